@@ -1,0 +1,26 @@
+/**
+ * Errors as values. A function that can fail returns NULL on success and puts its results last.
+ * Each layer adds what it knows with error_wrap(); only cmd/ prints one.
+ */
+#pragma once
+
+#include "util/base/macros.h"
+
+struct error {
+	char *message;	// one line, in lower case, with no full stop
+};
+
+#define RETURNS_ERROR __attribute__((returns_nonnull, warn_unused_result))
+
+RETURNS_ERROR PRINTF_LIKE(1, 2) struct error *error_new(const char *format, ...);
+
+/** "CONTEXT: the text of errno". */
+RETURNS_ERROR PRINTF_LIKE(1, 2) struct error *error_from_errno(const char *format, ...);
+
+/** Puts "CONTEXT: " before the message of @error, and returns it. Passes NULL through. */
+MUST_CHECK PRINTF_LIKE(2, 3) struct error *error_wrap(struct error *error, const char *format, ...);
+
+/** Returns the first of two errors that is not NULL, and frees the other. */
+MUST_CHECK struct error *error_first(struct error *first, struct error *second);
+
+void error_free(struct error *error);

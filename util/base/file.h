@@ -1,0 +1,34 @@
+/** Reading and writing files, with short transfers and interruptions dealt with. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "util/base/error.h"
+#include "util/base/text.h"
+
+/**
+ * Opens a path that came out of a recording. Anything but a regular file is refused, since a FIFO
+ * would hang us and opening a device can have effects. Returns -1 and sets errno on failure.
+ */
+int file_open_regular(const char *path);
+
+/** Reads until @size bytes or the end of the file. Returns how many, or -1 with errno set. */
+ssize_t file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
+
+/** Writes all of @bytes, or returns false with errno set. */
+bool file_write(int fd, const void *bytes, size_t size);
+
+/** Appends the rest of @fd to @text, or returns false with errno set. Works on /proc files. */
+bool file_read_rest(int fd, struct text *text);
+
+/** Appends a file that the user named, which may be a pipe, to @text. */
+MUST_CHECK struct error *file_read(const char *path, struct text *text);
+
+/** Makes a file in $TMPDIR or /tmp that has no name, and so vanishes with the process. */
+MUST_CHECK struct error *file_temporary(int *fd);
+
+/**
+ * Cuts the next line off the string at *@rest, in place, and returns it without its LF or CRLF.
+ * Empty lines are passed over, and the last needs no newline. NULL at the end.
+ */
+char *file_next_line(char **rest);

@@ -1,0 +1,28 @@
+#include "util/base/interner.h"
+
+uint32_t interner_add(struct interner *interner, const void *bytes, size_t size)
+{
+	size_t known = interner->table.count;
+	uint32_t number =
+		interned_table_intern(&interner->table, &(struct interned){ bytes, size });
+
+	if (number == known)
+		interner->table.items[number].bytes = arena_string(&interner->arena, bytes, size);
+	return number;
+}
+
+uint32_t interner_add_string(struct interner *interner, const char *text)
+{
+	return interner_add(interner, text, strlen(text));
+}
+
+bool interner_has_string(const struct interner *interner, const char *text)
+{
+	return interned_table_find(&interner->table, &(struct interned){ text, strlen(text) });
+}
+
+void interner_fini(struct interner *interner)
+{
+	interned_table_fini(&interner->table);
+	arena_fini(&interner->arena);
+}

@@ -1,0 +1,54 @@
+#include "util/base/output.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+
+enum {
+	WORTH_WRITING = 64 * 1024
+};
+
+struct output output_to_stdout(void)
+{
+	return (struct output){ .fd = STDOUT_FILENO, .name = "standard output" };
+}
+
+static void send_bytes(struct output *output, const void *bytes, size_t size)
+{
+	if (output->stopped || file_write(output->fd, bytes, size))
+		return;
+	output->stopped = true;
+	if (errno != EPIPE)
+		output->error = error_from_errno("cannot write to %s", output->name);
+}
+
+static void flush(struct output *output)
+{
+	send_bytes(output, output->text.items, output->text.count);
+	output->text.count = 0;
+}
+
+void output_drain(struct output *output)
+{
+	if (output->text.count >= WORTH_WRITING)
+		flush(output);
+}
+
+void output_write(struct output *output, const void *bytes, size_t size)
+{
+	if (size < WORTH_WRITING) {
+		text_add_bytes(&output->text, bytes, size);
+		output_drain(output);
+		return;
+	}
+	flush(output);
+	send_bytes(output, bytes, size);
+}
+
+struct error *output_close(struct output *output)
+{
+	flush(output);
+	text_fini(&output->text);
+	return output->error;
+}

@@ -1,0 +1,155 @@
+#include "util/base/text.h"
+
+#include <stdio.h>
+#include <unistr.h>
+#include <uniwidth.h>
+
+void text_repeat(struct text *text, char c, ptrdiff_t count)
+{
+	if (count <= 0)
+		return;
+	vector_reserve(text, text->count + count);
+	memset(text->items + text->count, c, count);
+	text->count += count;
+}
+
+void text_vprintf(struct text *text, const char *format, va_list args)
+{
+	for (size_t needed = 64;;) {
+		va_list copy;
+
+		vector_reserve(text, text->count + needed + 1);
+		va_copy(copy, args);
+		int length = vsnprintf(text->items + text->count, needed + 1, format, copy);
+		va_end(copy);
+		if (length < 0)
+			alloc_fail();
+		if ((size_t)length <= needed) {
+			text->count += length;
+			return;
+		}
+		needed = length;
+	}
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text_vprintf(text, format, args);
+	va_end(args);
+}
+
+static inline void add_number(struct text *text, uint64_t value, unsigned base, int width,
+			      char fill)
+{
+	char digits[20], *end = digits + sizeof(digits), *first = end;
+
+	do {
+		*--first = "0123456789abcdef"[value % base];
+		value /= base;
+	} while (value);
+	text_repeat(text, fill, width - (end - first));
+	text_add_bytes(text, first, end - first);
+}
+
+void text_add_decimal(struct text *text, uint64_t value, int width, char fill)
+{
+	add_number(text, value, 10, width, fill);
+}
+
+void text_add_hex(struct text *text, uint64_t value, int width, char fill)
+{
+	add_number(text, value, 16, width, fill);
+}
+
+static bool is_plain_ascii(char c)
+{
+	return c >= ' ' && c <= '~';
+}
+
+void text_add_visible(struct text *text, const char *name)
+{
+	for (;;) {
+		size_t plain = 0;
+
+		while (is_plain_ascii(name[plain]))
+			plain++;
+		text_add_bytes(text, name, plain);
+		name += plain;
+		if (!*name)
+			return;
+
+		ucs4_t character;
+		int size = u8_strmbtouc(&character, (const uint8_t *)name);
+
+		if (size > 0 && character >= 0xa0) {  // above both ranges of control characters
+			text_add_bytes(text, name, size);
+			name += size;
+		} else {
+			text_printf(text, "\\x%02x", (uint8_t)*name++);
+		}
+	}
+}
+
+/** The size of the longest prefix that fits in @limit columns, and the columns that it takes. */
+static size_t fitting_prefix(const char *bytes, size_t size, size_t limit, size_t *columns)
+{
+	size_t at = 0, used = 0;
+
+	while (at < size) {
+		int step = 1, width = 1;
+
+		if (!is_plain_ascii(bytes[at])) {
+			ucs4_t character;
+
+			step = u8_mbtouc(&character, (const uint8_t *)bytes + at, size - at);
+			width = uc_width(character, "UTF-8");
+			width = width < 0 ? 0 : width;
+		}
+		if (used + width > limit)
+			break;
+		used += width;
+		at += step;
+	}
+	*columns = used;
+	return at;
+}
+
+size_t text_columns(const char *bytes, size_t size)
+{
+	size_t columns;
+
+	fitting_prefix(bytes, size, SIZE_MAX, &columns);
+	return columns;
+}
+
+size_t text_clip(struct text *text, size_t start, size_t columns)
+{
+	if (text->count == start)
+		return 0;
+	text->count =
+		start + fitting_prefix(text->items + start, text->count - start, columns, &columns);
+	return columns;
+}
+
+const char *text_string(struct text *text)
+{
+	vector_reserve(text, text->count + 1);
+	text->items[text->count] = '\0';
+	return text->items;
+}
+
+char *text_release(struct text *text)
+{
+	char *string = (char *)text_string(text);
+
+	*text = (struct text){ 0 };
+	return string;
+}
+
+void text_fini(struct text *text)
+{
+	vector_fini(text);
+}
