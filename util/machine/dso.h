@@ -1,0 +1,33 @@
+/**
+ * Something that was mapped, as the recording identifies it. An address within a DSO is given as
+ * an *offset*, which is the same in every process; its meaning depends on the kind.
+ */
+#pragma once
+
+#include "util/base/build_id.h"
+
+enum dso_kind {
+	DSO_FILE,     // offsets are file offsets
+	DSO_VDSO,     // from the start of the image
+	DSO_JIT,      // anonymous executable memory of one process; run-time addresses
+	DSO_DATA,     // anonymous data, such as [heap], which has no symbols; run-time addresses
+	DSO_KERNEL,   // run-time addresses
+	DSO_MODULE,   // from the start of the module's .text
+	DSO_KSYMBOL,  // one BPF program or trampoline, which is its own symbol; from its start
+};
+
+struct dso {
+	uint32_t index;	 // counts from 0 within the machine
+	enum dso_kind kind;
+	const char *path;	     // as recorded; /tmp/perf-PID.map for DSO_JIT
+	const char *name;	     // as reports show it: libc.so.6, [ext4], [JIT] tid 7
+	struct build_id build_id;    // the one that a file must have, if any was recorded
+	uint64_t inode, generation;  // 0 if not recorded
+	int32_t pid;		     // DSO_JIT
+
+	uint64_t start, size;  // DSO_MODULE and DSO_KSYMBOL: where it was loaded
+
+	// DSO_KERNEL: a symbol such as _text and its run-time address, which undoes KASLR; or 0.
+	const char *anchor_name;
+	uint64_t anchor_address;
+};

@@ -1,0 +1,69 @@
+/**
+ * Names and source lines for offsets in DSOs.
+ *
+ * The symbolizer finds the right files for a DSO and loads them when first asked, once, as an
+ * *image*. Any thread may call any function here; different images load side by side. Every string
+ * stays good until symbolizer_free().
+ */
+#pragma once
+
+#include "util/machine/dso.h"
+#include "util/perfdata/recording.h"
+
+struct symbol_options {
+	const char *symfs;     // put before every path; or NULL
+	const char *kallsyms;  // or NULL
+	const char *vmlinux;   // or NULL
+	bool demangle;
+};
+
+struct symbol {
+	const char *name;      // demangled, if that was asked for
+	uint64_t start, size;  // as offsets in the DSO
+	bool is_object;	       // data, not code
+};
+
+/** A place in the source, and the function, real or inlined, that it is in. */
+struct source_line {
+	const char *function;  // qualified and without parameters, as a symbol would be; or NULL
+	const char *file;      // with its directory; or NULL
+	uint32_t line;	       // or 0
+};
+
+enum {
+	MAX_INLINE_DEPTH = 256
+};
+
+struct symbolizer;
+struct image;
+
+/** Fails if the options name a file or folder that cannot be read. */
+MUST_CHECK struct error *symbolizer_new(const struct symbol_options *options,
+					const struct recording *recording,
+					struct diagnostics *diagnostics,
+					struct symbolizer **result);
+void symbolizer_free(struct symbolizer *symbolizer);
+
+/**
+ * Starts on the kernel's symbols in the background, as /proc/kallsyms is slow to read. It needs
+ * only the recording's header, so it can be called before the recording is indexed, or while it is.
+ */
+void symbolizer_prefetch_kernel(struct symbolizer *symbolizer);
+
+/**
+ * The image of @dso, which must outlive the symbolizer. If no file will do, the image is empty.
+ * @kernel is the machine's DSO_KERNEL, if it has one, since modules share its symbol source.
+ */
+struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *dso,
+			       const struct dso *kernel);
+
+/** Finds the symbol that covers @offset; false in a gap. */
+bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol);
+
+/**
+ * Fills @lines with the source position of @offset, innermost first: one entry for each inlined
+ * call, and the last for the real function. Returns how many, which is 0 without line information.
+ * Past MAX_INLINE_DEPTH the middle is left out. Asking in rising order of offset is fastest.
+ */
+size_t image_lines(struct image *image, uint64_t offset,
+		   struct source_line lines[MAX_INLINE_DEPTH]);
