@@ -1,27 +1,92 @@
-# `make` builds build/perfsift and installs nothing.
+# make          builds build/perfsift, and installs nothing
+# make test     runs the tests; TESTS='report base_table' picks some (see tests/run --help)
+# make lint     runs the linters; FILES='cmd/report.c' picks some files
+# make format   formats the C code; takes FILES too
+# make clean    removes what was built
+#
+# A variant has a folder of its own: make test BUILD=build/asan SANITIZE=address,undefined
+# WERROR=1 makes warnings in the source errors. Libraries are listed in scripts/packages.txt.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PACKAGES := libelf libdw libtraceevent libzstd zlib liblzma libxxhash
-ALL_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS)
-ALL_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wmissing-prototypes $(CFLAGS)
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lunistring -lm
 
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard util/*/*.c ui/*/*.c))
-COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cmd/*.c))
+ifeq ($(filter clean,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules
+
+MODULES := $(shell awk '$$1 == "build" && sub(/\.pc$$/, "", $$3) { print $$3 }' scripts/packages.txt)
+LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(MODULES) 2>/dev/null))
+LIBS := -Wl,--as-needed $(shell pkg-config --libs $(MODULES) 2>/dev/null) \
+	$(shell awk '$$1 == "build" { print $$4 }' scripts/packages.txt) $(LDLIBS)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(if $(WERROR),-Werror)
+SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
+SOURCE_FLAGS := -std=gnu11 -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+CODE_FLAGS := -pthread $(if $(SANITIZE),$(SANITIZER_FLAGS)) $(CFLAGS)
+ALL_FLAGS := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) $(LDFLAGS) $(LIBS)
+
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*/*.c)))
+COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+PROGRAM := $(if $(COMMAND_OBJECTS),$(BUILD)/perfsift,$(BUILD)/libperfsift.a)
+
+# $(call require,PURPOSE) stops the build if a package for that purpose is missing.
+require = missing=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/missing-packages $(1) | xargs); \
+	[ -z "$$missing" ] || { echo "Missing packages. To get them: sudo apt-get install $$missing" >&2; exit 1; }
+
+# $(call remember,VARIABLE,COMMAND) rewrites the target, after COMMAND, if the variable has changed.
+remember = mkdir -p $(@D); value='$(subst ','\'',$($(1)))'; \
+	[ "$$value" = "$$(cat $@ 2>/dev/null)" ] || { $(2); printf '%s\n' "$$value" >$@; }
+
+.PHONY: all test test-programs test-packages lint format clean source-flags FORCE
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
 
 $(BUILD)/perfsift: $(COMMAND_OBJECTS) $(BUILD)/libperfsift.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(BUILD)/libperfsift.a: $(LIBRARY_OBJECTS)
-	$(RM) $@
-	$(AR) rcs $@ $^
+$(BUILD)/libperfsift.a: $(LIBRARY_OBJECTS) $(BUILD)/members
+	@$(RM) $@
+	@$(AR) rcs $@ $(LIBRARY_OBJECTS)
 
-$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libperfsift.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
-
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c -o $@ $<
 
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+$(BUILD)/flags: FORCE
+	@$(call remember,ALL_FLAGS,$(call require,build))
+
+$(BUILD)/members: FORCE
+	@$(call remember,LIBRARY_OBJECTS,true)
+
+$(UNIT_TESTS): %: %.o $(BUILD)/libperfsift.a
+	$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
+
+$(UNIT_TESTS:=.o): WARNINGS := -Wall -Werror=implicit-function-declaration
+$(UNIT_TESTS:=.o): | test-packages
+
+test-packages:
+	@$(call require,test)
+
+test-programs: $(PROGRAM) $(UNIT_TESTS)
+
+test: test-programs
+	@BUILD=$(BUILD) tests/run $(TESTS)
+
+lint:
+	@$(call require,lint)
+	@scripts/lint $(FILES)
+
+format:
+	@scripts/lint --format $(FILES)
+
+# For tools that parse the source themselves.
+source-flags:
+	@echo $(SOURCE_FLAGS)
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(LIBRARY_OBJECTS:.o=.d) $(COMMAND_OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
