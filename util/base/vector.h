@@ -66,8 +66,8 @@
 #define vector_pop(v) ((v)->items[--(v)->count])
 
 /** Loops with @item pointing at each item in turn. The body must not grow the vector. */
-#define vector_each(item, v)                                                                    \
-	for (__typeof__((v)->items) item = (v)->items; item && item != (v)->items + (v)->count; \
+#define vector_each(item, v)                                                                      \
+	for (__typeof__(*(v)->items) *item = (v)->items; item && item != (v)->items + (v)->count; \
 	     item++)
 
 /** Sorts with a qsort_r() comparator, which is handed @context. */
