@@ -1,0 +1,46 @@
+/**
+ * An ELF file of any class and byte order, mapped into memory. It holds no file descriptor, so any
+ * number can be open. Its fields never change, but calls into libelf are for one thread at a time.
+ */
+#pragma once
+
+#include <gelf.h>
+
+#include "util/base/build_id.h"
+#include "util/base/error.h"
+#include "util/base/vector.h"
+
+struct elf_section {
+	const char *name;  // never NULL
+	GElf_Shdr header;
+	Elf_Scn *handle;
+};
+
+struct elf_file {
+	char *path;
+	Elf *elf;
+	GElf_Ehdr header;
+	bool swap;  // its byte order is not the host's
+	struct build_id build_id;
+	VECTOR(struct elf_section) sections;  // by index
+	VECTOR(GElf_Phdr) segments;	      // those that are loaded
+};
+
+/** Opens a regular file. The error gives the cause, without the path. */
+MUST_CHECK struct error *elf_file_open(const char *path, struct elf_file **result);
+void elf_file_free(struct elf_file *file);
+
+/** The section called @name, if its contents are in this file; else NULL. */
+const struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
+
+/** The section at @index, or NULL. */
+const struct elf_section *elf_file_section_at(const struct elf_file *file, size_t index);
+
+/** The contents of @section, with tables in the host's byte order. NULL if it is, or has none. */
+Elf_Data *elf_section_data(const struct elf_section *section);
+
+/** The address at which the byte at @offset is loaded; false if it is not. */
+bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
+
+/** The GNU build-id among @size bytes of ELF notes, if there is one. */
+struct build_id elf_notes_build_id(const void *notes, size_t size, bool swap);

@@ -1,0 +1,12 @@
+/** Whether the kernel that is running here is the one that a recording was made on. */
+#pragma once
+
+#include "util/perfdata/recording.h"
+
+/** Its size is 0 if the kernel does not tell. */
+struct build_id host_kernel_build_id(void);
+
+bool host_kernel_has_release(const struct features *features);
+
+/** Goes by the build-id if one was @recorded, and else by release and architecture. */
+bool host_kernel_matches(const struct features *features, const struct build_id *recorded);

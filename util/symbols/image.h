@@ -1,0 +1,36 @@
+/** What is known of one DSO. Only util/symbols fills it in; once handed out, it is read-only. */
+#pragma once
+
+#include "util/symbols/kallsyms_loader.h"
+#include "util/symbols/locate.h"
+
+struct image {
+	const struct dso *dso;
+	struct dso_files files;	   // where it all came from, and what else was tried
+	const char *symbols_path;  // the ELF or kallsyms file that gave the symbols, or NULL
+
+	// An offset becomes an address by the segments of @layout, or else by adding a bias.
+	const struct elf_file *layout;
+	uint64_t symbol_bias, line_bias;
+
+	struct symtab *symtab, *stubs;
+	bool borrows_symtab;  // from kallsyms
+
+	pthread_mutex_t lock;  // held while loading
+	bool is_loaded;
+};
+
+/** What the images of one recording are loaded from. */
+struct image_sources {
+	struct symbol_options options;
+	const struct features *features;
+	struct kallsyms_loader *kallsyms;
+	const char *kallsyms_path;
+	struct diagnostics *diagnostics;
+};
+
+struct image *image_new(const struct dso *dso);
+void image_free(struct image *image);
+
+/** Loads @image unless that has been done. @kernel is as for symbolizer_image(). */
+void image_load(struct image *image, const struct image_sources *sources, const struct dso *kernel);

@@ -1,0 +1,181 @@
+#include "util/symbols/kallsyms.h"
+
+#include "util/base/table.h"
+
+enum {
+	PAGE_BYTES = 4096
+};
+
+struct module {
+	const char *name;
+	struct raw_symbols symbols;  // until the table is made of them
+	struct symtab *symtab;
+};
+
+static uint64_t module_hash(const struct module *module)
+{
+	return hash_string(module->name);
+}
+
+static bool module_equal(const struct module *a, const struct module *b)
+{
+	return !strcmp(a->name, b->name);
+}
+
+DEFINE_TABLE(module_table, struct module, module_hash, module_equal);
+
+struct kallsyms {
+	struct text text;  // with a NUL after each name, and after each line
+	struct module_table modules;
+};
+
+/** "ADDRESS TYPE NAME", and perhaps a tab and "[MODULE]". */
+struct line {
+	uint64_t address;
+	char type;
+	char *name;
+};
+
+// strtoull() would take longer than all the rest of the parsing.
+static bool parse_line(char *at, struct line *line)
+{
+	static const uint8_t digit_plus_one[256] = {
+		['0'] = 1,  2,	3,  4,	5,  6,	7, 8, 9, 10,  //
+		['a'] = 11, 12, 13, 14, 15, 16,		      //
+		['A'] = 11, 12, 13, 14, 15, 16,
+	};
+	const char *start = at;
+	uint64_t address = 0;
+
+	for (; digit_plus_one[(uint8_t)*at]; at++)
+		address = address << 4 | (digit_plus_one[(uint8_t)*at] - 1U);
+	if (at == start || at[0] != ' ' || !at[1] || at[2] != ' ')
+		return false;
+	*line = (struct line){ address, at[1], at + 3 };
+	return true;
+}
+
+static bool is_wanted(const struct line *line)
+{
+	char type = (char)(line->type | 0x20);	// in lower case
+
+	return (type == 't' || type == 'w' || type == 'd' || type == 'b') && line->name[0] &&
+	       line->name[0] != '$' && !starts_with(line->name, ".L") &&
+	       !starts_with(line->name, "L0");
+}
+
+/** The symbol of @line, which lasts until the next. */
+static struct raw_symbol convert(const struct line *line)
+{
+	char type = (char)(line->type | 0x20);
+
+	return (struct raw_symbol){ .start = line->address,
+				    .end = UINT64_MAX,
+				    .name = line->name,
+				    .is_unsized = true,
+				    .is_object = type == 'd' || type == 'b' };
+}
+
+static struct error *read_lines(struct kallsyms *kallsyms)
+{
+	char *at = kallsyms->text.items, *text_end = at + kallsyms->text.count;
+	struct module *module = NULL;
+	bool has_addresses = false;
+
+	for (char *end; at < text_end; at = end + 1) {
+		struct line line;
+
+		end = rawmemchr(at, '\n');
+		*end = '\0';
+		if (end != at && end[-1] == '\r')
+			end[-1] = '\0';
+		if (!parse_line(at, &line) || !is_wanted(&line))
+			continue;
+
+		char *owner = strchrnul(line.name, '\t');
+
+		if (*owner)
+			*owner++ = '\0';
+		if (!module || strcmp(module->name, owner) != 0)
+			module = module_table_upsert(&kallsyms->modules,
+						     &(struct module){ .name = owner });
+		vector_push(&module->symbols, convert(&line));
+		has_addresses |= line.address != 0;
+	}
+	if (!module)
+		return error_new("no kernel symbols in it");
+	if (!has_addresses)
+		return error_new(
+			"its addresses are hidden; read it as root, with kernel.kptr_restrict below 2");
+	return NULL;
+}
+
+/** Nothing says where the last symbol ends. perf gives it the rest of its page and one more. */
+static void limit_last_symbol(struct raw_symbols *symbols)
+{
+	uint64_t last = 0;
+
+	vector_each(symbol, symbols)
+		last = max_u64(last, symbol->start);
+
+	uint64_t limit = ((last - 1) | (PAGE_BYTES - 1)) + 1 + PAGE_BYTES;
+
+	vector_each(symbol, symbols)
+		if (symbol->start == last && limit > last)
+			symbol->end = limit;
+}
+
+struct error *kallsyms_parse(struct text *text, struct kallsyms **result)
+{
+	struct kallsyms *kallsyms = xcalloc(1, sizeof(*kallsyms));
+
+	text_add_char(text, '\n');
+	kallsyms->text = *text;
+	*text = (struct text){ 0 };
+
+	struct error *error = read_lines(kallsyms);
+
+	if (error) {
+		kallsyms_free(kallsyms);
+		return error;
+	}
+	vector_each(module, &kallsyms->modules) {
+		limit_last_symbol(&module->symbols);
+		module->symtab = symtab_new(&module->symbols, false, "");
+	}
+	*result = kallsyms;
+	return NULL;
+}
+
+void kallsyms_free(struct kallsyms *kallsyms)
+{
+	if (!kallsyms)
+		return;
+	vector_each(module, &kallsyms->modules) {
+		vector_fini(&module->symbols);
+		symtab_free(module->symtab);
+	}
+	module_table_fini(&kallsyms->modules);
+	text_fini(&kallsyms->text);
+	free(kallsyms);
+}
+
+struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *module)
+{
+	const struct module *found =
+		module_table_find(&kallsyms->modules, &(struct module){ .name = module });
+
+	return found ? found->symtab : NULL;
+}
+
+uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name)
+{
+	char *at = kallsyms->text.items, *end = at + kallsyms->text.count;
+	struct line line;
+
+	// The text is searched, as the tables have dropped aliases and the less usual types.
+	for (; at < end; at += strlen(at) + 1)
+		if (parse_line(at, &line) && !strcmp(line.name, name))
+			return line.address;
+	return 0;
+}

@@ -1,0 +1,20 @@
+/** The symbols of a kernel and its modules, in the format of /proc/kallsyms. */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/symbols/symtab.h"
+
+struct kallsyms;
+
+/**
+ * Takes over @text. Lines that make no sense are passed over; it fails if nothing is left, or if
+ * the kernel hid the addresses.
+ */
+MUST_CHECK struct error *kallsyms_parse(struct text *text, struct kallsyms **result);
+void kallsyms_free(struct kallsyms *kallsyms);
+
+/** The symbols of a module such as "[ext4]", or NULL; the kernel's own are those of "". */
+struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *module);
+
+/** The address of the symbol called @name, or 0. It scans, which is quick for _text. */
+uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name);

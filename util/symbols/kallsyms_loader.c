@@ -1,0 +1,100 @@
+#include "util/symbols/kallsyms_loader.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+
+enum {
+	READ_SIZE = 1 << 16,
+	USUAL_SIZE = 1 << 24,  // costs nothing until it is written to
+};
+
+struct kallsyms_loader {
+	const char *path;
+	pthread_t thread;
+	atomic_bool has_thread, is_cancelled;
+
+	pthread_mutex_t lock;  // held while loading
+	bool is_read;
+	struct text text;
+	struct kallsyms *kallsyms;
+	struct error *error;
+};
+
+static struct error *read_unless_cancelled(struct kallsyms_loader *loader)
+{
+	AUTO_CLOSE int fd = file_open_regular(loader->path);
+	struct text *text = &loader->text;
+
+	vector_reserve(text, USUAL_SIZE);
+	while (fd >= 0 && !loader->is_cancelled) {
+		vector_reserve(text, text->count + READ_SIZE);
+
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, text->items + text->count, READ_SIZE));
+
+		if (!got)
+			return NULL;
+		if (got < 0)
+			break;
+		text->count += got;
+	}
+	return error_new("%s", strerror(loader->is_cancelled ? ECANCELED : errno));
+}
+
+static void *load(void *context)
+{
+	struct kallsyms_loader *loader = context;
+
+	pthread_mutex_lock(&loader->lock);
+	if (!loader->is_read)
+		loader->error = read_unless_cancelled(loader);
+	loader->is_read = true;
+	if (!loader->error && !loader->kallsyms)
+		loader->error = kallsyms_parse(&loader->text, &loader->kallsyms);
+	pthread_mutex_unlock(&loader->lock);
+	return NULL;
+}
+
+struct error *kallsyms_loader_new(const char *path, bool reads_now, struct kallsyms_loader **result)
+{
+	struct kallsyms_loader *loader = xcalloc(1, sizeof(*loader));
+	struct error *error = reads_now ? file_read(path, &loader->text) : NULL;
+
+	loader->path = path;
+	loader->is_read = reads_now;
+	pthread_mutex_init(&loader->lock, NULL);
+	if (error)
+		kallsyms_loader_free(loader);
+	else
+		*result = loader;
+	return error;
+}
+
+void kallsyms_loader_free(struct kallsyms_loader *loader)
+{
+	if (!loader)
+		return;
+	loader->is_cancelled = true;
+	if (loader->has_thread)
+		pthread_join(loader->thread, NULL);
+	pthread_mutex_destroy(&loader->lock);
+	text_fini(&loader->text);
+	kallsyms_free(loader->kallsyms);
+	error_free(loader->error);
+	free(loader);
+}
+
+void kallsyms_loader_start(struct kallsyms_loader *loader)
+{
+	if (!atomic_exchange(&loader->has_thread, true) &&
+	    pthread_create(&loader->thread, NULL, load, loader))
+		loader->has_thread = false;
+}
+
+const struct kallsyms *kallsyms_loader_get(struct kallsyms_loader *loader, const char **failure)
+{
+	load(loader);
+	*failure = loader->error ? loader->error->message : NULL;
+	return loader->kallsyms;
+}

@@ -1,0 +1,21 @@
+/**
+ * Reads one kallsyms file, once, and ahead of need if asked to: the kernel takes tens of
+ * milliseconds to write out /proc/kallsyms. Any thread may call.
+ */
+#pragma once
+
+#include "util/symbols/kallsyms.h"
+
+struct kallsyms_loader;
+
+/** With @reads_now, the file is read at once, and it is an error if it cannot be. */
+MUST_CHECK struct error *kallsyms_loader_new(const char *path, bool reads_now,
+					     struct kallsyms_loader **result);
+
+/** Does not wait for a read in the background to finish. */
+void kallsyms_loader_free(struct kallsyms_loader *loader);
+
+void kallsyms_loader_start(struct kallsyms_loader *loader);
+
+/** Waits for the symbols. Returns NULL and sets @failure to the cause if there are none. */
+const struct kallsyms *kallsyms_loader_get(struct kallsyms_loader *loader, const char **failure);

@@ -1,0 +1,107 @@
+#include "util/symbols/symbolizer.h"
+
+#include <fcntl.h>
+
+#include "util/symbols/host_kernel.h"
+#include "util/symbols/image.h"
+
+struct symbolizer {
+	const struct recording *recording;
+	struct image_sources sources;
+
+	pthread_mutex_t lock;
+	VECTOR(struct image *) images;	// by the index of their DSO; NULL until asked for
+};
+
+static struct error *check_options(const struct symbol_options *options)
+{
+	if (options->symfs && *options->symfs) {
+		AUTO_CLOSE int fd = open(options->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd < 0)
+			return error_from_errno("--symfs: cannot use %s", options->symfs);
+	}
+	if (options->vmlinux) {
+		struct elf_file *file = NULL;
+		struct error *error = elf_file_open(options->vmlinux, &file);
+
+		elf_file_free(file);
+		return error_wrap(error, "--vmlinux: cannot read %s", options->vmlinux);
+	}
+	return NULL;
+}
+
+struct error *symbolizer_new(const struct symbol_options *options,
+			     const struct recording *recording, struct diagnostics *diagnostics,
+			     struct symbolizer **result)
+{
+	struct image_sources sources = {
+		.options = *options,
+		.features = &recording->features,
+		.kallsyms_path = options->kallsyms ? options->kallsyms : "/proc/kallsyms",
+		.diagnostics = diagnostics,
+	};
+	struct error *error = check_options(options);
+
+	if (error)
+		return error;
+	error = kallsyms_loader_new(sources.kallsyms_path, options->kallsyms, &sources.kallsyms);
+	if (error)
+		return error_wrap(error, "--kallsyms");
+
+	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
+
+	symbolizer->recording = recording;
+	symbolizer->sources = sources;
+	pthread_mutex_init(&symbolizer->lock, NULL);
+	*result = symbolizer;
+	return NULL;
+}
+
+void symbolizer_free(struct symbolizer *symbolizer)
+{
+	if (!symbolizer)
+		return;
+	kallsyms_loader_free(symbolizer->sources.kallsyms);
+	vector_each(image, &symbolizer->images)
+		image_free(*image);
+	vector_fini(&symbolizer->images);
+	pthread_mutex_destroy(&symbolizer->lock);
+	free(symbolizer);
+}
+
+static bool may_have_kernel_samples(const struct recording *recording)
+{
+	vector_each(event, &recording->events)
+		if (!attr_has(&event->attr, ATTR_EXCLUDE_KERNEL))
+			return true;
+	return !recording->events.count;
+}
+
+// This is only a guess, as a pipe has no header yet. Whether the symbols fit is checked on use.
+void symbolizer_prefetch_kernel(struct symbolizer *symbolizer)
+{
+	const struct symbol_options *options = &symbolizer->sources.options;
+	const struct features *features = symbolizer->sources.features;
+	bool may_be_host = !*features->os_release || host_kernel_has_release(features);
+
+	if (may_have_kernel_samples(symbolizer->recording) &&
+	    (options->kallsyms || (may_be_host && !options->symfs && !options->vmlinux)))
+		kallsyms_loader_start(symbolizer->sources.kallsyms);
+}
+
+struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *dso,
+			       const struct dso *kernel)
+{
+	pthread_mutex_lock(&symbolizer->lock);
+	if (dso->index >= symbolizer->images.count)
+		vector_resize(&symbolizer->images, (size_t)dso->index + 1);
+	if (!symbolizer->images.items[dso->index])
+		symbolizer->images.items[dso->index] = image_new(dso);
+
+	struct image *image = symbolizer->images.items[dso->index];
+
+	pthread_mutex_unlock(&symbolizer->lock);
+	image_load(image, &symbolizer->sources, kernel);
+	return image;
+}
