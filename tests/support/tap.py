@@ -1,4 +1,4 @@
-"""Runs one unittest module for tests/run, and reports in TAP. Arguments: MODULE WORD."""
+"""Runs one unittest module for tests/run, and reports in TAP. Arguments: MODULE [WORD...]"""
 import importlib
 import sys
 import unittest
@@ -39,12 +39,12 @@ class Result(unittest.TestResult):
         self.report("not ok", f"- {test.id()} is marked as an expected failure")
 
 
-def main(module, word):
+def main(module, *words):
     loader = unittest.TestLoader()
-    loader.testNamePatterns = [f"*{word}*"]
+    loader.testNamePatterns = [f"*{word}*" for word in words] or None
     result = Result()
     loader.loadTestsFromModule(importlib.import_module(module)).run(result)
-    if not result.reported and not word:
+    if not result.reported and not words:
         sys.exit("the file has no tests")
     print(f"1..{result.reported}")
 
