@@ -20,12 +20,13 @@ void image_free(struct image *image)
 	if (!image->borrows_symtab)
 		symtab_free(image->symtab);
 	symtab_free(image->stubs);
+	lines_free(image->lines);
 	dso_files_fini(&image->files);
 	pthread_mutex_destroy(&image->lock);
 	free(image);
 }
 
-static void load_elf_symbols(struct image *image, bool demangles)
+static void load_elf_symbols(struct image *image)
 {
 	struct dso_files *files = &image->files;
 	const struct elf_file *runtime = files->runtime ? files->runtime : files->symbols;
@@ -35,10 +36,10 @@ static void load_elf_symbols(struct image *image, bool demangles)
 	if (!symbols.count)
 		return;
 	plt_add_section_symbol(runtime, &symbols);
-	image->symtab = symtab_new(&symbols, demangles, "");
+	image->symtab = symtab_new(&symbols, image->demangles, "");
 	image->symbols_path = files->symbols->path;
 	plt_read_stubs(runtime, image->symtab, &files->arena, &symbols);
-	image->stubs = symtab_new(&symbols, demangles, "@plt");
+	image->stubs = symtab_new(&symbols, image->demangles, "@plt");
 }
 
 static void load_file(struct image *image, const struct symbol_options *options)
@@ -49,7 +50,8 @@ static void load_file(struct image *image, const struct symbol_options *options)
 	if (!files->symbols)
 		return;
 	image->layout = files->runtime ? files->runtime : files->symbols;
-	load_elf_symbols(image, options->demangle);
+	image->demangles = options->demangle;
+	load_elf_symbols(image);
 }
 
 /** Takes the symbols of @module from kallsyms, and returns that; NULL if it will not do. */
@@ -121,7 +123,7 @@ static void load_kernel(struct image *image, const struct image_sources *sources
 	find_vmlinux(image, sources);
 	if (image->files.symbols && !sources->options.kallsyms) {
 		image->symbol_bias = image->line_bias;
-		load_elf_symbols(image, false);
+		load_elf_symbols(image);
 		return;
 	}
 
@@ -173,11 +175,17 @@ void image_load(struct image *image, const struct image_sources *sources, const 
 	pthread_mutex_unlock(&image->lock);
 }
 
+static bool to_address(const struct image *image, uint64_t offset, uint64_t bias, uint64_t *address)
+{
+	*address = offset + bias;
+	return !image->layout || elf_file_address(image->layout, offset, address);
+}
+
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 {
-	uint64_t address = offset + image->symbol_bias;
+	uint64_t address;
 
-	if (image->layout && !elf_file_address(image->layout, offset, &address))
+	if (!to_address(image, offset, image->symbol_bias, &address))
 		return false;
 	if (!symtab_find(image->stubs, address, symbol) &&
 	    !symtab_find(image->symtab, address, symbol))
@@ -186,8 +194,18 @@ bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 	return true;
 }
 
-size_t image_lines(UNUSED struct image *image, UNUSED uint64_t offset,
-		   UNUSED struct source_line lines[MAX_INLINE_DEPTH])
+size_t image_lines(struct image *image, uint64_t offset, struct source_line lines[MAX_INLINE_DEPTH])
 {
-	return 0;
+	uint64_t address;
+
+	if (!image->files.debug || !to_address(image, offset, image->line_bias, &address))
+		return 0;
+	pthread_mutex_lock(&image->lock);
+	if (!image->lines)
+		image->lines = lines_new(image->files.debug, image->demangles);
+
+	size_t count = lines_find(image->lines, address, lines);
+
+	pthread_mutex_unlock(&image->lock);
+	return count;
 }

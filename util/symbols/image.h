@@ -1,7 +1,8 @@
-/** What is known of one DSO. Only util/symbols fills it in; once handed out, it is read-only. */
+/** What is known of one DSO. Once it is loaded, only what is under its lock changes. */
 #pragma once
 
 #include "util/symbols/kallsyms_loader.h"
+#include "util/symbols/lines.h"
 #include "util/symbols/locate.h"
 
 struct image {
@@ -15,9 +16,11 @@ struct image {
 
 	struct symtab *symtab, *stubs;
 	bool borrows_symtab;  // from kallsyms
+	bool demangles;
 
-	pthread_mutex_t lock;  // held while loading
+	pthread_mutex_t lock;  // for loading, and for every call into libelf and libdw
 	bool is_loaded;
+	struct lines *lines;  // NULL until asked for
 };
 
 /** What the images of one recording are loaded from. */

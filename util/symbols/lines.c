@@ -1,0 +1,170 @@
+#include "util/symbols/lines.h"
+
+#include <dwarf.h>
+
+#include "util/base/table.h"
+#include "util/base/text.h"
+#include "util/symbols/demangle.h"
+#include "util/symbols/inlines.h"
+#include "util/symbols/line_table.h"
+
+enum {
+	MAX_RANGES = 1 << 24  // of all units together, which could share one long list
+};
+
+struct unit {
+	Dwarf_Die die;
+	bool is_read;
+	struct line_table table;
+	struct inlines inlines;
+	Dwarf_Files *files;
+	struct string_vector paths;  // of the files; NULL until asked for
+};
+
+struct lines {
+	struct debug_file debug;
+	bool demangles;
+	VECTOR(struct unit) units;
+	struct range_map unit_map;
+
+	struct u64_map name_positions;	// from the address of a mangled name, counting from 1
+	struct string_vector names;
+	struct arena arena;
+};
+
+// .debug_aranges would be quicker, but clang writes none, and a program may mix compilers.
+static void index_units(struct lines *lines)
+{
+	struct range_vector ranges = { 0 };
+	Dwarf_CU *handle = NULL;
+	Dwarf_Die die;
+
+	while (ranges.count < MAX_RANGES &&
+	       !dwarf_get_units(lines->debug.dwarf, handle, &handle, NULL, NULL, &die, NULL))
+		if (die.addr && debug_file_add_ranges(&lines->debug, &die,
+						      (uint32_t)lines->units.count, &ranges))
+			vector_push(&lines->units, (struct unit){ .die = die });
+	range_map_build(&lines->unit_map, &ranges);
+}
+
+struct lines *lines_new(const struct elf_file *file, bool demangles)
+{
+	struct lines *lines = xcalloc(1, sizeof(*lines));
+
+	lines->demangles = demangles;
+	debug_file_init(&lines->debug, file);
+	index_units(lines);
+	return lines;
+}
+
+void lines_free(struct lines *lines)
+{
+	if (!lines)
+		return;
+	vector_each(unit, &lines->units) {
+		line_table_fini(&unit->table);
+		inlines_fini(&unit->inlines);
+		vector_fini(&unit->paths);
+	}
+	vector_fini(&lines->units);
+	range_map_fini(&lines->unit_map);
+	u64_map_fini(&lines->name_positions);
+	vector_fini(&lines->names);
+	arena_fini(&lines->arena);
+	debug_file_fini(&lines->debug);
+	free(lines);
+}
+
+static struct unit *unit_at(struct lines *lines, uint64_t address)
+{
+	uint32_t position = range_map_find(&lines->unit_map, address);
+	struct unit *unit = position == RANGE_MAP_NONE ? NULL : &lines->units.items[position];
+	size_t file_count;
+
+	if (!unit || unit->is_read)
+		return unit;
+	unit->is_read = true;
+	line_table_read(&unit->table, &lines->debug, &unit->die);
+	inlines_read(&unit->inlines, &lines->debug, &unit->die);
+	if (!dwarf_getsrcfiles(&unit->die, &unit->files, &file_count))
+		vector_resize(&unit->paths, file_count);
+	return unit;
+}
+
+/** Follows abstract origins and specifications. */
+static const char *die_string(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *file_path(struct lines *lines, struct unit *unit, uint64_t index)
+{
+	if (index >= unit->paths.count)
+		return NULL;
+	if (unit->paths.items[index])
+		return unit->paths.items[index];
+
+	const char *path = dwarf_filesrc(unit->files, index, NULL, NULL);
+	const char *folder = die_string(&unit->die, DW_AT_comp_dir);
+
+	if (!path || !strcmp(path, "???"))  // libdw's file 0, before DWARF 5 gave that a meaning
+		return NULL;
+	// libdw has put the folder before the files that are right in it, even if it is relative.
+	if (*path != '/' && folder && *folder &&
+	    !(starts_with(path, folder) && path[strlen(folder)] == '/'))
+		path = arena_printf(&lines->arena, "%s/%s", folder, path);
+	unit->paths.items[index] = path;
+	return path;
+}
+
+static const char *function_name(struct lines *lines, Dwarf_Die *die)
+{
+	const char *mangled = die_string(die, DW_AT_linkage_name);
+
+	if (!mangled)
+		mangled = die_string(die, DW_AT_MIPS_linkage_name);
+	if (!mangled)
+		return die_string(die, DW_AT_name);
+	if (!lines->demangles)
+		return mangled;
+
+	uint64_t *position = u64_map_at(&lines->name_positions, (uintptr_t)mangled);
+
+	if (!*position) {
+		AUTO_FREE char *name = demangle(mangled);
+
+		vector_push(&lines->names, name ? arena_strdup(&lines->arena, name) : mangled);
+		*position = lines->names.count;
+	}
+	return lines->names.items[*position - 1];
+}
+
+size_t lines_find(struct lines *lines, uint64_t address, struct source_line found[MAX_INLINE_DEPTH])
+{
+	struct unit *unit = unit_at(lines, address);
+
+	if (!unit)
+		return 0;
+
+	const struct position *row = line_table_find(&unit->table, address);
+	struct scope *scope = inlines_find(&unit->inlines, address);
+	struct source_line *line = found;
+
+	if (!row && !scope)
+		return 0;
+	*line = (struct source_line){ .file = row ? file_path(lines, unit, row->file) : NULL,
+				      .line = row ? row->line : 0 };
+	for (; scope; scope = inlines_caller(&unit->inlines, scope)) {
+		line->function = function_name(lines, &scope->die);
+		if (scope->caller == RANGE_MAP_NONE)
+			break;
+		// The last entry is overwritten until it holds the real function.
+		line += line < &found[MAX_INLINE_DEPTH - 1];
+		line->file = file_path(lines, unit,
+				       die_number(&scope->die, DW_AT_call_file, UINT64_MAX));
+		line->line = (uint32_t)die_number(&scope->die, DW_AT_call_line, 0);
+	}
+	return line - found + 1;
+}
