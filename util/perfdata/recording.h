@@ -7,23 +7,21 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "util/base/arena.h"
 #include "util/base/diagnostics.h"
+#include "util/base/interner.h"
+#include "util/perfdata/counters.h"
 #include "util/perfdata/event.h"
+#include "util/perfdata/features.h"
 #include "util/perfdata/record.h"
+#include "util/perfdata/record_type.h"
 
-struct recorded_build_id {
-	struct build_id id;
-	const char *path;
-	uint8_t cpumode;
-};
-
-/** What the recording says of its machine. A missing string is "". */
-struct features {
-	const char *hostname, *os_release, *perf_version, *arch, *cpu_description;
-	struct string_vector command_line;
-	VECTOR(struct recorded_build_id) build_ids;
-	bool has_branch_stack;	// recorded with -b or -j
+/** A stretch of a file that holds records. A directory recording has several. */
+struct stream {
+	int fd;
+	uint64_t offset, end;
 };
 
 /** A run of whole records, decompressed already. */
@@ -34,20 +32,60 @@ struct chunk {
 	uint32_t sample_records;
 	uint64_t first_position;     // of its first byte; positions rise from chunk to chunk
 	uint64_t first_ns, last_ns;  // the least and the greatest time of its records' moments
+	uint64_t untimed_ns;	     // the time of the moment of a record that has none
+	size_t first_counter, counter_count;  // its part of the recording's counter_starts
 };
+
+/** The user part of a call chain that came in a record of its own. */
+struct deferred_chain {
+	uint64_t cookie;
+	int32_t tid;
+	struct words chain;
+};
+
+static inline uint64_t deferred_chain_hash(const struct deferred_chain *deferred)
+{
+	return hash_pair(deferred->cookie, (uint32_t)deferred->tid);
+}
+
+static inline bool deferred_chain_equal(const struct deferred_chain *a,
+					const struct deferred_chain *b)
+{
+	return a->cookie == b->cookie && a->tid == b->tid;
+}
+
+DEFINE_TABLE(deferred_table, struct deferred_chain, deferred_chain_hash, deferred_chain_equal);
 
 struct recording {
 	const char *path;	      // as given, for messages
 	bool swap;		      // its byte order is not the host's
 	struct features features;     // in a pipe, these two are known only after indexing
 	VECTOR(struct event) events;  // in perf's order
+	struct u64_map event_of_id;
+
+	// The container.
+	bool is_pipe;			  // in the pipe layout, wherever it was read from
+	bool has_old_magic;		  // PERFFILE
+	time_t modified;		  // when the file was last written
+	uint64_t data_offset, data_size;  // as the header of a file states them
+	const char *kcore_folder;	  // where --kcore put kcore, kallsyms and modules; or NULL
+	VECTOR(struct stream) streams;
+	int decompressed_fd;  // -1 if nothing is compressed
 
 	// The index.
 	VECTOR(struct chunk) chunks;
 	VECTOR(struct sideband) sideband;  // MMAP(2), COMM, FORK, EXIT, KSYMBOL, CGROUP, by moment
 	uint64_t first_sample_ns, last_sample_ns;
-	uint64_t lost_records;	// the sum of the LOST records
-	bool incomplete;	// cut short or damaged; a warning has said how
+	uint64_t lost_records;			    // the sum of the LOST records
+	bool incomplete;			    // cut short or damaged; a warning has said how
+	uint64_t record_counts[RECORD_TYPE_LIMIT];  // by type; unknown types count as type 0
+	uint64_t aux_bytes;			    // of hardware trace, which is not decoded
+	uint64_t orphan_samples;		    // skipped, because no event has their id
+
+	// What lets a chunk be read without those before it.
+	VECTOR(struct counter) counter_starts;
+	struct deferred_table deferred_chains;
+	struct interner deferred_words;
 
 	struct arena arena;  // all strings
 };
@@ -60,3 +98,13 @@ MUST_CHECK struct error *recording_index(struct recording *recording, unsigned j
 					 struct diagnostics *diagnostics);
 
 void recording_free(struct recording *recording);
+
+/** For the reader's own files: adds an event, with the ids that fill @ids. */
+void recording_add_event(struct recording *recording, const struct attr *attr, struct cursor ids);
+
+/** The event that has @id, or NULL. */
+struct event *recording_event_of_id(const struct recording *recording, uint64_t id);
+
+/** For the reader's own files: sets `incomplete`, and warns of the first @cause. */
+void recording_mark_incomplete(struct recording *recording, struct diagnostics *diagnostics,
+			       const char *cause);

@@ -1,0 +1,260 @@
+#include "util/perfdata/chunk_reader.h"
+
+#include "util/base/file.h"
+#include "util/perfdata/decode.h"
+
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
+
+struct chunk_reader {
+	union record record;
+	uint32_t blank_for;  // the event whose absent fields `record` has blank, or NO_EVENT
+
+	const struct recording *recording;
+	uint64_t wanted;
+	bool sortable;
+	struct id_memo memo;
+	uint64_t malformed;
+
+	const struct chunk *chunk;
+	VECTOR(uint8_t) buffer;
+	size_t offset;	// of the next record in the buffer
+
+	struct counter_table counters;
+	struct readings readings;  // those of the current sample that are not yet handed out
+	struct arena joined_chains;
+};
+
+struct chunk_reader *chunk_reader_new(const struct recording *recording, uint64_t wanted)
+{
+	struct chunk_reader *reader = xcalloc(1, sizeof(*reader));
+
+	reader->recording = recording;
+	reader->wanted = wanted;
+	reader->sortable = recording_is_sortable(recording);
+	reader->blank_for = NO_EVENT;
+	return reader;
+}
+
+static void forget_chunk(struct chunk_reader *reader)
+{
+	reader->buffer.count = reader->offset = reader->readings.count = 0;
+	counter_table_fini(&reader->counters);
+	arena_fini(&reader->joined_chains);
+}
+
+void chunk_reader_free(struct chunk_reader *reader)
+{
+	if (!reader)
+		return;
+	forget_chunk(reader);
+	vector_fini(&reader->buffer);
+	free(reader);
+}
+
+struct error *chunk_reader_load(struct chunk_reader *reader, size_t chunk)
+{
+	const struct recording *recording = reader->recording;
+	const struct chunk *next = &recording->chunks.items[chunk];
+
+	forget_chunk(reader);
+	vector_reserve(&reader->buffer, next->size);
+
+	ssize_t got = file_read_at(next->fd, reader->buffer.items, next->size, next->offset);
+
+	if (got < 0)
+		return error_from_errno("cannot read %s", recording->path);
+	if ((size_t)got < next->size)
+		return error_new(
+			"%s shrank while it was being read; try again once nothing is writing to it",
+			recording->path);
+	reader->chunk = next;
+	reader->buffer.count = next->size;
+	for (size_t i = 0; i < next->counter_count; i++)
+		counter_table_intern(&reader->counters,
+				     &recording->counter_starts.items[next->first_counter + i]);
+	return NULL;
+}
+
+static inline void set_moment(struct chunk_reader *reader, struct raw_record record)
+{
+	struct record_head *head = &reader->record.head;
+	bool timed = reader->sortable && time_is_set(head->time_ns);
+
+	head->moment.time_ns = timed ? head->time_ns : reader->chunk->untimed_ns;
+	head->moment.position =
+		reader->chunk->first_position + (record.bytes - reader->buffer.items);
+}
+
+static void join_deferred_chain(struct chunk_reader *reader, struct sample *sample)
+{
+	struct words *chain = &sample->chain;
+
+	if (chain->count < 2 || words_at(*chain, chain->count - 2) != CONTEXT_USER_DEFERRED)
+		return;
+
+	struct deferred_chain key = { .cookie = words_at(*chain, chain->count - 1),
+				      .tid = sample->head.tid };
+	const struct deferred_chain *user =
+		deferred_table_find(&reader->recording->deferred_chains, &key);
+
+	chain->count -= 2;
+	if (!user)
+		return;
+
+	uint32_t count = chain->count + 1 + user->chain.count;
+	uint64_t *joined = arena_alloc(&reader->joined_chains, count * sizeof(*joined));
+
+	memcpy(joined, chain->bytes, chain->count * sizeof(*joined));
+	joined[chain->count] =
+		chain->swap ? __builtin_bswap64(PERF_CONTEXT_USER) : PERF_CONTEXT_USER;
+	memcpy(joined + chain->count + 1, user->chain.bytes, user->chain.count * sizeof(*joined));
+	*chain = (struct words){ (const uint8_t *)joined, count, chain->swap };
+}
+
+/** Turns the current sample into one of the next event whose counter moved, if there is any. */
+static bool next_reading(struct chunk_reader *reader)
+{
+	struct sample *sample = &reader->record.sample;
+
+	while (reader->readings.count) {
+		struct counter reading = readings_take(&reader->readings);
+		struct counter *counter = counter_table_find(&reader->counters, &reading);
+		uint64_t gain = counter ? counter_advance(counter, reading.value) : 0;
+
+		if (gain) {
+			sample->id = reading.id;
+			sample->period = gain;
+			sample->head.event = (uint32_t)u64_map_get(&reader->recording->event_of_id,
+								   reading.id, 0);
+			return true;
+		}
+	}
+	return false;
+}
+
+static inline void decode_fixed_fields(struct sample *sample, const struct record_layout *layout,
+				       struct raw_record record)
+{
+	const uint8_t *bytes = record.bytes;
+
+	sample->head.misc = record.misc;
+	if (layout->sample.ip)
+		sample->ip = load_u64(bytes + layout->sample.ip, record.swap);
+	if (layout->sample.tid) {
+		sample->head.pid = (int32_t)load_u32(bytes + layout->sample.tid, record.swap);
+		sample->head.tid = (int32_t)load_u32(bytes + layout->sample.tid + 4, record.swap);
+	}
+	if (layout->sample.time)
+		sample->head.time_ns = load_u64(bytes + layout->sample.time, record.swap);
+	if (layout->sample.addr)
+		sample->addr = load_u64(bytes + layout->sample.addr, record.swap);
+	if (layout->sample.id)
+		sample->id = load_u64(bytes + layout->sample.id, record.swap);
+	if (layout->sample.cpu)
+		sample->head.cpu = (int32_t)load_u32(bytes + layout->sample.cpu, record.swap);
+	if (layout->sample.period)
+		sample->period = load_u64(bytes + layout->sample.period, record.swap);
+}
+
+static inline bool decode_varying_fields(struct chunk_reader *reader, const struct event *event,
+					 struct cursor rest)
+{
+	struct sample *sample = &reader->record.sample;
+	uint64_t fields = event->attr.sample_type;
+
+	if (unlikely(fields & PERF_SAMPLE_READ)) {
+		struct cursor escaping = rest;	// so that `rest` can stay in registers
+
+		reader->readings = readings_decode(&escaping, &event->attr, sample->head.tid);
+		rest = escaping;
+	}
+	if (fields & PERF_SAMPLE_CALLCHAIN) {
+		sample->chain = words_take(&rest, cursor_u64(&rest));
+		if (attr_has(&event->attr, ATTR_DEFER_CALLCHAIN))
+			join_deferred_chain(reader, sample);
+	}
+	return fields & SAMPLE_TAIL_FIELDS ? sample_decode_tail(sample, event, rest)
+					   : !rest.overrun;
+}
+
+static inline bool read_sample(struct chunk_reader *reader, struct raw_record record)
+{
+	uint32_t position = sample_find_event(reader->recording, record, &reader->memo);
+
+	if (unlikely(position == NO_EVENT))  // the index has counted it
+		return false;
+
+	const struct event *event = &reader->recording->events.items[position];
+	struct sample *sample = &reader->record.sample;
+
+	if (unlikely(record.size < event->layout.sample.rest)) {
+		reader->malformed++;
+		return false;
+	}
+	if (unlikely(position != reader->blank_for)) {
+		*sample = (struct sample){
+			.head = { .type = record.type,
+				  .event = position,
+				  .pid = -1,
+				  .tid = -1,
+				  .cpu = -1 },
+			.period = event->attr.sample_period,
+		};
+		reader->blank_for = position;
+	}
+	decode_fixed_fields(sample, &event->layout, record);
+	set_moment(reader, record);
+	if (unlikely(!decode_varying_fields(reader, event,
+					    raw_record_from(record, event->layout.sample.rest)))) {
+		reader->readings.count = 0;
+		reader->malformed++;
+		return false;
+	}
+	if (likely(!reader->readings.count))
+		return true;
+	reader->blank_for = NO_EVENT;
+	return next_reading(reader);
+}
+
+static bool read_sideband(struct chunk_reader *reader, struct raw_record record)
+{
+	reader->blank_for = NO_EVENT;
+	if (!sideband_decode(&reader->record.sideband, reader->recording, record)) {
+		reader->malformed++;
+		return false;
+	}
+	set_moment(reader, record);
+	return true;
+}
+
+const union record *chunk_reader_next(struct chunk_reader *reader)
+{
+	if (unlikely(reader->readings.count) && next_reading(reader))
+		return &reader->record;
+
+	while (reader->offset + RECORD_HEADER_SIZE <= reader->buffer.count) {
+		struct raw_record record = raw_record_at(reader->buffer.items + reader->offset,
+							 reader->recording->swap);
+
+		if (unlikely(record.size < RECORD_HEADER_SIZE ||
+			     record.size > reader->buffer.count - reader->offset)) {
+			reader->offset =
+				reader->buffer.count;  // it has changed since it was indexed
+			reader->malformed++;
+			break;
+		}
+		reader->offset += record.size;
+		if (record.type >= RECORD_FIRST_USER_TYPE ||
+		    !(reader->wanted & RECORD_BIT(record.type)))
+			continue;
+		if (likely(record.type == PERF_RECORD_SAMPLE) ? read_sample(reader, record)
+							      : read_sideband(reader, record))
+			return &reader->record;
+	}
+	return NULL;
+}
+
+uint64_t chunk_reader_malformed(const struct chunk_reader *reader)
+{
+	return reader->malformed;
+}

@@ -1,0 +1,238 @@
+/** The index pass: reads each stream from end to end, and says what was amiss. */
+#include <inttypes.h>
+
+#include "util/base/file.h"
+#include "util/perfdata/decompressor.h"
+#include "util/perfdata/event_names.h"
+
+enum {
+	WINDOW_SIZE = 256 * 1024,  // holds the largest record, and stays in a core's cache
+	KNOWN_SAMPLE_FIELDS = 25,
+	KNOWN_READ_FIELDS = 5,
+};
+
+struct walk {
+	struct recording *recording;
+	struct diagnostics *diagnostics;
+	struct indexer indexer;
+	struct decompressor decompressor;
+	uint8_t *window;
+	struct stream rest;  // of the current stream
+};
+
+static void give_up_stream(struct walk *walk, const char *what)
+{
+	AUTO_FREE char *cause = xasprintf(
+		"%s at byte %" PRIu64 ", and the %" PRIu64 " bytes from there on are skipped", what,
+		walk->rest.offset, walk->rest.end - walk->rest.offset);
+
+	recording_mark_incomplete(walk->recording, walk->diagnostics, cause);
+	walk->rest.offset = walk->rest.end;
+}
+
+static struct error *take_compressed(struct walk *walk, struct raw_record record)
+{
+	struct cursor payload = raw_record_body(record);
+
+	if (record.type == RECORD_COMPRESSED2)
+		payload = cursor_slice(&payload, cursor_u64(&payload));
+
+	struct error *error = decompressor_feed(&walk->decompressor, payload);
+
+	if (payload.overrun || walk->decompressor.damaged)
+		give_up_stream(walk, "its compressed data is damaged");
+	else
+		walk->rest.offset += record.size;
+	return error;
+}
+
+/** Takes a record that is followed by bytes which its size does not count. */
+static struct error *take_with_appendix(struct walk *walk, struct raw_record record)
+{
+	struct cursor body = raw_record_body(record);
+	uint64_t size = record.type == RECORD_AUXTRACE ? cursor_u64(&body) : cursor_u32(&body);
+	uint64_t offset = walk->rest.offset + record.size;
+
+	if (size > walk->rest.end - offset) {
+		give_up_stream(walk, "a record is cut short");
+		return NULL;
+	}
+	walk->rest.offset = offset + size;
+	if (record.type == RECORD_TRACING_DATA)
+		return features_read(walk->recording, FEATURE_TRACING_DATA, offset, size);
+	walk->recording->aux_bytes += size;
+	return NULL;
+}
+
+/** Takes what it can of @size bytes of the window, which were read from where the stream stands. */
+static struct error *take_window(struct walk *walk, size_t size)
+{
+	struct stream *rest = &walk->rest;
+	const uint64_t start = rest->offset, end = start + size;
+	struct error *error = NULL;
+
+	while (!error && rest->offset < end) {
+		rest->offset += indexer_take(&walk->indexer, walk->window + (rest->offset - start),
+					     end - rest->offset, rest->fd, rest->offset);
+		if (end - rest->offset < RECORD_HEADER_SIZE)
+			break;
+
+		struct raw_record record =
+			raw_record_at(walk->window + (rest->offset - start), walk->recording->swap);
+
+		if (record_is_junk(walk->recording, record)) {
+			give_up_stream(walk, "something that is not a record begins");
+			break;
+		}
+		if (record.size > end - rest->offset)
+			break;
+		walk->recording->record_counts[record.type]++;
+		if (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2)
+			error = take_compressed(walk, record);
+		else
+			error = take_with_appendix(walk, record);
+	}
+	return error;
+}
+
+static struct error *walk_stream(struct walk *walk, struct stream stream)
+{
+	for (walk->rest = stream; walk->rest.offset < stream.end;) {
+		uint64_t start = walk->rest.offset;
+		ssize_t size = file_read_at(stream.fd, walk->window,
+					    min_u64(WINDOW_SIZE, stream.end - start), start);
+		struct error *error =
+			size < 0 ? error_from_errno("cannot read %s", walk->recording->path)
+				 : take_window(walk, size);
+
+		if (error)
+			return error;
+		if (walk->rest.offset == start)
+			give_up_stream(walk, "a record is cut short");
+		diagnostics_advance(walk->diagnostics, walk->rest.offset - start);
+	}
+	if (!decompressor_end_stream(&walk->decompressor))
+		recording_mark_incomplete(walk->recording, walk->diagnostics,
+					  "its compressed data ends within a record");
+	return NULL;
+}
+
+/** Settles the parts of the layouts that depend on names and groups, which can come late. */
+static void complete_layouts(struct recording *recording)
+{
+	struct event *events = recording->events.items;
+
+	vector_each(event, &recording->events)
+		if (event->attr.branch_sample_type & BRANCH_SAMPLE_COUNTERS)
+			events[event->leader].layout.has_branch_counters = true;
+	vector_each(event, &recording->events) {
+		event->layout.has_branch_counters =
+			events[event->leader].layout.has_branch_counters;
+		event->layout.sample_is_in_raw = event->attr.sample_type & PERF_SAMPLE_RAW &&
+						 !strcmp(event->name, "offcpu-time");
+	}
+}
+
+static void warn_of_losses(const struct recording *recording, struct diagnostics *diagnostics)
+{
+	uint64_t lost_samples = 0;
+
+	vector_each(event, &recording->events)
+		lost_samples += event->lost_samples;
+
+	// The two are not added, because at its exit perf restates lost records as lost samples.
+	uint64_t lost = max_u64(lost_samples, recording->lost_records);
+
+	if (!lost)
+		return;
+
+	double share = (double)lost /
+		       ((double)lost + (double)recording->record_counts[PERF_RECORD_SAMPLE]);
+
+	diagnostics_warn(
+		diagnostics, share,
+		"%s: %" PRIu64
+		" %s%s lost while recording (%.1f%%); record again with a larger buffer (perf record -m 16M) or a lower rate (-F)",
+		recording->path, lost, lost == lost_samples ? "sample" : "record",
+		lost == 1 ? " was" : "s were", 100 * share);
+}
+
+static void warn_of_skipped(const struct indexer *indexer, struct diagnostics *diagnostics)
+{
+	const struct recording *recording = indexer->recording;
+	uint64_t orphans = recording->orphan_samples,
+		 unknown = recording->record_counts[RECORD_UNKNOWN];
+
+	if (orphans)
+		diagnostics_warn(
+			diagnostics,
+			(double)orphans /
+				(double)max_u64(orphans,
+						recording->record_counts[PERF_RECORD_SAMPLE]),
+			"%s: skipped %" PRIu64
+			" sample%s with an id that no event has; the file may be damaged",
+			recording->path, orphans, orphans == 1 ? "" : "s");
+	if (unknown)
+		diagnostics_warn(
+			diagnostics, 0,
+			"%s: skipped %" PRIu64 " record%s of unknown type (such as %" PRIu32
+			"), from a newer perf or another recorder",
+			recording->path, unknown, unknown == 1 ? "" : "s", indexer->unknown_type);
+	if (indexer->malformed)
+		diagnostics_warn(
+			diagnostics, 0,
+			"%s: skipped %" PRIu64 " damaged record%s; some names may be missing",
+			recording->path, indexer->malformed, indexer->malformed == 1 ? "" : "s");
+}
+
+static void warn_of_unknown_fields(const struct recording *recording,
+				   struct diagnostics *diagnostics)
+{
+	vector_each(event, &recording->events) {
+		const struct attr *attr = &event->attr;
+
+		if (attr->sample_type >> KNOWN_SAMPLE_FIELDS ||
+		    (attr->sample_type & PERF_SAMPLE_READ &&
+		     attr->read_format >> KNOWN_READ_FIELDS))
+			diagnostics_warn(
+				diagnostics, 1,
+				"%s: its samples have fields that this version does not know, so others may be misread; try a newer perfsift",
+				recording->path);
+	}
+}
+
+struct error *recording_index(struct recording *recording, unsigned jobs,
+			      struct diagnostics *diagnostics)
+{
+	AUTO_FREE uint8_t *window = xmalloc(WINDOW_SIZE);
+	struct walk walk = {
+		.recording = recording,
+		.diagnostics = diagnostics,
+		.decompressor = { .indexer = &walk.indexer, .may_use_thread = jobs > 1 },
+		.window = window,
+	};
+	struct error *error = NULL;
+	size_t total = 0;
+
+	vector_each(stream, &recording->streams)
+		total += stream->end - stream->offset;
+	diagnostics_begin_stage(diagnostics, "indexing records", total);
+	indexer_init(&walk.indexer, recording);
+	for (size_t i = 0; !error && i < recording->streams.count; i++)
+		error = walk_stream(&walk, recording->streams.items[i]);
+	error = error_first(error, decompressor_finish(&walk.decompressor));
+	indexer_finish(&walk.indexer);
+	if (error)
+		return error;
+	if (!recording->events.count)
+		return error_new(
+			"%s describes no events: perf record failed or was cut off as it began; record again",
+			recording->path);
+
+	event_names_complete(recording);
+	complete_layouts(recording);
+	warn_of_losses(recording, diagnostics);
+	warn_of_skipped(&walk.indexer, diagnostics);
+	warn_of_unknown_fields(recording, diagnostics);
+	return NULL;
+}

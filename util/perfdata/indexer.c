@@ -1,0 +1,279 @@
+#include "util/perfdata/indexer.h"
+
+#include "util/perfdata/metadata.h"
+
+enum {
+	CHUNK_SIZE = 256 * 1024,  // stays in a core's cache, and repays a system call
+	MISC_FILTERED_BY_BPF = 1 << 15,
+};
+
+/** Totals of off-CPU time are given made-up times from here up. */
+#define OFF_CPU_TOTALS_NS UINT64_C(0xffffffff00000000)
+
+/** Where a record lies. */
+struct place {
+	int fd;
+	uint64_t offset;
+};
+
+void indexer_init(struct indexer *indexer, struct recording *recording)
+{
+	*indexer = (struct indexer){ .recording = recording, .chunk.fd = -1 };
+	recording->first_sample_ns = UINT64_MAX;
+}
+
+static void end_chunk(struct indexer *indexer)
+{
+	struct recording *recording = indexer->recording;
+
+	indexer->chunk.counter_count =
+		recording->counter_starts.count - indexer->chunk.first_counter;
+	if (indexer->chunk.size)
+		vector_push(&recording->chunks, indexer->chunk);
+}
+
+static void begin_chunk(struct indexer *indexer, struct place place)
+{
+	end_chunk(indexer);
+	indexer->chunk = (struct chunk){
+		.fd = place.fd,
+		.offset = place.offset,
+		.first_position = indexer->chunk.first_position + indexer->chunk.size,
+		.first_ns = UINT64_MAX,
+		.first_counter = indexer->recording->counter_starts.count,
+	};
+	indexer->chunk_has_untimed = false;
+}
+
+static inline bool chunk_can_take(const struct chunk *chunk, struct place place)
+{
+	return chunk->offset + chunk->size == place.offset && chunk->fd == place.fd &&
+	       chunk->size < CHUNK_SIZE;
+}
+
+/** A chunk has one time for all its untimed records, so one with another time begins a new chunk.
+ */
+static uint64_t place_untimed(struct indexer *indexer, struct place place)
+{
+	if (indexer->chunk_has_untimed && indexer->chunk.untimed_ns != indexer->released_ns)
+		begin_chunk(indexer, place);
+	indexer->chunk_has_untimed = true;
+	indexer->chunk.untimed_ns = indexer->released_ns;
+	return indexer->released_ns;
+}
+
+static inline struct moment add_to_chunk(struct indexer *indexer, struct place place, uint16_t size,
+					 uint64_t time_ns)
+{
+	struct chunk *chunk = &indexer->chunk;
+
+	if (unlikely(!chunk_can_take(chunk, place)))
+		begin_chunk(indexer, place);
+	if (unlikely(!time_is_set(time_ns) || !recording_is_sortable(indexer->recording)))
+		time_ns = place_untimed(indexer, place);
+	indexer->latest_ns = max_u64(indexer->latest_ns, time_ns);
+	chunk->first_ns = min_u64(chunk->first_ns, time_ns);
+	chunk->last_ns = max_u64(chunk->last_ns, time_ns);
+	chunk->size += size;
+	return (struct moment){ time_ns, chunk->first_position + chunk->size - size };
+}
+
+static void take_reading(struct indexer *indexer, struct counter reading)
+{
+	struct recording *recording = indexer->recording;
+	struct event *event = recording_event_of_id(recording, reading.id);
+
+	if (!event) {
+		recording->orphan_samples++;
+		return;
+	}
+
+	struct counter *counter = counter_table_upsert(
+		&indexer->counters, &(struct counter){ .id = reading.id, .tid = reading.tid });
+
+	if (counter->noted_for != recording->chunks.count + 1) {
+		counter->noted_for = recording->chunks.count + 1;
+		vector_push(&recording->counter_starts, *counter);
+	}
+	event->sample_records += counter_advance(counter, reading.value) != 0;
+}
+
+static void take_readings(struct indexer *indexer, struct event *event, struct raw_record record)
+{
+	size_t tid_offset = event->layout.sample.tid;
+	int32_t tid =
+		tid_offset ? (int32_t)load_u32(record.bytes + tid_offset + 4, record.swap) : -1;
+	struct cursor rest = raw_record_from(record, event->layout.sample.rest);
+	struct readings readings = readings_decode(&rest, &event->attr, tid);
+
+	event->sample_records += !readings.count;
+	while (readings.count)
+		take_reading(indexer, readings_take(&readings));
+}
+
+static inline void take_sample(struct indexer *indexer, struct raw_record record,
+			       struct place place)
+{
+	struct recording *recording = indexer->recording;
+	uint32_t position = sample_find_event(recording, record, &indexer->memo);
+
+	recording->record_counts[PERF_RECORD_SAMPLE]++;
+	if (unlikely(position == NO_EVENT)) {
+		recording->orphan_samples++;
+		if (chunk_can_take(&indexer->chunk, place))
+			indexer->chunk.size += record.size;
+		return;
+	}
+
+	struct event *event = &recording->events.items[position];
+	bool is_whole =
+		record.size >= event->layout.sample.rest;  // else the chunk reader counts it
+	uint64_t time_ns = is_whole && event->layout.sample.time
+				   ? load_u64(record.bytes + event->layout.sample.time, record.swap)
+				   : 0;
+
+	add_to_chunk(indexer, place, record.size, time_ns);
+	indexer->chunk.sample_records++;
+	if (likely(time_ns && time_ns < OFF_CPU_TOTALS_NS)) {
+		recording->first_sample_ns = min_u64(recording->first_sample_ns, time_ns);
+		recording->last_sample_ns = max_u64(recording->last_sample_ns, time_ns);
+	}
+	if (unlikely(event->attr.sample_type & PERF_SAMPLE_READ) && is_whole)
+		take_readings(indexer, event, record);
+	else
+		event->sample_records++;
+}
+
+static void take_deferred_chain(struct indexer *indexer, struct raw_record record, int32_t tid)
+{
+	struct recording *recording = indexer->recording;
+	struct cursor body = raw_record_body(record);
+	struct deferred_chain deferred = { .cookie = cursor_u64(&body), .tid = tid };
+
+	deferred.chain = words_take(&body, cursor_u64(&body));
+	if (body.overrun) {
+		indexer->malformed++;
+		return;
+	}
+
+	uint32_t number = interner_add(&recording->deferred_words, deferred.chain.bytes,
+				       deferred.chain.count * sizeof(uint64_t));
+
+	deferred.chain.bytes = interner_get(&recording->deferred_words, number);
+	deferred_table_intern(&recording->deferred_chains, &deferred);
+}
+
+static void take_lost_samples(struct recording *recording, const struct sideband *sideband)
+{
+	if (!recording->events.count)
+		return;
+
+	struct event *event = &recording->events.items[sideband->head.event];
+
+	if (sideband->head.misc & MISC_FILTERED_BY_BPF)
+		event->filtered_samples += sideband->lost;
+	else
+		event->lost_samples += sideband->lost;
+}
+
+static void take_sideband(struct indexer *indexer, struct raw_record record, struct place place)
+{
+	struct recording *recording = indexer->recording;
+	struct sideband sideband;
+
+	if (!sideband_decode(&sideband, recording, record)) {
+		indexer->malformed++;
+		return;
+	}
+	sideband.head.moment = add_to_chunk(indexer, place, record.size, sideband.head.time_ns);
+	switch (record.type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_KSYMBOL:
+	case PERF_RECORD_CGROUP:
+		sideband.name =
+			*sideband.name ? arena_strdup(&recording->arena, sideband.name) : "";
+		vector_push(&recording->sideband, sideband);
+		break;
+	case PERF_RECORD_LOST:
+		recording->lost_records += sideband.lost;
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		take_lost_samples(recording, &sideband);
+		break;
+	case RECORD_CALLCHAIN_DEFERRED:
+		take_deferred_chain(indexer, record, sideband.head.tid);
+		break;
+	default:
+		break;
+	}
+}
+
+static void take_other(struct indexer *indexer, struct raw_record record, struct place place)
+{
+	bool is_known = record_type_name(record.type);
+
+	indexer->recording->record_counts[is_known ? record.type : RECORD_UNKNOWN]++;
+	if (is_known && record.type < RECORD_FIRST_USER_TYPE) {
+		take_sideband(indexer, record, place);
+		return;
+	}
+	if (!is_known) {
+		indexer->unknown_type = record.type;
+	} else if (record.type == RECORD_FINISHED_ROUND) {
+		indexer->released_ns = indexer->last_round_ns;
+		indexer->last_round_ns = indexer->latest_ns;
+	} else {
+		indexer->malformed += !metadata_take(indexer->recording, record);
+		indexer->memo = (struct id_memo){ 0 };	// it may have brought new ids
+	}
+	// No reader wants this record, but leaving it out would end the chunk.
+	if (chunk_can_take(&indexer->chunk, place))
+		indexer->chunk.size += record.size;
+}
+
+size_t indexer_take(struct indexer *indexer, const uint8_t *bytes, size_t size, int fd,
+		    uint64_t offset)
+{
+	const bool swap = indexer->recording->swap;
+	size_t taken = 0;
+
+	while (size - taken >= RECORD_HEADER_SIZE) {
+		struct raw_record record = raw_record_at(bytes + taken, swap);
+		struct place place = { fd, offset + taken };
+
+		if (unlikely(record.size > size - taken ||
+			     record_is_junk(indexer->recording, record)))
+			break;
+		if (likely(record.type == PERF_RECORD_SAMPLE))
+			take_sample(indexer, record, place);
+		else if (!record_carries_payload(record.type))
+			take_other(indexer, record, place);
+		else
+			break;
+		taken += record.size;
+	}
+	return taken;
+}
+
+static int compare_moments(const void *left, const void *right, UNUSED void *context)
+{
+	const struct sideband *a = left, *b = right;
+
+	return moment_before(b->head.moment, a->head.moment) -
+	       moment_before(a->head.moment, b->head.moment);
+}
+
+void indexer_finish(struct indexer *indexer)
+{
+	struct recording *recording = indexer->recording;
+
+	end_chunk(indexer);
+	vector_sort(&recording->sideband, compare_moments, NULL);
+	if (!recording->last_sample_ns)
+		recording->first_sample_ns = 0;
+	counter_table_fini(&indexer->counters);
+}

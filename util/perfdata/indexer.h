@@ -1,0 +1,42 @@
+/** What each record adds to a recording's index. For index.c, which finds the records. */
+#pragma once
+
+#include "util/perfdata/decode.h"
+
+struct indexer {
+	struct recording *recording;
+	struct id_memo memo;
+	struct counter_table counters;
+	uint64_t malformed;	// side-band records that had to be skipped
+	uint32_t unknown_type;	// the last one met
+
+	struct chunk chunk;  // the one that is growing
+	bool chunk_has_untimed;
+
+	// At a FINISHED_ROUND, perf releases all records up to the latest time of the round before.
+	uint64_t latest_ns, last_round_ns, released_ns;
+};
+
+void indexer_init(struct indexer *indexer, struct recording *recording);
+
+/**
+ * Takes the records at the start of @bytes, which were read from @fd at @offset, and returns how
+ * many bytes they fill. It stops at one that is cut, or is no record, or carries a payload.
+ */
+size_t indexer_take(struct indexer *indexer, const uint8_t *bytes, size_t size, int fd,
+		    uint64_t offset);
+
+/** Ends the last chunk, puts the side-band in order, and frees the indexer's own memory. */
+void indexer_finish(struct indexer *indexer);
+
+static inline bool record_carries_payload(uint32_t type)
+{
+	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2 || type == RECORD_AUXTRACE ||
+	       type == RECORD_TRACING_DATA;
+}
+
+/** Text that strays into a pipe reads as a record with an enormous type. */
+static inline bool record_is_junk(const struct recording *recording, struct raw_record record)
+{
+	return record.size < RECORD_HEADER_SIZE || (record.type > UINT16_MAX && recording->is_pipe);
+}

@@ -1,0 +1,78 @@
+#include "util/perfdata/metadata.h"
+
+enum {
+	UPDATE_NAME = 2
+};
+
+static void take_attr(struct recording *recording, struct cursor *body)
+{
+	struct cursor start = *body;
+
+	cursor_u32(&start);
+
+	uint32_t size = max_u64(cursor_u32(&start), PERF_ATTR_SIZE_VER0);
+	struct attr attr = attr_decode(cursor_slice(body, size));
+
+	if (!body->overrun)
+		recording_add_event(recording, &attr, *body);
+}
+
+static void take_event_update(struct recording *recording, struct cursor *body)
+{
+	uint64_t kind = cursor_u64(body);
+	struct event *event = recording_event_of_id(recording, cursor_u64(body));
+
+	if (kind != UPDATE_NAME || !event)
+		return;
+
+	const char *name = cursor_string(body);
+
+	if (*name)
+		event->name = arena_strdup(&recording->arena, name);
+}
+
+static void take_time_conversion(struct time_conversion *conversion, struct cursor body)
+{
+	conversion->shift = cursor_u64(&body);
+	conversion->multiplier = cursor_u64(&body);
+	conversion->zero_ns = cursor_u64(&body);
+	conversion->present = !body.overrun;
+	conversion->cycles = cursor_u64(&body);
+	conversion->mask = cursor_u64(&body);
+	conversion->zero_is_valid = cursor_u8(&body) || body.overrun;  // old ones end before this
+	conversion->counter_is_short = cursor_u8(&body);
+}
+
+static void take_feature(struct recording *recording, struct cursor *body)
+{
+	uint64_t feature = cursor_u64(body);
+
+	if (cursor_left(body))	// an empty one only ends the list
+		features_decode(recording, feature, *body);
+}
+
+bool metadata_take(struct recording *recording, struct raw_record record)
+{
+	struct cursor body = raw_record_body(record);
+
+	switch (record.type) {
+	case RECORD_ATTR:
+		take_attr(recording, &body);
+		break;
+	case RECORD_BUILD_ID:
+		features_decode(recording, FEATURE_BUILD_ID, raw_record_from(record, 0));
+		break;
+	case RECORD_EVENT_UPDATE:
+		take_event_update(recording, &body);
+		break;
+	case RECORD_TIME_CONV:
+		take_time_conversion(&recording->features.time_conversion, body);
+		break;
+	case RECORD_FEATURE:
+		take_feature(recording, &body);
+		break;
+	default:
+		break;
+	}
+	return !body.overrun;
+}

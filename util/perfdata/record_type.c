@@ -1,0 +1,43 @@
+#include "util/perfdata/record_type.h"
+
+static const char *const kernel_types[] = {
+	NULL,
+	"MMAP",
+	"LOST",
+	"COMM",
+	"EXIT",
+	"THROTTLE",
+	"UNTHROTTLE",
+	"FORK",
+	"READ",
+	"SAMPLE",
+	"MMAP2",
+	"AUX",
+	"ITRACE_START",
+	"LOST_SAMPLES",
+	"SWITCH",
+	"SWITCH_CPU_WIDE",
+	"NAMESPACES",
+	"KSYMBOL",
+	"BPF_EVENT",
+	"CGROUP",
+	"TEXT_POKE",
+	"AUX_OUTPUT_HW_ID",
+	"CALLCHAIN_DEFERRED",
+};
+
+static const char *const user_types[RECORD_TYPE_LIMIT - RECORD_FIRST_USER_TYPE] = {
+	"ATTR",		  "EVENT_TYPE",	   "TRACING_DATA",     "BUILD_ID",
+	"FINISHED_ROUND", "ID_INDEX",	   "AUXTRACE_INFO",    "AUXTRACE",
+	"AUXTRACE_ERROR", "THREAD_MAP",	   "CPU_MAP",	       "STAT_CONFIG",
+	"STAT",		  "STAT_ROUND",	   "EVENT_UPDATE",     "TIME_CONV",
+	"FEATURE",	  "COMPRESSED",	   "FINISHED_INIT",    "COMPRESSED2",
+	"BPF_METADATA",	  "SCHEDSTAT_CPU", "SCHEDSTAT_DOMAIN",
+};
+
+const char *record_type_name(uint32_t type)
+{
+	if (type < RECORD_FIRST_USER_TYPE)
+		return type < ARRAY_LEN(kernel_types) ? kernel_types[type] : NULL;
+	return type < RECORD_TYPE_LIMIT ? user_types[type - RECORD_FIRST_USER_TYPE] : NULL;
+}

@@ -1,0 +1,230 @@
+#include "util/perfdata/recording.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/perfdata/file_header.h"
+
+enum {
+	SPOOL_BUFFER_SIZE = 256 * 1024
+};
+
+/** Takes over @fd, and adds all of its file as a stream. */
+static struct error *add_stream(struct recording *recording, int fd)
+{
+	struct stat status;
+
+	vector_push(&recording->streams, (struct stream){ .fd = fd });
+	if (fstat(fd, &status))
+		return error_from_errno("cannot read %s", recording->path);
+	vector_last(&recording->streams).end = status.st_size;
+	if (recording->streams.count == 1)
+		recording->modified = status.st_mtime;
+	return NULL;
+}
+
+static struct error *copy_input(const char *name, int from, int to, struct diagnostics *diagnostics)
+{
+	AUTO_FREE uint8_t *buffer = xmalloc(SPOOL_BUFFER_SIZE);
+	uint8_t magic[MAGIC_SIZE];
+
+	diagnostics_begin_stage(diagnostics, "receiving the recording", 0);
+	for (uint64_t total = 0;;) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(from, buffer, SPOOL_BUFFER_SIZE));
+
+		if (got <= 0)
+			return got ? error_from_errno("cannot read %s", name) : NULL;
+		if (!file_write(to, buffer, got))
+			return error_from_errno(
+				"cannot copy %s to a temporary file (set TMPDIR to a folder with room)",
+				name);
+		if (total < MAGIC_SIZE)
+			memcpy(magic + total, buffer, min_u64(got, MAGIC_SIZE - total));
+		total += got;
+		diagnostics_advance(diagnostics, got);
+		// What is no recording may never end, and its start is enough to refuse it by.
+		if (total >= MAGIC_SIZE && !file_header_has_magic(magic))
+			return NULL;
+	}
+}
+
+/** Chunks are read by offset and more than once, so a pipe is first copied to a file. */
+static struct error *spool(struct recording *recording, int fd, struct diagnostics *diagnostics)
+{
+	if (isatty(fd))
+		return error_new(
+			"%s is a terminal; pipe a recording in (perf record -o - ... | perfsift ... -i -) or give -i a file",
+			recording->path);
+
+	int copy = -1;
+	struct error *error = file_temporary(&copy);
+
+	if (error)
+		return error;
+	error = copy_input(recording->path, fd, copy, diagnostics);
+	return error_first(error, add_stream(recording, copy));
+}
+
+static struct error *cannot_open(const char *path)
+{
+	const char *cure = "give -i the path of a recording";
+
+	if (errno == ENOENT)
+		cure = "make a recording with perf record, or name one with -i";
+	else if (errno == EACCES)
+		cure = "ask its owner for the right to read it (chown or chmod)";
+	return error_new("cannot open %s: %m; %s", path, cure);
+}
+
+static struct error *open_member(struct recording *recording, const char *name)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", recording->path, name);
+	int fd = file_open_regular(path);
+
+	if (fd >= 0)
+		return add_stream(recording, fd);
+
+	bool is_no_file = errno == ENOENT || errno == EISDIR || errno == EINVAL;
+
+	if (!is_no_file)
+		return cannot_open(path);
+	if (recording->streams.count)
+		return NULL;
+	return error_new(
+		"%s is a directory with no file 'data', so it is not a recording; give -i a perf.data",
+		recording->path);
+}
+
+static int is_data_member(const struct dirent *entry)
+{
+	return starts_with(entry->d_name, "data.");
+}
+
+static struct error *open_directory(struct recording *recording)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(recording->path, &entries, is_data_member, versionsort);
+
+	if (count < 0)
+		return cannot_open(recording->path);
+
+	struct error *error = open_member(recording, "data");
+
+	for (int i = 0; i < count; i++) {
+		error = error ?: open_member(recording, entries[i]->d_name);
+		free(entries[i]);
+	}
+	free((void *)entries);
+
+	const char *kcore_folder = arena_printf(&recording->arena, "%s/kcore_dir", recording->path);
+
+	if (!access(kcore_folder, F_OK))
+		recording->kcore_folder = kcore_folder;
+	return error;
+}
+
+static struct error *open_streams(struct recording *recording, bool is_stdin,
+				  struct diagnostics *diagnostics)
+{
+	AUTO_CLOSE int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+				     : open(recording->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status))
+		return cannot_open(recording->path);
+	if (S_ISDIR(status.st_mode) && !is_stdin)
+		return open_directory(recording);
+	if (!S_ISREG(status.st_mode) || lseek(fd, 0, SEEK_CUR))
+		return spool(recording, fd, diagnostics);
+
+	int kept = fd;
+
+	fd = -1;
+	return add_stream(recording, kept);
+}
+
+struct error *recording_open(const char *path, struct diagnostics *diagnostics,
+			     struct recording **result)
+{
+	struct recording *recording = xcalloc(1, sizeof(*recording));
+	bool is_stdin = !strcmp(path, "-");
+
+	recording->path = is_stdin ? "standard input" : arena_strdup(&recording->arena, path);
+	recording->decompressed_fd = -1;
+	features_init(&recording->features);
+
+	struct error *error = open_streams(recording, is_stdin, diagnostics)
+				      ?: file_header_read(recording, diagnostics);
+
+	if (error) {
+		recording_free(recording);
+		return error;
+	}
+	if (features_has(&recording->features, FEATURE_DIR_FORMAT) && recording->streams.count == 1)
+		recording_mark_incomplete(
+			recording, diagnostics,
+			"its samples are in files data.N (give -i the directory that perf record --threads made)");
+	*result = recording;
+	return NULL;
+}
+
+void recording_free(struct recording *recording)
+{
+	if (!recording)
+		return;
+	vector_each(stream, &recording->streams)
+		close(stream->fd);
+	if (recording->decompressed_fd >= 0)
+		close(recording->decompressed_fd);
+	vector_each(event, &recording->events)
+		vector_fini(&event->ids);
+	vector_fini(&recording->streams);
+	vector_fini(&recording->events);
+	u64_map_fini(&recording->event_of_id);
+	features_fini(&recording->features);
+	vector_fini(&recording->chunks);
+	vector_fini(&recording->sideband);
+	vector_fini(&recording->counter_starts);
+	deferred_table_fini(&recording->deferred_chains);
+	interner_fini(&recording->deferred_words);
+	arena_fini(&recording->arena);
+	free(recording);
+}
+
+void recording_add_event(struct recording *recording, const struct attr *attr, struct cursor ids)
+{
+	struct event event = {
+		.attr = *attr,
+		.layout = record_layout_of(attr),
+		.leader = (uint32_t)recording->events.count,
+		.group_size = 1,
+	};
+
+	while (cursor_left(&ids) >= sizeof(uint64_t)) {
+		vector_push(&event.ids, cursor_u64(&ids));
+		*u64_map_at(&recording->event_of_id, vector_last(&event.ids)) =
+			recording->events.count;
+	}
+	vector_push(&recording->events, event);
+}
+
+struct event *recording_event_of_id(const struct recording *recording, uint64_t id)
+{
+	uint64_t position = u64_map_get(&recording->event_of_id, id, UINT64_MAX);
+
+	return position < recording->events.count ? &recording->events.items[position] : NULL;
+}
+
+void recording_mark_incomplete(struct recording *recording, struct diagnostics *diagnostics,
+			       const char *cause)
+{
+	if (!recording->incomplete)
+		diagnostics_warn(diagnostics, 1,
+				 "%s is incomplete: %s; using the whole records that it has",
+				 recording->path, cause);
+	recording->incomplete = true;
+}
