@@ -97,7 +97,7 @@ static void read_table(const struct elf_file *file, const char *table_name, uint
 	for (size_t i = 0; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
 		const struct elf_section *section = elf_file_section_at(file, symbol.st_shndx);
 
-		if (!section || !(section->header.sh_flags & SHF_ALLOC) || !*name ||
+		if (!section || !(section->header.sh_flags & SHF_ALLOC) || !symbol.st_name ||
 		    !names_code_or_data(&symbol, section) ||
 		    is_mapping_symbol(file->header.e_machine, name))
 			continue;
