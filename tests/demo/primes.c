@@ -58,7 +58,8 @@ int main(void)
 	return !total;
 }
 
-void _start(void)
+// Calls main() and exits, on x86-64. It has no frame, so every call chain ends here.
+__attribute__((naked)) void _start(void)
 {
-	__asm__ volatile("syscall" : : "a"(60), "D"(main()));  // exit(), on x86-64
+	__asm__("call main; mov %eax, %edi; mov $60, %eax; syscall");
 }
