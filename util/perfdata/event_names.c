@@ -121,9 +121,16 @@ static const char *make_name(struct recording *recording, const struct attr *att
 	return arena_strdup(arena, text_string(&name));
 }
 
+/** hiperf has words of its own for the generic events, such as hw-cpu-cycles for cycles. */
+static bool has_foreign_name(const struct recording *recording, const struct event *event)
+{
+	return recording->features.from_hiperf &&
+	       (event->attr.type == PERF_TYPE_HARDWARE || event->attr.type == PERF_TYPE_SOFTWARE);
+}
+
 void event_names_complete(struct recording *recording)
 {
 	vector_each(event, &recording->events)
-		if (!event->name)
+		if (!event->name || has_foreign_name(recording, event))
 			event->name = make_name(recording, &event->attr);
 }

@@ -27,10 +27,12 @@ void features_fini(struct features *features)
 	vector_fini(&features->command_line);
 	vector_fini(&features->build_ids);
 	vector_fini(&features->pmus);
+	u64_map_fini(&features->pmu_of_type);
 	vector_fini(&features->cpu_capabilities);
 	vector_each(capabilities, &features->pmu_capabilities)
 		vector_fini(&capabilities->settings);
 	vector_fini(&features->pmu_capabilities);
+	bpf_programs_fini(&features->bpf_programs);
 	tracing_data_fini(&features->tracing_data);
 }
 
@@ -99,8 +101,13 @@ static void take_build_ids(struct features *features, struct cursor *bytes, stru
 
 static void take_command_line(struct features *features, struct cursor *bytes, struct arena *arena)
 {
+	struct cursor start = *bytes;
+	uint32_t first_word = cursor_u32(&start);
+
+	// hiperf writes one string, which fills the section, where perf writes a list.
+	features->from_hiperf = first_word && first_word == cursor_left(&start);
 	features->command_line.count = 0;
-	for (size_t left = take_count(bytes); left; left--) {
+	for (size_t left = features->from_hiperf ? 1 : take_count(bytes); left; left--) {
 		const char *word = take_string(bytes, arena);
 
 		if (!bytes->overrun)
@@ -159,9 +166,18 @@ static void take_pmus(struct features *features, struct cursor *bytes, struct ar
 		struct pmu_mapping pmu = { .type = cursor_u32(bytes) };
 
 		pmu.name = take_string(bytes, arena);
-		if (!bytes->overrun)
-			vector_push(&features->pmus, pmu);
+		if (bytes->overrun)
+			return;
+		*u64_map_at(&features->pmu_of_type, pmu.type) = features->pmus.count;
+		vector_push(&features->pmus, pmu);
 	}
+}
+
+const char *features_pmu_name(const struct features *features, uint32_t type)
+{
+	uint64_t position = u64_map_get(&features->pmu_of_type, type, UINT64_MAX);
+
+	return position < features->pmus.count ? features->pmus.items[position].name : NULL;
 }
 
 static void take_settings(struct string_vector *settings, struct cursor *bytes, struct arena *arena)
@@ -276,6 +292,10 @@ static void take_feature(struct recording *recording, enum feature feature, stru
 		take_settings(&features->cpu_capabilities, bytes, arena);
 	else if (feature == FEATURE_PMU_CAPS)
 		take_pmu_capabilities(features, bytes, arena);
+	else if (feature == FEATURE_BPF_PROG_INFO)
+		bpf_programs_decode_info(&features->bpf_programs, bytes, arena);
+	else if (feature == FEATURE_BPF_BTF)
+		bpf_programs_decode_btf(&features->bpf_programs, bytes);
 	else
 		take_numbers(features, feature, bytes);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/build_id.h"
+#include "util/perfdata/bpf_programs.h"
 #include "util/perfdata/tracing_data.h"
 
 struct recording;
@@ -92,6 +93,7 @@ struct features {
 	uint64_t memory_kb;
 	uint32_t elf_machine, elf_flags, cache_line_size;
 	VECTOR(struct pmu_mapping) pmus;
+	struct u64_map pmu_of_type;
 	struct string_vector cpu_capabilities;	// each is "NAME=VALUE"
 	VECTOR(struct pmu_capabilities) pmu_capabilities;
 	uint64_t first_sample_ns, last_sample_ns;  // 0 unless perf record looked
@@ -100,12 +102,17 @@ struct features {
 	struct clock_data clock_data;
 	struct time_conversion time_conversion;
 	struct tracing_data tracing_data;
+	struct bpf_programs bpf_programs;
+	bool from_hiperf;
 };
 
 static inline bool features_has(const struct features *features, enum feature feature)
 {
 	return features->states[feature] == FEATURE_IS_PRESENT;
 }
+
+/** The name of the PMU whose events have the attr type @type, or NULL. */
+const char *features_pmu_name(const struct features *features, uint32_t type);
 
 void features_init(struct features *features);
 void features_fini(struct features *features);
