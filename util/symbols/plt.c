@@ -172,6 +172,9 @@ static void read_uniform_stubs(struct plt_reader *reader, const GElf_Shdr *plt)
 		header = 32;
 		size = 16;
 		break;
+	case EM_S390:
+		header = size = 32;
+		break;
 	default:
 		break;
 	}
