@@ -1,0 +1,218 @@
+#include "util/machine/dso_catalog.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#include "util/base/text.h"
+
+#define KERNEL_NAME "[kernel.kallsyms]"
+
+// As on x86 and Arm. The host's own value is no better a guess for another machine's recording.
+enum {
+	RECORDED_MAP_HUGETLB = 0x40000
+};
+
+/** What tells two DSOs apart. It has no padding, so its bytes can be interned. */
+struct identity {
+	uint64_t kind, path, inode, start, size;
+	uint8_t build_id[BUILD_ID_MAX_SIZE + 4];
+};
+
+static const char *keep(struct dso_catalog *catalog, const char *name)
+{
+	return interner_get(&catalog->names, interner_add_string(&catalog->names, name));
+}
+
+/** The length of a module's file name without .ko and any compression suffix; 0 for other files. */
+static size_t module_stem(const char *file)
+{
+	static const char *const suffixes[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst" };
+
+	for (size_t i = 0; i < ARRAY_LEN(suffixes); i++)
+		if (ends_with(file, suffixes[i]))
+			return strlen(file) - strlen(suffixes[i]);
+	return 0;
+}
+
+static const char *module_name(struct dso_catalog *catalog, const char *path)
+{
+	const char *file = base_name(path);
+	size_t stem = module_stem(file);
+	AUTO_FREE char *name = stem ? xasprintf("[%.*s]", (int)stem, file) : xstrdup(file);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return keep(catalog, name);
+}
+
+bool dso_is_kernel_image(const char *name)
+{
+	// Old recorders wrote [kernel.kallsyms.text] and [kernel.kallsyms._text].
+	return starts_with(name, "[kernel.kallsyms") || starts_with(name, "[kernel.vmlinux");
+}
+
+/** The name under which an entry of the build-id table is looked up. */
+static const char *listed_name(struct dso_catalog *catalog, const struct recorded_build_id *entry)
+{
+	if (entry->cpumode != PERF_RECORD_MISC_KERNEL || starts_with(entry->path, "[vdso"))
+		return entry->path;
+	if (dso_is_kernel_image(entry->path))
+		return KERNEL_NAME;
+	if (entry->path[0] == '[' || module_stem(base_name(entry->path)))
+		return module_name(catalog, entry->path);
+	return strstr(entry->path, "vmlinux") ? KERNEL_NAME : entry->path;
+}
+
+void dso_catalog_init(struct dso_catalog *catalog, const struct features *features)
+{
+	*catalog = (struct dso_catalog){ .features = features };
+	for (size_t i = 0; i < features->build_ids.count; i++) {
+		const char *name = listed_name(catalog, &features->build_ids.items[i]);
+
+		*u64_map_at(&catalog->listed, interner_add_string(&catalog->names, name)) = i;
+	}
+}
+
+void dso_catalog_fini(struct dso_catalog *catalog)
+{
+	vector_fini(&catalog->dsos);
+	interner_fini(&catalog->names);
+	u64_map_fini(&catalog->listed);
+	interner_fini(&catalog->identities);
+	vector_fini(&catalog->dso_of_identity);
+	arena_fini(&catalog->arena);
+}
+
+static const struct recorded_build_id *find_listed(struct dso_catalog *catalog, const char *name)
+{
+	uint32_t number = interner_add_string(&catalog->names, name);
+	uint64_t place = u64_map_get(&catalog->listed, number, UINT64_MAX);
+
+	return place == UINT64_MAX ? NULL : &catalog->features->build_ids.items[place];
+}
+
+static struct build_id expected_build_id(struct dso_catalog *catalog, const struct sideband *mmap,
+					 const char *name)
+{
+	const struct recorded_build_id *listed = find_listed(catalog, name);
+
+	return mmap->mmap.build_id.size || !listed ? mmap->mmap.build_id : listed->id;
+}
+
+static struct dso *add(struct dso_catalog *catalog, const struct dso *wanted)
+{
+	struct identity identity = {
+		.kind = wanted->kind,
+		.path = interner_add_string(&catalog->names, wanted->path),
+		.inode = wanted->inode,
+		.start = wanted->start,
+		.size = wanted->size,
+	};
+
+	memcpy(identity.build_id, wanted->build_id.bytes, BUILD_ID_MAX_SIZE);
+
+	uint32_t number = interner_add(&catalog->identities, &identity, sizeof(identity));
+
+	if (number < catalog->dso_of_identity.count) {
+		struct dso *known = catalog->dsos.items[catalog->dso_of_identity.items[number]];
+
+		// Maps read from /proc have no generation. Two that differ mean a reused inode.
+		known->generation = known->generation ?: wanted->generation;
+		if (!wanted->generation || known->generation == wanted->generation)
+			return known;
+	}
+
+	struct dso *dso = arena_copy(&catalog->arena, wanted, sizeof(*wanted));
+
+	dso->index = catalog->dsos.count;
+	dso->path = keep(catalog, wanted->path);
+	dso->name = keep(catalog, wanted->name);
+	vector_push(&catalog->dsos, dso);
+	vector_resize(&catalog->dso_of_identity, interner_count(&catalog->identities));
+	catalog->dso_of_identity.items[number] = dso->index;
+	return dso;
+}
+
+static bool is_anonymous(const struct sideband *mmap)
+{
+	const char *name = mmap->name;
+
+	return !strcmp(name, "//anon") || !strcmp(name, "[heap]") ||
+	       starts_with(name, "/dev/zero") || starts_with(name, "/anon_hugepage") ||
+	       starts_with(name, "[stack") || starts_with(name, "/SYSV") ||
+	       (mmap->mmap.flags & RECORDED_MAP_HUGETLB);
+}
+
+static const struct dso *add_jit(struct dso_catalog *catalog, int32_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/tmp/perf-%" PRId32 ".map", pid);
+	AUTO_FREE char *name = xasprintf("[JIT] tid %" PRId32, pid);
+
+	return add(catalog,
+		   &(struct dso){ .kind = DSO_JIT, .path = path, .name = name, .pid = pid });
+}
+
+const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sideband *mmap)
+{
+	struct dso dso = { .kind = DSO_FILE, .path = mmap->name, .name = base_name(mmap->name) };
+
+	if (is_anonymous(mmap)) {
+		if (mmap->mmap.protection & PROT_EXEC)
+			return add_jit(catalog, mmap->pid);
+		dso.kind = DSO_DATA;
+		return add(catalog, &dso);
+	}
+	if (!strcmp(mmap->name, "[vdso]"))
+		dso.kind = DSO_VDSO;
+	dso.build_id = expected_build_id(catalog, mmap, mmap->name);
+	dso.inode = mmap->mmap.inode;
+	dso.generation = mmap->mmap.generation;
+	return add(catalog, &dso);
+}
+
+const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct sideband *mmap)
+{
+	const struct recorded_build_id *listed = find_listed(catalog, KERNEL_NAME);
+	const char *bracket = strchr(mmap->name, ']');
+	struct dso dso = {
+		.kind = DSO_KERNEL,
+		.path = listed ? listed->path : KERNEL_NAME,
+		.name = listed && strstr(listed->path, "vmlinux") ? "[kernel.vmlinux]"
+								  : KERNEL_NAME,
+		.build_id = expected_build_id(catalog, mmap, KERNEL_NAME),
+		.anchor_name = keep(catalog, bracket ? bracket + 1 : ""),
+		.anchor_address = mmap->mmap.file_offset,
+	};
+
+	if (!catalog->kernel)
+		catalog->kernel = add(catalog, &dso);
+	return catalog->kernel;
+}
+
+const struct dso *dso_catalog_module(struct dso_catalog *catalog, const struct sideband *mmap)
+{
+	const char *name = module_name(catalog, mmap->name);
+	struct dso dso = {
+		.kind = DSO_MODULE,
+		.path = mmap->name,
+		.name = name,
+		.build_id = expected_build_id(catalog, mmap, name),
+		.start = mmap->mmap.start,
+		.size = mmap->mmap.length,
+	};
+
+	return add(catalog, &dso);
+}
+
+const struct dso *dso_catalog_ksymbol(struct dso_catalog *catalog, const struct sideband *ksymbol)
+{
+	struct dso dso = {
+		.kind = DSO_KSYMBOL,
+		.path = ksymbol->name,
+		.name = ksymbol->name,
+		.start = ksymbol->ksymbol.start,
+		.size = ksymbol->ksymbol.length,
+	};
+
+	return add(catalog, &dso);
+}

@@ -1,0 +1,29 @@
+/** Decides which DSO a mapping record is about: its kind, its names and its build-id. */
+#pragma once
+
+#include "util/base/interner.h"
+#include "util/machine/dso.h"
+#include "util/perfdata/recording.h"
+
+struct dso_catalog {
+	VECTOR(struct dso *) dsos;  // by index
+	struct dso *kernel;	    // or NULL
+
+	struct interner names;
+	struct u64_map listed;	// a name's number to its place in the recording's build-id table
+	struct interner identities;
+	struct u32_vector dso_of_identity;
+	const struct features *features;
+	struct arena arena;
+};
+
+void dso_catalog_init(struct dso_catalog *catalog, const struct features *features);
+void dso_catalog_fini(struct dso_catalog *catalog);
+
+const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sideband *mmap);
+const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct sideband *mmap);
+const struct dso *dso_catalog_module(struct dso_catalog *catalog, const struct sideband *mmap);
+const struct dso *dso_catalog_ksymbol(struct dso_catalog *catalog, const struct sideband *ksymbol);
+
+/** Whether the name of a kernel mapping is that of the kernel image itself. */
+bool dso_is_kernel_image(const char *name);

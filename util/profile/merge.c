@@ -1,0 +1,114 @@
+#include "util/profile/merge.h"
+
+void merge_init(struct merge *merge, struct profile *target, const struct profile *source)
+{
+	*merge = (struct merge){ .target = target, .source = source };
+	// "None" is 0 in both profiles.
+	vector_push(&merge->functions, 0);
+	vector_push(&merge->frames, 0);
+	vector_push(&merge->stacks, 0);
+	vector_each(label, &source->labels)
+		vector_push(&merge->labels, profile_add_label(target, *label));
+}
+
+static void merge_code(struct merge *merge)
+{
+	const struct profile *source = merge->source;
+	struct profile *target = merge->target;
+
+	for (size_t i = merge->dsos.count; i < source->dsos.count; i++)
+		vector_push(&merge->dsos, profile_add_dso(target, source->dsos.items[i]).n);
+	for (size_t i = merge->functions.count; i < source->functions.count; i++) {
+		struct function function = source->functions.items[i];
+
+		function.dso.n = merge->dsos.items[function.dso.n];
+		vector_push(&merge->functions, profile_add_function(target, function).n);
+	}
+	for (size_t i = merge->frames.count; i < source->frames.count; i++) {
+		const struct frame *from = &source->frames.items[i];
+		struct frame frame = *from;
+
+		frame.dso.n = merge->dsos.items[frame.dso.n];
+		frame.function.n = merge->functions.items[frame.function.n];
+		frame.line_count = 0;
+
+		frame_id id = profile_add_frame(target, frame);
+
+		if (from->line_count && !profile_frame(target, id)->line_count)
+			profile_set_lines(target, id, frame_line(source, from, 0),
+					  from->line_count);
+		vector_push(&merge->frames, id.n);
+	}
+}
+
+static void merge_stacks(struct merge *merge)
+{
+	for (size_t i = merge->stacks.count; i < merge->source->stacks.count; i++) {
+		struct stack_node node = merge->source->stacks.items[i];
+		stack_id caller = { merge->stacks.items[node.caller.n] };
+		frame_id frame = { merge->frames.items[node.frame.n] };
+
+		vector_push(&merge->stacks, profile_add_call(merge->target, caller, frame).n);
+	}
+}
+
+static uint64_t merge_label_value(struct merge *merge, enum label_type type, uint64_t value)
+{
+	if (value == LABEL_ABSENT || type == LABEL_NUMBER)
+		return value;
+	if (type == LABEL_FRAME)
+		return merge->frames.items[value];
+	return interner_add_string(&merge->target->strings,
+				   interner_get(&merge->source->strings, value));
+}
+
+static void merge_label_sets(struct merge *merge)
+{
+	const struct profile *source = merge->source;
+	size_t width = merge->target->labels.count;
+	AUTO_FREE uint64_t *values = xcalloc(width, sizeof(*values));
+
+	for (size_t i = 0; i < width; i++)
+		values[i] = LABEL_ABSENT;
+	for (size_t set = merge->label_sets.count; set < interner_count(&source->label_sets);
+	     set++) {
+		for (size_t i = 0; i < source->labels.count; i++)
+			values[merge->labels.items[i]] = merge_label_value(
+				merge, source->labels.items[i].type,
+				profile_label(source, (labels_id){ set }, (ptrdiff_t)i));
+		vector_push(&merge->label_sets, profile_add_label_set(merge->target, values).n);
+	}
+}
+
+void merge_step(struct merge *merge)
+{
+	merge_code(merge);
+	merge_stacks(merge);
+	merge_label_sets(merge);
+	for (size_t i = merge->entries.count; i < merge->source->entries.count; i++) {
+		struct entry entry = merge->source->entries.items[i];
+
+		entry.event = merge->events.items[entry.event];
+		entry.leaf.n = merge->frames.items[entry.leaf.n];
+		entry.stack.n = merge->stacks.items[entry.stack.n];
+		entry.labels.n = merge->label_sets.items[entry.labels.n];
+		entry.weight = (struct weight){ 0 };
+		vector_push(&merge->entries, profile_add_entry(merge->target, entry));
+	}
+}
+
+void merge_finish(struct merge *merge)
+{
+	merge_step(merge);
+	for (size_t i = 0; i < merge->entries.count; i++)
+		weight_add(&merge->target->entries.items[merge->entries.items[i]].weight,
+			   merge->source->entries.items[i].weight);
+	vector_fini(&merge->events);
+	vector_fini(&merge->labels);
+	vector_fini(&merge->dsos);
+	vector_fini(&merge->functions);
+	vector_fini(&merge->frames);
+	vector_fini(&merge->stacks);
+	vector_fini(&merge->label_sets);
+	vector_fini(&merge->entries);
+}

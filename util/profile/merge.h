@@ -1,0 +1,26 @@
+/**
+ * Merging one profile into another, which can be done in steps while the source still grows.
+ *
+ * Workers use the steps to make ids independent of their number. Each takes chunks in rising order
+ * and merges what a chunk added, in chunk order. An item's first appearance in the file is new to
+ * whichever worker meets it, so the target sees the order that a single thread would have.
+ */
+#pragma once
+
+#include "util/profile/profile.h"
+
+struct merge {
+	struct profile *target;
+	const struct profile *source;
+	// For each item of the source that has been merged, its id in the target.
+	struct u32_vector events, labels, dsos, functions, frames, stacks, label_sets, entries;
+};
+
+/** The caller fills in `events` before the first step. */
+void merge_init(struct merge *merge, struct profile *target, const struct profile *source);
+
+/** Brings over the items that the source has gained, as yet without their weights. */
+void merge_step(struct merge *merge);
+
+/** Takes a last step, adds the weights, and frees the merge. */
+void merge_finish(struct merge *merge);

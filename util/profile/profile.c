@@ -1,0 +1,113 @@
+#include "util/profile/profile.h"
+
+void profile_init(struct profile *profile)
+{
+	*profile = (struct profile){ 0 };
+	profile_string(profile, "");
+	profile_add_dso(profile, (struct profile_dso){ .name = "[unknown]", .path = "[unknown]" });
+	profile_add_label_set(profile, NULL);
+	// These three are not indexed, so nothing that is added can turn out to be "none".
+	vector_push(&profile->functions, (struct function){ .name = "" });
+	vector_push(&profile->frames, (struct frame){ 0 });
+	vector_push(&profile->stacks, (struct stack_node){ 0 });
+}
+
+void profile_fini(struct profile *profile)
+{
+	vector_fini(&profile->events);
+	vector_fini(&profile->labels);
+	vector_fini(&profile->lines);
+	entry_table_fini(&profile->entries);
+	profile_dso_table_fini(&profile->dsos);
+	function_table_fini(&profile->functions);
+	frame_table_fini(&profile->frames);
+	stack_table_fini(&profile->stacks);
+	interner_fini(&profile->label_sets);
+	interner_fini(&profile->strings);
+}
+
+void profile_seal(struct profile *profile)
+{
+	table_index_fini(&profile->entries.index);
+	table_index_fini(&profile->frames.index);
+	table_index_fini(&profile->stacks.index);
+}
+
+const char *profile_string(struct profile *profile, const char *text)
+{
+	return text ? interner_get(&profile->strings, interner_add_string(&profile->strings, text))
+		    : NULL;
+}
+
+void profile_add_event(struct profile *profile, struct profile_event event)
+{
+	event.name = profile_string(profile, event.name);
+	event.group_name = profile_string(profile, event.group_name);
+	vector_push(&profile->events, event);
+}
+
+dso_id profile_add_dso(struct profile *profile, struct profile_dso dso)
+{
+	dso.name = profile_string(profile, dso.name);
+	dso.path = profile_string(profile, dso.path);
+	return (dso_id){ profile_dso_table_intern(&profile->dsos, &dso) };
+}
+
+function_id profile_add_function(struct profile *profile, struct function function)
+{
+	function.name = profile_string(profile, function.name);
+	return (function_id){ function_table_intern(&profile->functions, &function) };
+}
+
+void profile_set_lines(struct profile *profile, frame_id frame, const struct source_line *lines,
+		       size_t count)
+{
+	profile->frames.items[frame.n].first_line = profile->lines.count;
+	profile->frames.items[frame.n].line_count = count;
+	for (size_t i = 0; i < count; i++) {
+		struct source_line line = lines[i];
+
+		line.function = profile_string(profile, line.function);
+		line.file = profile_string(profile, line.file);
+		vector_push(&profile->lines, line);
+	}
+}
+
+ptrdiff_t profile_find_label(const struct profile *profile, const char *name)
+{
+	vector_each(label, &profile->labels)
+		if (!strcmp(label->name, name))
+			return label - profile->labels.items;
+	return -1;
+}
+
+size_t profile_add_label(struct profile *profile, struct label label)
+{
+	ptrdiff_t known = profile_find_label(profile, label.name);
+
+	if (known >= 0)
+		return known;
+	label.name = profile_string(profile, label.name);
+	vector_push(&profile->labels, label);
+	return profile->labels.count - 1;
+}
+
+labels_id profile_add_label_set(struct profile *profile, const uint64_t *values)
+{
+	size_t count = values ? profile->labels.count : 0;
+
+	// Absent values at the end are left off, so that a set keeps its id when a label is
+	// declared.
+	while (count && values[count - 1] == LABEL_ABSENT)
+		count--;
+	return (labels_id){ interner_add(&profile->label_sets, values, count * sizeof(*values)) };
+}
+
+uint64_t profile_label(const struct profile *profile, labels_id labels, ptrdiff_t position)
+{
+	const struct interned *set = &profile->label_sets.table.items[labels.n];
+
+	if (position < 0 || (size_t)position >= set->size / sizeof(uint64_t))
+		return LABEL_ABSENT;
+	return ((const uint64_t *)set->bytes)[position];
+}

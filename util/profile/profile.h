@@ -1,0 +1,107 @@
+/**
+ * A profile: a count and a period for each distinct (event, leaf frame, stack, labels).
+ *
+ * Everything in it is interned, and referred to by id. Ids follow the order of first appearance in
+ * the input, whatever the number of threads that read it, so walking a table gives the same order
+ * every time. A profile owns its strings and needs neither the recording nor the binaries.
+ */
+#pragma once
+
+#include "util/base/interner.h"
+#include "util/profile/items.h"
+
+struct profile {
+	VECTOR(struct profile_event) events;
+	VECTOR(struct label) labels;  // each set of labels has one value for each of these
+	struct entry_table entries;
+
+	struct profile_dso_table dsos;	// 0 is [unknown]
+	struct function_table functions;
+	struct frame_table frames;
+	VECTOR(struct source_line) lines;
+	struct stack_table stacks;
+	struct interner label_sets;
+	struct interner strings;
+};
+
+void profile_init(struct profile *profile);
+void profile_fini(struct profile *profile);
+
+/** The profile's own copy of @text. Equal strings get the same pointer, and NULL stays NULL. */
+const char *profile_string(struct profile *profile, const char *text);
+
+// These copy the strings that they are given.
+void profile_add_event(struct profile *profile, struct profile_event event);
+dso_id profile_add_dso(struct profile *profile, struct profile_dso dso);
+function_id profile_add_function(struct profile *profile, struct function function);
+void profile_set_lines(struct profile *profile, frame_id frame, const struct source_line *lines,
+		       size_t count);
+
+/** Declares a label, if it is new, and returns its position. */
+size_t profile_add_label(struct profile *profile, struct label label);
+
+/** The position of the label called @name, or -1. */
+ptrdiff_t profile_find_label(const struct profile *profile, const char *name);
+
+/** @values has one value for each label declared so far. */
+labels_id profile_add_label_set(struct profile *profile, const uint64_t *values);
+
+/** The value of the label at @position, which may be -1; or LABEL_ABSENT. */
+uint64_t profile_label(const struct profile *profile, labels_id labels, ptrdiff_t position);
+
+/** Frees the hash indexes, after which nothing more may be added. */
+void profile_seal(struct profile *profile);
+
+static inline frame_id profile_add_frame(struct profile *profile, struct frame frame)
+{
+	return (frame_id){ frame_table_intern(&profile->frames, &frame) };
+}
+
+static inline stack_id profile_add_call(struct profile *profile, stack_id caller, frame_id frame)
+{
+	return (stack_id){ stack_table_intern(&profile->stacks,
+					      &(struct stack_node){ caller, frame }) };
+}
+
+/** Adds the weight of @entry to the equal entry, and returns that one's position. */
+static inline uint32_t profile_add_entry(struct profile *profile, struct entry entry)
+{
+	struct weight weight = entry.weight;
+
+	entry.weight = (struct weight){ 0 };
+
+	uint32_t position = entry_table_intern(&profile->entries, &entry);
+
+	weight_add(&profile->entries.items[position].weight, weight);
+	return position;
+}
+
+static inline const struct frame *profile_frame(const struct profile *profile, frame_id frame)
+{
+	return &profile->frames.items[frame.n];
+}
+
+static inline struct stack_node profile_stack(const struct profile *profile, stack_id stack)
+{
+	return profile->stacks.items[stack.n];
+}
+
+static inline const struct profile_dso *frame_dso(const struct profile *profile,
+						  const struct frame *frame)
+{
+	return &profile->dsos.items[frame->dso.n];
+}
+
+/** NULL if the frame has no symbol. */
+static inline const struct function *frame_function(const struct profile *profile,
+						    const struct frame *frame)
+{
+	return frame->function.n ? &profile->functions.items[frame->function.n] : NULL;
+}
+
+/** @level is below the frame's line count; 0 is the innermost. */
+static inline const struct source_line *frame_line(const struct profile *profile,
+						   const struct frame *frame, size_t level)
+{
+	return &profile->lines.items[frame->first_line + level];
+}

@@ -1,0 +1,114 @@
+#include "util/replay/label_sources.h"
+
+uint8_t label_cpumode_of(struct locator *locator, uint64_t address, uint8_t otherwise)
+{
+	if (locator_mapping(locator, PERF_RECORD_MISC_USER, address))
+		return PERF_RECORD_MISC_USER;
+	if (locator_mapping(locator, PERF_RECORD_MISC_KERNEL, address))
+		return PERF_RECORD_MISC_KERNEL;
+	return otherwise;
+}
+
+static void read_comm(const struct label_input *input, struct label_value *value)
+{
+	value->text = task_name(input->task->settled_name, input->task->tid, &value->buffer);
+}
+
+static void read_thread_name(const struct label_input *input, struct label_value *value)
+{
+	value->text = task_name(input->task->last_name, input->task->tid, &value->buffer);
+}
+
+static void read_process_name(const struct label_input *input, struct label_value *value)
+{
+	int32_t pid = input->task->pid;
+	struct task leader =
+		machine_task(input->locator->machine, pid, pid, input->sample->head.moment);
+
+	value->text = task_name(leader.last_name, pid, &value->buffer);
+}
+
+static void read_cgroup(const struct label_input *input, struct label_value *value)
+{
+	value->text = machine_cgroup(input->locator->machine, input->sample->cgroup) ?: "unknown";
+}
+
+static void read_time(const struct label_input *input, struct label_value *value)
+{
+	uint64_t time_ns = input->sample->head.time_ns;
+
+	value->number = time_ns - time_ns % max_u64(input->request->time_quantum_ns, 1);
+}
+
+static void read_data_address(const struct label_input *input, struct label_value *value)
+{
+	value->number = input->sample->addr;
+	value->cpumode = label_cpumode_of(input->locator, value->number,
+					  record_cpumode(&input->sample->head));
+}
+
+static void read_branch_from(const struct label_input *input, struct label_value *value)
+{
+	value->number = input->branch->from;
+	value->cpumode = label_cpumode_of(input->locator, value->number, 0);
+}
+
+static void read_branch_to(const struct label_input *input, struct label_value *value)
+{
+	value->number = input->branch->to;
+	value->cpumode = label_cpumode_of(input->locator, value->number, 0);
+}
+
+#define NUMBER_READER(name, expression)                                                     \
+	static void read_##name(const struct label_input *input, struct label_value *value) \
+	{                                                                                   \
+		value->number = (expression);                                               \
+	}
+
+// A pid or tid of -1, which a task has at the very end of its exit, comes out as LABEL_ABSENT.
+NUMBER_READER(pid, (int64_t)input->task->pid)
+NUMBER_READER(tid, (int64_t)input->task->tid)
+NUMBER_READER(cpu, (int64_t)input->sample->head.cpu)
+NUMBER_READER(weight, input->sample->weight)
+NUMBER_READER(instruction_latency, input->sample->instruction_latency)
+NUMBER_READER(data_source, input->sample->data_source)
+NUMBER_READER(cycles, input->branch->cycles)
+NUMBER_READER(aborted, input->branch->aborted)
+NUMBER_READER(in_transaction, input->branch->in_transaction)
+NUMBER_READER(mispredicted, input->branch->mispredicted ? 1
+			    : input->branch->predicted	? 0
+							: LABEL_ABSENT)
+
+#define OF_TASK .is_of_task = true
+#define NEEDS(bits, flag) .fields = (bits), .record_flag = (flag)
+#define NEEDS_BRANCHES NEEDS(PERF_SAMPLE_BRANCH_STACK, "-b")
+#define NEEDS_WEIGHT NEEDS(PERF_SAMPLE_WEIGHT_TYPE, "--weight")
+
+static const struct label_source sources[] = {
+	{ { "comm", LABEL_STRING }, read_comm, OF_TASK },
+	{ { "thread_name", LABEL_STRING }, read_thread_name, OF_TASK },
+	{ { "process_name", LABEL_STRING }, read_process_name, OF_TASK },
+	{ { "pid", LABEL_NUMBER }, read_pid, OF_TASK },
+	{ { "tid", LABEL_NUMBER }, read_tid, OF_TASK },
+	{ { "cpu", LABEL_NUMBER }, read_cpu, NEEDS(PERF_SAMPLE_CPU, "--sample-cpu") },
+	{ { "time", LABEL_NUMBER }, read_time, NEEDS(PERF_SAMPLE_TIME, "--timestamp") },
+	{ { "cgroup", LABEL_STRING }, read_cgroup, NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups") },
+	{ { "weight", LABEL_NUMBER }, read_weight, NEEDS_WEIGHT },
+	{ { "ins_lat", LABEL_NUMBER }, read_instruction_latency, NEEDS_WEIGHT },
+	{ { "data_src", LABEL_NUMBER }, read_data_source, NEEDS(PERF_SAMPLE_DATA_SRC, "--data") },
+	{ { "data_addr", LABEL_FRAME }, read_data_address, NEEDS(PERF_SAMPLE_ADDR, "--data") },
+	{ { "branch_from", LABEL_FRAME }, read_branch_from, NEEDS_BRANCHES },
+	{ { "branch_to", LABEL_FRAME }, read_branch_to, NEEDS_BRANCHES },
+	{ { "mispredict", LABEL_NUMBER }, read_mispredicted, NEEDS_BRANCHES },
+	{ { "cycles", LABEL_NUMBER }, read_cycles, NEEDS_BRANCHES },
+	{ { "abort", LABEL_NUMBER }, read_aborted, NEEDS_BRANCHES },
+	{ { "in_tx", LABEL_NUMBER }, read_in_transaction, NEEDS_BRANCHES },
+};
+
+const struct label_source *label_source_find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LEN(sources); i++)
+		if (!strcmp(sources[i].label.name, name))
+			return &sources[i];
+	return NULL;
+}

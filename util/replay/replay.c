@@ -1,0 +1,43 @@
+#include "util/replay/replay.h"
+
+struct error *replay_open(struct replay *replay, const char *path,
+			  const struct replay_options *options, struct diagnostics *diagnostics)
+{
+	*replay = (struct replay){ .diagnostics = diagnostics, .jobs = options->jobs };
+
+	struct error *error = recording_open(path, diagnostics, &replay->recording)
+				      ?: symbolizer_new(&options->symbols, replay->recording,
+							diagnostics, &replay->symbolizer);
+
+	if (error)
+		return error;
+	if (options->wants_symbols && options->jobs > 1)
+		symbolizer_prefetch_kernel(replay->symbolizer);
+	error = recording_index(replay->recording, options->jobs, diagnostics);
+	if (!error)
+		replay->machine = machine_new(replay->recording);
+	return error;
+}
+
+void replay_fini(struct replay *replay)
+{
+	if (replay->symbolizer)
+		symbolizer_free(replay->symbolizer);
+	machine_free(replay->machine);
+	if (replay->recording)
+		recording_free(replay->recording);
+	*replay = (struct replay){ 0 };
+}
+
+bool replay_has_field(const struct replay *replay, uint64_t fields)
+{
+	vector_each(event, &replay->recording->events)
+		if (event->sample_records && (event->attr.sample_type & fields))
+			return true;
+	return false;
+}
+
+struct image *replay_image(const struct replay *replay, const struct dso *dso)
+{
+	return symbolizer_image(replay->symbolizer, dso, machine_kernel(replay->machine));
+}

@@ -1,0 +1,30 @@
+/** A recording made ready to be asked about: indexed, with its machine and its symbolizer. */
+#pragma once
+
+#include "util/machine/machine.h"
+#include "util/symbols/symbolizer.h"
+
+struct replay_options {
+	struct symbol_options symbols;
+	unsigned jobs;
+	bool wants_symbols;  // so that slow loads can start before the index pass
+};
+
+struct replay {
+	struct recording *recording;
+	struct machine *machine;
+	struct symbolizer *symbolizer;
+	struct diagnostics *diagnostics;
+	unsigned jobs;
+};
+
+/** Runs the index pass. Call replay_fini() whether or not it succeeds. */
+MUST_CHECK struct error *replay_open(struct replay *replay, const char *path,
+				     const struct replay_options *options,
+				     struct diagnostics *diagnostics);
+void replay_fini(struct replay *replay);
+
+/** Whether any event that has samples records one of the PERF_SAMPLE_* @fields. */
+bool replay_has_field(const struct replay *replay, uint64_t fields);
+
+struct image *replay_image(const struct replay *replay, const struct dso *dso);

@@ -1,0 +1,29 @@
+/** What a command needs of a profile. The less it asks for, the less work is done. */
+#pragma once
+
+#include "util/base/vector.h"
+
+struct request {
+	struct string_vector labels;  // by name: see label_sources.c
+	bool stacks;
+	bool symbols;
+	bool lines;	 // and inlines; implies symbols
+	bool by_branch;	 // each entry of a branch stack counts as a sample of period 1
+	bool by_weight;	 // a sample that has a weight, such as a load's latency, has it as period
+	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
+	const char *times, *cpus;  // as --time and --cpu give them; or NULL
+};
+
+/** @name must outlive the request. */
+static inline void request_label(struct request *request, const char *name)
+{
+	vector_each(label, &request->labels)
+		if (!strcmp(*label, name))
+			return;
+	vector_push(&request->labels, name);
+}
+
+static inline void request_fini(struct request *request)
+{
+	vector_fini(&request->labels);
+}

@@ -1,0 +1,146 @@
+#include "util/replay/resolve.h"
+
+#include "util/base/parallel.h"
+
+enum {
+	FRAMES_PER_BATCH = 8192
+};
+
+/** A frame to resolve, and what was found. */
+struct query {
+	uint64_t offset;
+	frame_id frame;
+	uint32_t symbol;  // position in the batch's symbols, plus 1
+	uint32_t line_count;
+};
+
+/** Frames of one DSO. Batches are looked up side by side, then written to the profile in order. */
+struct batch {
+	dso_id dso;
+	VECTOR(struct query) queries;
+	VECTOR(struct symbol) symbols;
+	VECTOR(struct source_line) lines;
+};
+
+struct resolution {
+	const struct replay *replay;
+	struct profile *profile;
+	bool with_lines;
+	VECTOR(struct batch) batches;
+};
+
+static void make_batches(struct resolution *resolution)
+{
+	const struct profile *profile = resolution->profile;
+	// Debug information is read by one thread at a time, so dividing a DSO would gain nothing.
+	size_t limit = resolution->with_lines ? SIZE_MAX : FRAMES_PER_BATCH;
+	AUTO_FREE size_t *open_batch = xcalloc(profile->dsos.count, sizeof(*open_batch));
+
+	// Each DSO's first batch comes before any second one, so that the files load side by side.
+	for (uint32_t dso = 0; dso < profile->dsos.count; dso++) {
+		open_batch[dso] = dso;
+		vector_push(&resolution->batches, (struct batch){ .dso = { dso } });
+	}
+	for (uint32_t id = 1; id < profile->frames.count; id++) {
+		const struct frame *frame = &profile->frames.items[id];
+		size_t *open = &open_batch[frame->dso.n];
+
+		if (resolution->batches.items[*open].queries.count == limit) {
+			*open = resolution->batches.count;
+			vector_push(&resolution->batches, (struct batch){ .dso = frame->dso });
+		}
+		vector_push(&resolution->batches.items[*open].queries,
+			    (struct query){ .offset = frame->offset, .frame = { id } });
+	}
+}
+
+static void look_up_symbols(struct batch *batch, struct image *image)
+{
+	AUTO(u64_map_fini) struct u64_map by_start = { 0 };
+	struct symbol symbol;
+
+	vector_each(query, &batch->queries) {
+		if (!image_symbol(image, query->offset, &symbol))
+			continue;
+
+		uint64_t *known = u64_map_at(&by_start, symbol.start);
+
+		if (!*known || batch->symbols.items[*known - 1].name != symbol.name) {
+			vector_push(&batch->symbols, symbol);
+			*known = batch->symbols.count;
+		}
+		query->symbol = *known;
+	}
+}
+
+static int compare_queries(const void *left, const void *right, UNUSED void *context)
+{
+	const struct query *a = left, *b = right;
+
+	return COMPARE(a->offset, b->offset) ?: COMPARE(a->frame.n, b->frame.n);
+}
+
+static void look_up_lines(struct batch *batch, struct image *image)
+{
+	struct source_line lines[MAX_INLINE_DEPTH];
+
+	vector_sort(&batch->queries, compare_queries, NULL);
+	vector_each(query, &batch->queries) {
+		query->line_count = image_lines(image, query->offset, lines);
+		vector_extend(&batch->lines, lines, query->line_count);
+	}
+}
+
+static void look_up(void *context, UNUSED unsigned worker, size_t task)
+{
+	const struct resolution *resolution = context;
+	struct batch *batch = &resolution->batches.items[task];
+	const struct dso *dso = resolution->profile->dsos.items[batch->dso.n].origin;
+
+	if (dso && batch->queries.count) {
+		struct image *image = replay_image(resolution->replay, dso);
+
+		look_up_symbols(batch, image);
+		if (resolution->with_lines)
+			look_up_lines(batch, image);
+	}
+	diagnostics_advance(resolution->replay->diagnostics, batch->queries.count);
+}
+
+static void store(struct profile *profile, struct batch *batch)
+{
+	AUTO_VECTOR VECTOR(function_id) functions = { 0 };
+	size_t line = 0;
+
+	vector_push(&functions, (function_id){ 0 });
+	vector_each(symbol, &batch->symbols) {
+		struct function function = { symbol->name, batch->dso, symbol->is_object,
+					     symbol->start, symbol->size };
+
+		vector_push(&functions, profile_add_function(profile, function));
+	}
+	vector_each(query, &batch->queries) {
+		profile->frames.items[query->frame.n].function = functions.items[query->symbol];
+		if (query->line_count)
+			profile_set_lines(profile, query->frame, &batch->lines.items[line],
+					  query->line_count);
+		line += query->line_count;
+	}
+	vector_fini(&batch->queries);
+	vector_fini(&batch->symbols);
+	vector_fini(&batch->lines);
+}
+
+void resolve_frames(const struct replay *replay, struct profile *profile, bool with_lines)
+{
+	struct resolution resolution = { .replay = replay,
+					 .profile = profile,
+					 .with_lines = with_lines };
+
+	make_batches(&resolution);
+	diagnostics_begin_stage(replay->diagnostics, "reading symbols", profile->frames.count);
+	parallel_for(replay->jobs, resolution.batches.count, look_up, &resolution);
+	vector_each(batch, &resolution.batches)
+		store(profile, batch);
+	vector_fini(&resolution.batches);
+}

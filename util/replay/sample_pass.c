@@ -1,0 +1,165 @@
+#include "util/replay/sample_pass.h"
+
+#include <inttypes.h>
+
+#include "util/base/parallel.h"
+#include "util/perfdata/chunk_reader.h"
+#include "util/profile/merge.h"
+#include "util/replay/resolve.h"
+#include "util/replay/tally.h"
+
+// Enough work that waiting for the turn to merge it is rare.
+enum {
+	CHUNKS_PER_TASK = 4
+};
+
+struct worker {
+	struct tally tally;
+	struct merge merge;
+	struct chunk_reader *reader;
+	struct error *error;
+};
+
+struct pass {
+	const struct replay *replay;
+	struct window window;
+	struct worker *workers;
+};
+
+static void read_chunks(void *context, unsigned worker_number, size_t task)
+{
+	const struct pass *pass = context;
+	const struct recording *recording = pass->replay->recording;
+	struct worker *worker = &pass->workers[worker_number];
+	size_t end = min_u64((task + 1) * CHUNKS_PER_TASK, recording->chunks.count);
+
+	for (size_t i = task * CHUNKS_PER_TASK; i < end && !worker->error; i++) {
+		const struct chunk *chunk = &recording->chunks.items[i];
+
+		diagnostics_advance(pass->replay->diagnostics, 1);
+		if (!chunk->sample_records || !window_touches(&pass->window, chunk))
+			continue;
+		worker->error = chunk_reader_load(worker->reader, i);
+		for (const union record *record;
+		     !worker->error && (record = chunk_reader_next(worker->reader));)
+			if (window_holds(&pass->window, &record->head))
+				tally_add(&worker->tally, &record->sample);
+	}
+}
+
+static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t task)
+{
+	struct worker *worker = &((struct pass *)context)->workers[worker_number];
+
+	merge_step(&worker->merge);
+	return !worker->error;
+}
+
+static void add_events(const struct recording *recording, struct profile *profile)
+{
+	vector_each(event, &recording->events) {
+		struct profile_event copy = {
+			.name = event->name,
+			.leader = event->leader,
+			.group_name = event->group_name,
+			.lost_samples = event->lost_samples,
+			.has_stacks = event->attr.sample_type & PERF_SAMPLE_CALLCHAIN,
+			.is_tracepoint = event->attr.type == PERF_TYPE_TRACEPOINT,
+		};
+
+		profile_add_event(profile, copy);
+	}
+}
+
+static void warn_of_missing_labels(const struct replay *replay, const struct request *request)
+{
+	vector_each(name, &request->labels) {
+		const struct label_source *source = label_source_find(*name);
+
+		if (source && source->fields && !replay_has_field(replay, source->fields))
+			diagnostics_warn(replay->diagnostics, 1,
+					 "%s: the samples have no %s; record with 'perf record %s'",
+					 replay->recording->path, *name, source->record_flag);
+	}
+}
+
+struct error *sample_pass_window(const struct replay *replay, const struct request *request,
+				 struct window *window)
+{
+	const struct recording *recording = replay->recording;
+	struct error *error = NULL;
+
+	if (request->times)
+		error = window_parse_times(window, request->times, recording->first_sample_ns,
+					   recording->last_sample_ns);
+	if (!error && request->cpus)
+		error = window_parse_cpus(window, request->cpus);
+	if (error || !replay_has_field(replay, UINT64_MAX))
+		return error;
+	if (request->times && !replay_has_field(replay, PERF_SAMPLE_TIME))
+		return error_new(
+			"--time: the samples of %s have no time; record with 'perf record --timestamp'",
+			recording->path);
+	if (request->cpus && !replay_has_field(replay, PERF_SAMPLE_CPU))
+		return error_new(
+			"--cpu: the samples of %s have no cpu; record with 'perf record --sample-cpu'",
+			recording->path);
+	return NULL;
+}
+
+static struct error *read_samples(struct pass *pass, const struct request *request,
+				  struct profile *profile)
+{
+	const struct replay *replay = pass->replay;
+	size_t chunks = replay->recording->chunks.count;
+	size_t tasks = (chunks + CHUNKS_PER_TASK - 1) / CHUNKS_PER_TASK;
+	unsigned jobs = min_u64(replay->jobs, max_u64(tasks, 1));
+	AUTO_FREE struct worker *workers = xcalloc(jobs, sizeof(*workers));
+	struct error *error = NULL;
+	uint64_t malformed = 0;
+
+	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
+		worker->reader =
+			chunk_reader_new(replay->recording, RECORD_BIT(PERF_RECORD_SAMPLE));
+		tally_init(&worker->tally, replay, request);
+		merge_init(&worker->merge, profile, &worker->tally.profile);
+		for (uint32_t event = 0; event < profile->events.count; event++)
+			vector_push(&worker->merge.events, event);
+	}
+	pass->workers = workers;
+	diagnostics_begin_stage(replay->diagnostics, "reading samples", chunks);
+	parallel_in_order(jobs, tasks, read_chunks, merge_chunks, pass);
+	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
+		error = error_first(error, worker->error);
+		malformed += chunk_reader_malformed(worker->reader);
+		merge_finish(&worker->merge);
+		tally_fini(&worker->tally);
+		chunk_reader_free(worker->reader);
+	}
+	if (malformed)
+		diagnostics_warn(replay->diagnostics, 1,
+				 "%s: %" PRIu64 " damaged sample records were left out",
+				 replay->recording->path, malformed);
+	return error;
+}
+
+struct error *sample_pass_run(const struct replay *replay, const struct request *request,
+			      struct profile *profile)
+{
+	struct pass pass = { .replay = replay };
+
+	add_events(replay->recording, profile);
+
+	struct error *error = sample_pass_window(replay, request, &pass.window)
+				      ?: read_samples(&pass, request, profile);
+
+	window_fini(&pass.window);
+	if (error)
+		return error;
+	profile_seal(profile);
+	if (profile->entries.count)
+		warn_of_missing_labels(replay, request);
+	if (request->symbols || request->lines)
+		resolve_frames(replay, profile, request->lines);
+	return NULL;
+}

@@ -1,0 +1,15 @@
+/** The second pass: workers take the chunks side by side, and their tallies become one profile. */
+#pragma once
+
+#include "util/profile/profile.h"
+#include "util/replay/replay.h"
+#include "util/replay/request.h"
+#include "util/replay/window.h"
+
+/** Reads the request's --time and --cpu, and refuses one that the recording cannot answer. */
+MUST_CHECK struct error *sample_pass_window(const struct replay *replay,
+					    const struct request *request, struct window *window);
+
+/** Fills the empty @profile, resolved as far as the request asks. */
+MUST_CHECK struct error *sample_pass_run(const struct replay *replay, const struct request *request,
+					 struct profile *profile);

@@ -1,0 +1,30 @@
+/** From a sample to the addresses of its stack. */
+#pragma once
+
+#include "util/replay/locator.h"
+
+struct call {
+	uint64_t address;  // as recorded
+	uint8_t cpumode;
+	/**
+	 * A call that never returns can be the last instruction of its function, and the
+	 * instruction after any call can belong to another line. So a return address is looked up
+	 * at address - 1.
+	 */
+	bool is_return;
+};
+
+static inline struct place call_place(const struct call *call, struct locator *locator)
+{
+	return locator_place(locator, call->cpumode, call->address - call->is_return);
+}
+
+/** One for each worker. A zeroed walk is ready. */
+struct stack_walk {
+	VECTOR(struct call) calls;  // innermost first
+};
+
+/** Fills in the calls, and leaves @locator in the spaces that they are to be looked up in. */
+void stack_walk_run(struct stack_walk *walk, struct locator *locator, const struct task *task,
+		    const struct sample *sample);
+void stack_walk_fini(struct stack_walk *walk);

@@ -1,0 +1,173 @@
+#include "util/replay/tally.h"
+
+void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
+{
+	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
+	profile_init(&tally->profile);
+	locator_init(&tally->locator, replay->machine);
+	vector_each(name, &request->labels) {
+		const struct label_source *source = label_source_find(*name);
+
+		if (!source)
+			continue;
+		vector_push(&tally->sources, source);
+		profile_add_label(&tally->profile, source->label);
+		tally->labels_are_of_task &= source->is_of_task;
+	}
+	vector_resize(&tally->label_values, tally->sources.count);
+}
+
+void tally_fini(struct tally *tally)
+{
+	profile_fini(&tally->profile);
+	stack_walk_fini(&tally->walk);
+	vector_fini(&tally->dso_ids);
+	vector_fini(&tally->sources);
+	vector_fini(&tally->label_values);
+	vector_fini(&tally->last_stack);
+}
+
+static dso_id add_new_dso(struct tally *tally, const struct dso *dso)
+{
+	struct profile_dso copy = { dso->name, dso->path, dso->kind, dso->build_id, dso };
+	dso_id id = profile_add_dso(&tally->profile, copy);
+
+	vector_resize(&tally->dso_ids, max_u64(tally->dso_ids.count, dso->index + 1));
+	tally->dso_ids.items[dso->index] = id.n;
+	return id;
+}
+
+static inline dso_id add_dso(struct tally *tally, const struct dso *dso)
+{
+	if (!dso)
+		return (dso_id){ 0 };
+	if (likely(dso->index < tally->dso_ids.count && tally->dso_ids.items[dso->index]))
+		return (dso_id){ tally->dso_ids.items[dso->index] };
+	return add_new_dso(tally, dso);
+}
+
+static inline frame_id add_frame(struct tally *tally, struct call call)
+{
+	struct place place = call_place(&call, &tally->locator);
+	struct frame frame = {
+		.offset = place.offset,
+		.dso = add_dso(tally, place.dso),
+		.cpumode = call.cpumode,
+		.is_return = call.is_return,
+	};
+
+	return profile_add_frame(&tally->profile, frame);
+}
+
+/** How many of the outermost calls are those of the last stack. It is usually most of them. */
+static size_t shared_depth(struct tally *tally)
+{
+	const struct call *calls = tally->walk.calls.items;
+	size_t count = tally->walk.calls.count, limit = min_u64(count, tally->last_stack.count);
+
+	if (tally->last_user_space.n != tally->locator.user_space.n ||
+	    tally->last_kernel_space.n != tally->locator.kernel_space.n)
+		return 0;
+	for (size_t depth = 0; depth < limit; depth++) {
+		const struct call *old = &tally->last_stack.items[depth].call;
+		const struct call *new = &calls[count - 1 - depth];
+
+		if (old->address != new->address || old->cpumode != new->cpumode ||
+		    old->is_return != new->is_return)
+			return depth;
+	}
+	return limit;
+}
+
+static stack_id add_stack(struct tally *tally)
+{
+	size_t depth = shared_depth(tally), count = tally->walk.calls.count;
+	stack_id stack = depth ? tally->last_stack.items[depth - 1].stack : (stack_id){ 0 };
+
+	vector_reserve(&tally->last_stack, count);
+	for (; depth < count; depth++) {
+		struct call call = tally->walk.calls.items[count - 1 - depth];
+
+		stack = profile_add_call(&tally->profile, stack, add_frame(tally, call));
+		tally->last_stack.items[depth] = (struct known_call){ call, stack };
+	}
+	tally->last_stack.count = count;
+	tally->last_user_space = tally->locator.user_space;
+	tally->last_kernel_space = tally->locator.kernel_space;
+	return stack;
+}
+
+static uint64_t read_label(struct tally *tally, const struct label_source *source,
+			   const struct label_input *input)
+{
+	const struct event *event =
+		&tally->replay->recording->events.items[input->sample->head.event];
+	struct label_value value = { 0 };
+
+	if (source->fields && !(event->attr.sample_type & source->fields))
+		return LABEL_ABSENT;
+	if (source->fields == PERF_SAMPLE_BRANCH_STACK && !input->branch)
+		return LABEL_ABSENT;
+	source->read(input, &value);
+	if (source->label.type == LABEL_STRING)
+		return interner_add_string(&tally->profile.strings, value.text);
+	if (source->label.type == LABEL_FRAME)
+		return add_frame(tally, (struct call){ value.number, value.cpumode, false }).n;
+	return value.number;
+}
+
+static labels_id add_labels(struct tally *tally, const struct label_input *input)
+{
+	const struct task *task = input->task, *last = &tally->labelled_task;
+	bool same_task = task->tid == last->tid && task->pid == last->pid &&
+			 task->since.position == last->since.position &&
+			 task->until.position == last->until.position;
+
+	if (same_task && tally->labels_are_of_task)
+		return tally->last_labels;
+	for (size_t i = 0; i < tally->sources.count; i++)
+		if (!same_task || !tally->sources.items[i]->is_of_task)
+			tally->label_values.items[i] =
+				read_label(tally, tally->sources.items[i], input);
+	tally->labelled_task = *task;
+	tally->last_labels = profile_add_label_set(&tally->profile, tally->label_values.items);
+	return tally->last_labels;
+}
+
+static void add_branches(struct tally *tally, struct label_input input)
+{
+	for (size_t i = 0; i < sample_branch_count(input.sample); i++) {
+		struct branch branch = sample_branch(input.sample, i);
+		struct call target = { branch.to, label_cpumode_of(input.locator, branch.to, 0),
+				       false };
+		struct entry entry = { .event = input.sample->head.event, .weight = { 1, 1 } };
+
+		input.branch = &branch;
+		entry.leaf = add_frame(tally, target);
+		entry.labels = add_labels(tally, &input);
+		profile_add_entry(&tally->profile, entry);
+	}
+}
+
+void tally_add(struct tally *tally, const struct sample *sample)
+{
+	const struct request *request = tally->request;
+	const struct task *task = locator_enter(&tally->locator, &sample->head);
+	struct label_input input = { sample, NULL, task, request, &tally->locator };
+	struct entry entry = { .event = sample->head.event, .weight = { 1, sample->period } };
+
+	if (request->by_branch) {
+		add_branches(tally, input);
+		return;
+	}
+	if (request->by_weight)
+		entry.weight.period = sample->weight ?: 1;
+	entry.leaf =
+		add_frame(tally, (struct call){ sample->ip, record_cpumode(&sample->head), false });
+	entry.labels = add_labels(tally, &input);
+	if (request->stacks) {
+		stack_walk_run(&tally->walk, &tally->locator, task, sample);
+		entry.stack = add_stack(tally);
+	}
+	profile_add_entry(&tally->profile, entry);
+}

@@ -1,0 +1,36 @@
+/** Adds samples to a profile, whose frames are as yet unresolved. One for each worker. */
+#pragma once
+
+#include "util/replay/label_sources.h"
+#include "util/replay/replay.h"
+#include "util/replay/stack_walk.h"
+
+/** A level of the stack that was added last, outermost first. */
+struct known_call {
+	struct call call;
+	stack_id stack;
+};
+
+struct tally {
+	struct profile profile;
+
+	const struct replay *replay;
+	const struct request *request;
+	struct locator locator;
+	struct stack_walk walk;
+	struct u32_vector dso_ids;  // by the machine's index; 0 until first met
+
+	VECTOR(const struct label_source *) sources;
+	struct u64_vector label_values;
+	bool labels_are_of_task;
+	struct task labelled_task;  // the task that the last labels were read from
+	labels_id last_labels;
+
+	VECTOR(struct known_call) last_stack;
+	space_id last_user_space, last_kernel_space;
+};
+
+/** Labels of the request that no recording has are left out. */
+void tally_init(struct tally *tally, const struct replay *replay, const struct request *request);
+void tally_add(struct tally *tally, const struct sample *sample);
+void tally_fini(struct tally *tally);
