@@ -1,0 +1,247 @@
+#include "util/analysis/report.h"
+
+#include "util/analysis/row_graphs.h"
+
+static bool draws_graphs(const struct report_options *options)
+{
+	return options->graph.type != GRAPH_NONE;
+}
+
+void report_request(const struct report_options *options, struct request *request)
+{
+	vector_each(key, &options->layout->columns)
+		sort_key_request(key, request);
+	if (draws_graphs(options)) {
+		request->symbols = true;
+		request->lines |= options->graph.key != GRAPH_BY_FUNCTION;
+	}
+	if (draws_graphs(options) || options->children) {
+		request->stacks = true;
+		request->lines |= options->sites.inlines && request->symbols;
+	}
+}
+
+static void add_columns(struct report *report)
+{
+	uint32_t slots[2] = { 0 };
+
+	vector_each(key, &report->options.layout->columns) {
+		struct report_column column = { .key = key };
+
+		if (!sort_key_is_measure(key))
+			column.slot = slots[key->kind == KEY_OF_FRAME]++;
+		vector_push(&report->columns, column);
+	}
+}
+
+static uint32_t add_part(struct report *report, bool of_frame, struct site site, labels_id labels)
+{
+	uint32_t cells[report->columns.count];
+	size_t count = 0;
+
+	vector_each(column, &report->columns) {
+		if (sort_key_is_measure(column->key) ||
+		    (column->key->kind == KEY_OF_FRAME) != of_frame)
+			continue;
+
+		struct cell cell = sort_key_cell(
+			(struct key_input){ report->profile, column->key, report->options.naming,
+					    site, labels, .arena = &report->arena });
+
+		cells[count++] = cell_table_intern(&column->cells, &cell);
+	}
+	return interner_add(of_frame ? &report->frame_parts : &report->label_parts, cells,
+			    count * sizeof(*cells));
+}
+
+uint32_t report_frame_part(struct report *report, struct site site)
+{
+	return add_part(report, true, site, (labels_id){ 0 });
+}
+
+uint32_t report_add_row(struct report_table *table, struct row row)
+{
+	uint32_t number = row_table_intern(&table->rows, &row);
+
+	vector_resize(&table->costs, table->rows.count * table->event_count);
+	return number;
+}
+
+const struct cell *report_cell(const struct report *report, const struct report_table *table,
+			       uint32_t row, size_t column)
+{
+	const struct report_column *source = &report->columns.items[column];
+	const struct row *parts = &table->rows.items[row];
+	const uint32_t *cells = source->key->kind == KEY_OF_FRAME
+					? interner_get(&report->frame_parts, parts->frame_part)
+					: interner_get(&report->label_parts, parts->label_part);
+
+	return &source->cells.items[cells[source->slot]];
+}
+
+static uint32_t group_size(const struct report *report, uint32_t first, bool all_in_one)
+{
+	const struct profile *profile = report->profile;
+	uint32_t end = first + 1;
+
+	while (report->options.grouping != GROUP_NONE && end < profile->events.count &&
+	       (all_in_one || profile->events.items[end].leader == first))
+		end++;
+	return end - first;
+}
+
+/** Also notes the position of each event's table. */
+static void add_tables(struct report *report, uint32_t *table_of_event)
+{
+	const struct profile *profile = report->profile;
+	bool all_in_one = report->options.grouping == GROUP_FORCED;
+
+	for (uint32_t event = 0; event < profile->events.count; event++)
+		all_in_one &= profile->events.items[event].leader == event;
+	for (uint32_t first = 0, size; first < profile->events.count; first += size) {
+		bool has_samples = false;
+
+		size = group_size(report, first, all_in_one);
+		for (uint32_t event = first; event < first + size; event++) {
+			has_samples |= report->selection->totals.items[event].samples != 0;
+			table_of_event[event] = report->tables.count;
+		}
+		if (has_samples)
+			vector_push(&report->tables, (struct report_table){ .first_event = first,
+									    .event_count = size });
+	}
+}
+
+static void add_self_costs(struct report *report, const uint32_t *table_of_event)
+{
+	const struct profile *profile = report->profile;
+	// Both hold a part's number plus 1.
+	AUTO_FREE uint32_t *frame_parts = xcalloc(profile->frames.count, sizeof(*frame_parts));
+	AUTO(u64_map_fini) struct u64_map label_parts = { 0 };
+
+	vector_reserve(&report->row_of_entry, report->selection->entries.count);
+	vector_each(entry, &report->selection->entries) {
+		struct report_table *table = &report->tables.items[table_of_event[entry->event]];
+		struct site leaf = { entry->leaf, WHOLE_FRAME };
+		struct site parent = { selection_parent(report->selection, entry), WHOLE_FRAME };
+		uint64_t *label_part =
+			u64_map_at(&label_parts, (uint64_t)parent.frame.n << 32 | entry->labels.n);
+		uint32_t *frame_part = &frame_parts[entry->leaf.n];
+
+		*label_part = *label_part ?: add_part(report, false, parent, entry->labels) + 1;
+		*frame_part = *frame_part ?: report_frame_part(report, leaf) + 1;
+
+		uint32_t row =
+			report_add_row(table, (struct row){ *label_part - 1, *frame_part - 1 });
+		struct row_cost *cost = report_cost(table, row, entry->event - table->first_event);
+		unsigned cpumode = profile_frame(profile, entry->leaf)->cpumode;
+
+		weight_add(&cost->self, entry->weight);
+		cost->children_period += entry->weight.period;
+		cost->kernel_period +=
+			cpumode == PERF_RECORD_MISC_KERNEL ? entry->weight.period : 0;
+		cost->user_period += cpumode == PERF_RECORD_MISC_USER ? entry->weight.period : 0;
+		vector_push(&report->row_of_entry, row);
+	}
+}
+
+uint64_t row_cost_measure(const struct row_cost *cost, enum key_kind measure)
+{
+	switch (measure) {
+	case MEASURE_CHILDREN:
+		return cost->children_period;
+	case MEASURE_KERNEL:
+		return cost->kernel_period;
+	case MEASURE_USER:
+		return cost->user_period;
+	case MEASURE_SAMPLES:
+		return cost->self.samples;
+	default:
+		return cost->self.period;
+	}
+}
+
+struct row_order {
+	const struct report *report;
+	const struct report_table *table;
+};
+
+static int compare_by_column(const struct row_order *order, size_t column, uint32_t a, uint32_t b)
+{
+	const struct sort_key *key = order->report->columns.items[column].key;
+	int result = 0;
+
+	if (!sort_key_is_measure(key)) {
+		const struct cell *cell_a = report_cell(order->report, order->table, a, column);
+		const struct cell *cell_b = report_cell(order->report, order->table, b, column);
+
+		return cell_a == cell_b ? 0 : cell_compare(cell_a, cell_b);
+	}
+	for (size_t member = 0; !result && member < order->table->event_count; member++) {
+		uint64_t cost_a = row_cost_measure(report_cost(order->table, a, member), key->kind);
+		uint64_t cost_b = row_cost_measure(report_cost(order->table, b, member), key->kind);
+
+		result = COMPARE(cost_b, cost_a);
+	}
+	return result;
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct row_order *order = context;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	vector_each(column, &order->report->options.layout->order) {
+		int result = compare_by_column(order, *column, a, b);
+
+		if (result)
+			return result;
+	}
+	return 0;  // never for two rows, since every key is sorted by
+}
+
+static void sort_rows(const struct report *report, struct report_table *table)
+{
+	long double least =
+		(long double)report_total(report, table, 0).period * report->options.percent_limit;
+
+	for (uint32_t row = 0; row < table->rows.count; row++)
+		if ((long double)report_row_period(report, table, row) * 100 >= least)
+			vector_push(&table->shown, row);
+	vector_sort(&table->shown, compare_rows, (&(struct row_order){ report, table }));
+}
+
+void report_init(struct report *report, const struct profile *profile,
+		 const struct selection *selection, const struct report_options *options)
+{
+	AUTO_FREE uint32_t *table_of_event =
+		xcalloc(profile->events.count, sizeof(*table_of_event));
+
+	*report =
+		(struct report){ .profile = profile, .selection = selection, .options = *options };
+	add_columns(report);
+	add_tables(report, table_of_event);
+	add_self_costs(report, table_of_event);
+	if (options->children || draws_graphs(options))
+		row_graphs_add(report);
+	vector_each(table, &report->tables)
+		sort_rows(report, table);
+}
+
+void report_fini(struct report *report)
+{
+	row_graphs_remove(report);
+	vector_each(table, &report->tables) {
+		row_table_fini(&table->rows);
+		vector_fini(&table->costs);
+		vector_fini(&table->shown);
+	}
+	vector_each(column, &report->columns)
+		cell_table_fini(&column->cells);
+	vector_fini(&report->tables);
+	vector_fini(&report->columns);
+	vector_fini(&report->row_of_entry);
+	interner_fini(&report->label_parts);
+	interner_fini(&report->frame_parts);
+	arena_fini(&report->arena);
+}

@@ -1,0 +1,108 @@
+#include "util/analysis/selection.h"
+
+void selection_request(const struct selection_options *options, struct request *request)
+{
+	filter_request(options->filter, request);
+	request->symbols |= options->hide_unresolved || options->parent;
+	request->stacks |= options->skip_inner || options->parent;
+}
+
+static void find_parents(struct selection *selection, const struct profile *profile,
+			 const regex_t *pattern)
+{
+	AUTO_FREE bool *matches = xcalloc(profile->functions.count, sizeof(*matches));
+
+	for (size_t i = 1; i < profile->functions.count; i++)
+		matches[i] = !regexec(pattern, profile->functions.items[i].name, 0, NULL, 0);
+	vector_resize(&selection->parent_of_stack, profile->stacks.count);
+	for (size_t i = 1; i < profile->stacks.count; i++) {
+		struct stack_node node = profile->stacks.items[i];
+
+		selection->parent_of_stack.items[i] =
+			matches[profile_frame(profile, node.frame)->function.n]
+				? node.frame
+				: selection->parent_of_stack.items[node.caller.n];
+	}
+}
+
+static void skip_inner(struct entry *entry, const struct profile *profile, uint64_t frames)
+{
+	for (; frames && profile_stack(profile, entry->stack).caller.n; frames--) {
+		entry->stack = profile_stack(profile, entry->stack).caller;
+		entry->leaf = profile_stack(profile, entry->stack).frame;
+	}
+}
+
+/** For each set of labels, whether it passes the filter. */
+static bool *judge_labels(const struct profile *profile, const struct filter *filter)
+{
+	ptrdiff_t comm = profile_find_label(profile, "comm");
+	ptrdiff_t pid = profile_find_label(profile, "pid"),
+		  tid = profile_find_label(profile, "tid");
+	bool *passes = xcalloc(interner_count(&profile->label_sets), sizeof(*passes));
+
+	for (labels_id set = { 0 }; set.n < interner_count(&profile->label_sets); set.n++) {
+		uint64_t name = profile_label(profile, set, comm);
+
+		passes[set.n] = filter_passes(filter, FILTER_COMM,
+					      name == LABEL_ABSENT
+						      ? NULL
+						      : interner_get(&profile->strings, name)) &&
+				filter_passes_id(filter, FILTER_PID,
+						 (int32_t)profile_label(profile, set, pid)) &&
+				filter_passes_id(filter, FILTER_TID,
+						 (int32_t)profile_label(profile, set, tid));
+	}
+	return passes;
+}
+
+static bool frame_passes(const struct profile *profile, const struct filter *filter,
+			 const struct frame *frame)
+{
+	const struct profile_dso *dso = frame_dso(profile, frame);
+	const struct function *function = frame_function(profile, frame);
+
+	return (filter_passes(filter, FILTER_DSO, dso->name) ||
+		filter_passes(filter, FILTER_DSO, dso->path)) &&
+	       filter_passes(filter, FILTER_SYMBOL, function ? function->name : NULL);
+}
+
+void selection_init(struct selection *selection, const struct profile *profile,
+		    const struct selection_options *options)
+{
+	const struct filter *filter = options->filter;
+	AUTO_FREE bool *labels_pass = judge_labels(profile, filter);
+	bool tests_frames = filter_tests(filter, FILTER_DSO) || filter_tests(filter, FILTER_SYMBOL);
+
+	*selection = (struct selection){ 0 };
+	vector_resize(&selection->totals, profile->events.count);
+	vector_reserve(&selection->entries, profile->entries.count);
+	if (options->parent)
+		find_parents(selection, profile, options->parent);
+	vector_each(original, &profile->entries) {
+		struct entry entry = *original;
+
+		skip_inner(&entry, profile, options->skip_inner);
+
+		const struct frame *leaf = profile_frame(profile, entry.leaf);
+
+		if (options->hide_unresolved && !leaf->function.n)
+			continue;
+
+		bool shown = labels_pass[entry.labels.n] &&
+			     (!tests_frames || frame_passes(profile, filter, leaf)) &&
+			     (!options->exclude_other || selection_parent(selection, &entry).n);
+
+		if (shown)
+			vector_push(&selection->entries, entry);
+		if (shown || !options->relative)
+			weight_add(&selection->totals.items[entry.event], entry.weight);
+	}
+}
+
+void selection_fini(struct selection *selection)
+{
+	vector_fini(&selection->entries);
+	vector_fini(&selection->totals);
+	vector_fini(&selection->parent_of_stack);
+}

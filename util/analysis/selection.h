@@ -1,0 +1,35 @@
+/** The entries of a profile that are to be shown, and the totals that they are measured against. */
+#pragma once
+
+#include <regex.h>
+
+#include "util/analysis/filter.h"
+#include "util/profile/profile.h"
+
+struct selection_options {
+	const struct filter *filter;
+	bool relative;		// totals count only what is shown
+	bool hide_unresolved;	// samples without a symbol count for nothing
+	uint64_t skip_inner;	// charge each sample to this caller, or to its outermost
+	const regex_t *parent;	// or NULL
+	bool exclude_other;	// hide samples that have no parent
+};
+
+struct selection {
+	VECTOR(struct entry) entries;	   // with --skip-inner, two of them may be equal
+	VECTOR(struct weight) totals;	   // for each event
+	VECTOR(frame_id) parent_of_stack;  // empty without a parent pattern
+};
+
+void selection_request(const struct selection_options *options, struct request *request);
+void selection_init(struct selection *selection, const struct profile *profile,
+		    const struct selection_options *options);
+void selection_fini(struct selection *selection);
+
+/** The innermost frame of the entry's stack whose symbol matches the parent pattern, or none. */
+static inline frame_id selection_parent(const struct selection *selection,
+					const struct entry *entry)
+{
+	return selection->parent_of_stack.count ? selection->parent_of_stack.items[entry->stack.n]
+						: (frame_id){ 0 };
+}
