@@ -1,0 +1,228 @@
+#include "cmd/cli.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+
+#include "util/base/arena.h"
+
+enum {
+	OPERAND = 1,
+	FIRST_LONG_CODE = 256,
+	HELP_COLUMN = 30
+};
+
+/** One spelling of an option. getopt_long() reports it as its position plus FIRST_LONG_CODE. */
+struct spelling {
+	const struct cli_option *option;  // NULL for --help
+	void *value;
+	bool negated;
+};
+
+struct parser {
+	VECTOR(struct spelling) spellings;
+	VECTOR(struct option) long_options;
+	struct text letters;
+	struct arena arena;
+};
+
+static bool is_switch(const struct cli_option *option)
+{
+	return !option || option->type == CLI_FLAG || option->type == CLI_CHOICE;
+}
+
+static void add_spelling(struct parser *parser, const char *name, struct spelling spelling)
+{
+	int argument = is_switch(spelling.option)		      ? no_argument
+		       : spelling.option->type == CLI_OPTIONAL_STRING ? optional_argument
+								      : required_argument;
+
+	vector_push(&parser->long_options,
+		    (struct option){ name, argument, NULL,
+				     FIRST_LONG_CODE + (int)parser->spellings.count });
+	vector_push(&parser->spellings, spelling);
+	if (spelling.option && spelling.option->letter && !spelling.negated) {
+		text_add_char(&parser->letters, spelling.option->letter);
+		text_repeat(&parser->letters, ':', argument);
+	}
+}
+
+static void parser_init(struct parser *parser, const struct cli *cli)
+{
+	// Operands come back in order, and a missing value is told apart from an unknown option.
+	text_add(&parser->letters, "-:h");
+	add_spelling(parser, "help", (struct spelling){ 0 });
+	for (const struct cli_group *group = cli->groups; group->options; group++) {
+		for (const struct cli_option *option = group->options; option->name; option++) {
+			void *value = (char *)group->values + option->offset;
+
+			add_spelling(parser, option->name,
+				     (struct spelling){ option, value, false });
+			if (is_switch(option) && !starts_with(option->name, "no-"))
+				add_spelling(parser,
+					     arena_printf(&parser->arena, "no-%s", option->name),
+					     (struct spelling){ option, value, true });
+		}
+	}
+	vector_push(&parser->long_options, (struct option){ 0 });
+}
+
+static void parser_fini(struct parser *parser)
+{
+	vector_fini(&parser->spellings);
+	vector_fini(&parser->long_options);
+	text_fini(&parser->letters);
+	arena_fini(&parser->arena);
+}
+
+static const struct spelling *find_spelling(const struct parser *parser, int code)
+{
+	if (code >= FIRST_LONG_CODE)
+		return &parser->spellings.items[code - FIRST_LONG_CODE];
+	vector_each(spelling, &parser->spellings)
+		if (spelling->option ? spelling->option->letter == code : code == 'h')
+			return spelling;
+	return NULL;
+}
+
+static void add_option_help(const struct cli_option *option, struct text *text)
+{
+	size_t start = text->count;
+
+	if (option->letter)
+		text_printf(text, "  -%c, --", option->letter);
+	else
+		text_add(text, "      --");
+	text_printf(text, "%s%s", option->type == CLI_CHOICE ? "[no-]" : "", option->name);
+	if (option->value_name)
+		text_printf(text, option->type == CLI_OPTIONAL_STRING ? " [%s]" : " %s",
+			    option->value_name);
+	text_repeat(text, ' ', HELP_COLUMN - (ptrdiff_t)(text->count - start));
+	text_printf(text, "  %s\n", option->help);
+}
+
+static void add_help(const struct cli *cli, const struct command *command, struct text *text)
+{
+	text_printf(text, "usage: perfsift %s %s\n\n%c%s.\n", command->name, command->arguments,
+		    toupper(command->summary[0]), command->summary + 1);
+	for (const struct cli_group *group = cli->groups; group->options; group++) {
+		text_add_char(text, '\n');
+		for (const struct cli_option *option = group->options; option->name; option++)
+			add_option_help(option, text);
+	}
+}
+
+static struct error *store_number(const struct spelling *spelling, const char *text)
+{
+	const char *name = spelling->option->name;
+	char *end;
+
+	errno = 0;
+	if (spelling->option->type == CLI_COUNT) {
+		*(uint64_t *)spelling->value = strtoull(text, &end, 10);
+		if (!isdigit((unsigned char)*text) || *end || errno)
+			return error_new("--%s: '%s' is not a whole number", name, text);
+		return NULL;
+	}
+
+	double percent = strtod(text, &end);
+
+	if (end == text || end[*end == '%'] || !(percent >= 0 && percent <= 100))
+		return error_new("--%s: '%s' is not a percentage from 0 to 100", name, text);
+	*(double *)spelling->value = percent;
+	return NULL;
+}
+
+static struct error *store(const struct spelling *spelling, const struct invocation *invocation)
+{
+	const char *next = optind < invocation->argc ? invocation->argv[optind] : "-";
+
+	switch (spelling->option->type) {
+	case CLI_FLAG:
+		*(bool *)spelling->value = !spelling->negated;
+		return NULL;
+	case CLI_CHOICE:
+		*(enum cli_choice *)spelling->value = spelling->negated ? CLI_OFF : CLI_ON;
+		return NULL;
+	case CLI_STRING:
+		*(const char **)spelling->value = optarg;
+		return NULL;
+	case CLI_OPTIONAL_STRING:  // as in perf, its value may also be the next word
+		*(const char **)spelling->value = optarg
+							  ?: *next == '-'
+							     ? ""
+							     : invocation->argv[optind++];
+		return NULL;
+	case CLI_STRINGS:
+		vector_push((struct string_vector *)spelling->value, optarg);
+		return NULL;
+	default:
+		return store_number(spelling, optarg);
+	}
+}
+
+static bool is_unsupported(const struct cli *cli, const char *option)
+{
+	AUTO_FREE char *padded = xasprintf(" %s ", option);
+
+	return cli->unsupported && strstr(cli->unsupported, padded);
+}
+
+static struct error *refuse(const struct cli *cli, const char *command, const char *option,
+			    int code)
+{
+	if (is_unsupported(cli, option))
+		return error_new(
+			"%s is an option of perf that perfsift does not support; see 'perfsift %s --help'",
+			option, command);
+	if (code == ':')
+		return error_new("%s needs a value; see 'perfsift %s --help'", option, command);
+	if (optopt >= FIRST_LONG_CODE)
+		return error_new("%s takes no value; see 'perfsift %s --help'", option, command);
+	return error_new("unknown or ambiguous option %s; see 'perfsift %s --help'", option,
+			 command);
+}
+
+struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
+{
+	AUTO(parser_fini) struct parser parser = { 0 };
+	const char *command = invocation->command->name;
+	AUTO_VECTOR struct string_vector unwanted = { 0 };
+	struct string_vector *operands = cli->operands ?: &unwanted;
+	struct error *error = NULL;
+
+	parser_init(&parser, cli);
+	while (!error && !invocation->asked_for_help && optind < invocation->argc) {
+		const char *word = invocation->argv[optind];
+		int code =
+			getopt_long(invocation->argc, invocation->argv,
+				    text_string(&parser.letters), parser.long_options.items, NULL);
+		const struct spelling *spelling = find_spelling(&parser, code);
+		const char *option =
+			starts_with(word, "--")
+				? arena_string(&parser.arena, word, strcspn(word, "="))
+				: arena_printf(&parser.arena, "-%c", spelling ? code : optopt);
+
+		if (code == -1)
+			break;
+		if (code == OPERAND)
+			vector_push(operands, optarg);
+		else if (!spelling ||
+			 is_unsupported(cli, option))  // and not taken for an abbreviation
+			error = refuse(cli, command, option, code);
+		else if (spelling->option)
+			error = store(spelling, invocation);
+		else
+			invocation->asked_for_help = true;
+	}
+	if (invocation->asked_for_help) {
+		add_help(cli, invocation->command, &invocation->output.text);
+		return NULL;
+	}
+	for (; optind < invocation->argc; optind++)
+		vector_push(operands, invocation->argv[optind]);
+	if (!error && unwanted.count)
+		return error_new("unexpected argument '%s'; a recording is named with -i",
+				 unwanted.items[0]);
+	return error;
+}

@@ -1,0 +1,51 @@
+/** Command-line options as tables. Parsing, --help and error messages all walk the same rows. */
+#pragma once
+
+#include "cmd/command.h"
+
+/** A switch whose default depends on the input. */
+enum cli_choice {
+	CLI_UNSET,
+	CLI_OFF,
+	CLI_ON
+};
+
+static inline bool cli_chosen(enum cli_choice choice, bool otherwise)
+{
+	return choice == CLI_UNSET ? otherwise : choice == CLI_ON;
+}
+
+enum cli_type {
+	CLI_FLAG,	      // bool; --no-NAME clears it
+	CLI_CHOICE,	      // enum cli_choice, from --NAME or --no-NAME
+	CLI_STRING,	      // const char *
+	CLI_OPTIONAL_STRING,  // const char *, which is "" if the option stands alone
+	CLI_STRINGS,	      // struct string_vector; the option may be repeated
+	CLI_COUNT,	      // uint64_t
+	CLI_PERCENT,	      // double, from 0 to 100
+};
+
+struct cli_option {
+	const char *name;
+	char letter;  // or 0
+	enum cli_type type;
+	size_t offset;		 // of its value in the group's struct
+	const char *value_name;	 // for --help
+	const char *help;
+};
+
+struct cli_group {
+	const struct cli_option *options;  // ended by one without a name
+	void *values;
+};
+
+struct cli {
+	const struct cli_group *groups;	 // ended by one without options
+	/** perf's options that are refused by name, as " --name -x ", with a space on either side.
+	 */
+	const char *unsupported;
+	struct string_vector *operands;	 // NULL if the command takes none
+};
+
+/** Fills in the groups' values, or writes the help and sets the invocation's asked_for_help. */
+MUST_CHECK struct error *cli_parse(const struct cli *cli, struct invocation *invocation);

@@ -1,0 +1,35 @@
+/** What every command is given, and the commands themselves: one row of main.c's table each. */
+#pragma once
+
+#include "ui/text/progress.h"
+#include "util/base/output.h"
+
+struct command;
+
+struct invocation {
+	const struct command *command;
+	int argc;  // the command's name and what follows it
+	char **argv;
+
+	struct output output;  // main() closes it, and reports a failed write
+	struct diagnostics diagnostics;
+	struct progress progress;
+	bool asked_for_help;  // and was given it, so the command is to do nothing more
+};
+
+struct command {
+	const char *name;
+	const char *arguments;	// for the usage line
+	const char *summary;
+	struct error *(*run)(struct invocation *invocation);
+};
+
+/** The output, once the progress line is out of its way. */
+static inline struct output *invocation_output(struct invocation *invocation)
+{
+	progress_stop(&invocation->progress);
+	return &invocation->output;
+}
+
+MUST_CHECK struct error *evlist_command(struct invocation *invocation);
+MUST_CHECK struct error *report_command(struct invocation *invocation);

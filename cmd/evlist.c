@@ -1,0 +1,33 @@
+#include "ui/text/evlist.h"
+
+#include "cmd/input.h"
+
+#define AT(member) offsetof(struct evlist_options, member)
+
+static const struct cli_option option_group[] = {
+	{ "verbose", 'v', CLI_FLAG, AT(verbose), NULL, "show every field of each event's attr" },
+	{ "freq", 'F', CLI_FLAG, AT(frequency), NULL, "show the sampling frequency or period" },
+	{ "group", 'g', CLI_FLAG, AT(groups), NULL, "show which events form groups" },
+	{ 0 },
+};
+
+struct error *evlist_command(struct invocation *invocation)
+{
+	AUTO(input_options_fini) struct input_options input = { 0 };
+	AUTO(replay_fini) struct replay replay = { 0 };
+	struct evlist_options options = { 0 };
+	const struct cli_group groups[] = {
+		{ recording_option_group, &input },
+		{ option_group, &options },
+		{ 0 },
+	};
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .unsupported = " --trace-fields " }, invocation);
+
+	if (error || invocation->asked_for_help)
+		return error;
+	error = input_open(invocation, &input, false, &replay);
+	if (!error)
+		evlist_print(replay.recording, &options, &invocation_output(invocation)->text);
+	return error;
+}

@@ -1,0 +1,53 @@
+#include "cmd/input.h"
+
+#define AT(member) offsetof(struct input_options, member)
+
+const struct cli_option recording_option_group[] = {
+	{ "input", 'i', CLI_STRINGS, AT(paths), "FILE",
+	  "the recording, or - for standard input (default: perf.data)" },
+	{ "force", 'f', CLI_FLAG, AT(force), NULL,
+	  "accepted as in perf; a file's owner is never checked" },
+	{ "jobs", 0, CLI_COUNT, AT(jobs), "N", "threads to use (default: all available cores)" },
+	{ 0 },
+};
+
+const struct cli_option symbol_option_group[] = {
+	{ "symfs", 0, CLI_STRING, AT(symfs), "DIR", "look for binaries under this folder" },
+	{ "kallsyms", 0, CLI_STRING, AT(kallsyms), "FILE",
+	  "a copy of the recorded machine's /proc/kallsyms" },
+	{ "vmlinux", 'k', CLI_STRING, AT(vmlinux), "FILE", "the recorded machine's kernel" },
+	{ "demangle", 0, CLI_CHOICE, AT(demangle), NULL,
+	  "decode C++, Rust, D and OCaml names (default: on)" },
+	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(itrace), "OPTIONS",
+	  "accepted, but hardware traces are not decoded" },
+	{ "no-itrace", 0, CLI_FLAG, AT(no_itrace), NULL,
+	  "leave hardware traces alone, as is always done" },
+	{ 0 },
+};
+
+void input_options_fini(struct input_options *options)
+{
+	vector_fini(&options->paths);
+}
+
+struct error *input_open(struct invocation *invocation, const struct input_options *options,
+			 bool wants_symbols, struct replay *replay)
+{
+	struct replay_options replay_options = {
+		.symbols = { .symfs = options->symfs,
+			     .kallsyms = options->kallsyms,
+			     .vmlinux = options->vmlinux,
+			     .demangle = cli_chosen(options->demangle, true) },
+		.jobs = min_u64(options->jobs, MAX_JOBS) ?: parallel_default_jobs(),
+		.wants_symbols = wants_symbols,
+	};
+
+	if (options->paths.count > 1)
+		return error_new("%s reads one recording; give -i once", invocation->command->name);
+	if (options->itrace && !options->no_itrace)
+		diagnostics_warn(
+			&invocation->diagnostics, 1,
+			"--itrace: hardware traces are not decoded; only ordinary samples are used");
+	return replay_open(replay, options->paths.count ? options->paths.items[0] : "perf.data",
+			   &replay_options, &invocation->diagnostics);
+}

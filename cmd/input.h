@@ -1,0 +1,28 @@
+/** The options that name a recording and its symbols, which most commands share. */
+#pragma once
+
+#include "cmd/cli.h"
+#include "util/replay/replay.h"
+
+/** A zeroed struct holds the defaults. */
+struct input_options {
+	struct string_vector paths;
+	uint64_t jobs;
+	bool force;
+
+	const char *symfs, *kallsyms, *vmlinux;
+	enum cli_choice demangle;
+	const char *itrace;
+	bool no_itrace;
+};
+
+/** Both groups fill a struct input_options. */
+extern const struct cli_option recording_option_group[];
+extern const struct cli_option symbol_option_group[];
+
+void input_options_fini(struct input_options *options);
+
+/** Opens and indexes the recording. Call replay_fini() whether or not it succeeds. */
+MUST_CHECK struct error *input_open(struct invocation *invocation,
+				    const struct input_options *options, bool wants_symbols,
+				    struct replay *replay);

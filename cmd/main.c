@@ -1,0 +1,95 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "cmd/command.h"
+
+#define VERSION "0.1.0"
+
+enum {
+	EXIT_ERROR = 2
+};
+
+static const struct command commands[] = {
+	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
+	  report_command },
+	{ "evlist", "[options]", "list the events of a recording", evlist_command },
+};
+
+static void print_message(const char *kind, const char *message)
+{
+	AUTO(text_fini) struct text line = { 0 };
+
+	text_printf(&line, "perfsift: %s", kind);
+	text_add_visible(&line, message);
+	text_add_char(&line, '\n');
+	fputs(text_string(&line), stderr);
+}
+
+static void add_usage(struct text *text)
+{
+	text_add(text, "usage: perfsift COMMAND [options]\n\n"
+		       "Analyses Linux perf.data files. The commands are:\n\n");
+	for (size_t i = 0; i < ARRAY_LEN(commands); i++)
+		text_printf(text, "  %-14s%s\n", commands[i].name, commands[i].summary);
+	text_add(text, "\n'perfsift COMMAND --help' lists a command's options.\n");
+}
+
+static bool is_help(const char *word)
+{
+	return !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+static struct error *dispatch(struct invocation *invocation)
+{
+	if (!invocation->argc)
+		return error_new("no command given; see 'perfsift --help'");
+
+	char **argv = invocation->argv;
+
+	if (is_help(argv[0]) && (invocation->argc == 1 || is_help(argv[1]))) {
+		add_usage(&invocation->output.text);
+		return NULL;
+	}
+	if (is_help(argv[0])) {
+		argv[0] = argv[1];
+		argv[1] = (char *)"--help";
+	}
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
+		text_add(&invocation->output.text, "perfsift " VERSION "\n");
+		return NULL;
+	}
+	for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+		if (strcmp(commands[i].name, argv[0]) != 0)
+			continue;
+		invocation->command = &commands[i];
+		return commands[i].run(invocation);
+	}
+	return error_new("'%s' is not a command; see 'perfsift --help'", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation invocation = { .argc = argc - 1,
+					 .argv = argv + 1,
+					 .output = output_to_stdout() };
+
+	// A closed pipe and a file size limit then show up as failed writes.
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	diagnostics_init(&invocation.diagnostics);
+	progress_start(&invocation.progress, &invocation.diagnostics);
+
+	struct error *error = dispatch(&invocation);
+
+	error = error_first(error, output_close(invocation_output(&invocation)));
+	// Warnings come last, where a long report does not scroll them away.
+	diagnostics_sort(&invocation.diagnostics);
+	vector_each(warning, &invocation.diagnostics.warnings)
+		print_message("warning: ", warning->message);
+	diagnostics_fini(&invocation.diagnostics);
+	if (!error)
+		return 0;
+	print_message("", error->message);
+	error_free(error);
+	return EXIT_ERROR;
+}

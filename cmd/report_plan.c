@@ -1,0 +1,128 @@
+#include "cmd/report_plan.h"
+
+#include "util/replay/window.h"
+
+#define USUAL_KEYS "comm,dso,symbol"
+#define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
+#define MEMORY_KEYS \
+	"local_weight,mem,symbol,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat"
+
+#define AT(member) offsetof(struct row_options, member)
+
+const struct cli_option row_option_group[] = {
+	{ "sort", 's', CLI_STRING, AT(layout.sort), "KEYS",
+	  "what makes a row (default: " USUAL_KEYS ")" },
+	{ "fields", 'F', CLI_STRING, AT(layout.fields), "KEYS",
+	  "the columns, such as overhead,sample,symbol" },
+	{ "children", 0, CLI_CHOICE, AT(children), NULL,
+	  "add callees' cost to their callers (default: on)" },
+	{ "call-graph", 'g', CLI_OPTIONAL_STRING, AT(graph), "WORDS",
+	  "such as graph,0.5,caller or folded,0,count or none" },
+	{ "inverted", 'G', CLI_FLAG, AT(inverted), NULL, "the same as -g caller" },
+	{ "percent-limit", 0, CLI_PERCENT, AT(percent_limit), "P",
+	  "hide rows and branches below P percent" },
+	{ "show-nr-samples", 'n', CLI_FLAG, AT(layout.show_samples), NULL,
+	  "add a column of sample counts" },
+	{ "show-total-period", 0, CLI_FLAG, AT(layout.show_period), NULL,
+	  "add a column of periods" },
+	{ "show-cpu-utilization", 0, CLI_FLAG, AT(layout.show_cpu_utilization), NULL,
+	  "add columns for kernel and user mode" },
+	{ "group", 0, CLI_CHOICE, AT(group), NULL,
+	  "show events side by side (default: as recorded)" },
+	{ "branch-stack", 'b', CLI_CHOICE, AT(branch_stack), NULL,
+	  "count branches, not samples (default: if recorded)" },
+	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "weigh memory accesses by their latency" },
+	{ "time-quantum", 0, CLI_STRING, AT(time_quantum), "TIME",
+	  "the slices of the time key (default: 100ms)" },
+	{ "full-source-path", 0, CLI_FLAG, AT(naming.full_source_path), NULL,
+	  "show source files with their folders" },
+	{ "full-paths", 0, CLI_FLAG, AT(naming.full_paths), NULL,
+	  "keep binaries and sources of one base name apart" },
+	{ 0 },
+};
+
+static struct error *plan_rows(struct report_plan *plan, const struct row_options *rows,
+			       struct input_traits traits)
+{
+	struct layout_options layout = rows->layout;
+	bool by_branch = cli_chosen(rows->branch_stack, traits.prefers_branches && !rows->mem_mode);
+	AUTO(layout_fini) struct layout asked = { 0 };
+
+	// The keys that were asked for can call for branches or children by themselves.
+	layout.default_keys = "";
+
+	struct error *error = layout_parse(&asked, &layout);
+
+	if (error)
+		return error;
+	if (layout_needs_branches(&asked) && rows->branch_stack == CLI_OFF)
+		return error_new("branch keys cannot be used with --no-branch-stack");
+	by_branch |= layout_needs_branches(&asked);
+	if (by_branch && !traits.has_branches)
+		return error_new(
+			"the recording has no branch stacks; record with 'perf record -b'");
+
+	bool shows_children = !layout.fields || *layout.fields == '+' ||
+			      layout_find(&asked, "overhead_children") >= 0;
+
+	layout.children = traits.has_stacks && !by_branch && shows_children &&
+			  cli_chosen(rows->children, true);
+	layout.default_keys = by_branch ? BRANCH_KEYS : rows->mem_mode ? MEMORY_KEYS : USUAL_KEYS;
+	plan->report.children = layout.children;
+	plan->request.by_branch = by_branch;
+	plan->request.by_weight = rows->mem_mode;
+	return layout_parse(&plan->layout, &layout);
+}
+
+static struct error *plan_graph(struct report_plan *plan, const struct row_options *rows,
+				struct input_traits traits)
+{
+	struct graph_options *graph = &plan->report.graph;
+	bool by_caller = plan->report.children || rows->inverted || (rows->graph && !*rows->graph);
+
+	graph->order = by_caller ? ORDER_CALLER : ORDER_CALLEE;
+	graph->threshold_percent = rows->percent_limit < 0 ? 0.5 : rows->percent_limit;
+
+	struct error *error = graph_options_parse(graph, rows->graph ?: "");
+
+	if (!traits.has_stacks || plan->request.by_branch)
+		graph->type = GRAPH_NONE;
+	return error;
+}
+
+struct error *report_plan_init(struct report_plan *plan, const struct row_options *rows,
+			       const struct view_options *view, struct input_traits traits)
+{
+	*plan = (struct report_plan){ 0 };
+	plan->report = (struct report_options){
+		.layout = &plan->layout,
+		.naming = rows->naming,
+		.grouping = rows->group == CLI_UNSET ? GROUP_AS_RECORDED
+			    : rows->group == CLI_ON  ? GROUP_FORCED
+						     : GROUP_NONE,
+		.percent_limit = rows->percent_limit,
+	};
+
+	struct error *error = plan_rows(plan, rows, traits) ?: plan_graph(plan, rows, traits);
+
+	if (error)
+		return error;
+	if (view->parent)
+		layout_add(&plan->layout, sort_key_find("parent"));
+	error = view_init(&plan->view, view, layout_find(&plan->layout, "parent") >= 0,
+			  &plan->request);
+	if (error)
+		return error;
+	plan->report.sites = plan->view.sites;
+	report_request(&plan->report, &plan->request);
+	return error_wrap(window_parse_duration(rows->time_quantum ?: "100ms",
+						&plan->request.time_quantum_ns),
+			  "--time-quantum");
+}
+
+void report_plan_fini(struct report_plan *plan)
+{
+	request_fini(&plan->request);
+	view_fini(&plan->view);
+	layout_fini(&plan->layout);
+}

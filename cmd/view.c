@@ -1,0 +1,81 @@
+#include "cmd/view.h"
+
+#define DEFAULT_PARENT "^sys_|^do_page_fault"
+#define AT(member) offsetof(struct view_options, member)
+
+const struct cli_option view_option_group[] = {
+	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), "LIST",
+	  "show only these commands; file://PATH reads a list" },
+	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), "LIST", "show only these processes" },
+	{ "tid", 0, CLI_STRING, AT(lists[FILTER_TID]), "LIST", "show only these threads" },
+	{ "dsos", 'd', CLI_STRING, AT(lists[FILTER_DSO]), "LIST",
+	  "show only samples in these binaries" },
+	{ "symbols", 'S', CLI_STRING, AT(lists[FILTER_SYMBOL]), "LIST",
+	  "show only samples in these functions" },
+	{ "percentage", 0, CLI_STRING, AT(percentage), "KIND",
+	  "of all samples (absolute) or of those shown (relative)" },
+	{ "cpu", 'C', CLI_STRING, AT(cpus), "LIST", "count only these CPUs, such as 0,2-5" },
+	{ "time", 0, CLI_STRING, AT(times), "RANGES",
+	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },
+	{ "hide-unresolved", 'U', CLI_FLAG, AT(hide_unresolved), NULL,
+	  "count only samples that have a symbol" },
+	{ "parent", 'p', CLI_STRING, AT(parent), "REGEX",
+	  "the callers that count as a sample's parent" },
+	{ "exclude-other", 'x', CLI_FLAG, AT(exclude_other), NULL,
+	  "show only samples that have a parent" },
+	{ "inline", 0, CLI_CHOICE, AT(inlines), NULL,
+	  "show inlined calls as frames (default: on)" },
+	{ "max-stack", 0, CLI_COUNT, AT(max_stack), "N",
+	  "keep only the N innermost frames (default: all)" },
+	{ "skip-inner", 0, CLI_COUNT, AT(skip_inner), "N", "charge each sample to its Nth caller" },
+	{ 0 },
+};
+
+static struct error *compile_parent(struct view *view, const char *pattern)
+{
+	int failure = regcomp(&view->parent, pattern, REG_EXTENDED | REG_NOSUB);
+	char reason[128];
+
+	if (!failure) {
+		view->selection.parent = &view->parent;
+		return NULL;
+	}
+	regerror(failure, &view->parent, reason, sizeof(reason));
+	return error_new("--parent: '%s' is not a regular expression: %s", pattern, reason);
+}
+
+struct error *view_init(struct view *view, const struct view_options *options, bool needs_parent,
+			struct request *request)
+{
+	const char *percentage = options->percentage ?: "absolute";
+
+	*view = (struct view){
+		.selection = { .filter = &view->filter,
+			       .relative = !strcmp(percentage, "relative"),
+			       .hide_unresolved = options->hide_unresolved,
+			       .skip_inner = options->skip_inner,
+			       .exclude_other = options->exclude_other },
+		.sites = { .inlines = cli_chosen(options->inlines, true),
+			   .hide_unresolved = options->hide_unresolved,
+			   .max_stack = options->max_stack },
+	};
+	if (!view->selection.relative && strcmp(percentage, "absolute") != 0)
+		return error_new("--percentage: '%s' is neither 'absolute' nor 'relative'",
+				 percentage);
+
+	struct error *error = filter_parse(&view->filter, options->lists);
+
+	if (!error && (needs_parent || options->parent || options->exclude_other))
+		error = compile_parent(view, options->parent ?: DEFAULT_PARENT);
+	selection_request(&view->selection, request);
+	request->times = options->times;
+	request->cpus = options->cpus;
+	return error;
+}
+
+void view_fini(struct view *view)
+{
+	filter_fini(&view->filter);
+	if (view->selection.parent)
+		regfree(&view->parent);
+}

@@ -1,0 +1,34 @@
+/** The options that choose which samples to show and how their stacks unfold. */
+#pragma once
+
+#include "cmd/cli.h"
+#include "util/analysis/selection.h"
+#include "util/analysis/sites.h"
+
+/** A zeroed struct holds the defaults. */
+struct view_options {
+	const char *lists[FILTER_KINDS];
+	const char *times, *cpus;
+	const char *percentage;
+	bool hide_unresolved;
+	const char *parent;
+	bool exclude_other;
+
+	enum cli_choice inlines;
+	uint64_t max_stack, skip_inner;
+};
+
+extern const struct cli_option view_option_group[];
+
+/** The options in the form that the analysis takes. It points into itself, so it must not move. */
+struct view {
+	struct selection_options selection;
+	struct site_options sites;
+	struct filter filter;
+	regex_t parent;
+};
+
+/** Also adds what the view needs to @request. Call view_fini() whether or not it succeeds. */
+MUST_CHECK struct error *view_init(struct view *view, const struct view_options *options,
+				   bool needs_parent, struct request *request);
+void view_fini(struct view *view);
