@@ -132,19 +132,33 @@ static void add_hex(struct printer printer, const char *name, uint64_t value)
 		text_printf(printer.text, ", %s%s%#" PRIx64, name, printer.equals, value);
 }
 
+/** Picks which of @bits to name next. */
+typedef unsigned bit_picker(uint64_t bits);
+
+static unsigned lowest_bit(uint64_t bits)
+{
+	return __builtin_ctzll(bits);
+}
+
+/** perf lists a few of the sample fields ahead of their turn. */
+static unsigned next_sample_field(uint64_t bits)
+{
+	return lowest_bit(bits & (PERF_SAMPLE_WEIGHT - 1) ?: bits & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_REGS_INTR) ?: bits & PERF_SAMPLE_DATA_SRC ?: bits);
+}
+
 static void add_bits(struct printer printer, const char *name, uint64_t bits,
-		     const char *const *bit_names, size_t known)
+		     const char *const *bit_names, size_t known, bit_picker *next_bit)
 {
 	if (bits)
 		text_printf(printer.text, ", %s%s", name, printer.equals);
 	while (bits) {
-		unsigned bit = __builtin_ctzll(bits);
+		unsigned bit = next_bit(bits);
 
 		if (bit < known)
 			text_add(printer.text, bit_names[bit]);
 		else
 			text_printf(printer.text, "%#" PRIx64, UINT64_C(1) << bit);
-		bits &= bits - 1;
+		bits &= ~(UINT64_C(1) << bit);
 		if (bits)
 			text_add_char(printer.text, '|');
 	}
@@ -206,16 +220,17 @@ void attr_text_add(struct text *text, const struct attr *attr, const struct feat
 	add_decimal(printer, "size", attr->size);
 	add_config(printer, attr, features);
 	add_decimal(printer, "{ sample_period, sample_freq }", attr->sample_period);
-	add_bits(printer, "sample_type", attr->sample_type, sample_fields,
-		 ARRAY_LEN(sample_fields));
-	add_bits(printer, "read_format", attr->read_format, read_fields, ARRAY_LEN(read_fields));
+	add_bits(printer, "sample_type", attr->sample_type, sample_fields, ARRAY_LEN(sample_fields),
+		 next_sample_field);
+	add_bits(printer, "read_format", attr->read_format, read_fields, ARRAY_LEN(read_fields),
+		 lowest_bit);
 	add_flags(printer, attr);
 	add_decimal(printer, "{ wakeup_events, wakeup_watermark }", attr->wakeup_events);
 	add_decimal(printer, "bp_type", attr->bp_type);
 	add_hex(printer, "{ bp_addr, config1 }", attr->config1);
 	add_hex(printer, "{ bp_len, config2 }", attr->config2);
 	add_bits(printer, "branch_sample_type", attr->branch_sample_type, branch_kinds,
-		 ARRAY_LEN(branch_kinds));
+		 ARRAY_LEN(branch_kinds), lowest_bit);
 	add_hex(printer, "sample_regs_user", attr->sample_regs_user);
 	add_decimal(printer, "sample_stack_user", attr->sample_stack_user);
 	if (attr->clockid)

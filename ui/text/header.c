@@ -316,7 +316,7 @@ static void print_features(const struct recording *recording, struct text *text)
 static void print_missing_features(const struct features *features, struct text *text)
 {
 	text_add(text, "# missing features: ");
-	for (unsigned feature = FEATURE_TRACING_DATA; feature < FEATURE_PMU_CAPS; feature++)
+	for (unsigned feature = FEATURE_TRACING_DATA; feature <= FEATURE_PMU_CAPS; feature++)
 		if (features->states[feature] == FEATURE_IS_ABSENT)
 			text_printf(text, "%s ", feature_names[feature]);
 	text_add_char(text, '\n');

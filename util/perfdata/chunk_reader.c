@@ -7,7 +7,8 @@
 
 struct chunk_reader {
 	union record record;
-	uint32_t blank_for;  // the event whose absent fields `record` has blank, or NO_EVENT
+	const struct event *previous;  // whose sample `record` was last decoded from, if any
+	bool previous_is_plain;
 
 	const struct recording *recording;
 	uint64_t wanted;
@@ -31,7 +32,6 @@ struct chunk_reader *chunk_reader_new(const struct recording *recording, uint64_
 	reader->recording = recording;
 	reader->wanted = wanted;
 	reader->sortable = recording_is_sortable(recording);
-	reader->blank_for = NO_EVENT;
 	return reader;
 }
 
@@ -156,69 +156,69 @@ static inline void decode_fixed_fields(struct sample *sample, const struct recor
 		sample->period = load_u64(bytes + layout->sample.period, record.swap);
 }
 
-static inline bool decode_varying_fields(struct chunk_reader *reader, const struct event *event,
-					 struct cursor rest)
+static bool decode_varying_fields(struct chunk_reader *reader, const struct event *event,
+				  struct raw_record record)
 {
+	struct cursor rest = raw_record_from(record, event->layout.sample.rest);
 	struct sample *sample = &reader->record.sample;
 	uint64_t fields = event->attr.sample_type;
 
-	if (unlikely(fields & PERF_SAMPLE_READ)) {
-		struct cursor escaping = rest;	// so that `rest` can stay in registers
-
-		reader->readings = readings_decode(&escaping, &event->attr, sample->head.tid);
-		rest = escaping;
-	}
+	if (fields & PERF_SAMPLE_READ)
+		reader->readings = readings_decode(&rest, &event->attr, sample->head.tid);
 	if (fields & PERF_SAMPLE_CALLCHAIN) {
 		sample->chain = words_take(&rest, cursor_u64(&rest));
 		if (attr_has(&event->attr, ATTR_DEFER_CALLCHAIN))
 			join_deferred_chain(reader, sample);
 	}
-	return fields & SAMPLE_TAIL_FIELDS ? sample_decode_tail(sample, event, rest)
+	return fields & SAMPLE_TAIL_FIELDS ? sample_decode_tail(sample, event, &rest)
 					   : !rest.overrun;
 }
 
-static inline bool read_sample(struct chunk_reader *reader, struct raw_record record)
+/** Blanks the fields that @event lacks, unless the record before has left them so. */
+static void begin_sample(struct chunk_reader *reader, const struct event *event)
+{
+	const struct event *previous = reader->previous;
+	struct sample *sample = &reader->record.sample;
+
+	if (!previous || previous->attr.sample_type != event->attr.sample_type ||
+	    previous->layout.sample_is_in_raw)
+		*sample = (struct sample){
+			.head = { .type = PERF_RECORD_SAMPLE, .pid = -1, .tid = -1, .cpu = -1 },
+		};
+	sample->head.event = (uint32_t)(event - reader->recording->events.items);
+	sample->period = event->attr.sample_period;
+	sample->id = 0;
+	reader->previous = event;
+	reader->previous_is_plain =
+		!reader->recording->swap && !attr_has(&event->attr, ATTR_DEFER_CALLCHAIN) &&
+		!(event->attr.sample_type & (SAMPLE_TAIL_FIELDS | PERF_SAMPLE_READ));
+}
+
+static bool read_sample(struct chunk_reader *reader, struct raw_record record)
 {
 	uint32_t position = sample_find_event(reader->recording, record, &reader->memo);
 
-	if (unlikely(position == NO_EVENT))  // the index has counted it
+	if (position == NO_EVENT)  // the index has counted it
 		return false;
 
 	const struct event *event = &reader->recording->events.items[position];
-	struct sample *sample = &reader->record.sample;
 
-	if (unlikely(record.size < event->layout.sample.rest)) {
-		reader->malformed++;
-		return false;
+	if (record.size >= event->layout.sample.rest) {
+		begin_sample(reader, event);
+		decode_fixed_fields(&reader->record.sample, &event->layout, record);
+		set_moment(reader, record);
+		if (decode_varying_fields(reader, event, record))
+			return !reader->readings.count || next_reading(reader);
 	}
-	if (unlikely(position != reader->blank_for)) {
-		*sample = (struct sample){
-			.head = { .type = record.type,
-				  .event = position,
-				  .pid = -1,
-				  .tid = -1,
-				  .cpu = -1 },
-			.period = event->attr.sample_period,
-		};
-		reader->blank_for = position;
-	}
-	decode_fixed_fields(sample, &event->layout, record);
-	set_moment(reader, record);
-	if (unlikely(!decode_varying_fields(reader, event,
-					    raw_record_from(record, event->layout.sample.rest)))) {
-		reader->readings.count = 0;
-		reader->malformed++;
-		return false;
-	}
-	if (likely(!reader->readings.count))
-		return true;
-	reader->blank_for = NO_EVENT;
-	return next_reading(reader);
+	reader->readings.count = 0;
+	reader->malformed++;
+	return false;
 }
 
 static bool read_sideband(struct chunk_reader *reader, struct raw_record record)
 {
-	reader->blank_for = NO_EVENT;
+	reader->previous = NULL;
+	reader->previous_is_plain = false;
 	if (!sideband_decode(&reader->record.sideband, reader->recording, record)) {
 		reader->malformed++;
 		return false;
@@ -227,19 +227,19 @@ static bool read_sideband(struct chunk_reader *reader, struct raw_record record)
 	return true;
 }
 
-const union record *chunk_reader_next(struct chunk_reader *reader)
+/** Kept out of line, so that the common case need not save the registers that this one uses. */
+__attribute__((noinline)) static const union record *read_any_record(struct chunk_reader *reader)
 {
-	if (unlikely(reader->readings.count) && next_reading(reader))
+	if (reader->readings.count && next_reading(reader))
 		return &reader->record;
 
 	while (reader->offset + RECORD_HEADER_SIZE <= reader->buffer.count) {
 		struct raw_record record = raw_record_at(reader->buffer.items + reader->offset,
 							 reader->recording->swap);
 
-		if (unlikely(record.size < RECORD_HEADER_SIZE ||
-			     record.size > reader->buffer.count - reader->offset)) {
-			reader->offset =
-				reader->buffer.count;  // it has changed since it was indexed
+		if (record.size < RECORD_HEADER_SIZE ||
+		    record.size > reader->buffer.count - reader->offset) {
+			reader->offset = reader->buffer.count;	// the file has changed
 			reader->malformed++;
 			break;
 		}
@@ -247,11 +247,43 @@ const union record *chunk_reader_next(struct chunk_reader *reader)
 		if (record.type >= RECORD_FIRST_USER_TYPE ||
 		    !(reader->wanted & RECORD_BIT(record.type)))
 			continue;
-		if (likely(record.type == PERF_RECORD_SAMPLE) ? read_sample(reader, record)
-							      : read_sideband(reader, record))
+		if (record.type == PERF_RECORD_SAMPLE ? read_sample(reader, record)
+						      : read_sideband(reader, record))
 			return &reader->record;
 	}
 	return NULL;
+}
+
+/** The common case: another sound sample with the same id, and nothing beyond a call chain. */
+static inline bool read_plain_sample(struct chunk_reader *reader)
+{
+	size_t left = reader->buffer.count - reader->offset;
+
+	if (!reader->previous_is_plain || left < RECORD_HEADER_SIZE)
+		return false;
+
+	const struct event *event = reader->previous;
+	struct raw_record record = raw_record_at(reader->buffer.items + reader->offset, false);
+	struct sample *sample = &reader->record.sample;
+
+	if (!sample_is_like(record, left, &event->layout, sample->id))
+		return false;
+	if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
+		struct cursor rest = raw_record_from(record, event->layout.sample.rest);
+
+		sample->chain = words_take(&rest, cursor_u64(&rest));
+		if (rest.overrun)
+			return false;
+	}
+	reader->offset += record.size;
+	decode_fixed_fields(sample, &event->layout, record);
+	set_moment(reader, record);
+	return true;
+}
+
+const union record *chunk_reader_next(struct chunk_reader *reader)
+{
+	return likely(read_plain_sample(reader)) ? &reader->record : read_any_record(reader);
 }
 
 uint64_t chunk_reader_malformed(const struct chunk_reader *reader)

@@ -34,6 +34,16 @@ static inline uint32_t sample_find_event(const struct recording *recording,
 	return memo->event;
 }
 
+/** Whether @record is a sample that fits in @room, has its fixed fields, and has @id if any. */
+static inline bool sample_is_like(struct raw_record record, size_t room,
+				  const struct record_layout *layout, uint64_t id)
+{
+	return record.type == PERF_RECORD_SAMPLE && record.size <= room &&
+	       record.size >= layout->sample.rest &&
+	       (!layout->sample.id ||
+		load_u64(record.bytes + layout->sample.id, record.swap) == id);
+}
+
 /** Whether a record with this time has a place of its own in the order. */
 static inline bool time_is_set(uint64_t time_ns)
 {
@@ -64,7 +74,7 @@ static inline struct words words_take(struct cursor *cursor, uint64_t count)
 		     PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN))
 
 /** Sets those of the SAMPLE_TAIL_FIELDS that @event has. False if @cursor does not hold them. */
-bool sample_decode_tail(struct sample *sample, const struct event *event, struct cursor cursor);
+bool sample_decode_tail(struct sample *sample, const struct event *event, struct cursor *cursor);
 
 /**
  * Decodes any kernel record but a sample, leaving its moment at zero. The name borrows from

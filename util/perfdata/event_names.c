@@ -130,7 +130,14 @@ static bool has_foreign_name(const struct recording *recording, const struct eve
 
 void event_names_complete(struct recording *recording)
 {
-	vector_each(event, &recording->events)
+	const struct string_vector *listed = &recording->features.event_names;
+
+	for (size_t i = 0; i < recording->events.count; i++) {
+		struct event *event = &recording->events.items[i];
+
+		if (!event->name && i < listed->count && *listed->items[i])
+			event->name = listed->items[i];
 		if (!event->name || has_foreign_name(recording, event))
 			event->name = make_name(recording, &event->attr);
+	}
 }

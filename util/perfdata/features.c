@@ -26,6 +26,7 @@ void features_fini(struct features *features)
 {
 	vector_fini(&features->command_line);
 	vector_fini(&features->build_ids);
+	vector_fini(&features->event_names);
 	vector_fini(&features->pmus);
 	u64_map_fini(&features->pmu_of_type);
 	vector_fini(&features->cpu_capabilities);
@@ -127,9 +128,10 @@ static void take_event_names(struct recording *recording, struct cursor *bytes)
 		struct event *event =
 			id_count ? recording_event_of_id(recording, cursor_u64(&ids)) : NULL;
 
-		if (!event && i < recording->events.count)
-			event = &recording->events.items[i];
-		if (event && *name && !bytes->overrun)
+		if (bytes->overrun)
+			return;
+		vector_push(&recording->features.event_names, name);
+		if (event && *name)
 			event->name = name;
 	}
 }

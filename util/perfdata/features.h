@@ -104,6 +104,8 @@ struct features {
 	struct tracing_data tracing_data;
 	struct bpf_programs bpf_programs;
 	bool from_hiperf;
+	struct string_vector
+		event_names;  // by position, as some pipes name events before they have any
 };
 
 static inline bool features_has(const struct features *features, enum feature feature)

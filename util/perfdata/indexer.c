@@ -62,6 +62,26 @@ static uint64_t place_untimed(struct indexer *indexer, struct place place)
 	return indexer->released_ns;
 }
 
+static void note_moments(struct indexer *indexer, uint64_t first_ns, uint64_t last_ns)
+{
+	indexer->chunk.first_ns = min_u64(indexer->chunk.first_ns, first_ns);
+	indexer->chunk.last_ns = max_u64(indexer->chunk.last_ns, last_ns);
+	indexer->latest_ns = max_u64(indexer->latest_ns, last_ns);
+}
+
+static void note_sample_times(struct recording *recording, uint64_t first_ns, uint64_t last_ns)
+{
+	recording->first_sample_ns = min_u64(recording->first_sample_ns, first_ns);
+	recording->last_sample_ns = max_u64(recording->last_sample_ns, last_ns);
+}
+
+/** For a record that no reader wants, since leaving it out would end the chunk. */
+static void pass_over(struct indexer *indexer, struct raw_record record, struct place place)
+{
+	if (chunk_can_take(&indexer->chunk, place))
+		indexer->chunk.size += record.size;
+}
+
 static inline struct moment add_to_chunk(struct indexer *indexer, struct place place, uint16_t size,
 					 uint64_t time_ns)
 {
@@ -71,9 +91,7 @@ static inline struct moment add_to_chunk(struct indexer *indexer, struct place p
 		begin_chunk(indexer, place);
 	if (unlikely(!time_is_set(time_ns) || !recording_is_sortable(indexer->recording)))
 		time_ns = place_untimed(indexer, place);
-	indexer->latest_ns = max_u64(indexer->latest_ns, time_ns);
-	chunk->first_ns = min_u64(chunk->first_ns, time_ns);
-	chunk->last_ns = max_u64(chunk->last_ns, time_ns);
+	note_moments(indexer, time_ns, time_ns);
 	chunk->size += size;
 	return (struct moment){ time_ns, chunk->first_position + chunk->size - size };
 }
@@ -111,37 +129,99 @@ static void take_readings(struct indexer *indexer, struct event *event, struct r
 		take_reading(indexer, readings_take(&readings));
 }
 
-static inline void take_sample(struct indexer *indexer, struct raw_record record,
-			       struct place place)
+static inline bool is_real_time(uint64_t time_ns)
+{
+	return time_ns && time_ns < OFF_CPU_TOTALS_NS;
+}
+
+/** Samples of one event that follow one another. */
+struct run {
+	uint32_t count, size;
+	uint64_t first_ns, last_ns;
+};
+
+/**
+ * Nearly all of a recording is runs of samples from one ring buffer. This loop touches nothing but
+ * its input, which is much quicker than adding them one by one.
+ */
+static struct run measure_run(const uint8_t *bytes, size_t room, struct record_layout layout,
+			      uint64_t id, size_t limit)
+{
+	struct run run = { .first_ns = UINT64_MAX };
+
+	while (run.size < limit && room - run.size >= RECORD_HEADER_SIZE) {
+		struct raw_record record = raw_record_at(bytes + run.size, false);
+
+		if (!sample_is_like(record, room - run.size, &layout, id))
+			break;
+
+		uint64_t time_ns = load_u64(record.bytes + layout.sample.time, false);
+
+		if (!is_real_time(time_ns))
+			break;
+		run.first_ns = min_u64(run.first_ns, time_ns);
+		run.last_ns = max_u64(run.last_ns, time_ns);
+		run.size += record.size;
+		run.count++;
+	}
+	return run;
+}
+
+/** Takes the samples like @first that follow it within @room, and returns the bytes they fill. */
+static size_t take_run(struct indexer *indexer, struct event *event, struct raw_record first,
+		       size_t room)
+{
+	struct recording *recording = indexer->recording;
+	struct chunk *chunk = &indexer->chunk;
+
+	if (first.swap || !recording_is_sortable(recording) || chunk->size >= CHUNK_SIZE)
+		return 0;
+
+	struct run run = measure_run(first.bytes + first.size, room - first.size, event->layout,
+				     load_u64(first.bytes + event->layout.sample.id, false),
+				     CHUNK_SIZE - chunk->size);
+
+	if (!run.count)
+		return 0;
+	chunk->size += run.size;
+	chunk->sample_records += run.count;
+	event->sample_records += run.count;
+	recording->record_counts[PERF_RECORD_SAMPLE] += run.count;
+	note_moments(indexer, run.first_ns, run.last_ns);
+	note_sample_times(recording, run.first_ns, run.last_ns);
+	return run.size;
+}
+
+/** Takes a sample, and perhaps more that follow within @room. Returns the bytes that they fill. */
+static size_t take_samples(struct indexer *indexer, struct raw_record record, struct place place,
+			   size_t room)
 {
 	struct recording *recording = indexer->recording;
 	uint32_t position = sample_find_event(recording, record, &indexer->memo);
 
 	recording->record_counts[PERF_RECORD_SAMPLE]++;
-	if (unlikely(position == NO_EVENT)) {
+	if (position == NO_EVENT) {
 		recording->orphan_samples++;
-		if (chunk_can_take(&indexer->chunk, place))
-			indexer->chunk.size += record.size;
-		return;
+		pass_over(indexer, record, place);
+		return record.size;
 	}
 
 	struct event *event = &recording->events.items[position];
-	bool is_whole =
-		record.size >= event->layout.sample.rest;  // else the chunk reader counts it
+	bool is_whole = record.size >= event->layout.sample.rest;  // else a chunk reader counts it
 	uint64_t time_ns = is_whole && event->layout.sample.time
 				   ? load_u64(record.bytes + event->layout.sample.time, record.swap)
 				   : 0;
 
 	add_to_chunk(indexer, place, record.size, time_ns);
 	indexer->chunk.sample_records++;
-	if (likely(time_ns && time_ns < OFF_CPU_TOTALS_NS)) {
-		recording->first_sample_ns = min_u64(recording->first_sample_ns, time_ns);
-		recording->last_sample_ns = max_u64(recording->last_sample_ns, time_ns);
-	}
-	if (unlikely(event->attr.sample_type & PERF_SAMPLE_READ) && is_whole)
+	if (is_real_time(time_ns))
+		note_sample_times(recording, time_ns, time_ns);
+	if (event->attr.sample_type & PERF_SAMPLE_READ && is_whole) {
 		take_readings(indexer, event, record);
-	else
-		event->sample_records++;
+		return record.size;
+	}
+	event->sample_records++;
+	return record.size + (time_ns ? take_run(indexer, event, record, room) : 0);
 }
 
 static void take_deferred_chain(struct indexer *indexer, struct raw_record record, int32_t tid)
@@ -230,9 +310,7 @@ static void take_other(struct indexer *indexer, struct raw_record record, struct
 		indexer->malformed += !metadata_take(indexer->recording, record);
 		indexer->memo = (struct id_memo){ 0 };	// it may have brought new ids
 	}
-	// No reader wants this record, but leaving it out would end the chunk.
-	if (chunk_can_take(&indexer->chunk, place))
-		indexer->chunk.size += record.size;
+	pass_over(indexer, record, place);
 }
 
 size_t indexer_take(struct indexer *indexer, const uint8_t *bytes, size_t size, int fd,
@@ -248,13 +326,14 @@ size_t indexer_take(struct indexer *indexer, const uint8_t *bytes, size_t size, 
 		if (unlikely(record.size > size - taken ||
 			     record_is_junk(indexer->recording, record)))
 			break;
-		if (likely(record.type == PERF_RECORD_SAMPLE))
-			take_sample(indexer, record, place);
-		else if (!record_carries_payload(record.type))
+		if (record.type == PERF_RECORD_SAMPLE) {
+			taken += take_samples(indexer, record, place, size - taken);
+		} else if (!record_carries_payload(record.type)) {
 			take_other(indexer, record, place);
-		else
+			taken += record.size;
+		} else {
 			break;
-		taken += record.size;
+		}
 	}
 	return taken;
 }

@@ -117,16 +117,16 @@ static bool decode_off_cpu(struct sample *sample, bool swap)
 	return !raw.overrun;
 }
 
-bool sample_decode_tail(struct sample *sample, const struct event *event, struct cursor cursor)
+bool sample_decode_tail(struct sample *sample, const struct event *event, struct cursor *cursor)
 {
 	if (event->attr.sample_type & PERF_SAMPLE_RAW) {
-		sample->raw_size = cursor_u32(&cursor);
-		sample->raw = cursor_take(&cursor, sample->raw_size);
+		sample->raw_size = cursor_u32(cursor);
+		sample->raw = cursor_take(cursor, sample->raw_size);
 	}
 	if (event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK)
-		decode_branches(sample, event, &cursor);
-	decode_after_branches(sample, &event->attr, &cursor);
-	if (cursor.overrun)
+		decode_branches(sample, event, cursor);
+	decode_after_branches(sample, &event->attr, cursor);
+	if (cursor->overrun)
 		return false;
-	return !event->layout.sample_is_in_raw || decode_off_cpu(sample, cursor.swap);
+	return !event->layout.sample_is_in_raw || decode_off_cpu(sample, cursor->swap);
 }
