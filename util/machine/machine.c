@@ -180,6 +180,8 @@ static void apply_kernel_mmap(struct machine *machine, const struct sideband *mm
 	struct dso_catalog *catalog = &machine->catalog;
 	uint64_t start = mmap->mmap.start, length = mmap->mmap.length;
 
+	if (start == UINT64_MAX)  // hiperf describes the image a second time, with no address
+		return;
 	if (dso_is_kernel_image(mmap->name))
 		machine->kernel_image = mapping_over(start, start || length ? length : UINT64_MAX,
 						     start, dso_catalog_kernel(catalog, mmap));

@@ -1,8 +1,23 @@
 #include "util/replay/locator.h"
 
-void locator_init(struct locator *locator, const struct machine *machine)
+void locator_init(struct locator *locator, const struct replay *replay)
 {
-	*locator = (struct locator){ .machine = machine };
+	*locator = (struct locator){
+		.replay = replay,
+		.machine = replay->machine,
+		.whole_kernel = { .end = UINT64_MAX, .dso = machine_kernel(replay->machine) },
+	};
+}
+
+/** The kernel is recorded without its init text and its data, so only its symbols can claim those. */
+static const struct mapping *search_kernel_symbols(const struct locator *locator, uint64_t address)
+{
+	const struct dso *kernel = locator->whole_kernel.dso;
+	struct symbol symbol;
+
+	return kernel && image_symbol(replay_image(locator->replay, kernel), address, &symbol)
+		       ? &locator->whole_kernel
+		       : NULL;
 }
 
 static void use_user_space(struct locator *locator, space_id space)
@@ -42,8 +57,10 @@ const struct mapping *locator_search(struct locator *locator, unsigned cpumode, 
 		locator->user_mapping = mapping ?: locator->user_mapping;
 	} else if (cpumode == PERF_RECORD_MISC_KERNEL) {
 		mapping = machine_kernel_mapping(locator->machine, locator->kernel_space, address);
+		if (!mapping)
+			return search_kernel_symbols(locator, address);
 		// The image's bounds may cover the modules, so being within them proves nothing.
-		if (mapping && (mapping->dso->kind != DSO_KERNEL || !locator->kernel_space.n))
+		if (mapping->dso->kind != DSO_KERNEL || !locator->kernel_space.n)
 			locator->kernel_mapping = mapping;
 	}
 	return mapping;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/machine/machine.h"
+#include "util/replay/replay.h"
 
 /** An address as it was the same in every process. */
 struct place {
@@ -17,13 +17,15 @@ enum {
 };
 
 struct locator {
+	const struct replay *replay;
 	const struct machine *machine;
+	struct mapping whole_kernel;
 	struct task tasks[LOCATOR_TASKS];
 	space_id user_space, kernel_space;  // those that addresses are looked up in
 	const struct mapping *user_mapping, *kernel_mapping;  // the last found in each
 };
 
-void locator_init(struct locator *locator, const struct machine *machine);
+void locator_init(struct locator *locator, const struct replay *replay);
 
 /** The task of a record, good until the next call. Addresses are now looked up in its spaces. */
 const struct task *locator_enter(struct locator *locator, const struct record_head *head);

@@ -4,7 +4,7 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
 	profile_init(&tally->profile);
-	locator_init(&tally->locator, replay->machine);
+	locator_init(&tally->locator, replay);
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
 
