@@ -29,7 +29,6 @@ ALL_FLAGS := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) $(LDFLAGS) $(LIBS)
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*/*.c)))
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
-PROGRAM := $(if $(COMMAND_OBJECTS),$(BUILD)/perfsift,$(BUILD)/libperfsift.a)
 
 # $(call require,PURPOSE) stops the build if a package for that purpose is missing.
 require = missing=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/missing-packages $(1) | xargs); \
@@ -42,7 +41,7 @@ remember = mkdir -p $(@D); value='$(subst ','\'',$($(1)))'; \
 .PHONY: all test test-programs test-packages lint format clean source-flags FORCE
 .DELETE_ON_ERROR:
 
-all: $(PROGRAM)
+all: $(BUILD)/perfsift
 
 $(BUILD)/perfsift: $(COMMAND_OBJECTS) $(BUILD)/libperfsift.a
 	$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
@@ -70,7 +69,7 @@ $(UNIT_TESTS:=.o): | test-packages
 test-packages:
 	@$(call require,test)
 
-test-programs: $(PROGRAM) $(UNIT_TESTS)
+test-programs: $(BUILD)/perfsift $(UNIT_TESTS)
 
 test: test-programs
 	@BUILD=$(BUILD) tests/run $(TESTS)

@@ -1,0 +1,138 @@
+"""Where a report's input comes from, and what happens when it is bad."""
+import itertools
+import random
+
+from support.harness import ROOT, parse_rows
+from support.perfwriter import Event
+from support.scene import CHAINS, PID, SceneTest
+
+STACKS = {"main;parse;leaf": 3, "main;inflate": 1}
+PERIODS = {"[.] leaf": 3, "[.] inflate": 1}
+
+
+class Sources(SceneTest):
+    def test_every_layout_gives_the_same_report(self):
+        expected = self.report(self.stacks(STACKS), "-q")
+        self.assertIn("75.00%--parse", expected)
+        for number, (big_endian, layout, compress) in enumerate(itertools.product(
+                [False, True], ["file", "pipe", "directory"], [None, 81, 83])):
+            with self.subTest(big_endian=big_endian, layout=layout, compress=compress):
+                path = self.write(f"{number}.data", self.stacks(STACKS, big_endian=big_endian),
+                                  layout=layout, compress=compress)
+                self.assertEqual(self.report(path, "-q"), expected)
+
+    def test_standard_input(self):
+        stream = self.stacks(STACKS).to_bytes("pipe")
+        self.assertEqual(self.periods("-", "symbol", input=stream), PERIODS)
+
+    def test_the_default_is_perf_data(self):
+        self.write("perf.data", self.stacks(STACKS))
+        self.assertIn("[.] leaf", self.perfsift("report").stdout)
+
+    def test_what_is_not_understood_is_skipped(self):
+        data = self.stacks(STACKS, attr_size=200)
+        data.feature(200, b"from the future")
+        data.raw(250, bytes(16))
+        data.auxtrace(b"\xff" * 64)
+        data.sample(PID, self.app["emit"], period=5)
+        self.assertEqual(self.periods(data, "symbol"), {**PERIODS, "[.] emit": 5})
+
+    def test_a_killed_recording_is_read_with_a_warning(self):
+        path = self.write("perf.data", self.stacks(STACKS).to_bytes("killed")[:-10])
+        self.assertEqual(self.periods(path, "symbol"), {"[.] leaf": 3})
+        self.assertNotEqual(self.perfsift("report").stderr, "")
+
+    def test_the_demo_names_every_function_and_line(self):
+        demo = ROOT / "tests/demo"
+        options = "report", "-i", demo / "primes.data", "--symfs", demo / "symfs"
+        done = self.perfsift(*options)
+        self.assertEqual(done.stderr, "")
+        self.assertRegex(done.stdout, r"%--count_twin_primes")
+        self.assertNotIn("0x", done.stdout)
+        rows = parse_rows(self.perfsift(*options, "-g", "none", "-s", "srcfile_leaf").stdout)
+        self.assertCountEqual([row[-1] for row in rows], ["primes.c", "arithmetic.h"])
+
+    def test_a_real_recording(self):
+        program = self.compile("void spin(void) { for (volatile int i = 0; i < 5e7; i++); }\n"
+                               "int main(void) { spin(); }")
+        path = self.record("-g", "-e", "cpu-clock:u", program.path)
+        self.assertEqual(self.rows(path, "--no-children")[0][1:], ("app", "app", "[.] spin"))
+
+
+class BadInput(SceneTest):
+    def test_files_that_are_no_recording(self):
+        self.write("nothing", "")
+        self.write("notes", "Some text that is long enough to hold a header.\n" * 9)
+        self.write("folder/file", "")
+        self.write("stub", self.stacks(STACKS).to_bytes()[:40])
+        for name, cause in [("absent", "No such file|not exist"), ("nothing", "empty"),
+                            ("notes", r"not a perf\.data"), ("folder", ""), ("stub", "")]:
+            with self.subTest(name):
+                self.assert_refused("report", "-i", name, naming=f"{name}.*({cause})")
+
+    def test_no_recording_at_all_says_how_to_make_one(self):
+        self.assert_refused("report", naming=r"perf\.data.*perf record")
+
+    def test_bad_options_are_named(self):
+        self.write("perf.data", self.stacks(STACKS))
+        for options in ["--frobnicate", "--sort", "-s colour", "-F colour", "-g sideways",
+                        "--jobs many", "--jobs -1", "--max-stack deep", "--skip-inner -1",
+                        "--percent-limit half", "--percentage both", "--cpu 3-1", "--cpu x",
+                        "--time soon", "--time 5,4", "--pid me", "-w wide", "--kallsyms absent",
+                        "--vmlinux absent", "--symfs absent", "-S file://absent"]:
+            with self.subTest(options):
+                self.assert_refused("report", *options.split(),
+                                    naming=options.split()[-1].removeprefix("file://"))
+
+    def test_an_unknown_command_is_named(self):
+        self.assert_refused("repotr", naming="repotr")
+
+    def test_no_samples_is_only_a_warning(self):
+        done = self.perfsift("report", "-i", self.stacks({}))
+        self.assertIn("no samples", done.stderr)
+        self.assertEqual(parse_rows(done.stdout), [])
+
+    def test_a_damaged_file_gives_a_report_or_an_error(self):
+        sound = self.stacks(STACKS).to_bytes()
+        for seed in range(40):
+            choose = random.Random(seed)
+            damaged = bytearray(sound[:choose.randrange(len(sound))] if seed % 4 == 0 else sound)
+            for _ in range(4):
+                damaged[choose.randrange(len(damaged))] = choose.choice([0, 1, 0x80, 0xff])
+            self.write("perf.data", bytes(damaged))
+            with self.subTest(seed=seed):
+                self.assertIn(self.perfsift("report", status=None).returncode, (0, 2))
+
+
+class Jobs(SceneTest):
+    """A recording of many chunks, in which processes come and go and most rows are tied."""
+
+    def busy_recording(self):
+        choose = random.Random(1)
+        data = self.recording(Event(fields=CHAINS))
+        addresses = [self.address(name) + offset for offset in (0, 3)
+                     for name in "main parse eval emit leaf inflate deflate".split()]
+        addresses += range(0x1001, 0x1009)
+        for pid in range(100, 160):
+            data.fork(pid, PID)
+            data.comm(pid, f"job{pid % 7}")
+            data.mmap2(pid, 0x1000, 0x1000, f"/missing/{pid % 2}/plugin{pid % 5}")
+            for _ in range(50):
+                ip, *callers = choose.choices(addresses, k=choose.randrange(1, 12))
+                data.sample(choose.randrange(100, pid + 1), ip, callers=callers,
+                            cpu=choose.randrange(4), count=30)
+            data.finished_round()
+        return data
+
+    def test_output_is_the_same_for_any_number_of_jobs(self):
+        data = self.busy_recording()
+        plain, packed = self.write("plain", data), self.write("packed", data, compress=81)
+        self.assertEqual(self.periods(plain, "comm").keys(), {f"job{i}" for i in range(7)})
+        self.assertEqual(sum(self.periods(packed, "comm", "--jobs", 8).values()), 60 * 50 * 30)
+        for path, options in [(plain, "-g none --no-children -s pid,cpu,dso,sym"),
+                              (plain, "-g graph,0.05"), (packed, "--no-children -g folded,0"),
+                              (plain, "-s srcline,srcfile -g fractal,5,callee,srcline")]:
+            with self.subTest(options):
+                runs = [self.perfsift("report", "-i", path, "--jobs", jobs, *options.split())
+                        for jobs in (1, 2, 8)]
+                self.assertEqual(len({(run.stdout, run.stderr) for run in runs}), 1)
