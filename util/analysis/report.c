@@ -1,6 +1,7 @@
 #include "util/analysis/report.h"
 
 #include "util/analysis/row_graphs.h"
+#include "util/analysis/row_order.h"
 
 static bool draws_graphs(const struct report_options *options)
 {
@@ -161,56 +162,6 @@ uint64_t row_cost_measure(const struct row_cost *cost, enum key_kind measure)
 	}
 }
 
-struct row_order {
-	const struct report *report;
-	const struct report_table *table;
-};
-
-static int compare_by_column(const struct row_order *order, size_t column, uint32_t a, uint32_t b)
-{
-	const struct sort_key *key = order->report->columns.items[column].key;
-	int result = 0;
-
-	if (!sort_key_is_measure(key)) {
-		const struct cell *cell_a = report_cell(order->report, order->table, a, column);
-		const struct cell *cell_b = report_cell(order->report, order->table, b, column);
-
-		return cell_a == cell_b ? 0 : cell_compare(cell_a, cell_b);
-	}
-	for (size_t member = 0; !result && member < order->table->event_count; member++) {
-		uint64_t cost_a = row_cost_measure(report_cost(order->table, a, member), key->kind);
-		uint64_t cost_b = row_cost_measure(report_cost(order->table, b, member), key->kind);
-
-		result = COMPARE(cost_b, cost_a);
-	}
-	return result;
-}
-
-static int compare_rows(const void *left, const void *right, void *context)
-{
-	const struct row_order *order = context;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-
-	vector_each(column, &order->report->options.layout->order) {
-		int result = compare_by_column(order, *column, a, b);
-
-		if (result)
-			return result;
-	}
-	return 0;  // never for two rows, since every key is sorted by
-}
-
-static void sort_rows(const struct report *report, struct report_table *table)
-{
-	long double least =
-		(long double)report_total(report, table, 0).period * report->options.percent_limit;
-
-	for (uint32_t row = 0; row < table->rows.count; row++)
-		if ((long double)report_row_period(report, table, row) * 100 >= least)
-			vector_push(&table->shown, row);
-	vector_sort(&table->shown, compare_rows, (&(struct row_order){ report, table }));
-}
-
 void report_init(struct report *report, const struct profile *profile,
 		 const struct selection *selection, const struct report_options *options)
 {
@@ -225,7 +176,7 @@ void report_init(struct report *report, const struct profile *profile,
 	if (options->children || draws_graphs(options))
 		row_graphs_add(report);
 	vector_each(table, &report->tables)
-		sort_rows(report, table);
+		row_order_sort(report, table);
 }
 
 void report_fini(struct report *report)
