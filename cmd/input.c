@@ -48,6 +48,16 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 		diagnostics_warn(
 			&invocation->diagnostics, 1,
 			"--itrace: hardware traces are not decoded; only ordinary samples are used");
-	return replay_open(replay, options->paths.count ? options->paths.items[0] : "perf.data",
-			   &replay_options, &invocation->diagnostics);
+
+	struct error *error =
+		replay_open(replay, options->paths.count ? options->paths.items[0] : "perf.data",
+			    &replay_options, &invocation->diagnostics);
+
+	if (!error && wants_symbols && replay->recording->aux_bytes && !options->itrace &&
+	    !options->no_itrace)
+		diagnostics_warn(
+			&invocation->diagnostics, 1,
+			"%s holds a hardware trace, which is not decoded; 'perf inject --itrace' turns it into samples",
+			replay->recording->path);
+	return error;
 }

@@ -182,7 +182,7 @@ class Files(SymbolCase):
 
     def test_options_that_name_nothing(self):
         data = sampled(self.compile(SOURCE), 1)
-        for option in "--symfs", "--kallsyms", "--vmlinux":
+        for option in "--kallsyms", "--vmlinux":
             self.assert_refused("report", "-i", data, option, "absent", naming=f"{option}.*absent")
 
 

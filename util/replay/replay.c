@@ -14,9 +14,10 @@ struct error *replay_open(struct replay *replay, const char *path,
 	if (options->wants_symbols && options->jobs > 1)
 		symbolizer_prefetch_kernel(replay->symbolizer);
 	error = recording_index(replay->recording, options->jobs, diagnostics);
-	if (!error)
-		replay->machine = machine_new(replay->recording);
-	return error;
+	if (error)
+		return error;
+	replay->machine = machine_new(replay->recording);
+	return NULL;
 }
 
 void replay_fini(struct replay *replay)

@@ -13,13 +13,16 @@ struct symbolizer {
 	VECTOR(struct image *) images;	// by the index of their DSO; NULL until asked for
 };
 
-static struct error *check_options(const struct symbol_options *options)
+static struct error *check_options(const struct symbol_options *options,
+				   struct diagnostics *diagnostics)
 {
 	if (options->symfs && *options->symfs) {
 		AUTO_CLOSE int fd = open(options->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-		if (fd < 0)
-			return error_from_errno("--symfs: cannot use %s", options->symfs);
+		if (fd < 0)  // no error, as scripts use a missing folder to turn symbols off
+			diagnostics_warn(diagnostics, 1,
+					 "--symfs: %s is not a folder, so no binary is found there",
+					 options->symfs);
 	}
 	if (options->vmlinux) {
 		struct elf_file *file = NULL;
@@ -41,7 +44,7 @@ struct error *symbolizer_new(const struct symbol_options *options,
 		.kallsyms_path = options->kallsyms ? options->kallsyms : "/proc/kallsyms",
 		.diagnostics = diagnostics,
 	};
-	struct error *error = check_options(options);
+	struct error *error = check_options(options, diagnostics);
 
 	if (error)
 		return error;

@@ -37,7 +37,7 @@ enum {
 struct symbolizer;
 struct image;
 
-/** Fails if the options name a file or folder that cannot be read. */
+/** Fails if the options name a file that cannot be read. */
 MUST_CHECK struct error *symbolizer_new(const struct symbol_options *options,
 					const struct recording *recording,
 					struct diagnostics *diagnostics,
