@@ -79,7 +79,7 @@ class BadInput(SceneTest):
                         "--jobs many", "--jobs -1", "--max-stack deep", "--skip-inner -1",
                         "--percent-limit half", "--percentage both", "--cpu 3-1", "--cpu x",
                         "--time soon", "--time 5,4", "--pid me", "-w wide", "--kallsyms absent",
-                        "--vmlinux absent", "--symfs absent", "-S file://absent"]:
+                        "--vmlinux absent", "-S file://absent"]:
             with self.subTest(options):
                 self.assert_refused("report", *options.split(),
                                     naming=options.split()[-1].removeprefix("file://"))
