@@ -3,12 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
-
-enum {
-	HUGE_PAGE_SIZE = 2 << 20
-};
 
 void alloc_fail(void)
 {
@@ -23,17 +18,6 @@ static void *checked(void *memory)
 	return memory;
 }
 
-/** Large tables are probed at random, so with small pages most probes would also miss the TLB. */
-static void *with_huge_pages(void *memory, size_t size)
-{
-	if (size >= HUGE_PAGE_SIZE) {
-		size_t lead = (uintptr_t)memory % (size_t)getpagesize();
-
-		madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
-	}
-	return memory;
-}
-
 void *xmalloc(size_t size)
 {
 	return checked(malloc(size ? size : 1));
@@ -41,13 +25,12 @@ void *xmalloc(size_t size)
 
 void *xcalloc(size_t count, size_t size)
 {
-	return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
+	return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return with_huge_pages(checked(reallocarray(old, count ? count : 1, size ? size : 1)),
-			       count * size);
+	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
 }
 
 char *xstrdup(const char *text)
