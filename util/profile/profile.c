@@ -21,7 +21,8 @@ void profile_fini(struct profile *profile)
 	profile_dso_table_fini(&profile->dsos);
 	function_table_fini(&profile->functions);
 	frame_table_fini(&profile->frames);
-	stack_table_fini(&profile->stacks);
+	vector_fini(&profile->stacks);
+	stack_forks_fini(&profile->stack_forks);
 	interner_fini(&profile->label_sets);
 	interner_fini(&profile->strings);
 }
@@ -30,7 +31,7 @@ void profile_seal(struct profile *profile)
 {
 	table_index_fini(&profile->entries.index);
 	table_index_fini(&profile->frames.index);
-	table_index_fini(&profile->stacks.index);
+	stack_forks_fini(&profile->stack_forks);
 }
 
 const char *profile_string(struct profile *profile, const char *text)

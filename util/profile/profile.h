@@ -19,7 +19,8 @@ struct profile {
 	struct function_table functions;
 	struct frame_table frames;
 	VECTOR(struct source_line) lines;
-	struct stack_table stacks;
+	VECTOR(struct stack_node) stacks;
+	struct stack_forks stack_forks;
 	struct interner label_sets;
 	struct interner strings;
 };
@@ -57,10 +58,20 @@ static inline frame_id profile_add_frame(struct profile *profile, struct frame f
 	return (frame_id){ frame_table_intern(&profile->frames, &frame) };
 }
 
+/**
+ * The new part of a stack is numbered in one run, so most stacks directly follow their caller.
+ * Those are found by looking there, and only the others need a place in a hash table.
+ */
 static inline stack_id profile_add_call(struct profile *profile, stack_id caller, frame_id frame)
 {
-	return (stack_id){ stack_table_intern(&profile->stacks,
-					      &(struct stack_node){ caller, frame }) };
+	struct stack_fork fork = { { caller, frame }, { (uint32_t)profile->stacks.count } };
+	stack_id next = { caller.n + 1 }, id = next;
+
+	if (next.n != fork.id.n && !stack_node_equal(profile->stacks.items[next.n], fork.node))
+		id = stack_forks_upsert(&profile->stack_forks, &fork)->id;
+	if (id.n == fork.id.n)
+		vector_push(&profile->stacks, fork.node);
+	return id;
 }
 
 /** Adds the weight of @entry to the equal entry, and returns that one's position. */

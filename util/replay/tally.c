@@ -1,9 +1,14 @@
 #include "util/replay/tally.h"
 
+enum {
+	FRAME_CACHE_BITS = 13
+};  // small enough to stay in a core's own cache
+
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
 	profile_init(&tally->profile);
+	tally->frame_cache = xcalloc(1 << FRAME_CACHE_BITS, sizeof(*tally->frame_cache));
 	locator_init(&tally->locator, replay);
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
@@ -21,6 +26,7 @@ void tally_fini(struct tally *tally)
 {
 	profile_fini(&tally->profile);
 	stack_walk_fini(&tally->walk);
+	free(tally->frame_cache);
 	vector_fini(&tally->dso_ids);
 	vector_fini(&tally->sources);
 	vector_fini(&tally->label_values);
@@ -46,7 +52,7 @@ static inline dso_id add_dso(struct tally *tally, const struct dso *dso)
 	return add_new_dso(tally, dso);
 }
 
-static inline frame_id add_frame(struct tally *tally, struct call call)
+static frame_id add_frame(struct tally *tally, struct call call)
 {
 	struct place place = call_place(&call, &tally->locator);
 	struct frame frame = {
@@ -57,6 +63,24 @@ static inline frame_id add_frame(struct tally *tally, struct call call)
 	};
 
 	return profile_add_frame(&tally->profile, frame);
+}
+
+static inline frame_id add_cached_frame(struct tally *tally, struct call call)
+{
+	space_id space = call.cpumode == PERF_RECORD_MISC_USER ? tally->locator.user_space
+							       : tally->locator.kernel_space;
+	uint64_t context = (uint64_t)space.n << 4 | call.cpumode << 1 | call.is_return;
+	struct cached_frame *slot = &tally->frame_cache[hash_u64(call.address ^ context << 40) >>
+							(64 - FRAME_CACHE_BITS)];
+
+	if (slot->address == call.address && slot->context == context && slot->frame.n)
+		return slot->frame;
+
+	frame_id frame = add_frame(tally, call);
+
+	if (context <= UINT32_MAX)
+		*slot = (struct cached_frame){ call.address, (uint32_t)context, frame };
+	return frame;
 }
 
 /** How many of the outermost calls are those of the last stack. It is usually most of them. */
@@ -88,7 +112,7 @@ static stack_id add_stack(struct tally *tally)
 	for (; depth < count; depth++) {
 		struct call call = tally->walk.calls.items[count - 1 - depth];
 
-		stack = profile_add_call(&tally->profile, stack, add_frame(tally, call));
+		stack = profile_add_call(&tally->profile, stack, add_cached_frame(tally, call));
 		tally->last_stack.items[depth] = (struct known_call){ call, stack };
 	}
 	tally->last_stack.count = count;

@@ -11,6 +11,14 @@ struct known_call {
 	stack_id stack;
 };
 
+/** A slot of the cache that spares most frames of stacks a search of the maps and of the profile.
+ */
+struct cached_frame {
+	uint64_t address;
+	uint32_t context;  // the space, the cpumode and whether it is a return address
+	frame_id frame;
+};
+
 struct tally {
 	struct profile profile;
 
@@ -18,6 +26,7 @@ struct tally {
 	const struct request *request;
 	struct locator locator;
 	struct stack_walk walk;
+	struct cached_frame *frame_cache;
 	struct u32_vector dso_ids;  // by the machine's index; 0 until first met
 
 	VECTOR(const struct label_source *) sources;
