@@ -159,3 +159,13 @@ struct build_id elf_notes_build_id(const void *notes, size_t size, bool swap)
 	}
 	return (struct build_id){ 0 };
 }
+
+bool elf_file_has_symtab(const struct elf_file *file)
+{
+	return elf_file_section(file, ".symtab");
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+	return elf_file_section(file, ".debug_info") || elf_file_section(file, ".zdebug_info");
+}

@@ -44,3 +44,6 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
 
 /** The GNU build-id among @size bytes of ELF notes, if there is one. */
 struct build_id elf_notes_build_id(const void *notes, size_t size, bool swap);
+
+bool elf_file_has_symtab(const struct elf_file *file);
+bool elf_file_has_dwarf(const struct elf_file *file);

@@ -1,8 +1,7 @@
 #include "util/symbols/image.h"
 
-#include "util/symbols/elf_symbols.h"
-#include "util/symbols/host_kernel.h"
-#include "util/symbols/plt.h"
+#include "util/symbols/image_file.h"
+#include "util/symbols/image_kernel.h"
 
 struct image *image_new(const struct dso *dso)
 {
@@ -26,114 +25,6 @@ void image_free(struct image *image)
 	free(image);
 }
 
-static void load_elf_symbols(struct image *image)
-{
-	struct dso_files *files = &image->files;
-	const struct elf_file *runtime = files->runtime ? files->runtime : files->symbols;
-	AUTO_VECTOR struct raw_symbols symbols = { 0 };
-
-	elf_symbols_read(files->symbols, runtime, &symbols);
-	if (!symbols.count)
-		return;
-	plt_add_section_symbol(runtime, &symbols);
-	image->symtab = symtab_new(&symbols, image->demangles, "");
-	image->symbols_path = files->symbols->path;
-	plt_read_stubs(runtime, image->symtab, &files->arena, &symbols);
-	image->stubs = symtab_new(&symbols, image->demangles, "@plt");
-}
-
-static void load_file(struct image *image, const struct symbol_options *options)
-{
-	struct dso_files *files = &image->files;
-
-	locate_file(options, image->dso, files);
-	if (!files->symbols)
-		return;
-	image->layout = files->runtime ? files->runtime : files->symbols;
-	image->demangles = options->demangle;
-	load_elf_symbols(image);
-}
-
-/** Takes the symbols of @module from kallsyms, and returns that; NULL if it will not do. */
-static const struct kallsyms *borrow_kallsyms(struct image *image,
-					      const struct image_sources *sources,
-					      const struct dso *kernel, const char *module)
-{
-	const char *path = sources->kallsyms_path, *failure;
-	struct build_id recorded = kernel ? kernel->build_id : (struct build_id){ 0 };
-
-	if (!sources->options.kallsyms && sources->options.symfs)
-		return NULL;
-	if (!sources->options.kallsyms && !host_kernel_matches(sources->features, &recorded)) {
-		dso_files_note(&image->files, path, ATTEMPT_OTHER_BUILD,
-			       "the running kernel is not the recorded one");
-		return NULL;
-	}
-
-	const struct kallsyms *kallsyms = kallsyms_loader_get(sources->kallsyms, &failure);
-
-	dso_files_note(&image->files, path, kallsyms ? ATTEMPT_ACCEPTED : ATTEMPT_UNUSABLE,
-		       failure);
-	if (!kallsyms) {
-		diagnostics_warn(sources->diagnostics, 1, "%s is not used: %s", path, failure);
-		return NULL;
-	}
-	image->symtab = kallsyms_symtab(kallsyms, module);
-	image->borrows_symtab = true;
-	image->symbols_path = image->symtab ? path : NULL;
-	return kallsyms;
-}
-
-static bool has_anchor(const struct dso *kernel)
-{
-	return kernel->anchor_name && kernel->anchor_address;
-}
-
-/** What undoes KASLR for a source that has the anchor at @anchor, which is 0 if it lacks it. */
-static uint64_t kernel_bias(const struct dso *kernel, uint64_t anchor)
-{
-	return anchor ? anchor - kernel->anchor_address : 0;
-}
-
-static void find_vmlinux(struct image *image, const struct image_sources *sources)
-{
-	const struct dso *dso = image->dso;
-	struct dso_files *files = &image->files;
-	struct build_id build_id = dso->build_id;
-
-	if (!build_id.size && !sources->options.vmlinux &&
-	    host_kernel_has_release(sources->features))
-		build_id = host_kernel_build_id();
-	locate_vmlinux(&sources->options, sources->features->os_release, &build_id, files);
-	if (files->symbols && has_anchor(dso))
-		image->line_bias =
-			kernel_bias(dso, elf_symbols_value_of(files->symbols, dso->anchor_name));
-	if (!files->symbols && sources->options.vmlinux) {
-		const char *reason = files->attempts.items[0].reason;
-
-		diagnostics_warn(sources->diagnostics, 1, "%s is not used: %s",
-				 sources->options.vmlinux, reason ? reason : "it has no symbols");
-	}
-}
-
-static void load_kernel(struct image *image, const struct image_sources *sources)
-{
-	const struct dso *dso = image->dso;
-
-	find_vmlinux(image, sources);
-	if (image->files.symbols && !sources->options.kallsyms) {
-		image->symbol_bias = image->line_bias;
-		load_elf_symbols(image);
-		return;
-	}
-
-	const struct kallsyms *kallsyms = borrow_kallsyms(image, sources, dso, "");
-
-	if (kallsyms && has_anchor(dso))
-		image->symbol_bias =
-			kernel_bias(dso, kallsyms_address_of(kallsyms, dso->anchor_name));
-}
-
 static void load_ksymbol(struct image *image)
 {
 	struct raw_symbols symbols = { 0 };
@@ -147,14 +38,13 @@ static void load(struct image *image, const struct image_sources *sources, const
 {
 	switch (image->dso->kind) {
 	case DSO_FILE:
-		load_file(image, &sources->options);
+		image_load_file(image, sources);
 		break;
 	case DSO_KERNEL:
-		load_kernel(image, sources);
+		image_load_kernel(image, sources);
 		break;
 	case DSO_MODULE:
-		image->symbol_bias = image->dso->start;
-		borrow_kallsyms(image, sources, kernel, image->dso->name);
+		image_load_module(image, sources, kernel);
 		break;
 	case DSO_KSYMBOL:
 		load_ksymbol(image);

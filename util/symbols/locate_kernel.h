@@ -1,0 +1,9 @@
+/** Finding the ELF files of a kernel. */
+#pragma once
+
+#include "util/symbols/dso_files.h"
+#include "util/symbols/symbolizer.h"
+
+/** Searches for the vmlinux of a kernel of @release. @build_id is empty if it is not known. */
+void locate_vmlinux(const struct symbol_options *options, const char *release,
+		    const struct build_id *build_id, struct dso_files *files);

@@ -1,0 +1,24 @@
+/** Trying one place after another for the ELF files of a DSO, and noting what came of each. */
+#pragma once
+
+#include "util/symbols/dso_files.h"
+#include "util/symbols/symbolizer.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+struct search {
+	const struct symbol_options *options;
+	struct dso_files *files;
+	const char *root;	   // --symfs, or ""
+	struct build_id build_id;  // that a file must have, unless it is empty
+	const uint32_t *checksum;  // that it must have instead, or NULL
+};
+
+/** Opens exactly @path if it is of the right build; else NULL. */
+struct elf_file *search_open(struct search *search, const char *path);
+
+/** Tries a path under the search's root for the roles that are still to be filled. */
+PRINTF_LIKE(2, 3) void search_path(struct search *search, const char *format, ...);
+
+/** Tries every place that keeps files by build-id. */
+void search_by_build_id(struct search *search);
