@@ -126,9 +126,12 @@ static struct error *write_report(struct invocation *invocation, struct options 
 		text_add(
 			&output->text,
 			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
-	options->style.filter = &plan.view.filter;
-	options->style.by_weight = plan.request.by_weight;
-	report_text_write(&report, &options->style, output);
+
+	struct report_style style = options->style;
+
+	style.filter = &plan.view.filter;
+	style.by_weight = plan.request.by_weight;
+	report_text_write(&report, &style, output);
 	return NULL;
 }
 

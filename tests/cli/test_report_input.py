@@ -1,8 +1,12 @@
 """Where a report's input comes from, and what happens when it is bad."""
 import itertools
+import os
+import pty
 import random
+import select
+import subprocess
 
-from support.harness import ROOT, parse_rows
+from support.harness import PERFSIFT, ROOT, parse_rows
 from support.perfwriter import Event
 from support.scene import CHAINS, PID, SceneTest
 
@@ -136,3 +140,18 @@ class Jobs(SceneTest):
                 runs = [self.perfsift("report", "-i", path, "--jobs", jobs, *options.split())
                         for jobs in (1, 2, 8)]
                 self.assertEqual(len({(run.stdout, run.stderr) for run in runs}), 1)
+
+
+class Progress(SceneTest):
+    def test_slow_work_shows_a_line_and_erases_it(self):
+        reader, writer = pty.openpty()
+        with subprocess.Popen([PERFSIFT, "report", "-i", "-"], stdin=subprocess.PIPE, stderr=writer,
+                              stdout=subprocess.PIPE, env=self.environment()) as process:
+            self.assertTrue(select.select([reader], [], [], 30)[0], "no progress is shown")
+            self.assertIn(b"leaf", process.communicate(self.stacks(STACKS).to_bytes())[0])
+        shown = b""
+        while select.select([reader], [], [], 0.1)[0]:
+            shown += os.read(reader, 999)
+        os.close(reader)
+        os.close(writer)
+        self.assertRegex(shown, rb"^\r\x1b\[Kperfsift: \w+.*\r\x1b\[K$")

@@ -71,14 +71,11 @@ static uint32_t add_process(struct machine *machine)
 
 static void add_thread_version(struct machine *machine, int32_t tid, struct thread_version version)
 {
-	if (!find_thread(machine, tid)) {
-		*u64_map_at(&machine->thread_of_tid, (uint32_t)tid) = machine->threads.count;
-		vector_push(&machine->threads, (struct thread_history){ 0 });
-	}
+	struct u64_pair new_thread = { (uint32_t)tid, machine->threads.count };
+	uint64_t position = u64_map_upsert(&machine->thread_of_tid, &new_thread)->value;
 
-	struct thread_history *history = find_thread(machine, tid);
-
-	vector_push(history, version);
+	vector_resize(&machine->threads, machine->thread_of_tid.count);
+	vector_push(&machine->threads.items[position], version);
 }
 
 static struct life *current_life(struct machine *machine, int32_t pid, int32_t tid);
