@@ -1,0 +1,16 @@
+/** Unpacking gzip, xz and zstd in memory. Any thread may call. */
+#pragma once
+
+#include "util/base/error.h"
+#include "util/base/text.h"
+
+/** Whether @bytes begin as one of the three formats does. Six bytes are enough to tell. */
+bool decompress_recognises(const void *bytes, size_t size);
+
+/**
+ * Appends what @bytes hold to @text; several streams of one format may follow each other. Fails
+ * if they are damaged or cut short, or if @text would outgrow @limit bytes, and leaves in @text
+ * what was unpacked until then.
+ */
+MUST_CHECK struct error *decompress(const void *bytes, size_t size, size_t limit,
+				    struct text *text);
