@@ -82,6 +82,14 @@ bool filter_passes_id(const struct filter *filter, enum filter_kind kind, int32_
 				   &(struct interned){ &id, sizeof(id) });
 }
 
+bool filter_passes_code(const struct filter *filter, const char *dso_name, const char *dso_path,
+			const char *symbol)
+{
+	return (filter_passes(filter, FILTER_DSO, dso_name) ||
+		filter_passes(filter, FILTER_DSO, dso_path)) &&
+	       filter_passes(filter, FILTER_SYMBOL, symbol);
+}
+
 const char *filter_only_name(const struct filter *filter, enum filter_kind kind)
 {
 	return interner_count(&filter->lists[kind]) == 1 ? interner_get(&filter->lists[kind], 0)

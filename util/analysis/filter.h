@@ -34,5 +34,9 @@ static inline bool filter_tests(const struct filter *filter, enum filter_kind ki
 bool filter_passes(const struct filter *filter, enum filter_kind kind, const char *name);
 bool filter_passes_id(const struct filter *filter, enum filter_kind kind, int32_t id);
 
+/** Tests a place in the code. A DSO may be listed by its name or by its path. */
+bool filter_passes_code(const struct filter *filter, const char *dso_name, const char *dso_path,
+			const char *symbol);
+
 /** The list's name if it has exactly one; else NULL. */
 const char *filter_only_name(const struct filter *filter, enum filter_kind kind);

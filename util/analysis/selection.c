@@ -62,9 +62,7 @@ static bool frame_passes(const struct profile *profile, const struct filter *fil
 	const struct profile_dso *dso = frame_dso(profile, frame);
 	const struct function *function = frame_function(profile, frame);
 
-	return (filter_passes(filter, FILTER_DSO, dso->name) ||
-		filter_passes(filter, FILTER_DSO, dso->path)) &&
-	       filter_passes(filter, FILTER_SYMBOL, function ? function->name : NULL);
+	return filter_passes_code(filter, dso->name, dso->path, function ? function->name : NULL);
 }
 
 void selection_init(struct selection *selection, const struct profile *profile,

@@ -14,6 +14,11 @@ struct call {
 	bool is_return;
 };
 
+static inline bool call_equal(const struct call *a, const struct call *b)
+{
+	return a->address == b->address && a->cpumode == b->cpumode && a->is_return == b->is_return;
+}
+
 static inline struct place call_place(const struct call *call, struct locator *locator)
 {
 	return locator_place(locator, call->cpumode, call->address - call->is_return);

@@ -1,0 +1,105 @@
+#include "util/analysis/sample_view.h"
+
+static const char *name_kernel_function(void *context, uint64_t address, uint64_t *start)
+{
+	struct sample_view *view = context;
+	struct place place = locator_place(&view->locator, PERF_RECORD_MISC_KERNEL, address);
+	struct symbol symbol;
+
+	if (!place.dso ||
+	    !image_symbol(replay_image(view->locator.replay, place.dso), place.offset, &symbol))
+		return NULL;
+	*start = address - (place.offset - symbol.start);
+	return symbol.name;
+}
+
+void sample_view_init(struct sample_view *view, const struct replay *replay,
+		      const struct sample_view_options *options)
+{
+	struct request request = { .stacks = options->stacks, .symbols = options->symbols };
+
+	selection_request(options->selection, &request);
+	*view = (struct sample_view){
+		.namer = { &view->locator, request.symbols, .wants_lines = options->lines },
+		.tracepoints = tracepoints_new(replay->recording, name_kernel_function, view),
+		.options = *options,
+	};
+	view->options.stacks = request.stacks;
+	locator_init(&view->locator, replay);
+	request_fini(&request);
+}
+
+void sample_view_fini(struct sample_view *view)
+{
+	tracepoints_free(view->tracepoints);
+	frame_namer_fini(&view->namer);
+	stack_walk_fini(&view->walk);
+}
+
+bool sample_view_shows_task(const struct sample_view *view, const struct task *task)
+{
+	const struct filter *filter = view->options.selection->filter;
+	struct task_name_buffer buffer;
+
+	return (!filter_tests(filter, FILTER_COMM) ||
+		filter_passes(filter, FILTER_COMM, task_name(task->name, task->tid, &buffer))) &&
+	       filter_passes_id(filter, FILTER_PID, task->pid) &&
+	       filter_passes_id(filter, FILTER_TID, task->tid);
+}
+
+static bool leaf_passes(struct sample_view *view)
+{
+	const struct selection_options *options = view->options.selection;
+	const struct filter *filter = options->filter;
+
+	if (!options->hide_unresolved && !filter_tests(filter, FILTER_DSO) &&
+	    !filter_tests(filter, FILTER_SYMBOL))
+		return true;
+
+	const struct named_frame *frame = frame_namer_get(&view->namer, view->leaf);
+	const struct dso *dso = frame->place.dso;
+
+	return (frame->symbol.name || !options->hide_unresolved) &&
+	       filter_passes_code(filter, dso ? dso->name : "[unknown]", dso ? dso->path : NULL,
+				  frame->symbol.name);
+}
+
+static bool has_parent(struct sample_view *view)
+{
+	for (size_t i = 0; i < view->call_count; i++) {
+		const char *name = frame_namer_get(&view->namer, view->calls[i])->symbol.name;
+
+		if (name && !regexec(view->options.selection->parent, name, 0, NULL, 0))
+			return true;
+	}
+	return false;
+}
+
+static void take_stack(struct sample_view *view, const struct sample *sample)
+{
+	stack_walk_run(&view->walk, &view->locator, view->task, sample);
+	if (!view->walk.calls.count)
+		return;
+
+	size_t skipped = min_u64(view->options.selection->skip_inner, view->walk.calls.count - 1);
+
+	view->calls = view->walk.calls.items + skipped;
+	view->call_count = view->walk.calls.count - skipped;
+	if (skipped)
+		view->leaf = view->calls[0];
+}
+
+bool sample_view_take(struct sample_view *view, const struct sample *sample)
+{
+	view->task = locator_enter(&view->locator, &sample->head);
+	view->leaf = (struct call){ sample->ip, record_cpumode(&sample->head), false };
+	view->call_count = 0;
+	if (!sample_view_shows_task(view, view->task))
+		return false;
+	if (view->options.stacks)
+		take_stack(view, sample);
+	if (!leaf_passes(view) || (view->options.selection->exclude_other && !has_parent(view)))
+		return false;
+	view->call_count = min_u64(view->call_count, view->options.sites.max_stack ?: UINT64_MAX);
+	return true;
+}
