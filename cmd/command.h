@@ -33,3 +33,4 @@ static inline struct output *invocation_output(struct invocation *invocation)
 
 MUST_CHECK struct error *evlist_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
+MUST_CHECK struct error *script_command(struct invocation *invocation);

@@ -26,3 +26,6 @@ void input_options_fini(struct input_options *options);
 MUST_CHECK struct error *input_open(struct invocation *invocation,
 				    const struct input_options *options, bool wants_symbols,
 				    struct replay *replay);
+
+/** Warns of a sound recording that has no samples, and returns whether this is one. */
+bool input_warn_if_empty(const struct replay *replay);

@@ -12,6 +12,7 @@ enum {
 static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
 	  report_command },
+	{ "script", "[options]", "print every sample in time order", script_command },
 	{ "evlist", "[options]", "list the events of a recording", evlist_command },
 };
 

@@ -79,12 +79,7 @@ static struct input_traits traits_of(const struct replay *replay)
 
 static void warn_if_empty(const struct replay *replay, const struct selection *selection)
 {
-	if (!replay_has_field(replay, UINT64_MAX))
-		diagnostics_warn(
-			replay->diagnostics, 1,
-			"%s has no samples; record for longer, or at a higher frequency (-F)",
-			replay->recording->path);
-	else if (!selection->entries.count)
+	if (!input_warn_if_empty(replay) && !selection->entries.count)
 		diagnostics_warn(replay->diagnostics, 1, "no samples of %s pass the filters",
 				 replay->recording->path);
 }

@@ -1,0 +1,112 @@
+#include "cmd/input.h"
+#include "cmd/view.h"
+#include "ui/text/header.h"
+#include "ui/text/script_fields.h"
+#include "ui/text/script_text.h"
+#include "util/perfdata/chunk_reader.h"
+#include "util/replay/sample_pass.h"
+
+struct options {
+	struct input_options input;
+	struct view_options view;
+	struct script_style style;
+	struct string_vector field_edits;
+	bool header, header_only;
+	bool mmaps, tasks, switches, losses;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "fields", 'F', CLI_STRINGS, AT(field_edits), "[TYPE:]LIST",
+	  "the fields to print, such as comm,ip,sym or +pid,-dso" },
+	{ "hide-call-graph", 'G', CLI_FLAG, AT(style.hides_stacks), NULL,
+	  "print each sample's own address only" },
+	{ "ns", 0, CLI_FLAG, AT(style.nanoseconds), NULL, "print times in nanoseconds" },
+	{ "reltime", 0, CLI_FLAG, AT(style.relative_time), NULL,
+	  "count time from the first sample" },
+	{ "header", 0, CLI_FLAG, AT(header), NULL, "describe the recording first" },
+	{ "header-only", 0, CLI_FLAG, AT(header_only), NULL, "only describe the recording" },
+	{ "show-mmap-events", 0, CLI_FLAG, AT(mmaps), NULL, "also print mappings" },
+	{ "show-task-events", 0, CLI_FLAG, AT(tasks), NULL,
+	  "also print forks, new names and exits" },
+	{ "show-switch-events", 0, CLI_FLAG, AT(switches), NULL, "also print context switches" },
+	{ "show-lost-events", 0, CLI_FLAG, AT(losses), NULL, "also print where records were lost" },
+	{ 0 },
+};
+
+static const char unsupported[] =
+	" -s --script -g --gen-script -l --list -D --dump-raw-trace -L --Latency -v --verbose -a"
+	" --all-cpus --debug-mode --dlfilter --dlarg --list-dlfilters --addr-range --insn-trace --xed"
+	" --call-trace --call-ret-trace --graph-function --stop-bt --deltatime -I --show-info"
+	" --show-kernel-path --show-namespace-events --show-cgroup-events --show-round-events"
+	" --show-bpf-events --show-text-poke-events --per-event-dump --max-blocks --demangle-kernel"
+	" --full-source-path --stitch-lbr --switch-on --switch-off --show-on-off-events --guestmount"
+	" --guestvmlinux --guestkallsyms --guestmodules --guest-code --dump-unsorted-raw-trace ";
+
+static uint64_t shown_records(const struct options *options)
+{
+	uint64_t types = 0;
+
+	if (options->mmaps)
+		types |= RECORD_BIT(PERF_RECORD_MMAP) | RECORD_BIT(PERF_RECORD_MMAP2);
+	if (options->tasks)
+		types |= RECORD_BIT(PERF_RECORD_COMM) | RECORD_BIT(PERF_RECORD_FORK) |
+			 RECORD_BIT(PERF_RECORD_EXIT);
+	if (options->switches)
+		types |= RECORD_BIT(PERF_RECORD_SWITCH) | RECORD_BIT(PERF_RECORD_SWITCH_CPU_WIDE);
+	if (options->losses)
+		types |= RECORD_BIT(PERF_RECORD_LOST);
+	return types;
+}
+
+static struct error *run(struct invocation *invocation, struct options *options)
+{
+	AUTO(request_fini) struct request request = { 0 };
+	AUTO(view_fini) struct view view;
+	AUTO(replay_fini) struct replay replay = { 0 };
+	AUTO(window_fini) struct window window = { 0 };
+	struct error *error = view_init(&view, &options->view, false, &request);
+
+	error = error ?: input_open(invocation, &options->input, !options->header_only, &replay);
+	error = error
+			?: script_fields_choose(replay.recording, &options->field_edits,
+						&options->style.fields);
+	error = error ?: sample_pass_window(&replay, &request, &window);
+	if (error)
+		return error;
+
+	struct output *output = invocation_output(invocation);
+
+	if (options->header || options->header_only)
+		header_print(replay.recording, &output->text);
+	if (options->header_only)
+		return NULL;
+	input_warn_if_empty(&replay);
+	options->style.shown_records = shown_records(options);
+	return script_text_write(
+		&replay, &window,
+		(struct sample_view_options){ &view.selection, .sites = view.sites },
+		&options->style, output);
+}
+
+struct error *script_command(struct invocation *invocation)
+{
+	struct options options = { 0 };
+	const struct cli_group groups[] = {
+		{ recording_option_group, &options.input },
+		{ option_group, &options },
+		{ view_option_group, &options.view },
+		{ symbol_option_group, &options.input },
+		{ 0 },
+	};
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .unsupported = unsupported }, invocation);
+
+	if (!error && !invocation->asked_for_help)
+		error = run(invocation, &options);
+	input_options_fini(&options.input);
+	vector_fini(&options.field_edits);
+	vector_fini(&options.style.fields);
+	return error;
+}

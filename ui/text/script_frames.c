@@ -1,0 +1,219 @@
+#include "ui/text/script_frames.h"
+
+#include <inttypes.h>
+
+#include "ui/text/script_fields.h"
+#include "util/replay/label_sources.h"
+
+enum {
+	ADDRESS_WIDTH = 16
+};
+
+void script_frames_fini(struct script_frames *frames)
+{
+	vector_fini(&frames->texts);
+	vector_fini(&frames->last_stack);
+	arena_fini(&frames->arena);
+}
+
+static const char *dso_path(const struct dso *dso)
+{
+	if (!dso)
+		return "[unknown]";
+	return dso->kind == DSO_MODULE && !dso->build_id.size ? dso->name : dso->path;
+}
+
+static void add_symbol(const struct named_frame *frame, const char *name, bool with_offset,
+		       struct text *text)
+{
+	text_add_visible(text, name ?: "[unknown]");
+	if (name && with_offset) {
+		text_add(text, "+0x");
+		text_add_hex(text, named_frame_symbol_offset(frame), 0, '0');
+	}
+}
+
+static void add_dso(const struct named_frame *frame, const char *opening, struct text *text)
+{
+	text_add(text, opening);
+	text_add_visible(text, dso_path(frame->place.dso));
+	text_add_char(text, ')');
+}
+
+static void add_srcline(const struct named_frame *frame, size_t level, struct text *text)
+{
+	if (!frame->place.dso)
+		return;
+	text_add(text, "\n  ");
+	if (level < frame->line_count && frame->lines[level].file) {
+		text_add_visible(text, base_name(frame->lines[level].file));
+		text_printf(text, ":%" PRIu32, frame->lines[level].line);
+	} else {
+		text_add_visible(text, frame->place.dso->name);
+		text_printf(text, "[%" PRIx64 "]", frame->place.offset + frame->is_return);
+	}
+}
+
+static void add_level(const struct named_frame *frame, size_t level, bool is_inlined,
+		      uint32_t fields, struct text *text)
+{
+	if (fields & FIELD(SYM)) {
+		text_add_char(text, ' ');
+		add_symbol(frame, is_inlined ? frame->lines[level].function : frame->symbol.name,
+			   fields & FIELD(SYMOFF), text);
+	}
+	if (fields & FIELD(DSO) && !is_inlined)
+		add_dso(frame, " (", text);
+	if (fields & FIELD(SRCLINE))
+		add_srcline(frame, level, text);
+	if (is_inlined)
+		text_add(text, " (inlined)");
+}
+
+void script_frames_add_names(struct script_frames *frames, struct call call, uint32_t fields,
+			     struct text *text)
+{
+	add_level(frame_namer_get(&frames->view->namer, call), 0, false, fields, text);
+}
+
+static void add_frame_lines(const struct sample_view *view, const struct named_frame *frame,
+			    uint64_t address, uint32_t fields, struct text *text)
+{
+	bool unfolds = view->options.sites.inlines && frame->symbol.name && frame->line_count;
+	size_t levels = unfolds ? frame->line_count : 1;
+
+	if (!frame->symbol.name && view->options.sites.hide_unresolved)
+		return;
+	for (size_t level = 0; level < levels; level++) {
+		text_add_char(text, '\t');
+		text_add_hex(text, address, ADDRESS_WIDTH, ' ');
+		add_level(frame, level, level + 1 < levels, fields, text);
+		text_add_char(text, '\n');
+	}
+}
+
+static void add_frame(struct script_frames *frames, struct call call, uint32_t fields,
+		      struct text *text)
+{
+	struct frame_namer *namer = &frames->view->namer;
+	uint32_t position = frame_namer_add(namer, call);
+
+	vector_resize(&frames->texts, namer->frames.count);
+
+	struct frame_text *known = &frames->texts.items[position];
+	size_t start = text->count;
+
+	if (known->fields == fields && known->address == call.address) {
+		text_add_bytes(text, known->bytes, known->size);
+		return;
+	}
+	add_frame_lines(frames->view, &namer->frames.items[position], call.address, fields, text);
+	// An address has a fixed width, so another process's text fits in the same place.
+	if (!known->fields) {
+		known->size = text->count - start;
+		known->bytes = arena_alloc(&frames->arena, known->size);
+		known->fields = fields;
+	}
+	if (known->fields == fields) {
+		memcpy(known->bytes, text->items + start, known->size);
+		known->address = call.address;
+	}
+}
+
+/** How many of the outermost calls are those of the last stack, whose text can then be copied. */
+static size_t shared_depth(const struct script_frames *frames, uint32_t fields)
+{
+	const struct sample_view *view = frames->view;
+	size_t depth = 0, limit = min_u64(view->call_count, frames->last_stack.count);
+
+	if (frames->last_fields != fields ||
+	    frames->last_user_space.n != view->locator.user_space.n ||
+	    frames->last_kernel_space.n != view->locator.kernel_space.n)
+		return 0;
+	while (depth < limit && call_equal(&frames->last_stack.items[depth].call,
+					   &view->calls[view->call_count - 1 - depth]))
+		depth++;
+	return depth;
+}
+
+void script_frames_add_stack(struct script_frames *frames, uint32_t fields, struct text *text)
+{
+	const struct sample_view *view = frames->view;
+	size_t shared = shared_depth(frames, fields);
+	size_t shared_size = shared ? frames->last_stack.items[shared - 1].tail_size : 0;
+
+	vector_resize(&frames->last_stack, view->call_count);
+	for (size_t depth = view->call_count; depth-- > shared;) {
+		struct call call = view->calls[view->call_count - 1 - depth];
+
+		frames->last_stack.items[depth] = (struct printed_call){ call, text->count };
+		add_frame(frames, call, fields, text);
+	}
+	vector_reserve(text, text->count + shared_size);
+	text_add_bytes(text, text->items + frames->last_stack_end * !!shared - shared_size,
+		       shared_size);
+	for (size_t depth = shared; depth < view->call_count;
+	     depth++)  // these still hold their starts
+		frames->last_stack.items[depth].tail_size =
+			text->count - frames->last_stack.items[depth].tail_size;
+	frames->last_stack_end = text->count;
+	frames->last_fields = fields;
+	frames->last_user_space = view->locator.user_space;
+	frames->last_kernel_space = view->locator.kernel_space;
+}
+
+static void add_branch_end(struct script_frames *frames, uint64_t address, bool by_name,
+			   uint32_t fields, struct text *text)
+{
+	struct sample_view *view = frames->view;
+	struct call call = { address, label_cpumode_of(&view->locator, address, 0), false };
+	const struct named_frame *frame = frame_namer_get(&view->namer, call);
+
+	if (by_name) {
+		add_symbol(frame, frame->symbol.name, true, text);
+	} else {
+		text_add(text, "0x");
+		text_add_hex(text, address, 0, '0');
+	}
+	if (fields & FIELD(DSO))
+		add_dso(frame, " (", text);
+}
+
+static void add_branch_flags(struct branch branch, struct text *text)
+{
+	static const char *const types[16] = {
+		"",	  "COND",      "UNCOND",   "IND",  "CALL", "IND_CALL", "RET",	"SYSCALL",
+		"SYSRET", "COND_CALL", "COND_RET", "ERET", "IRQ",  "SERROR",   "NO_TX",
+	};
+	static const char *const new_types[16] = {
+		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
+		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5",
+	};
+	static const char *const speculations[4] = {
+		"-",
+		"SPEC_WRONG_PATH",
+		"NON_SPEC_CORRECT_PATH",
+		"SPEC_CORRECT_PATH",
+	};
+
+	text_printf(text, "/%c/%c/%c/%u/%s/%s ", branch.mispredicted ? 'M' : branch.predicted ? 'P' : '-',
+		    branch.in_transaction ? 'X' : '-', branch.aborted ? 'A' : '-', branch.cycles,
+		    types[branch.type] ?: new_types[branch.new_type] ?: "", speculations[branch.speculation]);
+}
+
+void script_frames_add_branches(struct script_frames *frames, const struct sample *sample,
+				uint32_t fields, struct text *text)
+{
+	bool by_name = !(fields & FIELD(BRSTACK));
+
+	for (size_t i = 0; i < sample_branch_count(sample); i++) {
+		struct branch branch = sample_branch(sample, i);
+
+		if (!by_name || !i)
+			text_add_char(text, ' ');
+		add_branch_end(frames, branch.from, by_name, fields, text);
+		text_add_char(text, '/');
+		add_branch_end(frames, branch.to, by_name, fields, text);
+		add_branch_flags(branch, text);
+	}
+}

@@ -1,0 +1,48 @@
+/** The addresses of a sample in perf script's text: its ip, its stack and its branches. */
+#pragma once
+
+#include "util/analysis/sample_view.h"
+
+/** The text of a frame's lines, which is made once and then copied. */
+struct frame_text {
+	uint64_t address;  // that it was made for
+	char *bytes;
+	uint32_t size;
+	uint32_t fields;  // that it was made with; 0 if it has not been made
+};
+
+/** A call of the last stack, outermost first, and the size of the text from its line to the end. */
+struct printed_call {
+	struct call call;
+	size_t tail_size;
+};
+
+/** Set the view and zero the rest. */
+struct script_frames {
+	struct sample_view *view;
+	VECTOR(struct frame_text) texts;  // by the position of the named frame
+	struct arena arena;
+
+	VECTOR(struct printed_call) last_stack;
+	size_t last_stack_end;	// in the text
+	uint32_t last_fields;
+	space_id last_user_space, last_kernel_space;
+};
+
+void script_frames_fini(struct script_frames *frames);
+
+/** The text that stacks were added to has been emptied. */
+static inline void script_frames_restart(struct script_frames *frames)
+{
+	frames->last_stack.count = 0;
+}
+
+/** Adds what @fields asks to be said after an address: symbol, offset, DSO and source line. */
+void script_frames_add_names(struct script_frames *frames, struct call call, uint32_t fields,
+			     struct text *text);
+
+/** Adds a line for each frame of the view's stack. */
+void script_frames_add_stack(struct script_frames *frames, uint32_t fields, struct text *text);
+
+void script_frames_add_branches(struct script_frames *frames, const struct sample *sample,
+				uint32_t fields, struct text *text);
