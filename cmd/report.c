@@ -7,6 +7,7 @@
 #include "ui/text/report_text.h"
 #include "ui/text/stats.h"
 #include "util/replay/sample_pass.h"
+#include "util/replay/stack_walk.h"
 
 struct options {
 	struct input_options input;
@@ -70,7 +71,7 @@ static struct input_traits traits_of(const struct replay *replay)
 	bool has_branches = replay_has_field(replay, PERF_SAMPLE_BRANCH_STACK);
 
 	return (struct input_traits){
-		.has_stacks = replay_has_field(replay, PERF_SAMPLE_CALLCHAIN),
+		.has_stacks = replay_has_stacks(replay),
 		.has_branches = has_branches || !replay_has_field(replay, UINT64_MAX),
 		.prefers_branches = has_branches && replay->recording->features.has_branch_stack &&
 				    !replay_has_field(replay, PERF_SAMPLE_STACK_USER),

@@ -84,7 +84,8 @@ struct label {
 #define LABEL_ABSENT UINT64_MAX
 
 struct entry {
-	uint32_t event;
+	uint32_t event : 31;
+	uint32_t is_partial : 1;  // unwinding stopped short of the stack's root
 	frame_id leaf;	// the sample's own address; usually the stack's innermost frame too
 	stack_id stack;
 	labels_id labels;
@@ -156,7 +157,7 @@ static inline uint64_t entry_hash(const struct entry *entry)
 static inline bool entry_equal(const struct entry *a, const struct entry *b)
 {
 	return a->stack.n == b->stack.n && a->leaf.n == b->leaf.n && a->labels.n == b->labels.n &&
-	       a->event == b->event;
+	       a->event == b->event && a->is_partial == b->is_partial;
 }
 
 DEFINE_TABLE(profile_dso_table, struct profile_dso, profile_dso_hash, profile_dso_equal);

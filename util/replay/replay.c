@@ -1,5 +1,7 @@
 #include "util/replay/replay.h"
 
+#include "util/unwind/unwinder.h"
+
 struct error *replay_open(struct replay *replay, const char *path,
 			  const struct replay_options *options, struct diagnostics *diagnostics)
 {
@@ -17,11 +19,13 @@ struct error *replay_open(struct replay *replay, const char *path,
 	if (error)
 		return error;
 	replay->machine = machine_new(replay->recording);
+	replay->unwinder = unwinder_new(replay->recording, replay->machine, replay->symbolizer);
 	return NULL;
 }
 
 void replay_fini(struct replay *replay)
 {
+	unwinder_free(replay->unwinder);
 	if (replay->symbolizer)
 		symbolizer_free(replay->symbolizer);
 	machine_free(replay->machine);

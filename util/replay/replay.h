@@ -14,6 +14,7 @@ struct replay {
 	struct recording *recording;
 	struct machine *machine;
 	struct symbolizer *symbolizer;
+	struct unwinder *unwinder;
 	struct diagnostics *diagnostics;
 	unsigned jobs;
 };

@@ -63,7 +63,7 @@ static void add_events(const struct recording *recording, struct profile *profil
 			.leader = event->leader,
 			.group_name = event->group_name,
 			.lost_samples = event->lost_samples,
-			.has_stacks = event->attr.sample_type & PERF_SAMPLE_CALLCHAIN,
+			.has_stacks = event_has_stacks(event),
 			.is_tracepoint = event->attr.type == PERF_TYPE_TRACEPOINT,
 		};
 
@@ -116,6 +116,7 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	unsigned jobs = min_u64(replay->jobs, max_u64(tasks, 1));
 	AUTO_FREE struct worker *workers = xcalloc(jobs, sizeof(*workers));
 	struct error *error = NULL;
+	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
 	uint64_t malformed = 0;
 
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
@@ -133,9 +134,11 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 		error = error_first(error, worker->error);
 		malformed += chunk_reader_malformed(worker->reader);
 		merge_finish(&worker->merge);
+		stack_ends_add(&ends, &worker->tally.walk.ends);
 		tally_fini(&worker->tally);
 		chunk_reader_free(worker->reader);
 	}
+	stack_ends_warn(&ends, replay);
 	if (malformed)
 		diagnostics_warn(replay->diagnostics, 1,
 				 "%s: %" PRIu64 " damaged sample records were left out",

@@ -1,5 +1,7 @@
 #include "util/replay/stack_walk.h"
 
+#include "util/base/text.h"
+
 /** The cpumode that a context marker selects, or 0 for one that is not supported. */
 static uint8_t cpumode_of_marker(uint64_t marker)
 {
@@ -37,21 +39,150 @@ static void add_recorded_chain(struct stack_walk *walk, struct words chain)
 	walk->calls.count = next - walk->calls.items;
 }
 
+static bool has_dumps(const struct attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_REGS_USER) &&
+	       (attr->sample_type & PERF_SAMPLE_STACK_USER);
+}
+
+static bool has_lbr_stacks(const struct attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
+bool event_has_stacks(const struct event *event)
+{
+	return (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) || has_dumps(&event->attr) ||
+	       has_lbr_stacks(&event->attr);
+}
+
+bool replay_has_stacks(const struct replay *replay)
+{
+	vector_each(event, &replay->recording->events)
+		if (event->sample_records && event_has_stacks(event))
+			return true;
+	return false;
+}
+
+static void add_user_call(struct stack_walk *walk, uint64_t address)
+{
+	vector_push(&walk->calls, (struct call){ address, PERF_RECORD_MISC_USER, false });
+}
+
+static struct unwind_context context_of(struct stack_walk *walk, const struct locator *locator)
+{
+	return (struct unwind_context){ locator->replay->unwinder, &walk->rules, locator->machine,
+					locator->user_space };
+}
+
+static void add_unwound_calls(struct stack_walk *walk, struct locator *locator,
+			      const struct task *task, const struct sample *sample)
+{
+	uint64_t pc;
+
+	if (record_cpumode(&sample->head) == PERF_RECORD_MISC_KERNEL &&
+	    unwind_user_pc(locator->replay->unwinder, sample, &pc))
+		locator_follow_user_pc(locator, task, pc);
+
+	struct unwind_context context = context_of(walk, locator);
+
+	walk->unwound.count = 0;
+	walk->end = unwind_stack(&context, sample, &walk->unwound);
+	vector_each(address, &walk->unwound)
+		add_user_call(walk, *address);
+}
+
+/** How many branches the processor keeps, or 0 if the recording does not say. */
+static uint64_t lbr_depth(const struct features *features)
+{
+	const struct string_vector *settings = &features->cpu_capabilities;
+
+	if (!settings->count && features->pmu_capabilities.count)
+		settings = &features->pmu_capabilities.items[0].settings;
+	vector_each(setting, settings)
+		if (starts_with(*setting, "branches="))
+			return strtoull(*setting + strlen("branches="), NULL, 10);
+	return 0;
+}
+
+/** Each branch is a call that has not returned. They replace the chain from @first_user on. */
+static void add_lbr_calls(struct stack_walk *walk, const struct features *features,
+			  const struct sample *sample, size_t first_user)
+{
+	size_t count = sample_branch_count(sample);
+
+	if (first_user < walk->calls.count)
+		walk->calls.count = first_user + 1;
+	else if (record_cpumode(&sample->head) == PERF_RECORD_MISC_USER)
+		add_user_call(walk, sample->ip);
+	else
+		add_user_call(walk, sample_branch(sample, 0).to);
+	for (size_t i = 0; i < count; i++) {
+		struct branch call = sample_branch(sample, i);
+
+		if (call.from)
+			add_user_call(walk, call.from);
+	}
+	if (count == lbr_depth(features))
+		walk->end.cause = STACK_LBR_FULL;
+}
+
+static void add_leaf_caller(struct stack_walk *walk, const struct locator *locator,
+			    const struct sample *sample, size_t leaf)
+{
+	struct unwind_context context = context_of(walk, locator);
+	uint64_t address = unwind_leaf_caller(&context, sample, walk->calls.items[leaf].address);
+
+	if (!address)
+		return;
+	vector_resize(&walk->calls, walk->calls.count + 1);
+
+	struct call *caller = &walk->calls.items[leaf + 1];
+
+	memmove(caller + 1, caller, (walk->calls.count - leaf - 2) * sizeof(*caller));
+	*caller = (struct call){ address - 1, PERF_RECORD_MISC_USER, false };
+}
+
 void stack_walk_run(struct stack_walk *walk, struct locator *locator, const struct task *task,
 		    const struct sample *sample)
 {
+	const struct recording *recording = locator->replay->recording;
+	const struct event *event = &recording->events.items[sample->head.event];
+	const struct attr *attr = &event->attr;
+	bool in_kernel = record_cpumode(&sample->head) == PERF_RECORD_MISC_KERNEL;
+	size_t first_user = 0;
+
 	walk->calls.count = 0;
+	walk->end = (struct stack_end){ .cause = STACK_WHOLE };
 	add_recorded_chain(walk, sample->chain);
-	if (record_cpumode(&sample->head) != PERF_RECORD_MISC_KERNEL)
-		return;
-	vector_each(call, &walk->calls)
-		if (call->cpumode == PERF_RECORD_MISC_USER) {
-			locator_follow_user_pc(locator, task, call->address);
-			break;
-		}
+	if (in_kernel && !(attr->sample_type & PERF_SAMPLE_CALLCHAIN) && event_has_stacks(event))
+		vector_push(&walk->calls,
+			    (struct call){ sample->ip, PERF_RECORD_MISC_KERNEL, false });
+	while (first_user < walk->calls.count &&
+	       walk->calls.items[first_user].cpumode != PERF_RECORD_MISC_USER)
+		first_user++;
+
+	// Recorders that unwind for themselves leave the user frames in the chain.
+	bool has_user_calls = first_user < walk->calls.count;
+
+	if (has_user_calls && in_kernel)
+		locator_follow_user_pc(locator, task, walk->calls.items[first_user].address);
+	if (has_lbr_stacks(attr) && sample_branch_count(sample))
+		add_lbr_calls(walk, &recording->features, sample, first_user);
+	else if (sample->user_registers.abi && has_user_calls && !has_dumps(attr))
+		add_leaf_caller(walk, locator, sample, first_user);
+	else if (sample->user_registers.abi && !has_user_calls && has_dumps(attr))
+		add_unwound_calls(walk, locator, task, sample);
+	walk->ends.samples++;
+	if (walk->end.cause != STACK_WHOLE)
+		stack_ends_count_partial(&walk->ends, walk->end, 1);
 }
 
 void stack_walk_fini(struct stack_walk *walk)
 {
 	vector_fini(&walk->calls);
+	vector_fini(&walk->unwound);
+	stack_ends_fini(&walk->ends);
+	rule_cache_fini(&walk->rules);
 }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "util/replay/locator.h"
+#include "util/replay/stack_ends.h"
 
 struct call {
-	uint64_t address;  // as recorded
+	uint64_t address;  // as recorded; an unwound return address is already less 1
 	uint8_t cpumode;
 	/**
 	 * A call that never returns can be the last instruction of its function, and the
@@ -27,7 +28,16 @@ static inline struct place call_place(const struct call *call, struct locator *l
 /** One for each worker. A zeroed walk is ready. */
 struct stack_walk {
 	VECTOR(struct call) calls;  // innermost first
+	struct stack_end end;
+	struct stack_ends ends;	 // of every walk so far
+
+	struct rule_cache rules;
+	struct u64_vector unwound;
 };
+
+/** Whether the samples of @event have stacks: as chains, as dumps or in branch records. */
+bool event_has_stacks(const struct event *event);
+bool replay_has_stacks(const struct replay *replay);
 
 /** Fills in the calls, and leaves @locator in the spaces that they are to be looked up in. */
 void stack_walk_run(struct stack_walk *walk, struct locator *locator, const struct task *task,

@@ -192,6 +192,7 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	if (request->stacks) {
 		stack_walk_run(&tally->walk, &tally->locator, task, sample);
 		entry.stack = add_stack(tally);
+		entry.is_partial = tally->walk.end.cause != STACK_WHOLE;
 	}
 	profile_add_entry(&tally->profile, entry);
 }

@@ -1,0 +1,117 @@
+#include "util/replay/stack_ends.h"
+
+#include <inttypes.h>
+
+#include "util/base/text.h"
+
+enum {
+	MAX_DUMP_SIZE = 65528,
+	MAX_CAUSES_SHOWN = 3,
+};
+
+// Any recording has a few, from samples inside exec() or a fault on a new page of stack.
+#define SLIGHT_SHARE 0.01
+
+void stack_ends_count_partial(struct stack_ends *ends, struct stack_end end, uint64_t samples)
+{
+	ends->partial_samples += samples;
+	stack_end_table_upsert(&ends->partial, &(struct stack_end_count){ .end = end })->samples +=
+		samples;
+}
+
+void stack_ends_add(struct stack_ends *sum, const struct stack_ends *more)
+{
+	sum->samples += more->samples;
+	vector_each(count, &more->partial)
+		stack_ends_count_partial(sum, count->end, count->samples);
+}
+
+void stack_ends_fini(struct stack_ends *ends)
+{
+	stack_end_table_fini(&ends->partial);
+}
+
+static void explain_small_dump(struct text *text, const struct recording *recording)
+{
+	uint64_t size = 0;
+
+	vector_each(event, &recording->events)
+		if (event->attr.sample_type & PERF_SAMPLE_STACK_USER)
+			size = max_u64(size, event->attr.sample_stack_user);
+	text_printf(text, "the stack is deeper than the %" PRIu64 " bytes that were copied", size);
+	if (size < MAX_DUMP_SIZE)
+		text_printf(text, " (record with --call-graph dwarf,%" PRIu64 ")",
+			    min_u64(max_u64(size * 4, 8192), MAX_DUMP_SIZE));
+	else
+		text_add(text,
+			 " (build with -fno-omit-frame-pointer and record with --call-graph fp)");
+}
+
+static void explain(struct text *text, struct stack_end end, const struct recording *recording)
+{
+	static const char *const explanations[] = {
+		[STACK_DUMP_FAILED] = "the kernel could not copy all of the stack, as a page of it "
+				      "was not in memory (--call-graph fp needs no copy)",
+		[STACK_LOST] = "the stack leads outside the known code, as on a switch of stacks "
+			       "or after lost records (try --call-graph fp)",
+		[STACK_NO_REGISTERS] = "the samples lack the pc or the stack pointer (record "
+				       "without --user-regs)",
+		[STACK_UNKNOWN_ARCH] = "stacks of this architecture cannot be unwound (record with "
+				       "--call-graph fp)",
+		[STACK_LBR_FULL] =
+			"the stack is deeper than the processor's branch records (record "
+			"with --call-graph dwarf)",
+	};
+
+	if (end.cause == STACK_DUMP_TOO_SMALL)
+		explain_small_dump(text, recording);
+	else if (end.cause == STACK_NO_FILE)
+		text_printf(text, "%s was not found (supply it with --symfs or --debug-dir)",
+			    end.dso->path);
+	else if (end.cause == STACK_NO_TABLE && end.dso->kind == DSO_JIT)
+		text_printf(text, "%s keeps no frame pointers (have the runtime keep them)",
+			    end.dso->name);
+	else if (end.cause == STACK_NO_TABLE)
+		text_printf(text,
+			    "code in %s has no unwind table (install its debug file, or build it "
+			    "with -fasynchronous-unwind-tables)",
+			    end.dso->path);
+	else
+		text_add(text, explanations[end.cause]);
+}
+
+static int compare_counts(const void *left, const void *right, UNUSED void *context)
+{
+	const struct stack_end_count *a = left, *b = right;
+
+	return COMPARE(b->samples, a->samples)
+		       ?: COMPARE(a->end.cause, b->end.cause)
+		       ?: (a->end.dso ? COMPARE(a->end.dso->index, b->end.dso->index) : 0);
+}
+
+void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay)
+{
+	double total = (double)max_u64(ends->samples, 1);
+	double share = (double)ends->partial_samples / total;
+	AUTO_VECTOR VECTOR(struct stack_end_count) counts = { 0 };
+	AUTO(text_fini) struct text causes = { 0 };
+
+	if (share < SLIGHT_SHARE)
+		return;
+	vector_extend(&counts, ends->partial.items, ends->partial.count);
+	vector_sort(&counts, compare_counts, NULL);
+	for (size_t i = 0; i < min_u64(counts.count, MAX_CAUSES_SHOWN); i++) {
+		double part = (double)counts.items[i].samples / total;
+
+		if (i && part < SLIGHT_SHARE)
+			break;
+		text_add(&causes, i ? "; " : "");
+		if (counts.count > 1)
+			text_printf(&causes, "in %.1f%%, ", 100 * part);
+		explain(&causes, counts.items[i].end, replay->recording);
+	}
+	diagnostics_warn(
+		replay->diagnostics, share,
+		"%.1f%% of samples have incomplete stacks, so outer callers are undercounted: %s",
+		100 * share, text_string(&causes));
+}

@@ -1,0 +1,37 @@
+/** How many stacks stopped short of their roots, and why; and the one warning that says so. */
+#pragma once
+
+#include "util/replay/replay.h"
+#include "util/unwind/unwind.h"
+
+struct stack_end_count {
+	struct stack_end end;
+	uint64_t samples;
+};
+
+static inline uint64_t stack_end_count_hash(const struct stack_end_count *count)
+{
+	return hash_pair(count->end.cause, (uintptr_t)count->end.dso);
+}
+
+static inline bool stack_end_count_equal(const struct stack_end_count *a,
+					 const struct stack_end_count *b)
+{
+	return a->end.cause == b->end.cause && a->end.dso == b->end.dso;
+}
+
+DEFINE_TABLE(stack_end_table, struct stack_end_count, stack_end_count_hash, stack_end_count_equal);
+
+/** A zeroed struct has counted nothing. */
+struct stack_ends {
+	uint64_t samples, partial_samples;
+	struct stack_end_table partial;
+};
+
+void stack_ends_count_partial(struct stack_ends *ends, struct stack_end end, uint64_t samples);
+void stack_ends_add(struct stack_ends *sum, const struct stack_ends *more);
+
+/** Warns of the share of partial stacks, its main causes and their cures, unless it is slight. */
+void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay);
+
+void stack_ends_fini(struct stack_ends *ends);

@@ -1,0 +1,78 @@
+#include "util/unwind/cfi.h"
+
+#include <dwarf.h>
+
+#include "util/base/alloc.h"
+
+static bool set_base(struct recipe *recipe, uint8_t base, uint64_t offset)
+{
+	recipe->base = base;
+	recipe->offset = (int32_t)offset;
+	return base != REGISTER_NONE && recipe->offset == (int64_t)offset;
+}
+
+/** libdw gives every rule as an expression. Nearly all are of a few shapes that need no stack. */
+static bool boil_down(const struct arch *arch, const Dwarf_Op *ops, size_t count,
+		      struct recipe *recipe)
+{
+	bool from_cfa = ops[0].atom == DW_OP_call_frame_cfa;
+
+	if (count == 1 && (ops[0].atom == DW_OP_bregx || ops[0].atom == DW_OP_regx)) {
+		recipe->loads &= ops[0].atom == DW_OP_bregx;
+		return set_base(recipe, arch_register(arch, ops[0].number), ops[0].number2);
+	}
+	if (from_cfa && count == 1)
+		return set_base(recipe, BASE_CFA, 0);
+	if (from_cfa && count == 2 && ops[1].atom == DW_OP_plus_uconst)
+		return set_base(recipe, BASE_CFA, ops[1].number);
+	recipe->base = BASE_EXPRESSION;
+	recipe->ops = ops;
+	recipe->op_count = count;
+	return count <= UINT8_MAX;
+}
+
+static bool read_register(Dwarf_Frame *frame, const struct arch *arch, int column,
+			  struct rule *rule)
+{
+	struct recipe recipe = { .target = arch_register(arch, column) };
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	if (dwarf_frame_register(frame, column, room, &ops, &count))
+		return false;
+	// libdw also calls a register undefined if the table merely never mentions it.
+	if (!count) {
+		if (ops && recipe.target == rule->return_register)
+			rule->kind = RULE_ROOT;
+		return true;
+	}
+	recipe.loads = ops[count - 1].atom != DW_OP_stack_value;
+	count -= !recipe.loads;
+	if (!count || !boil_down(arch, ops, count, &recipe) || recipe.ops == room)
+		return recipe.target != rule->return_register;
+	if (recipe.target != arch->sp || recipe.loads || recipe.base != BASE_CFA || recipe.offset)
+		rule->saved[rule->count++] = recipe;
+	return true;
+}
+
+bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule)
+{
+	AUTO_FREE Dwarf_Frame *frame = NULL;
+	Dwarf_Op *ops;
+	size_t count;
+
+	*rule = (struct rule){ .kind = RULE_STEP };
+	if (!cfi || dwarf_cfi_addrframe(cfi, address, &frame))
+		return false;
+
+	int return_column = dwarf_frame_info(frame, NULL, NULL, &rule->is_signal);
+
+	rule->return_register = arch_register(arch, return_column);
+	if (rule->return_register == REGISTER_NONE || dwarf_frame_cfa(frame, &ops, &count) ||
+	    !count || !boil_down(arch, ops, count, &rule->cfa))
+		return false;
+	for (int column = 0; column < REGISTER_EXTRA; column++)
+		if (!read_register(frame, arch, column, rule))
+			return false;
+	return !arch->extra_column || read_register(frame, arch, arch->extra_column, rule);
+}

@@ -1,0 +1,60 @@
+/** How to get from the registers at one instruction to those of the caller. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "util/unwind/arch.h"
+
+enum {
+	BASE_CFA = REGISTER_COUNT,  // the canonical frame address
+	BASE_EXPRESSION,
+};
+
+/** A value: a base plus an offset, or else the word in memory at that address. */
+struct recipe {
+	uint8_t target;	 // the register that it is for
+	uint8_t base;	 // a register, or BASE_*
+	bool loads;
+	uint8_t op_count;
+	int32_t offset;
+	const Dwarf_Op *ops;  // for BASE_EXPRESSION
+};
+
+enum rule_kind {
+	RULE_STEP,
+	RULE_ROOT,  // the outermost function of a thread
+	RULE_NO_TABLE,
+	RULE_NO_FILE,
+};
+
+/** Rules are compared as bytes, so they have no padding. Only @count recipes need be stored. */
+struct rule {
+	uint8_t kind;
+	uint8_t count;
+	uint8_t return_register;
+	bool is_signal;	 // the "caller" was interrupted, so its pc is not a return address
+	uint32_t reserved;
+	struct recipe cfa;
+	struct recipe saved[REGISTER_COUNT];  // the other registers keep their values
+};
+
+static inline size_t rule_size(const struct rule *rule)
+{
+	return offsetof(struct rule, saved) + rule->count * sizeof(struct recipe);
+}
+
+/** The recipe for @target, or NULL if it keeps its value. */
+static inline const struct recipe *rule_recipe(const struct rule *rule, uint8_t target)
+{
+	for (size_t i = 0; i < rule->count; i++)
+		if (rule->saved[i].target == target)
+			return &rule->saved[i];
+	return NULL;
+}
+
+/** Says that the caller's @target is in memory, at @offset from @base. */
+static inline void rule_add_load(struct rule *rule, uint8_t target, uint8_t base, int32_t offset)
+{
+	rule->saved[rule->count++] =
+		(struct recipe){ .target = target, .base = base, .loads = true, .offset = offset };
+}

@@ -1,0 +1,196 @@
+#include "util/unwind/rule_book.h"
+
+#include "util/base/interner.h"
+#include "util/base/text.h"
+#include "util/symbols/debug_file.h"
+#include "util/symbols/image.h"
+#include "util/unwind/cfi.h"
+#include "util/unwind/exidx.h"
+
+enum {
+	ENTRY_CODE_SIZE = 64  // what is taken for _start where there is no symbol to say
+};
+
+struct rule_book {
+	struct image *image;  // whose lock guards all that follows
+	const struct arch *arch;
+	struct u64_map rule_of_offset;
+	struct interner rules;	// few differ, so those in use stay in the processor's cache
+
+	bool tried_eh_frame, tried_debug_frame;
+	Dwarf_CFI *eh_frame, *debug_frame;
+	struct elf_file *frame_file;
+	struct debug_file frame_dwarf;
+};
+
+struct rule_book *rule_book_new(struct image *image, const struct arch *arch)
+{
+	struct rule_book *book = xcalloc(1, sizeof(*book));
+
+	book->image = image;
+	book->arch = arch;
+	return book;
+}
+
+void rule_book_free(struct rule_book *book)
+{
+	if (book->eh_frame)
+		dwarf_cfi_end(book->eh_frame);
+	if (book->frame_file)
+		debug_file_fini(&book->frame_dwarf);
+	elf_file_free(book->frame_file);
+	u64_map_fini(&book->rule_of_offset);
+	interner_fini(&book->rules);
+	free(book);
+}
+
+static Dwarf_CFI *eh_frame(struct rule_book *book)
+{
+	const struct elf_file *file = book->image->files.runtime;
+
+	if (!book->tried_eh_frame && file)
+		book->eh_frame = dwarf_getcfi_elf(file->elf);
+	book->tried_eh_frame = true;
+	return book->eh_frame;
+}
+
+static bool has_debug_frame(const struct elf_file *file)
+{
+	return file &&
+	       (elf_file_section(file, ".debug_frame") || elf_file_section(file, ".zdebug_frame"));
+}
+
+/** Spares libdw the rest of the DWARF, which is large and often compressed. */
+static void hide_all_but_frames(struct elf_file *file)
+{
+	vector_each(section, &file->sections) {
+		if (!strstr(section->name, "debug") || strstr(section->name, "debug_frame"))
+			continue;
+		section->header.sh_type = SHT_NOBITS;
+		section->header.sh_flags = 0;
+		gelf_update_shdr(section->handle, &section->header);
+	}
+}
+
+static Dwarf_CFI *debug_frame(struct rule_book *book)
+{
+	const struct dso_files *files = &book->image->files;
+
+	if (book->tried_debug_frame)
+		return book->debug_frame;
+	book->tried_debug_frame = true;
+
+	const struct elf_file *file = has_debug_frame(files->runtime) ? files->runtime
+				      : has_debug_frame(files->debug) ? files->debug
+								      : files->symbols;
+
+	if (!has_debug_frame(file))
+		return NULL;
+	error_free(elf_file_open(file->path, &book->frame_file));
+	if (!book->frame_file)
+		return NULL;
+	hide_all_but_frames(book->frame_file);
+	debug_file_init(&book->frame_dwarf, book->frame_file);
+	book->debug_frame = dwarf_getcfi(book->frame_dwarf.dwarf);
+	return book->debug_frame;
+}
+
+/** The rule at a function's first instruction. */
+static struct rule entry_rule(const struct arch *arch)
+{
+	struct rule rule = { .kind = RULE_STEP,
+			     .return_register = arch->link,
+			     .cfa = { .base = arch->sp, .offset = arch->cfa_above_sp } };
+
+	if (arch->link == REGISTER_NONE) {
+		rule.return_register = arch->pc;
+		rule.cfa.offset = arch->word_size;
+		rule_add_load(&rule, arch->pc, arch->sp, 0);
+	}
+	return rule;
+}
+
+/** Only GNU ld and gold describe their stubs, and only on some architectures. */
+static bool is_in_plt(const struct elf_file *file, uint64_t address)
+{
+	vector_each(section, &file->sections)
+		if (address - section->header.sh_addr < section->header.sh_size &&
+		    (starts_with(section->name, ".plt") || !strcmp(section->name, ".iplt")))
+			return true;
+	return false;
+}
+
+/** Threads begin in hand-written code, which often has no table to say that it has no caller. */
+static bool is_root(const char *function)
+{
+	static const char *const roots[] = {
+		"_start",
+		"_dl_start_user",
+		"clone",
+		"__clone",
+		"clone3",
+		"__clone3",
+		"thread_start",
+		"runtime.goexit",
+		"runtime.mstart",
+		"runtime.rt0_go",
+		"runtime.goexit.abi0",
+		"runtime.mstart.abi0",
+		"runtime.rt0_go.abi0",
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(roots); i++)
+		if (!strcmp(function, roots[i]))
+			return true;
+	return false;
+}
+
+/** @symbol is that of @offset, or NULL. */
+static struct rule work_out(struct rule_book *book, uint64_t offset, const struct symbol *symbol)
+{
+	const struct image *image = book->image;
+	const struct elf_file *layout = image->layout, *runtime = image->files.runtime;
+	const struct arch *arch = book->arch;
+	struct rule rule;
+	uint64_t address;
+
+	layout = layout ?: runtime;
+	if (!layout || layout->header.e_machine != arch->elf_machine)
+		return (struct rule){ .kind = RULE_NO_FILE };
+	if (!elf_file_address(layout, offset, &address))
+		return (struct rule){ .kind = RULE_NO_TABLE };
+	if (cfi_rule(eh_frame(book), arch, address, &rule) ||
+	    cfi_rule(debug_frame(book), arch, address, &rule))
+		return rule;
+
+	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
+
+	if (symbol ? is_root(symbol->name) : entry && address - entry < ENTRY_CODE_SIZE)
+		return (struct rule){ .kind = RULE_ROOT };
+	if ((symbol && symbol->start == offset) || is_in_plt(layout, address))
+		return entry_rule(arch);
+	if (runtime && arch->elf_machine == EM_ARM && exidx_rule(runtime, address, &rule))
+		return rule;
+	return (struct rule){ .kind = runtime ? RULE_NO_TABLE : RULE_NO_FILE };
+}
+
+const struct rule *rule_book_find(struct rule_book *book, uint64_t offset)
+{
+	struct symbol symbol;
+	bool has_symbol = book->image->layout && image_symbol(book->image, offset, &symbol);
+
+	pthread_mutex_lock(&book->image->lock);
+
+	uint64_t *known = u64_map_at(&book->rule_of_offset, offset);
+
+	if (!*known) {
+		struct rule rule = work_out(book, offset, has_symbol ? &symbol : NULL);
+
+		*known = interner_add(&book->rules, &rule, rule_size(&rule)) + 1;
+	}
+
+	const struct rule *rule = book->rules.table.items[*known - 1].bytes;
+
+	pthread_mutex_unlock(&book->image->lock);
+	return rule;
+}

@@ -1,0 +1,105 @@
+#include "util/unwind/unwinder.h"
+
+#include <sys/utsname.h>
+
+#include "util/unwind/rule_book.h"
+
+enum {
+	RULE_CACHE_BITS = 13,
+	WORD_SIZES = 2,	 // a machine runs 32-bit and 64-bit tasks
+};
+
+struct cached_rule {
+	uint64_t offset;
+	size_t book;
+	const struct rule *rule;
+};
+
+struct unwinder {
+	const struct machine *machine;
+	struct symbolizer *symbolizer;
+	const struct arch *narrow, *wide;
+
+	pthread_mutex_t lock;
+	VECTOR(struct rule_book *) books;  // for each DSO and word size; NULL until asked for
+};
+
+struct unwinder *unwinder_new(const struct recording *recording, const struct machine *machine,
+			      struct symbolizer *symbolizer)
+{
+	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
+	const char *name = recording->features.arch;
+	struct utsname host;
+
+	// A recorder that was killed wrote no header. A wrong guess finds that no binary fits.
+	if (!*name && !uname(&host))
+		name = host.machine;
+	unwinder->machine = machine;
+	unwinder->symbolizer = symbolizer;
+	unwinder->narrow = arch_find(name, PERF_SAMPLE_REGS_ABI_32);
+	unwinder->wide = arch_find(name, PERF_SAMPLE_REGS_ABI_64);
+	pthread_mutex_init(&unwinder->lock, NULL);
+	return unwinder;
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+	if (!unwinder)
+		return;
+	vector_each(book, &unwinder->books)
+		if (*book)
+			rule_book_free(*book);
+	vector_fini(&unwinder->books);
+	pthread_mutex_destroy(&unwinder->lock);
+	free(unwinder);
+}
+
+const struct arch *unwinder_arch(const struct unwinder *unwinder, uint64_t abi)
+{
+	return abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->narrow : unwinder->wide;
+}
+
+static struct rule_book *open_book(struct unwinder *unwinder, size_t number, const struct dso *dso,
+				   const struct arch *arch)
+{
+	struct image *image =
+		symbolizer_image(unwinder->symbolizer, dso, machine_kernel(unwinder->machine));
+
+	pthread_mutex_lock(&unwinder->lock);
+	vector_resize(&unwinder->books, max_u64(unwinder->books.count, number + 1));
+	if (!unwinder->books.items[number])
+		unwinder->books.items[number] = rule_book_new(image, arch);
+
+	struct rule_book *book = unwinder->books.items[number];
+
+	pthread_mutex_unlock(&unwinder->lock);
+	return book;
+}
+
+const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *cache,
+				 const struct arch *arch, const struct dso *dso, uint64_t offset)
+{
+	// Spares the books an entry for each address of generated code.
+	static const struct rule no_table = { .kind = RULE_NO_TABLE };
+	size_t book = (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
+
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+		return &no_table;
+	if (unlikely(!cache->slots))
+		cache->slots = xcalloc(1 << RULE_CACHE_BITS, sizeof(*cache->slots));
+
+	struct cached_rule *slot =
+		&cache->slots[hash_u64(offset ^ (uint64_t)book << 40) >> (64 - RULE_CACHE_BITS)];
+
+	if (unlikely(slot->offset != offset || slot->book != book || !slot->rule))
+		*slot = (struct cached_rule){
+			offset, book, rule_book_find(open_book(unwinder, book, dso, arch), offset)
+		};
+	return slot->rule;
+}
+
+void rule_cache_fini(struct rule_cache *cache)
+{
+	free(cache->slots);
+	cache->slots = NULL;
+}
