@@ -99,6 +99,7 @@ static struct error *write_report(struct invocation *invocation, struct options 
 
 	if (error)
 		return error;
+	view_transform(&options->view, &profile);
 
 	AUTO(selection_fini) struct selection selection;
 	AUTO(report_fini) struct report report;

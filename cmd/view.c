@@ -1,5 +1,7 @@
 #include "cmd/view.h"
 
+#include "util/profile/partial_root.h"
+
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
 #define AT(member) offsetof(struct view_options, member)
 
@@ -28,6 +30,8 @@ const struct cli_option view_option_group[] = {
 	{ "max-stack", 0, CLI_COUNT, AT(max_stack), "N",
 	  "keep only the N innermost frames (default: all)" },
 	{ "skip-inner", 0, CLI_COUNT, AT(skip_inner), "N", "charge each sample to its Nth caller" },
+	{ "partial-root", 0, CLI_FLAG, AT(partial_root), NULL,
+	  "gather stacks that were cut short under [partial]" },
 	{ 0 },
 };
 
@@ -78,4 +82,10 @@ void view_fini(struct view *view)
 	filter_fini(&view->filter);
 	if (view->selection.parent)
 		regfree(&view->parent);
+}
+
+void view_transform(const struct view_options *options, struct profile *profile)
+{
+	if (options->partial_root)
+		profile_gather_partial_stacks(profile);
 }

@@ -16,6 +16,7 @@ struct view_options {
 
 	enum cli_choice inlines;
 	uint64_t max_stack, skip_inner;
+	bool partial_root;
 };
 
 extern const struct cli_option view_option_group[];
@@ -32,3 +33,6 @@ struct view {
 MUST_CHECK struct error *view_init(struct view *view, const struct view_options *options,
 				   bool needs_parent, struct request *request);
 void view_fini(struct view *view);
+
+/** Makes the changes that @options ask for to a finished profile. */
+void view_transform(const struct view_options *options, struct profile *profile);

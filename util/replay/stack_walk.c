@@ -91,6 +91,8 @@ static void add_unwound_calls(struct stack_walk *walk, struct locator *locator,
 	walk->end = unwind_stack(&context, sample, &walk->unwound);
 	vector_each(address, &walk->unwound)
 		add_user_call(walk, *address);
+	if (!walk->calls.count && walk->end.cause != STACK_WHOLE)
+		add_user_call(walk, sample->ip);
 }
 
 /** How many branches the processor keeps, or 0 if the recording does not say. */
