@@ -5,7 +5,12 @@ void dso_files_note(struct dso_files *files, const char *path, enum attempt_outc
 {
 	vector_push(&files->attempts,
 		    (struct attempt){ arena_strdup(&files->arena, path), outcome,
-				      reason ? arena_strdup(&files->arena, reason) : NULL });
+				      reason ? arena_strdup(&files->arena, reason) : NULL, NULL });
+}
+
+void dso_files_note_recorded_path(struct dso_files *files, const char *recorded_path)
+{
+	vector_last(&files->attempts).recorded_path = arena_strdup(&files->arena, recorded_path);
 }
 
 void dso_files_fini(struct dso_files *files)

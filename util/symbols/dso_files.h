@@ -15,6 +15,9 @@ struct attempt {
 	const char *path;
 	enum attempt_outcome outcome;
 	const char *reason;  // why it was refused, for people; NULL if it was not
+	// Where under the stored root it would be looked for. NULL if that is @path without its
+	// root.
+	const char *recorded_path;
 };
 
 /** One file may fill several roles, and any may be NULL. A zeroed struct has nothing. */
@@ -34,5 +37,8 @@ void dso_files_fill_roles(struct dso_files *files, struct elf_file *file);
 /** Notes that @path was tried. The strings are copied. */
 void dso_files_note(struct dso_files *files, const char *path, enum attempt_outcome outcome,
 		    const char *reason);
+
+/** Gives the latest attempt a recorded path, which is copied. */
+void dso_files_note_recorded_path(struct dso_files *files, const char *recorded_path);
 
 void dso_files_fini(struct dso_files *files);

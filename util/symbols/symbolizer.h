@@ -14,6 +14,11 @@ struct symbol_options {
 	const char *symfs;     // put before every path; or NULL
 	const char *kallsyms;  // or NULL
 	const char *vmlinux;   // or NULL
+	/**
+	 * NULL, or a folder with those files of this very recording that no build-id can vouch for,
+	 * each at its recorded path. It is tried before any other place.
+	 */
+	const char *stored_root;
 	bool demangle;
 };
 
