@@ -14,6 +14,7 @@ struct invocation {
 	struct output output;  // main() closes it, and reports a failed write
 	struct diagnostics diagnostics;
 	struct progress progress;
+	bool is_strict;	      // a warning makes it fail
 	bool asked_for_help;  // and was given it, so the command is to do nothing more
 };
 

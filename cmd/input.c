@@ -8,6 +8,7 @@ const struct cli_option recording_option_group[] = {
 	{ "force", 'f', CLI_FLAG, AT(force), NULL,
 	  "accepted as in perf; a file's owner is never checked" },
 	{ "jobs", 0, CLI_COUNT, AT(jobs), "N", "threads to use (default: all available cores)" },
+	{ "strict", 0, CLI_FLAG, AT(strict), NULL, "exit with status 2 if there is any warning" },
 	{ 0 },
 };
 
@@ -42,6 +43,7 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 		.wants_symbols = wants_symbols,
 	};
 
+	invocation->is_strict = options->strict;
 	if (options->paths.count > 1)
 		return error_new("%s reads one recording; give -i once", invocation->command->name);
 	if (options->itrace && !options->no_itrace)

@@ -8,7 +8,7 @@
 struct input_options {
 	struct string_vector paths;
 	uint64_t jobs;
-	bool force;
+	bool force, strict;
 
 	const char *symfs, *kallsyms, *vmlinux;
 	enum cli_choice demangle;

@@ -87,6 +87,8 @@ int main(int argc, char **argv)
 	diagnostics_sort(&invocation.diagnostics);
 	vector_each(warning, &invocation.diagnostics.warnings)
 		print_message("warning: ", warning->message);
+	if (!error && invocation.is_strict && invocation.diagnostics.warnings.count)
+		error = error_new("--strict: there were warnings");
 	diagnostics_fini(&invocation.diagnostics);
 	if (!error)
 		return 0;

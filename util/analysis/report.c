@@ -15,6 +15,7 @@ void report_request(const struct report_options *options, struct request *reques
 	if (draws_graphs(options)) {
 		request->symbols = true;
 		request->lines |= options->graph.key != GRAPH_BY_FUNCTION;
+		request->shows_lines |= options->graph.key == GRAPH_BY_SRCLINE;
 	}
 	if (draws_graphs(options) || options->children) {
 		request->stacks = true;

@@ -271,6 +271,7 @@ void sort_key_request(const struct sort_key *key, struct request *request)
 	request->stacks |= key->kind == KEY_OF_PARENT;
 	request->symbols |= key->needs_symbols;
 	request->lines |= key->needs_lines;
+	request->shows_lines |= key->needs_lines;
 }
 
 struct cell sort_key_cell(struct key_input input)

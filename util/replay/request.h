@@ -7,9 +7,11 @@ struct request {
 	struct string_vector labels;  // by name: see label_sources.c
 	bool stacks;
 	bool symbols;
-	bool lines;	 // and inlines; implies symbols
-	bool by_branch;	 // each entry of a branch stack counts as a sample of period 1
-	bool by_weight;	 // a sample that has a weight, such as a load's latency, has it as period
+	bool lines;	   // and inlines; implies symbols
+	bool shows_lines;  // as keys, and not only to find inlined calls; so their lack is warned
+			   // of
+	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
+	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
 	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
 	const char *times, *cpus;  // as --time and --cpu give them; or NULL
 };

@@ -5,6 +5,7 @@
 #include "util/base/parallel.h"
 #include "util/perfdata/chunk_reader.h"
 #include "util/profile/merge.h"
+#include "util/replay/name_warnings.h"
 #include "util/replay/resolve.h"
 #include "util/replay/tally.h"
 
@@ -162,7 +163,9 @@ struct error *sample_pass_run(const struct replay *replay, const struct request 
 	profile_seal(profile);
 	if (profile->entries.count)
 		warn_of_missing_labels(replay, request);
-	if (request->symbols || request->lines)
+	if (request->symbols || request->lines) {
 		resolve_frames(replay, profile, request->lines);
+		name_warnings_of_profile(replay, profile, request->shows_lines);
+	}
 	return NULL;
 }

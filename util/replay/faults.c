@@ -1,0 +1,69 @@
+#include "util/replay/faults.h"
+
+static const struct fault_text texts[FAULT_COUNT] = {
+	[FAULT_OTHER_BUILD] = { "lack names",
+				"the file has another build-id than was recorded, so it is not used",
+				"give the recorded build with --debug-dir or --archive, or record again" },
+	[FAULT_CHANGED] = { "may have wrong names",
+			    "no build-id was recorded, and the file looks changed since",
+			    "give the original with --symfs, or record again with --buildid-mmap" },
+	[FAULT_MISSING] = { "lack names", "the file is missing or cannot be read",
+			    "use --symfs or --debug-dir, or run 'perfsift archive' where it was recorded" },
+	[FAULT_STRIPPED] = { "lack names", "the file is stripped of the symbols for them",
+			     "install its debug package, set DEBUGINFOD_URLS, or give an unstripped copy with --debug-dir" },
+	[FAULT_KERNEL] = { "lack names", "the kernel's symbols are unavailable",
+			   "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded" },
+	[FAULT_JIT] = { "lack names", "no perf map or jitdump covers the JIT code",
+			"have the runtime write one (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit)" },
+	[FAULT_NO_LINES] = { "lack source lines", "there is no line information",
+			     "build with -g, or install the debug package (for the kernel, give --vmlinux)" },
+};
+
+const struct fault_text *fault_text(enum fault fault)
+{
+	return &texts[fault];
+}
+
+static const char *first_reason(const struct image *image, enum attempt_outcome outcome)
+{
+	vector_each(attempt, &image->files.attempts)
+		if (attempt->outcome == outcome)
+			return attempt->reason;
+	return NULL;
+}
+
+static struct diagnosis diagnose_file(struct change_detector *detector, const struct image *image)
+{
+	const char *change = change_detector_check(detector, image);
+	const char *other_build = first_reason(image, ATTEMPT_OTHER_BUILD);
+
+	if (change)
+		return (struct diagnosis){ FAULT_CHANGED, change, true };
+	if (image->files.runtime || image->symbols_path)
+		return (struct diagnosis){ FAULT_STRIPPED, NULL, !image->symbols_path };
+	if (other_build)
+		return (struct diagnosis){ FAULT_OTHER_BUILD, other_build, true };
+	return (struct diagnosis){ FAULT_MISSING, first_reason(image, ATTEMPT_UNUSABLE), true };
+}
+
+struct diagnosis fault_diagnose(struct change_detector *detector, const struct image *image)
+{
+	bool is_nameless = !image->symbols_path;
+	const char *unusable = first_reason(image, ATTEMPT_UNUSABLE);
+
+	switch (image->dso->kind) {
+	case DSO_FILE:
+		return diagnose_file(detector, image);
+	case DSO_VDSO:	// every vdso is stripped, and nothing mends that
+		return (struct diagnosis){ is_nameless ? FAULT_MISSING : FAULT_NONE, NULL, true };
+	case DSO_KERNEL:
+	case DSO_MODULE:
+		return (struct diagnosis){ is_nameless ? FAULT_KERNEL : FAULT_NONE,
+					   unusable ?: first_reason(image, ATTEMPT_OTHER_BUILD),
+					   true };
+	case DSO_JIT:
+		return (struct diagnosis){ FAULT_JIT, unusable, is_nameless };
+	default:
+		return (struct diagnosis){ FAULT_NONE };
+	}
+}

@@ -1,0 +1,35 @@
+/** Why the names of a DSO are missing or in doubt, and what mends that. */
+#pragma once
+
+#include "util/replay/changed_file.h"
+
+enum fault {
+	FAULT_NONE,
+	FAULT_OTHER_BUILD,
+	FAULT_CHANGED,
+	FAULT_MISSING,
+	FAULT_STRIPPED,
+	FAULT_KERNEL,
+	FAULT_JIT,
+	FAULT_NO_LINES,
+	FAULT_COUNT
+};
+
+struct fault_text {
+	const char *effect;  // follows "12% of the samples"
+	const char *cause;
+	const char *cure;
+};
+
+const struct fault_text *fault_text(enum fault fault);
+
+struct diagnosis {
+	/** What is to blame for an address without a name. FAULT_CHANGED is about every address. */
+	enum fault fault;
+	const char *detail;  // for people, or NULL; it lasts as long as the image
+	/** Callers count too. Not so for gaps in a table, or libc's start-up code would spoil all.
+	 */
+	bool spoils_stacks;
+};
+
+struct diagnosis fault_diagnose(struct change_detector *detector, const struct image *image);

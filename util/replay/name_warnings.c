@@ -1,0 +1,174 @@
+#include "util/replay/name_warnings.h"
+
+#include "util/base/text.h"
+#include "util/replay/faults.h"
+
+#define TRIVIAL_SHARE 0.01
+
+enum {
+	NAMES_SHOWN = 3
+};
+
+struct suspect {
+	const char *name;
+	struct diagnosis diagnosis;
+	uint64_t samples[FAULT_COUNT];	// within one fault, a sample is charged to one suspect
+};
+
+struct inquiry {
+	const struct replay *replay;
+	struct change_detector detector;
+	VECTOR(struct suspect) suspects;
+	uint64_t total;
+};
+
+static struct inquiry inquiry_of(const struct replay *replay)
+{
+	return (struct inquiry){ .replay = replay, .detector.recording = replay->recording };
+}
+
+static void inquiry_fini(struct inquiry *inquiry)
+{
+	change_detector_fini(&inquiry->detector);
+	vector_fini(&inquiry->suspects);
+}
+
+static struct suspect *add_suspect(struct inquiry *inquiry, const struct dso *dso)
+{
+	struct suspect suspect = { .name = dso ? dso->name : "[unknown]" };
+
+	if (dso)
+		suspect.diagnosis =
+			fault_diagnose(&inquiry->detector, replay_image(inquiry->replay, dso));
+	vector_push(&inquiry->suspects, suspect);
+	return &vector_last(&inquiry->suspects);
+}
+
+static int compare_suspects(const void *left, const void *right, void *context)
+{
+	const struct suspect *a = left, *b = right;
+	enum fault fault = *(const enum fault *)context;
+
+	return COMPARE(b->samples[fault], a->samples[fault]) ?: strcmp(a->name, b->name);
+}
+
+static void warn_of(struct inquiry *inquiry, enum fault fault)
+{
+	AUTO(text_fini) struct text names = { 0 };
+	AUTO(interner_fini) struct interner seen = { 0 };
+	uint64_t samples = 0;
+
+	vector_sort(&inquiry->suspects, compare_suspects, &fault);
+	vector_each(suspect, &inquiry->suspects) {
+		size_t before = interner_count(&seen);
+		const struct diagnosis *diagnosis = &suspect->diagnosis;
+
+		if (!suspect->samples[fault])
+			break;
+		samples += suspect->samples[fault];
+		if (interner_add_string(&seen, suspect->name) != before || before >= NAMES_SHOWN)
+			continue;
+		text_printf(&names, "%s%s", before ? ", " : "", suspect->name);
+		if (!before && diagnosis->fault == fault && diagnosis->detail)
+			text_printf(&names, " (%s)", diagnosis->detail);
+	}
+	if (!samples)
+		return;
+	if (interner_count(&seen) > NAMES_SHOWN)
+		text_printf(&names, " and %zu more", interner_count(&seen) - NAMES_SHOWN);
+
+	const struct fault_text *text = fault_text(fault);
+	double share = (double)samples / (double)inquiry->total;
+
+	if (share >= TRIVIAL_SHARE || fault == FAULT_OTHER_BUILD)
+		diagnostics_warn(inquiry->replay->diagnostics, share,
+				 "%.*f%% of the samples %s in %s: %s; %s", share < 0.001 ? 3 : 1,
+				 100 * share, text->effect, text_string(&names), text->cause,
+				 text->cure);
+}
+
+static void warn(struct inquiry *inquiry)
+{
+	for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
+		warn_of(inquiry, fault);
+}
+
+static enum fault fault_of_frame(const struct inquiry *inquiry, const struct frame *frame)
+{
+	enum fault fault = inquiry->suspects.items[frame->dso.n].diagnosis.fault;
+
+	// Under kptr_restrict, perf cannot even record where the kernel is.
+	if (!frame->dso.n && frame->cpumode == PERF_RECORD_MISC_KERNEL)
+		return FAULT_KERNEL;
+	return frame->function.n && fault != FAULT_CHANGED ? FAULT_NONE : fault;
+}
+
+/** Charges each sample that has @fault only in a caller to the innermost such caller. */
+static void charge_callers(struct inquiry *inquiry, const struct profile *profile, enum fault fault)
+{
+	AUTO_FREE uint32_t *culprits = xcalloc(profile->stacks.count, sizeof(*culprits));
+
+	for (size_t id = 1; id < profile->stacks.count; id++) {
+		struct stack_node node = profile->stacks.items[id];
+		const struct frame *frame = profile_frame(profile, node.frame);
+		bool is_culprit = inquiry->suspects.items[frame->dso.n].diagnosis.spoils_stacks &&
+				  fault_of_frame(inquiry, frame) == fault;
+
+		culprits[id] = is_culprit ? frame->dso.n : culprits[node.caller.n];
+	}
+	vector_each(entry, &profile->entries) {
+		uint32_t culprit = culprits[entry->stack.n];
+
+		if (culprit &&
+		    fault_of_frame(inquiry, profile_frame(profile, entry->leaf)) != fault)
+			inquiry->suspects.items[culprit].samples[fault] += entry->weight.samples;
+	}
+}
+
+void name_warnings_of_profile(const struct replay *replay, const struct profile *profile,
+			      bool shows_lines)
+{
+	AUTO(inquiry_fini) struct inquiry inquiry = inquiry_of(replay);
+	bool spoils_stacks[FAULT_COUNT] = { 0 };
+
+	vector_each(dso, &profile->dsos) {
+		const struct diagnosis *diagnosis = &add_suspect(&inquiry, dso->origin)->diagnosis;
+
+		spoils_stacks[diagnosis->fault] |= diagnosis->spoils_stacks;
+	}
+	if (!inquiry.suspects.count)
+		return;
+	vector_each(entry, &profile->entries) {
+		const struct frame *leaf = profile_frame(profile, entry->leaf);
+		uint64_t *samples = inquiry.suspects.items[leaf->dso.n].samples;
+
+		inquiry.total += entry->weight.samples;
+		samples[fault_of_frame(&inquiry, leaf)] += entry->weight.samples;
+		if (shows_lines && leaf->function.n && !leaf->line_count)
+			samples[FAULT_NO_LINES] += entry->weight.samples;
+	}
+	for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
+		if (spoils_stacks[fault] && profile->stacks.count > 1)
+			charge_callers(&inquiry, profile, fault);
+	warn(&inquiry);
+}
+
+void name_warnings_of_counts(const struct replay *replay, const struct dso_samples *dsos,
+			     size_t count)
+{
+	AUTO(inquiry_fini) struct inquiry inquiry = inquiry_of(replay);
+
+	for (size_t i = 0; i < count; i++) {
+		inquiry.total += dsos[i].samples;
+		if (!dsos[i].dso || !dsos[i].samples)
+			continue;
+
+		struct suspect *suspect = add_suspect(&inquiry, dsos[i].dso);
+		enum fault fault = suspect->diagnosis.fault;
+
+		suspect->samples[fault] =
+			fault == FAULT_CHANGED ? dsos[i].samples : dsos[i].unnamed;
+		suspect->samples[FAULT_NO_LINES] = dsos[i].unlined;
+	}
+	warn(&inquiry);
+}
