@@ -100,7 +100,7 @@ static void every_past_moment_agrees_with_a_replay(void **state)
 			after[step] = naive;
 		}
 
-		struct machine *machine = machine_new(&recording);
+		struct machine *machine = machine_new(&recording, (struct jit_roots){ 0 });
 
 		for (int step = 0; step < STEPS; step++)
 			for (int pid = 0; pid < PIDS; pid++)

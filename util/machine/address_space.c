@@ -119,18 +119,29 @@ space_id address_space_unmap(struct address_spaces *spaces, space_id base, uint6
 	return (space_id){ join(spaces, rest.below, rest.above) };
 }
 
-const struct mapping *address_space_find(const struct address_spaces *spaces, space_id space,
+const struct mapping *address_space_next(const struct address_spaces *spaces, space_id space,
 					 uint64_t address)
 {
+	const struct mapping *above = NULL;
+
 	for (uint32_t at = space.n; at;) {
 		const struct space_node *node = &spaces->nodes.items[at];
 		const struct mapping *mapping = &spaces->mappings.items[node->mapping];
 
 		if (mapping_contains(mapping, address))
 			return mapping;
+		above = address < mapping->start ? mapping : above;
 		at = address < mapping->start ? node->left : node->right;
 	}
-	return NULL;
+	return above;
+}
+
+const struct mapping *address_space_find(const struct address_spaces *spaces, space_id space,
+					 uint64_t address)
+{
+	const struct mapping *next = address_space_next(spaces, space, address);
+
+	return next && next->start <= address ? next : NULL;
 }
 
 void address_spaces_fini(struct address_spaces *spaces)

@@ -51,4 +51,8 @@ space_id address_space_unmap(struct address_spaces *spaces, space_id base, uint6
 const struct mapping *address_space_find(const struct address_spaces *spaces, space_id space,
 					 uint64_t address);
 
+/** The same, or failing that the first mapping above @address. */
+const struct mapping *address_space_next(const struct address_spaces *spaces, space_id space,
+					 uint64_t address);
+
 void address_spaces_fini(struct address_spaces *spaces);

@@ -10,6 +10,7 @@ enum dso_kind {
 	DSO_FILE,     // offsets are file offsets
 	DSO_VDSO,     // from the start of the image
 	DSO_JIT,      // anonymous executable memory of one process; run-time addresses
+	DSO_JITDUMP,  // the functions of one jitdump; file offsets, at which it has their code
 	DSO_DATA,     // anonymous data, such as [heap], which has no symbols; run-time addresses
 	DSO_KERNEL,   // run-time addresses
 	DSO_MODULE,   // from the start of the module's .text
@@ -24,6 +25,9 @@ struct dso {
 	struct build_id build_id;    // the one that a file must have, if any was recorded
 	uint64_t inode, generation;  // 0 if not recorded
 	int32_t pid;		     // DSO_JIT
+
+	// DSO_JITDUMP: the file. DSO_JIT: that of the same process, or NULL.
+	struct jitdump *jitdump;
 
 	uint64_t start, size;  // DSO_MODULE and DSO_KSYMBOL: where it was loaded
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "util/base/text.h"
+#include "util/machine/jitdump.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -75,6 +76,9 @@ void dso_catalog_init(struct dso_catalog *catalog, const struct features *featur
 
 void dso_catalog_fini(struct dso_catalog *catalog)
 {
+	vector_each(dso, &catalog->dsos)
+		if ((*dso)->kind == DSO_JITDUMP)
+			jitdump_free((*dso)->jitdump);
 	vector_fini(&catalog->dsos);
 	interner_fini(&catalog->names);
 	u64_map_fini(&catalog->listed);
@@ -143,7 +147,7 @@ static bool is_anonymous(const struct sideband *mmap)
 	       (mmap->mmap.flags & RECORDED_MAP_HUGETLB);
 }
 
-static const struct dso *add_jit(struct dso_catalog *catalog, int32_t pid)
+struct dso *dso_catalog_jit(struct dso_catalog *catalog, int32_t pid)
 {
 	AUTO_FREE char *path = xasprintf("/tmp/perf-%" PRId32 ".map", pid);
 	AUTO_FREE char *name = xasprintf("[JIT] tid %" PRId32, pid);
@@ -152,19 +156,38 @@ static const struct dso *add_jit(struct dso_catalog *catalog, int32_t pid)
 		   &(struct dso){ .kind = DSO_JIT, .path = path, .name = name, .pid = pid });
 }
 
+struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideband *mmap)
+{
+	return add(catalog, &(struct dso){ .kind = DSO_JITDUMP,
+					   .path = mmap->name,
+					   .name = base_name(mmap->name),
+					   .inode = mmap->mmap.inode });
+}
+
+/** Only a 32-bit task has its vdso in the first 4 GiB of a 64-bit machine. */
+static const char *vdso_name(struct dso_catalog *catalog, const struct sideband *mmap)
+{
+	bool has_both =
+		!strcmp(catalog->features->arch, "x86_64") || find_listed(catalog, "[vdso32]");
+
+	return has_both && mmap->mmap.start <= UINT32_MAX ? "[vdso32]" : "[vdso]";
+}
+
 const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sideband *mmap)
 {
 	struct dso dso = { .kind = DSO_FILE, .path = mmap->name, .name = base_name(mmap->name) };
 
 	if (is_anonymous(mmap)) {
 		if (mmap->mmap.protection & PROT_EXEC)
-			return add_jit(catalog, mmap->pid);
+			return dso_catalog_jit(catalog, mmap->pid);
 		dso.kind = DSO_DATA;
 		return add(catalog, &dso);
 	}
-	if (!strcmp(mmap->name, "[vdso]"))
+	if (!strcmp(mmap->name, "[vdso]")) {
 		dso.kind = DSO_VDSO;
-	dso.build_id = expected_build_id(catalog, mmap, mmap->name);
+		dso.path = dso.name = vdso_name(catalog, mmap);
+	}
+	dso.build_id = expected_build_id(catalog, mmap, dso.path);
 	dso.inode = mmap->mmap.inode;
 	dso.generation = mmap->mmap.generation;
 	return add(catalog, &dso);

@@ -21,6 +21,9 @@ void dso_catalog_init(struct dso_catalog *catalog, const struct features *featur
 void dso_catalog_fini(struct dso_catalog *catalog);
 
 const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sideband *mmap);
+struct dso *dso_catalog_jit(struct dso_catalog *catalog, int32_t pid);
+/** The caller gives a new one its jitdump, which the catalog then owns. */
+struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideband *mmap);
 const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct sideband *mmap);
 const struct dso *dso_catalog_module(struct dso_catalog *catalog, const struct sideband *mmap);
 const struct dso *dso_catalog_ksymbol(struct dso_catalog *catalog, const struct sideband *ksymbol);

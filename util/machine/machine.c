@@ -2,9 +2,12 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #include "util/base/text.h"
 #include "util/machine/dso_catalog.h"
+#include "util/machine/jit_code.h"
+#include "util/machine/moved_code.h"
 
 // A history is a vector in order of moment, whose items each begin with the moment they took hold.
 
@@ -14,6 +17,15 @@ struct space_version {
 };
 
 DEFINE_VECTOR(space_history, struct space_version);
+
+struct process {
+	struct space_history history;
+
+	// How things stand while the machine is being built. An exec forgets them.
+	struct mapping program;	 // see moved_code_track_program()
+	const struct dso *jitdump;
+	space_id jit_areas;  // see jit_code_map_area()
+};
 
 /** One use of a tid, from its fork to the next fork that takes the number. */
 struct life {
@@ -35,7 +47,7 @@ struct machine {
 	struct address_spaces spaces;
 	struct u64_map thread_of_tid;
 	VECTOR(struct thread_history) threads;
-	VECTOR(struct space_history) processes;
+	VECTOR(struct process) processes;
 	struct space_history kernel_spaces;
 	struct mapping kernel_image;
 	struct u64_map cgroups;	 // id to position in the side-band
@@ -65,7 +77,7 @@ static void change_space(struct space_history *history, struct moment since, spa
 
 static uint32_t add_process(struct machine *machine)
 {
-	vector_push(&machine->processes, (struct space_history){ 0 });
+	vector_push(&machine->processes, (struct process){ 0 });
 	return machine->processes.count - 1;
 }
 
@@ -100,7 +112,7 @@ static struct life *current_life(struct machine *machine, int32_t pid, int32_t t
 	return history ? vector_last(history).life : begin_life(machine, pid, tid, DAWN);
 }
 
-static struct space_history *spaces_of(struct machine *machine, const struct life *life)
+static struct process *process_of(struct machine *machine, const struct life *life)
 {
 	return &machine->processes.items[life->process];
 }
@@ -119,8 +131,10 @@ static void apply_comm(struct machine *machine, const struct sideband *comm)
 
 	rename_thread(machine, life, comm->tid, comm->name, comm->head.moment);
 	if (comm->head.misc & PERF_RECORD_MISC_COMM_EXEC) {
-		struct space_history *history = spaces_of(machine, life);
+		struct process *process = process_of(machine, life);
+		struct space_history *history = &process->history;
 
+		*process = (struct process){ .history = *history };
 		vector_push(history,
 			    (struct space_version){ .since = comm->head.moment,
 						    .before_exec = latest_space(history).space });
@@ -142,9 +156,13 @@ static void apply_fork(struct machine *machine, const struct sideband *fork)
 
 	if (parent->last_name)
 		rename_thread(machine, child, fork->tid, parent->last_name, now);
-	if (fork->pid == fork->tid && !made_up)
-		change_space(spaces_of(machine, child), now,
-			     latest_space(spaces_of(machine, parent)).space);
+	if (fork->pid == fork->tid && !made_up) {
+		struct process *from = process_of(machine, parent),
+			       *to = process_of(machine, child);
+
+		change_space(&to->history, now, latest_space(&from->history).space);
+		to->program = from->program;
+	}
 }
 
 static struct mapping mapping_over(uint64_t start, uint64_t length, uint64_t offset,
@@ -160,16 +178,72 @@ static void add_mapping(struct machine *machine, struct space_history *history,
 		     address_space_map(&machine->spaces, latest_space(history).space, mapping));
 }
 
+/** The part of anonymous memory @area that lies in [@start, @end). */
+static space_id map_anonymous_part(struct machine *machine, struct process *process, space_id space,
+				   struct mapping area, uint64_t start, uint64_t end)
+{
+	area.start = area.offset = max_u64(area.start, start);
+	area.end = min_u64(area.end, end);
+	if (process->jitdump && area.dso->kind == DSO_JIT)
+		return jit_code_map_area(&machine->spaces, space, &process->jit_areas, area);
+	return address_space_map(&machine->spaces, space, area);
+}
+
+static space_id map_anonymous(struct machine *machine, struct process *process,
+			      const struct sideband *mmap, const struct dso *dso)
+{
+	struct mapping area = mapping_over(mmap->mmap.start, mmap->mmap.length, 0, dso);
+	space_id space = latest_space(&process->history).space;
+
+	if (moved_code_covers_file(&machine->spaces, space, mmap))
+		return space;
+	space = map_anonymous_part(machine, process, space, area, 0, process->program.start);
+	return map_anonymous_part(machine, process, space, area, process->program.end, UINT64_MAX);
+}
+
+static space_id map_file(struct machine *machine, struct process *process,
+			 const struct sideband *mmap, const struct dso *dso)
+{
+	struct address_spaces *spaces = &machine->spaces;
+	struct mapping mapping =
+		mapping_over(mmap->mmap.start, mmap->mmap.length,
+			     dso->kind == DSO_VDSO ? 0 : mmap->mmap.file_offset, dso);
+	space_id space = latest_space(&process->history).space;
+
+	mapping = moved_code_bridge(spaces, space, mapping);
+	if (mmap->mmap.protection & PROT_EXEC)
+		moved_code_track_program(&process->program, &mapping);
+	if (process->jit_areas.n)
+		process->jit_areas =
+			address_space_unmap(spaces, process->jit_areas, mapping.start, mapping.end);
+	return address_space_map(spaces, space, mapping);
+}
+
+static void apply_jit_event(struct machine *machine, const struct jit_event *event)
+{
+	struct process *process =
+		process_of(machine, current_life(machine, event->pid, event->pid));
+	struct space_version latest = latest_space(&process->history);
+
+	if (process->jitdump == event->mapping.dso)  // else the program is gone
+		change_space(&process->history,
+			     moment_before(event->moment, latest.since) ? latest.since
+									: event->moment,
+			     address_space_map(&machine->spaces, latest.space, event->mapping));
+}
+
 static void apply_user_mmap(struct machine *machine, const struct sideband *mmap)
 {
 	const struct dso *dso = dso_catalog_user(&machine->catalog, mmap);
-	struct life *life = current_life(machine, mmap->pid, mmap->tid);
-	uint64_t offset = dso->kind == DSO_FILE	  ? mmap->mmap.file_offset
-			  : dso->kind == DSO_VDSO ? 0
-						  : mmap->mmap.start;
+	struct process *process = process_of(machine, current_life(machine, mmap->pid, mmap->tid));
+	bool is_anonymous = dso->kind == DSO_JIT || dso->kind == DSO_DATA;
 
-	add_mapping(machine, spaces_of(machine, life), mmap,
-		    mapping_over(mmap->mmap.start, mmap->mmap.length, offset, dso));
+	if (jitdump_is_announced_by(mmap))
+		process->jitdump = dso_catalog_jitdump(&machine->catalog, mmap);
+	else
+		change_space(
+			&process->history, mmap->head.moment,
+			(is_anonymous ? map_anonymous : map_file)(machine, process, mmap, dso));
 }
 
 static void apply_kernel_mmap(struct machine *machine, const struct sideband *mmap)
@@ -237,15 +311,24 @@ static void apply(struct machine *machine, const struct sideband *record)
 	}
 }
 
-struct machine *machine_new(const struct recording *recording)
+struct machine *machine_new(const struct recording *recording, struct jit_roots roots)
 {
 	struct machine *machine = xcalloc(1, sizeof(*machine));
+	AUTO_VECTOR struct jit_events jit = { 0 };
+	size_t next = 0;
 
 	machine->recording = recording;
 	dso_catalog_init(&machine->catalog, &recording->features);
 	rename_thread(machine, current_life(machine, 0, 0), 0, "swapper", DAWN);
-	vector_each(record, &recording->sideband)
+	jit_code_read(recording, roots, &machine->catalog, &jit);
+	vector_each(record, &recording->sideband) {
+		while (next < jit.count &&
+		       moment_before(jit.items[next].moment, record->head.moment))
+			apply_jit_event(machine, &jit.items[next++]);
 		apply(machine, record);
+	}
+	while (next < jit.count)
+		apply_jit_event(machine, &jit.items[next++]);
 	return machine;
 }
 
@@ -255,8 +338,8 @@ void machine_free(struct machine *machine)
 		return;
 	vector_each(history, &machine->threads)
 		vector_fini(history);
-	vector_each(history, &machine->processes)
-		vector_fini(history);
+	vector_each(process, &machine->processes)
+		vector_fini(&process->history);
 	vector_fini(&machine->threads);
 	vector_fini(&machine->processes);
 	vector_fini(&machine->kernel_spaces);
@@ -320,7 +403,8 @@ struct task machine_task(const struct machine *machine, int32_t pid, int32_t tid
 		thread = thread_at(machine, pid, moment, &task);  // it still has its process's maps
 	}
 	if (thread)
-		user = version_at(&machine->processes.items[thread->life->process], moment, &task);
+		user = version_at(&machine->processes.items[thread->life->process].history, moment,
+				  &task);
 	if (user) {
 		task.space = user->space;
 		task.space_before_exec = user->before_exec;

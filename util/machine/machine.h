@@ -7,6 +7,7 @@
 #pragma once
 
 #include "util/machine/address_space.h"
+#include "util/machine/jitdump.h"
 #include "util/perfdata/recording.h"
 
 /** A thread as it stood at some moment. A name is NULL if it has none: see task_name(). */
@@ -22,8 +23,8 @@ struct task {
 
 struct machine;
 
-/** @recording is indexed, and outlives the machine. */
-struct machine *machine_new(const struct recording *recording);
+/** @recording is indexed, and outlives the machine. Its jitdumps are looked for under @roots. */
+struct machine *machine_new(const struct recording *recording, struct jit_roots roots);
 void machine_free(struct machine *machine);
 
 struct task machine_task(const struct machine *machine, int32_t pid, int32_t tid,

@@ -18,7 +18,9 @@ struct error *replay_open(struct replay *replay, const char *path,
 	error = recording_index(replay->recording, options->jobs, diagnostics);
 	if (error)
 		return error;
-	replay->machine = machine_new(replay->recording);
+	replay->machine =
+		machine_new(replay->recording, (struct jit_roots){ options->symbols.stored_root,
+								   options->symbols.symfs });
 	replay->unwinder = unwinder_new(replay->recording, replay->machine, replay->symbolizer);
 	return NULL;
 }

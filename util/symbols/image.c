@@ -1,6 +1,8 @@
 #include "util/symbols/image.h"
 
+#include "util/machine/jitdump.h"
 #include "util/symbols/image_file.h"
+#include "util/symbols/image_jit.h"
 #include "util/symbols/image_kernel.h"
 
 struct image *image_new(const struct dso *dso)
@@ -19,6 +21,8 @@ void image_free(struct image *image)
 	if (!image->borrows_symtab)
 		symtab_free(image->symtab);
 	symtab_free(image->stubs);
+	go_table_free(image->go);
+	perf_map_free(image->perf_map);
 	lines_free(image->lines);
 	dso_files_fini(&image->files);
 	pthread_mutex_destroy(&image->lock);
@@ -34,11 +38,29 @@ static void load_ksymbol(struct image *image)
 	image->symtab = symtab_new(&symbols, false, "");
 }
 
+static void load_go_table(struct image *image)
+{
+	const struct dso_files *files = &image->files;
+
+	if (!files->runtime || (files->debug && elf_file_has_symtab(files->symbols)))
+		return;
+	image->go = go_table_new(files->runtime);
+	if (image->go && !image->symbols_path)
+		image->symbols_path = files->runtime->path;
+}
+
 static void load(struct image *image, const struct image_sources *sources, const struct dso *kernel)
 {
 	switch (image->dso->kind) {
 	case DSO_FILE:
 		image_load_file(image, sources);
+		load_go_table(image);
+		break;
+	case DSO_JIT:
+		image_load_perf_map(image, sources);
+		break;
+	case DSO_JITDUMP:
+		image_load_jitdump(image);
 		break;
 	case DSO_KERNEL:
 		image_load_kernel(image, sources);
@@ -50,7 +72,6 @@ static void load(struct image *image, const struct image_sources *sources, const
 		load_ksymbol(image);
 		break;
 	case DSO_VDSO:
-	case DSO_JIT:
 	case DSO_DATA:
 		break;
 	}
@@ -71,14 +92,28 @@ static bool to_address(const struct image *image, uint64_t offset, uint64_t bias
 	return !image->layout || elf_file_address(image->layout, offset, address);
 }
 
+static bool jitdump_symbol(const struct jitdump *dump, uint64_t offset, struct symbol *symbol)
+{
+	const struct jit_function *function = jitdump_function(dump, offset);
+
+	if (function)
+		*symbol =
+			(struct symbol){ function->name, function->offset, function->size, false };
+	return function;
+}
+
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 {
 	uint64_t address;
 
+	if (image->dso->kind == DSO_JITDUMP)
+		return jitdump_symbol(image->dso->jitdump, offset, symbol);
 	if (!to_address(image, offset, image->symbol_bias, &address))
 		return false;
 	if (!symtab_find(image->stubs, address, symbol) &&
-	    !symtab_find(image->symtab, address, symbol))
+	    !symtab_find(image->symtab, address, symbol) &&
+	    !go_table_symbol(image->go, address, symbol) &&
+	    !perf_map_symbol(image->perf_map, address, symbol))
 		return false;
 	symbol->start += offset - address;
 	return true;
@@ -88,8 +123,14 @@ size_t image_lines(struct image *image, uint64_t offset, struct source_line line
 {
 	uint64_t address;
 
-	if (!image->files.debug || !to_address(image, offset, image->line_bias, &address))
+	if (image->dso->kind == DSO_JITDUMP) {
+		lines->function = NULL;
+		return jitdump_line(image->dso->jitdump, offset, &lines->file, &lines->line);
+	}
+	if (!to_address(image, offset, image->line_bias, &address))
 		return 0;
+	if (!image->files.debug)
+		return go_table_lines(image->go, address, lines);
 	pthread_mutex_lock(&image->lock);
 	if (!image->lines)
 		image->lines = lines_new(image->files.debug, image->demangles);

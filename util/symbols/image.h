@@ -1,9 +1,11 @@
 /** What is known of one DSO. Once it is loaded, only what is under its lock changes. */
 #pragma once
 
+#include "util/symbols/go_table.h"
 #include "util/symbols/kallsyms_loader.h"
 #include "util/symbols/lines.h"
 #include "util/symbols/locate.h"
+#include "util/symbols/perf_map.h"
 
 struct image {
 	const struct dso *dso;
@@ -17,6 +19,8 @@ struct image {
 	struct symtab *symtab, *stubs;
 	bool borrows_symtab;  // from kallsyms
 	bool demangles;
+	struct go_table *go;	    // of a Go program that lacks symbols or DWARF
+	struct perf_map *perf_map;  // of a DSO_JIT
 
 	pthread_mutex_t lock;  // for loading, and for every call into libelf and libdw
 	bool is_loaded;
@@ -26,6 +30,7 @@ struct image {
 /** What the images of one recording are loaded from. */
 struct image_sources {
 	struct symbol_options options;
+	const struct recording *recording;
 	const struct features *features;
 	struct kallsyms_loader *kallsyms;
 	const char *kallsyms_path;

@@ -40,6 +40,7 @@ struct error *symbolizer_new(const struct symbol_options *options,
 {
 	struct image_sources sources = {
 		.options = *options,
+		.recording = recording,
 		.features = &recording->features,
 		.kallsyms_path = options->kallsyms ? options->kallsyms : "/proc/kallsyms",
 		.diagnostics = diagnostics,

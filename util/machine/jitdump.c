@@ -1,0 +1,267 @@
+#include "util/machine/jitdump.h"
+
+#include <errno.h>
+
+#include "util/base/file.h"
+
+enum {
+	MAGIC = 0x4a695444,
+	HEADER_SIZE = 40,
+	RECORD_HEAD_SIZE = 16,
+	FLAG_COUNTER_TIMES = 1,
+};
+
+enum record_kind {
+	KIND_LOAD,
+	KIND_MOVE,
+	KIND_LINES,
+};
+
+// A runtime maps its dump as it creates it, so records much older than that are of another run.
+#define MAX_AGE_NS (10 * NS_PER_SECOND)
+// V8 puts wall-clock microseconds in the header, which shows as an absurd wait for the first load.
+#define MAX_FIRST_WAIT_NS (3600 * NS_PER_SECOND)
+
+struct parser {
+	struct jitdump *dump;
+	struct u64_map function_of_index;
+	struct u64_map lines_of_address;  // a position in `lines` plus 1, until a load takes them
+	VECTOR(struct cursor) lines;
+};
+
+bool jitdump_is_announced_by(const struct sideband *record)
+{
+	if (record->head.type != PERF_RECORD_MMAP && record->head.type != PERF_RECORD_MMAP2)
+		return false;
+
+	const char *name = base_name(record->name);
+
+	return starts_with(name, "jit-") && ends_with(name, ".dump");
+}
+
+static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
+{
+	struct jitdump *dump = parser->dump;
+	struct jit_function function = { 0 };
+
+	cursor_take(&body, 16);	 // the pid may be that of a namespace, so the mapping's is used
+	function.address = cursor_u64(&body);
+	function.size = cursor_u64(&body);
+
+	uint64_t index = cursor_u64(&body);
+	uint64_t *lines = u64_map_at(&parser->lines_of_address, function.address);
+
+	function.name = cursor_string(&body);
+	if (!function.size || function.size > cursor_left(&body))
+		return;
+	function.offset = (const char *)body.end - dump->bytes.items - function.size;
+	if (*lines && *lines <= parser->lines.count)
+		function.lines = parser->lines.items[*lines - 1];
+	*lines = 0;
+	*u64_map_at(&parser->function_of_index, index) = dump->functions.count;
+	vector_push(&dump->placements,
+		    (struct jit_placement){ time, function.address, dump->functions.count });
+	vector_push(&dump->functions, function);
+}
+
+static void parse_move(struct parser *parser, uint64_t time, struct cursor body)
+{
+	cursor_take(&body, 24);
+
+	uint64_t address = cursor_u64(&body);
+
+	cursor_u64(&body);  // the size, which a move does not change
+
+	uint64_t function = u64_map_get(&parser->function_of_index, cursor_u64(&body), UINT64_MAX);
+
+	if (!body.overrun && function != UINT64_MAX)
+		vector_push(&parser->dump->placements,
+			    (struct jit_placement){ time, address, function });
+}
+
+static void parse_records(struct jitdump *dump, struct cursor records)
+{
+	struct parser parser = { .dump = dump };
+
+	while (cursor_left(&records)) {
+		uint32_t kind = cursor_u32(&records);
+		uint64_t size = cursor_u32(&records), time = cursor_u64(&records);
+		struct cursor body = cursor_slice(&records, size - RECORD_HEAD_SIZE);
+
+		if (records.overrun)
+			break;
+		if (kind == KIND_LOAD) {
+			parse_load(&parser, time, body);
+		} else if (kind == KIND_MOVE) {
+			parse_move(&parser, time, body);
+		} else if (kind == KIND_LINES) {
+			uint64_t address = cursor_u64(&body);
+
+			vector_push(&parser.lines, body);
+			*u64_map_at(&parser.lines_of_address, address) = parser.lines.count;
+		}
+	}
+	dump->is_cut = records.overrun;
+	u64_map_fini(&parser.function_of_index);
+	u64_map_fini(&parser.lines_of_address);
+	vector_fini(&parser.lines);
+}
+
+static uint64_t counter_to_ns(const struct time_conversion *conversion, uint64_t count)
+{
+	unsigned shift = conversion->shift % 64;
+
+	if (conversion->counter_is_short)
+		count = conversion->cycles + ((count - conversion->cycles) & conversion->mask);
+	return conversion->zero_ns + (count >> shift) * conversion->multiplier +
+	       (bits_at(count, 0, shift) * conversion->multiplier >> shift);
+}
+
+static bool has_monotonic_clock(const struct recording *recording)
+{
+	vector_each(event, &recording->events)
+		if (attr_has(&event->attr, ATTR_USE_CLOCKID))
+			return event->attr.clockid == CLOCK_MONOTONIC;
+	return false;
+}
+
+/** Puts the placements on the recording's clock. Returns why that cannot be done, or NULL. */
+static const char *convert_times(struct jitdump *dump, const struct recording *recording,
+				 uint64_t mapped_ns, uint64_t created, bool is_counter)
+{
+	const struct time_conversion *conversion = &recording->features.time_conversion;
+
+	if (!dump->placements.count)
+		return NULL;
+	if (is_counter && !conversion->multiplier)
+		return "its times are CPU cycles, which the recording has no means to convert";
+	if (is_counter)
+		vector_each(placement, &dump->placements)
+			placement->time_ns = counter_to_ns(conversion, placement->time_ns);
+
+	uint64_t first_ns = dump->placements.items[0].time_ns;
+
+	if (is_counter || has_monotonic_clock(recording))
+		return mapped_ns > first_ns && mapped_ns - first_ns > MAX_AGE_NS
+			       ? "it was written by an earlier run"
+			       : NULL;
+
+	// The one instant known by both clocks is the dump's creation. If the process was already
+	// running, all there is to go by is that both count from boot.
+	uint64_t start_ns = first_ns - created < MAX_FIRST_WAIT_NS ? created : first_ns;
+
+	dump->has_estimated_times = true;
+	if (mapped_ns)
+		vector_each(placement, &dump->placements)
+			placement->time_ns += mapped_ns - start_ns;
+	return NULL;
+}
+
+/** Returns why the file will not do, or NULL. */
+static const char *read_file(struct jitdump *dump, int fd, const struct recording *recording,
+			     const struct sideband *mmap)
+{
+	uint8_t header[HEADER_SIZE];
+
+	if (file_read_at(fd, header, sizeof(header), 0) != sizeof(header) ||
+	    (load_u32(header, false) != MAGIC && load_u32(header, true) != MAGIC))
+		return "not a jitdump file";
+	if (!file_read_rest(fd, &dump->bytes))
+		return arena_strdup(&dump->arena, strerror(errno));
+
+	bool swap = load_u32(header, false) != MAGIC;
+	struct cursor records = cursor_over(dump->bytes.items, dump->bytes.count, swap);
+
+	cursor_take(&records, max_u64(load_u32(header + 8, swap), HEADER_SIZE));
+	parse_records(dump, records);
+	return convert_times(dump, recording, mmap->head.time_ns, load_u64(header + 24, swap),
+			     load_u64(header + 32, swap) & FLAG_COUNTER_TIMES);
+}
+
+static void try_path(struct jitdump *dump, const struct recording *recording,
+		     const struct sideband *mmap, const char *folder, const char *rest)
+{
+	if (dump->path || !folder)
+		return;
+
+	struct jit_attempt attempt = { .path = arena_printf(&dump->arena, "%s%s", folder, rest) };
+	AUTO_CLOSE int fd = file_open_regular(attempt.path);
+
+	if (fd < 0) {
+		attempt.is_missing = errno == ENOENT;
+		attempt.refusal = errno == EINVAL ? "not a regular file"
+						  : arena_strdup(&dump->arena, strerror(errno));
+	} else {
+		attempt.refusal = read_file(dump, fd, recording, mmap);
+	}
+	vector_push(&dump->attempts, attempt);
+	if (attempt.refusal)
+		dump->bytes.count = dump->functions.count = dump->placements.count = 0;
+	else
+		dump->path = attempt.path;
+}
+
+struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
+			    struct jit_roots roots)
+{
+	struct jitdump *dump = xcalloc(1, sizeof(*dump));
+	AUTO_FREE char *beside =
+		xstrndup(recording->path, base_name(recording->path) - recording->path);
+
+	dump->recorded_path = mmap->name;
+	try_path(dump, recording, mmap, roots.stored, mmap->name);
+	try_path(dump, recording, mmap, roots.symfs ?: "", mmap->name);
+	try_path(dump, recording, mmap, beside, base_name(mmap->name));
+	return dump;
+}
+
+void jitdump_free(struct jitdump *dump)
+{
+	vector_fini(&dump->attempts);
+	vector_fini(&dump->functions);
+	vector_fini(&dump->placements);
+	text_fini(&dump->bytes);
+	arena_fini(&dump->arena);
+	free(dump);
+}
+
+static int compare_offset(const void *key, const void *item)
+{
+	const struct jit_function *function = item;
+	uint64_t offset = *(const uint64_t *)key;
+
+	return offset < function->offset ? -1 : offset - function->offset >= function->size;
+}
+
+const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t offset)
+{
+	if (!dump->functions.count)
+		return NULL;
+	return bsearch(&offset, dump->functions.items, dump->functions.count,
+		       sizeof(struct jit_function), compare_offset);
+}
+
+bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line)
+{
+	const struct jit_function *function = jitdump_function(dump, offset);
+	struct cursor rows = function ? function->lines : (struct cursor){ 0 };
+
+	*file = NULL;
+	for (uint64_t left = cursor_u64(&rows); left; left--) {
+		uint64_t address = cursor_u64(&rows);
+		uint32_t number = cursor_u32(&rows);
+
+		cursor_u32(&rows);  // the discriminator
+
+		const char *name = cursor_string(&rows);
+
+		// The prologue, which comes before the first row, is given that row.
+		if (rows.overrun ||
+		    (*file && address > function->address + (offset - function->offset)))
+			break;
+		*line = number;
+		if (strcmp(name, "\xff") != 0)	// which means "as before"
+			*file = name;
+	}
+	return *file;
+}

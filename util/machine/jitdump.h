@@ -1,0 +1,61 @@
+/**
+ * A jitdump file: the functions that a runtime compiled, each with its time, its code and perhaps
+ * its lines. A function is known by the offset of its code in the file, which no other shares and
+ * which stays the same when it moves.
+ */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/perfdata/recording.h"
+
+struct jit_function {
+	uint64_t offset, size;	// of its code, in the file
+	uint64_t address;	// at which it was first loaded
+	const char *name;
+	struct cursor lines;  // the body of its line record, after the address; or empty
+};
+
+/** A function was loaded at, or moved to, an address. */
+struct jit_placement {
+	uint64_t time_ns;  // by the recording's clock
+	uint64_t address;
+	size_t function;
+};
+
+struct jit_attempt {
+	const char *path;
+	const char *refusal;  // NULL for the file that was read
+	bool is_missing;
+};
+
+struct jitdump {
+	const char *recorded_path;
+	VECTOR(struct jit_attempt) attempts;  // in the order tried
+	const char *path;		      // of the file that was read, or NULL
+	bool is_cut;			      // its last record is not whole
+	bool has_estimated_times;	      // the recording has another clock
+
+	struct text bytes;
+	VECTOR(struct jit_function) functions;	  // by offset
+	VECTOR(struct jit_placement) placements;  // in the file's order
+	struct arena arena;
+};
+
+/** Folders that hold files at their recorded paths. Either may be NULL. */
+struct jit_roots {
+	const char *stored, *symfs;
+};
+
+/** Whether @record is the mapping by which a runtime announces its jit-PID.dump. */
+bool jitdump_is_announced_by(const struct sideband *record);
+
+/** Finds and reads the file that @mmap announces. If none will do, the result has no functions. */
+struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
+			    struct jit_roots roots);
+void jitdump_free(struct jitdump *dump);
+
+/** The function whose code covers @offset, or NULL. */
+const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t offset);
+
+/** The source position of the code at @offset; false if the dump gives none. */
+bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line);

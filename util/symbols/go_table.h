@@ -1,0 +1,21 @@
+/**
+ * The table that Go's runtime keeps for its own tracebacks, and that stripping therefore leaves:
+ * the names, lines and inlined calls of every Go function. Once made, any thread may use it.
+ */
+#pragma once
+
+#include "util/symbols/elf_file.h"
+#include "util/symbols/symbolizer.h"
+
+struct go_table;
+
+/** NULL unless @file, which must outlive the result, has a table of a known version. */
+struct go_table *go_table_new(const struct elf_file *file);
+void go_table_free(struct go_table *table);
+
+/** As image_symbol(), by ELF address. A NULL table has no symbols. */
+bool go_table_symbol(const struct go_table *table, uint64_t address, struct symbol *symbol);
+
+/** As image_lines(), by ELF address. */
+size_t go_table_lines(const struct go_table *table, uint64_t address,
+		      struct source_line lines[MAX_INLINE_DEPTH]);
