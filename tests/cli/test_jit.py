@@ -1,0 +1,182 @@
+"""Names for generated code, and for a file's code that was moved onto anonymous pages."""
+import os
+import shutil
+import struct
+import time
+
+from support.harness import TestCase, needs
+from support.perfwriter import SECOND, Event, Recording
+from support.scene import PID, SceneTest
+
+CODE = 0x7e0000000000
+HUGE = 2 << 20
+
+
+def anonymous(data, start, size, pid=PID, **options):
+    data.mmap2(pid, start, size, "//anon", options.pop("offset", start), **options)
+
+
+class PerfMaps(TestCase):
+    def names(self, *offsets):
+        data = Recording()
+        anonymous(data, CODE, 0x1000)
+        for offset in offsets:
+            data.sample(PID, CODE + offset)
+        return self.periods(data, "symbol", "--symfs", self.folder)
+
+    def test_a_later_line_wins_and_leaves_the_rest(self):
+        self.write(f"tmp/perf-{PID}.map", f"{CODE:x} 40 old one\n{CODE + 16:x} 10 new one\n")
+        self.assertEqual(self.names(0, 16, 32), {"[.] old one": 2, "[.] new one": 1})
+
+    def test_untidy_files_read_like_clean_ones(self):
+        self.write(f"tmp/perf-{PID}.map", f"\r\n0x{CODE:x} 0x10 f\r\n\nnonsense\n{CODE:x} 10\n"
+                   f"{CODE + 16:x} ffffffffffffffff g")
+        self.assertEqual(self.names(0, 16), {"[.] f": 1, "[.] g": 1})
+
+    def test_a_fifo_is_not_opened(self):
+        (self.folder / "tmp").mkdir()
+        os.mkfifo(self.folder / f"tmp/perf-{PID}.map")
+        self.assertEqual(self.names(0), {f"[.] {CODE:#018x}": 1})
+
+
+class Dump:
+    def __init__(self, order="<", created=SECOND, flags=0):
+        self.order = order
+        self.bytes = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, 0, 1, created, flags)
+
+    def add(self, kind, when, layout, *values, tail=b""):
+        body = struct.pack(self.order + layout, *values) + tail
+        self.bytes += struct.pack(self.order + "IIQ", kind, 16 + len(body), when) + body
+        return self
+
+    def load(self, when, address, name, index=0):
+        """The pid is 1, as in a container."""
+        return self.add(0, when, "II4Q", 1, 1, address, address, 32, index,
+                        tail=name.encode() + bytes(33))
+
+    def move(self, when, old, new, index):
+        return self.add(1, when, "II5Q", 1, 1, new, old, new, 32, index)
+
+    def lines(self, address, *rows):
+        return self.add(2, 0, "QQ", address, len(rows), tail=b"".join(
+            struct.pack(self.order + "Qii", address + offset, line, 0) + file + b"\0"
+            for offset, line, file in rows))
+
+    def reuse(self, first, second):
+        return self.load(first, CODE, "first").load(second, CODE, "second", 1)
+
+
+class Jitdumps(TestCase):
+    REUSED = {"[.] first": 1, "[.] second": 2}
+
+    def recording(self, dump, *, mono=True, stored_at="jit-1.dump", mapped=SECOND):
+        """Has samples at CODE, 2 and 4 seconds after the dump was mapped."""
+        self.write(stored_at, dump.bytes)
+        data = Recording(Event(flags="sample_id_all" + " use_clockid" * mono,
+                               clockid=time.CLOCK_MONOTONIC))
+        data.mmap2(PID, 0x1000, 0x1000, "/missing/jit-1.dump", time=mapped)
+        anonymous(data, CODE, 0x1000, time=mapped + 1)
+        data.sample(PID, CODE + 1, time=mapped + 2 * SECOND, period=1)
+        data.sample(PID, CODE + 9, time=mapped + 4 * SECOND, period=2)
+        return data
+
+    def test_a_reused_address_has_the_name_of_its_time(self):
+        for order in "<>":
+            data = self.recording(Dump(order).reuse(2 * SECOND, 4 * SECOND))
+            self.assertEqual(self.periods(data, "symbol"), self.REUSED)
+            self.assertEqual(self.periods(data, "dso"), {"jit-1.dump": 3})
+
+    def test_under_symfs(self):
+        data = self.recording(Dump().reuse(2 * SECOND, 4 * SECOND),
+                              stored_at="root/missing/jit-1.dump")
+        self.assertEqual(self.periods(data, "symbol", "--symfs", "root"), self.REUSED)
+
+    def test_a_move(self):
+        dump = Dump().load(SECOND, CODE + 64, "moved", 7).load(SECOND, CODE, "first", 8)
+        data = self.recording(dump.move(4 * SECOND, CODE + 64, CODE, 7))
+        self.assertEqual(self.periods(data, "symbol"), {"[.] first": 1, "[.] moved": 2})
+
+    def test_a_change_of_protection_keeps_the_functions(self):
+        data = self.recording(Dump().load(2 * SECOND, CODE, "f").load(SECOND, CODE + 0x1800, "g"))
+        anonymous(data, CODE, 0x2000, time=4 * SECOND)
+        data.sample(PID, CODE + 0x1800, time=5 * SECOND, period=4)
+        data.sample(PID, CODE + 0x1900, time=5 * SECOND, period=8)
+        self.assertEqual(self.periods(data, "dso"), {"jit-1.dump": 7, "[JIT] tid 10": 8})
+
+    def test_lines(self):
+        dump = Dump().lines(CODE, (0, 3, b"a.js"), (8, 5, b"\xff"), (16, 9, b"b.js"))
+        data = self.recording(dump.load(SECOND, CODE, "f"))
+        self.assertEqual(self.periods(data, "srcline"), {"a.js:3": 1, "a.js:5": 2})
+
+    def test_another_clock_is_aligned_at_the_dumps_creation(self):
+        dump = Dump(created=500 * SECOND).reuse(501 * SECOND, 503 * SECOND)
+        self.assertEqual(self.periods(self.recording(dump, mono=False), "symbol"), self.REUSED)
+
+    def test_counter_times(self):
+        data = self.recording(Dump(flags=1).reuse(4 * SECOND, 12 * SECOND), mono=False)
+        data.raw(79, data.words(3, 2, SECOND))
+        self.assertEqual(self.periods(data, "symbol"), self.REUSED)
+
+    def test_a_cut_file_keeps_its_whole_records(self):
+        dump = Dump().reuse(2 * SECOND, 4 * SECOND)
+        dump.bytes = dump.bytes[:-5]
+        self.assertEqual(self.periods(self.recording(dump), "symbol"), {"[.] first": 3})
+
+    def test_the_dump_of_an_earlier_run_is_refused(self):
+        data = self.recording(Dump().reuse(2 * SECOND, 4 * SECOND), mapped=900 * SECOND)
+        self.assertEqual(self.periods(data, "dso"), {"[JIT] tid 10": 3})
+
+    def test_loads_end_with_an_exec(self):
+        data = self.recording(Dump().reuse(2 * SECOND, 4 * SECOND))
+        data.comm(PID, "other", exec=True, time=3 * SECOND + 1)
+        self.assertEqual(self.periods(data, "dso"), {"jit-1.dump": 1, "[unknown]": 2})
+
+
+class MovedCode(SceneTest):
+    def owner(self, data, address):
+        data.sample(PID, address)
+        return list(self.periods(data, "dso"))
+
+    def with_big_library(self):
+        data = self.recording()
+        data.mmap2(PID, CODE - 0x1000, 3 * HUGE, "/missing/libbig.so", 0x1000)
+        return data
+
+    def test_a_programs_own_text(self):
+        data = self.recording()
+        anonymous(data, self.app["eval"] & -HUGE, HUGE)
+        data.sample(PID, self.app["eval"])
+        self.assertEqual(self.periods(data, "symbol"), {"[.] eval": 1})
+
+    def test_the_huge_pages_of_a_library(self):
+        data = self.with_big_library()
+        anonymous(data, CODE, 2 * HUGE)
+        self.assertEqual(self.owner(data, CODE), ["libbig.so"])
+
+    def test_a_copy_that_mremap_put_in_place(self):
+        data = self.with_big_library()
+        anonymous(data, CODE, 0x4000, offset=0x7d0000000000)
+        self.assertEqual(self.owner(data, CODE), ["libbig.so"])
+
+    def test_a_hole_in_a_process_that_was_already_running(self):
+        data = self.recording()
+        data.mmap2(PID, CODE - 0x1000, 0x1000, "/missing/libbig.so", 0x1000)
+        anonymous(data, CODE, HUGE, offset=0)
+        data.mmap2(PID, CODE + HUGE, 0x1000, "/missing/libbig.so", 0x2000 + HUGE)
+        self.assertEqual(self.owner(data, CODE), ["libbig.so"])
+
+    def test_a_jit_does_not_inherit_from_an_unloaded_library(self):
+        for start, size in (self.lib["inflate"] & -4096, 4096), (CODE, HUGE):
+            data = self.with_big_library()
+            anonymous(data, start, size)
+            self.assertEqual(self.owner(data, start), ["[JIT] tid 10"])
+
+
+@needs("node")
+class Node(TestCase):
+    def test_a_real_jitdump(self):
+        script = self.write("hot.js", "function hot(n) { return n < 2 ? n : hot(n-1) + hot(n-2) }\n"
+                            "hot(33)")
+        node = shutil.which("node")
+        data = self.record("-e", "cpu-clock:u", "-k", "mono", node, "--perf-prof", script)
+        self.assertRegex(self.report(data, "-s", "dso,sym"), r"jit-\d+\.dump +\[\.\] \w+:\*hot ")
