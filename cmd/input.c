@@ -1,5 +1,7 @@
 #include "cmd/input.h"
 
+#include <stdio.h>
+
 #define AT(member) offsetof(struct input_options, member)
 
 const struct cli_option recording_option_group[] = {
@@ -14,6 +16,8 @@ const struct cli_option recording_option_group[] = {
 
 const struct cli_option symbol_option_group[] = {
 	{ "symfs", 0, CLI_STRING, AT(symfs), "DIR", "look for binaries under this folder" },
+	{ "buildid-dir", 0, CLI_STRING, AT(buildid_dir), "DIR",
+	  "perf's build-id cache (default: ~/.debug)" },
 	{ "kallsyms", 0, CLI_STRING, AT(kallsyms), "FILE",
 	  "a copy of the recorded machine's /proc/kallsyms" },
 	{ "vmlinux", 'k', CLI_STRING, AT(vmlinux), "FILE", "the recorded machine's kernel" },
@@ -31,6 +35,17 @@ void input_options_fini(struct input_options *options)
 	vector_fini(&options->paths);
 }
 
+static void choose_buildid_dir(const struct input_options *options, char folder[PATH_MAX])
+{
+	const char *named = options->buildid_dir ?: getenv("PERF_BUILDID_DIR");
+	const char *parent = options->symfs ?: getenv("HOME");
+
+	if (named && *named)
+		snprintf(folder, PATH_MAX, "%s", named);
+	else if (parent)
+		snprintf(folder, PATH_MAX, "%s/.debug", parent);
+}
+
 struct error *input_open(struct invocation *invocation, const struct input_options *options,
 			 bool wants_symbols, struct replay *replay)
 {
@@ -44,6 +59,7 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 	};
 
 	invocation->is_strict = options->strict;
+	choose_buildid_dir(options, replay_options.symbols.buildid_dir);
 	if (options->paths.count > 1)
 		return error_new("%s reads one recording; give -i once", invocation->command->name);
 	if (options->itrace && !options->no_itrace)

@@ -10,7 +10,7 @@ struct input_options {
 	uint64_t jobs;
 	bool force, strict;
 
-	const char *symfs, *kallsyms, *vmlinux;
+	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	enum cli_choice demangle;
 	const char *itrace;
 	bool no_itrace;

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <limits.h>
+
 #include "util/machine/dso.h"
 #include "util/perfdata/recording.h"
 
@@ -20,6 +22,7 @@ struct symbol_options {
 	 */
 	const char *stored_root;
 	bool demangle;
+	char buildid_dir[PATH_MAX];  // perf's build-id cache; or ""
 };
 
 struct symbol {
