@@ -1,5 +1,7 @@
 #include "cmd/input.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 
 #define AT(member) offsetof(struct input_options, member)
@@ -18,6 +20,8 @@ const struct cli_option symbol_option_group[] = {
 	{ "symfs", 0, CLI_STRING, AT(symfs), "DIR", "look for binaries under this folder" },
 	{ "buildid-dir", 0, CLI_STRING, AT(buildid_dir), "DIR",
 	  "perf's build-id cache (default: ~/.debug)" },
+	{ "debug-dir", 0, CLI_STRINGS, AT(debug_dirs), "DIR",
+	  "search this tree for files by build-id (repeatable)" },
 	{ "kallsyms", 0, CLI_STRING, AT(kallsyms), "FILE",
 	  "a copy of the recorded machine's /proc/kallsyms" },
 	{ "vmlinux", 'k', CLI_STRING, AT(vmlinux), "FILE", "the recorded machine's kernel" },
@@ -33,6 +37,7 @@ const struct cli_option symbol_option_group[] = {
 void input_options_fini(struct input_options *options)
 {
 	vector_fini(&options->paths);
+	vector_fini(&options->debug_dirs);
 }
 
 static void choose_buildid_dir(const struct input_options *options, char folder[PATH_MAX])
@@ -53,15 +58,24 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 		.symbols = { .symfs = options->symfs,
 			     .kallsyms = options->kallsyms,
 			     .vmlinux = options->vmlinux,
+			     .debug_roots = options->debug_dirs,
 			     .demangle = cli_chosen(options->demangle, true) },
 		.jobs = min_u64(options->jobs, MAX_JOBS) ?: parallel_default_jobs(),
 		.wants_symbols = wants_symbols,
 	};
 
 	invocation->is_strict = options->strict;
+	replay_options.symbols.jobs = replay_options.jobs;
 	choose_buildid_dir(options, replay_options.symbols.buildid_dir);
 	if (options->paths.count > 1)
 		return error_new("%s reads one recording; give -i once", invocation->command->name);
+	vector_each(folder, &options->debug_dirs) {
+		AUTO_CLOSE int fd = open(*folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd < 0)
+			return error_new("--debug-dir: cannot read %s: %s", *folder,
+					 strerror(errno));
+	}
 	if (options->itrace && !options->no_itrace)
 		diagnostics_warn(
 			&invocation->diagnostics, 1,

@@ -11,6 +11,7 @@ struct input_options {
 	bool force, strict;
 
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
+	struct string_vector debug_dirs;
 	enum cli_choice demangle;
 	const char *itrace;
 	bool no_itrace;

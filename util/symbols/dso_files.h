@@ -25,6 +25,7 @@ struct dso_files {
 	struct elf_file *runtime;  // what was mapped: code, segments, unwind tables
 	struct elf_file *symbols;  // has the best symbol table
 	struct elf_file *debug;	   // has DWARF
+	bool has_mini_symbols;	   // @symbols lies inside @runtime, and only adds to its .dynsym
 
 	VECTOR(struct attempt) attempts;  // in the order tried
 	VECTOR(struct elf_file *) opened;

@@ -63,17 +63,11 @@ static void read_segments(struct elf_file *file)
 		restore_offsets(file);
 }
 
-struct error *elf_file_open(const char *path, struct elf_file **result)
+static struct error *adopt(const char *path, Elf *elf, struct elf_file **result)
 {
-	AUTO_CLOSE int fd = file_open_regular(path);
 	GElf_Ehdr header;
 
-	if (fd < 0)
-		return error_new("%s", errno == EINVAL ? "not a regular file" : strerror(errno));
-
-	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-
-	if (!gelf_getehdr(elf, &header) || elf_cntl(elf, ELF_C_FDREAD)) {
+	if (!gelf_getehdr(elf, &header)) {
 		elf_end(elf);
 		return error_new("not an ELF file");
 	}
@@ -94,11 +88,39 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
 	return NULL;
 }
 
+struct error *elf_file_from_memory(const char *path, struct text *bytes, struct elf_file **result)
+{
+	struct error *error = adopt(path, elf_memory(bytes->items, bytes->count), result);
+
+	if (!error) {
+		(*result)->bytes = *bytes;
+		*bytes = (struct text){ 0 };
+	}
+	return error;
+}
+
+struct error *elf_file_open(const char *path, struct elf_file **result)
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+
+	if (fd < 0)
+		return error_new("%s", errno == EINVAL ? "not a regular file" : strerror(errno));
+
+	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+
+	if (elf_cntl(elf, ELF_C_FDREAD)) {
+		elf_end(elf);
+		return error_new("not an ELF file");
+	}
+	return adopt(path, elf, result);
+}
+
 void elf_file_free(struct elf_file *file)
 {
 	if (!file)
 		return;
 	elf_end(file->elf);
+	text_fini(&file->bytes);
 	vector_fini(&file->sections);
 	vector_fini(&file->segments);
 	free(file->path);

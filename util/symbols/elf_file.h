@@ -8,7 +8,7 @@
 
 #include "util/base/build_id.h"
 #include "util/base/error.h"
-#include "util/base/vector.h"
+#include "util/base/text.h"
 
 struct elf_section {
 	const char *name;  // never NULL
@@ -19,6 +19,7 @@ struct elf_section {
 struct elf_file {
 	char *path;
 	Elf *elf;
+	struct text bytes;  // unless it is mapped
 	GElf_Ehdr header;
 	bool swap;  // its byte order is not the host's
 	struct build_id build_id;
@@ -28,6 +29,10 @@ struct elf_file {
 
 /** Opens a regular file. The error gives the cause, without the path. */
 MUST_CHECK struct error *elf_file_open(const char *path, struct elf_file **result);
+
+/** The same for a file that was unpacked from @path. On success it takes over @bytes. */
+MUST_CHECK struct error *elf_file_from_memory(const char *path, struct text *bytes,
+					      struct elf_file **result);
 void elf_file_free(struct elf_file *file);
 
 /** The section called @name, if its contents are in this file; else NULL. */

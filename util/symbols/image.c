@@ -51,9 +51,11 @@ static void load_go_table(struct image *image)
 
 static void load(struct image *image, const struct image_sources *sources, const struct dso *kernel)
 {
+	image->options = &sources->options;
 	switch (image->dso->kind) {
 	case DSO_FILE:
 		image_load_file(image, sources);
+		image->had_dwarf = image->files.debug;
 		load_go_table(image);
 		break;
 	case DSO_JIT:
@@ -129,11 +131,12 @@ size_t image_lines(struct image *image, uint64_t offset, struct source_line line
 	}
 	if (!to_address(image, offset, image->line_bias, &address))
 		return 0;
-	if (!image->files.debug)
+	if (image->go && !image->had_dwarf)
 		return go_table_lines(image->go, address, lines);
 	pthread_mutex_lock(&image->lock);
 	if (!image->lines)
-		image->lines = lines_new(image->files.debug, image->demangles);
+		image->lines =
+			lines_new(image->options, image->dso, &image->files, image->demangles);
 
 	size_t count = lines_find(image->lines, address, lines);
 

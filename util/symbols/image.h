@@ -9,6 +9,7 @@
 
 struct image {
 	const struct dso *dso;
+	const struct symbol_options *options;
 	struct dso_files files;	   // where it all came from, and what else was tried
 	const char *symbols_path;  // the ELF or kallsyms file that gave the symbols, or NULL
 
@@ -19,6 +20,7 @@ struct image {
 	struct symtab *symtab, *stubs;
 	bool borrows_symtab;  // from kallsyms
 	bool demangles;
+	bool had_dwarf;	 // when loaded; more may be found later, under the lock
 	struct go_table *go;	    // of a Go program that lacks symbols or DWARF
 	struct perf_map *perf_map;  // of a DSO_JIT
 

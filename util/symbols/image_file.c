@@ -10,6 +10,8 @@ void image_load_elf_symbols(struct image *image)
 	AUTO_VECTOR struct raw_symbols symbols = { 0 };
 
 	elf_symbols_read(files->symbols, runtime, &symbols);
+	if (files->has_mini_symbols)
+		elf_symbols_read(runtime, runtime, &symbols);
 	if (!symbols.count)
 		return;
 	plt_add_section_symbol(runtime, &symbols);

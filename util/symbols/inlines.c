@@ -10,7 +10,7 @@ enum {
 
 struct walk {
 	struct inlines *inlines;
-	const struct debug_file *debug;
+	const struct debug_unit *unit;
 	struct range_vector ranges;
 	struct u32_vector enclosing;  // for each DIE that is open, the scope of its children
 };
@@ -26,7 +26,7 @@ static uint32_t visit(struct walk *walk, Dwarf_Die *die)
 		outer = RANGE_MAP_NONE;
 	else if (tag != DW_TAG_inlined_subroutine || outer == RANGE_MAP_NONE)
 		return outer;
-	if (debug_file_add_ranges(walk->debug, die, position, &walk->ranges) ||
+	if (debug_unit_add_ranges(walk->unit, die, position, &walk->ranges) ||
 	    tag == DW_TAG_inlined_subroutine) {
 		vector_push(&walk->inlines->scopes, (struct scope){ *die, outer });
 		return position;
@@ -48,7 +48,7 @@ static bool step_over(struct walk *walk, Dwarf_Die *die)
 		return false;
 	while (!*(const char *)next.addr) {
 		if (!--walk->enclosing.count ||
-		    !dwarf_die_addr_die(walk->debug->dwarf, (char *)next.addr + 1, &next) ||
+		    !dwarf_die_addr_die(dwarf_cu_getdwarf(unit), (char *)next.addr + 1, &next) ||
 		    next.cu != unit)
 			return false;
 	}
@@ -76,11 +76,11 @@ static void walk_unit(struct walk *walk, Dwarf_Die *unit)
 	}
 }
 
-void inlines_read(struct inlines *inlines, const struct debug_file *debug, Dwarf_Die *unit)
+void inlines_read(struct inlines *inlines, struct debug_unit *unit)
 {
-	struct walk walk = { .inlines = inlines, .debug = debug };
+	struct walk walk = { .inlines = inlines, .unit = unit };
 
-	walk_unit(&walk, unit);
+	walk_unit(&walk, &unit->die);
 	// A scope comes after those around it, so the greatest position is the innermost.
 	range_map_build(&inlines->map, &walk.ranges);
 	vector_fini(&walk.enclosing);

@@ -15,7 +15,7 @@ struct inlines {
 };
 
 /** Fills a zeroed @inlines from @unit. */
-void inlines_read(struct inlines *inlines, const struct debug_file *debug, Dwarf_Die *unit);
+void inlines_read(struct inlines *inlines, struct debug_unit *unit);
 void inlines_fini(struct inlines *inlines);
 
 /** The innermost scope at @address, or NULL. */

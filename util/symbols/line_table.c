@@ -165,15 +165,8 @@ static void run(struct line_program *program)
 
 void line_table_read(struct line_table *table, const struct debug_file *debug, Dwarf_Die *unit)
 {
-	const struct elf_section *section = elf_file_section(debug->file, ".debug_line");
-	const Elf_Data *data =
-		elf_section_data(section ? section : elf_file_section(debug->file, ".zdebug_line"));
 	struct line_program program = { .debug = debug, .table = table };
-
-	if (!data)
-		return;
-
-	struct cursor bytes = cursor_over(data->d_buf, data->d_size, debug->file->swap);
+	struct cursor bytes = debug->sections.bytes[DEBUG_LINE];
 
 	cursor_take(&bytes, die_number(unit, DW_AT_stmt_list, UINT64_MAX));
 	if (read_header(&program, bytes))

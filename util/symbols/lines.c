@@ -7,6 +7,8 @@
 #include "util/symbols/demangle.h"
 #include "util/symbols/inlines.h"
 #include "util/symbols/line_table.h"
+#include "util/symbols/locate.h"
+#include "util/symbols/split_dwarf.h"
 
 enum {
 	MAX_RANGES = 1 << 24  // of all units together, which could share one long list
@@ -22,7 +24,8 @@ struct unit {
 };
 
 struct lines {
-	struct debug_file debug;
+	struct debug_file debug, shared;
+	struct split_dwarf *split;
 	bool demangles;
 	VECTOR(struct unit) units;
 	struct range_map unit_map;
@@ -37,22 +40,36 @@ static void index_units(struct lines *lines)
 {
 	struct range_vector ranges = { 0 };
 	Dwarf_CU *handle = NULL;
-	Dwarf_Die die;
+	struct debug_unit unit = { .debug = &lines->debug };
 
-	while (ranges.count < MAX_RANGES &&
-	       !dwarf_get_units(lines->debug.dwarf, handle, &handle, NULL, NULL, &die, NULL))
-		if (die.addr && debug_file_add_ranges(&lines->debug, &die,
-						      (uint32_t)lines->units.count, &ranges))
-			vector_push(&lines->units, (struct unit){ .die = die });
+	while (ranges.count < MAX_RANGES && !dwarf_get_units(lines->debug.view.dwarf, handle,
+							     &handle, NULL, NULL, &unit.die, NULL))
+		if (unit.die.addr &&
+		    debug_unit_add_ranges(&unit, &unit.die, (uint32_t)lines->units.count, &ranges))
+			vector_push(&lines->units, (struct unit){ .die = unit.die });
 	range_map_build(&lines->unit_map, &ranges);
 }
 
-struct lines *lines_new(const struct elf_file *file, bool demangles)
+struct lines *lines_new(const struct symbol_options *options, const struct dso *dso,
+			struct dso_files *files, bool demangles)
 {
 	struct lines *lines = xcalloc(1, sizeof(*lines));
 
 	lines->demangles = demangles;
-	debug_file_init(&lines->debug, file);
+	if (dso->kind == DSO_FILE)
+		locate_debug(options, dso, files);
+	if (!files->debug)
+		return lines;
+	debug_file_init(&lines->debug, files->debug, options->jobs);
+
+	const struct elf_file *shared =
+		lines->debug.view.dwarf ? locate_shared(options, files) : NULL;
+
+	if (shared) {
+		debug_file_init(&lines->shared, shared, options->jobs);
+		dwarf_setalt(lines->debug.view.dwarf, lines->shared.view.dwarf);
+	}
+	lines->split = split_dwarf_new(options, dso->path, files);
 	index_units(lines);
 	return lines;
 }
@@ -71,7 +88,9 @@ void lines_free(struct lines *lines)
 	u64_map_fini(&lines->name_positions);
 	vector_fini(&lines->names);
 	arena_fini(&lines->arena);
+	split_dwarf_free(lines->split);
 	debug_file_fini(&lines->debug);
+	debug_file_fini(&lines->shared);
 	free(lines);
 }
 
@@ -85,18 +104,14 @@ static struct unit *unit_at(struct lines *lines, uint64_t address)
 		return unit;
 	unit->is_read = true;
 	line_table_read(&unit->table, &lines->debug, &unit->die);
-	inlines_read(&unit->inlines, &lines->debug, &unit->die);
+
+	struct debug_unit whole = { .debug = &lines->debug, .die = unit->die };
+
+	split_dwarf_complete(lines->split, &whole);
+	inlines_read(&unit->inlines, &whole);
 	if (!dwarf_getsrcfiles(&unit->die, &unit->files, &file_count))
 		vector_resize(&unit->paths, file_count);
 	return unit;
-}
-
-/** Follows abstract origins and specifications. */
-static const char *die_string(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
 static const char *file_path(struct lines *lines, struct unit *unit, uint64_t index)

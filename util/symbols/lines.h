@@ -4,13 +4,17 @@
  */
 #pragma once
 
-#include "util/symbols/elf_file.h"
+#include "util/symbols/dso_files.h"
 #include "util/symbols/symbolizer.h"
 
 struct lines;
 
-/** @file must outlive the result, which finds nothing if the DWARF cannot be read. */
-struct lines *lines_new(const struct elf_file *file, bool demangles);
+/**
+ * Looks for whatever DWARF of @dso is not among @files yet, now and as it is needed. The arguments
+ * must outlive the result, which finds nothing if there is no DWARF that can be read.
+ */
+struct lines *lines_new(const struct symbol_options *options, const struct dso *dso,
+			struct dso_files *files, bool demangles);
 void lines_free(struct lines *lines);
 
 /** As image_lines(). The strings last until lines_free(). */

@@ -20,5 +20,15 @@ struct elf_file *search_open(struct search *search, const char *path);
 /** Tries a path under the search's root for the roles that are still to be filled. */
 PRINTF_LIKE(2, 3) void search_path(struct search *search, const char *format, ...);
 
-/** Tries every place that keeps files by build-id. */
+/** Opens a path of the recorded machine: in the stored root, or else under the search's. */
+struct elf_file *search_recorded(struct search *search, const char *path);
+
+/** Tries the places where a build-id gives the path: /usr/lib/debug and perf's cache. */
+void search_nearby(struct search *search);
+
+/** Tries the costly places, --debug-dir and debuginfod, while @role of the search's files is open.
+ */
+void search_afar(struct search *search, struct elf_file *const *role);
+
+/** Tries every place that keeps files by build-id; the costly ones only if symbols are lacking. */
 void search_by_build_id(struct search *search);

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "util/symbols/debug_dirs.h"
+#include "util/symbols/debuginfod.h"
 #include "util/symbols/host_kernel.h"
 #include "util/symbols/image.h"
 
@@ -57,6 +59,9 @@ struct error *symbolizer_new(const struct symbol_options *options,
 
 	symbolizer->recording = recording;
 	symbolizer->sources = sources;
+	symbolizer->sources.options.debug_dirs =
+		debug_dirs_new(&options->debug_roots, options->jobs);
+	symbolizer->sources.options.debuginfod = debuginfod_new();
 	pthread_mutex_init(&symbolizer->lock, NULL);
 	*result = symbolizer;
 	return NULL;
@@ -70,6 +75,8 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	vector_each(image, &symbolizer->images)
 		image_free(*image);
 	vector_fini(&symbolizer->images);
+	debug_dirs_free(symbolizer->sources.options.debug_dirs);
+	debuginfod_free(symbolizer->sources.options.debuginfod);
 	pthread_mutex_destroy(&symbolizer->lock);
 	free(symbolizer);
 }

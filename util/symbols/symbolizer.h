@@ -22,7 +22,13 @@ struct symbol_options {
 	 */
 	const char *stored_root;
 	bool demangle;
-	char buildid_dir[PATH_MAX];  // perf's build-id cache; or ""
+	char buildid_dir[PATH_MAX];	   // perf's build-id cache; or ""
+	struct string_vector debug_roots;  // --debug-dir
+	unsigned jobs;
+
+	// The symbolizer fills these in, in its own copy. Either may be NULL.
+	struct debug_dirs *debug_dirs;
+	struct debuginfod *debuginfod;
 };
 
 struct symbol {

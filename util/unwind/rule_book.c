@@ -2,7 +2,7 @@
 
 #include "util/base/interner.h"
 #include "util/base/text.h"
-#include "util/symbols/debug_file.h"
+#include "util/symbols/dwarf_sections.h"
 #include "util/symbols/image.h"
 #include "util/unwind/cfi.h"
 #include "util/unwind/exidx.h"
@@ -20,7 +20,8 @@ struct rule_book {
 	bool tried_eh_frame, tried_debug_frame;
 	Dwarf_CFI *eh_frame, *debug_frame;
 	struct elf_file *frame_file;
-	struct debug_file frame_dwarf;
+	Dwarf *frame_dwarf;
+	void *inflated_frames;
 };
 
 struct rule_book *rule_book_new(struct image *image, const struct arch *arch)
@@ -36,9 +37,9 @@ void rule_book_free(struct rule_book *book)
 {
 	if (book->eh_frame)
 		dwarf_cfi_end(book->eh_frame);
-	if (book->frame_file)
-		debug_file_fini(&book->frame_dwarf);
+	dwarf_end(book->frame_dwarf);
 	elf_file_free(book->frame_file);
+	free(book->inflated_frames);
 	u64_map_fini(&book->rule_of_offset);
 	interner_fini(&book->rules);
 	free(book);
@@ -90,8 +91,9 @@ static Dwarf_CFI *debug_frame(struct rule_book *book)
 	if (!book->frame_file)
 		return NULL;
 	hide_all_but_frames(book->frame_file);
-	debug_file_init(&book->frame_dwarf, book->frame_file);
-	book->debug_frame = dwarf_getcfi(book->frame_dwarf.dwarf);
+	book->inflated_frames = dwarf_sections_inflate_frames(book->frame_file);
+	book->frame_dwarf = dwarf_begin_elf(book->frame_file->elf, DWARF_C_READ, NULL);
+	book->debug_frame = dwarf_getcfi(book->frame_dwarf);
 	return book->debug_frame;
 }
 
