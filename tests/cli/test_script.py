@@ -153,7 +153,8 @@ class Filters(ScriptTest):
                                  ("--cpu 1", "2"), ("--time 2.5,", "2 3"), ("-U", "1 2"),
                                  ("-x -p ^pars", "1"), ("--skip-inner 1 -S parse", "1")]:
             with self.subTest(options):
-                self.assertEqual(self.lines(path, "-F", "period", *options.split()), periods.split())
+                self.assertEqual(self.lines(path, "-F", "period", *options.split()),
+                                 periods.split())
 
 
 class Sideband(ScriptTest):

@@ -1,4 +1,6 @@
 """Tracepoints for made-up recordings: their formats, their samples' bytes and the tracing data."""
+import struct
+
 from support.perfwriter import TRACEPOINT, Event, Recording
 
 FIELDS = "identifier ip tid time cpu period raw"
@@ -32,7 +34,7 @@ class TraceRecording(Recording):
     def format_file(self, index):
         tracepoint, lines, offset = self.tracepoints[index], [], 0
         for declaration, code in tracepoint.fields:
-            size = len(self.pack(code, b"" if code.endswith("s") else 0))
+            size = struct.calcsize(self.order + code)
             lines.append(f"\tfield:{declaration};\toffset:{offset};\tsize:{size};"
                          f"\tsigned:{int(code in 'bhiq')};\n")
             offset += size
@@ -58,7 +60,7 @@ class TraceRecording(Recording):
         values = [value.encode() if isinstance(value, str) else value
                   for value in (500 + event, 0, 0, options.get("tid") or pid, *values)]
         layout, strings = "".join(code for _, code in fields), b""
-        fixed_size = len(self.pack(layout, *(b"" if code.endswith("s") else 0 for _, code in fields)))
+        fixed_size = struct.calcsize(self.order + layout)
         for i, (declaration, _) in enumerate(fields):
             if declaration.startswith("__data_loc"):
                 text, values[i] = values[i], (len(values[i]) + 1) << 16 | fixed_size + len(strings)

@@ -37,12 +37,10 @@ struct printer {
 	struct text *texts;		 // one for each worker
 };
 
-static void add_cell(const struct report *report, const struct cell *cell, struct text *text)
+static void add_cell(const struct cell *cell, struct text *text)
 {
-	char marker = cell_marker(cell, report->profile);
-
-	if (marker)
-		text_add_bytes(text, (char[]){ '[', marker, ']', ' ' }, 4);
+	if (cell->marker)
+		text_add_bytes(text, (char[]){ '[', cell->marker, ']', ' ' }, 4);
 	if (cell->form == CELL_THREAD) {
 		text_printf(text, "%*d:", ID_WIDTH, (int)cell->number);
 		text_add_visible(text, cell->text);
@@ -69,18 +67,16 @@ static size_t natural_width(const struct printer *printer, size_t column)
 		return is_count(source->key) ? COUNT_WIDTH : PERCENT_WIDTH;
 
 	size_t width = max_u64(strlen(source->key->title), source->key->least_width);
-	AUTO_FREE bool *measured = xcalloc(source->cells.count, sizeof(*measured));
+	AUTO_FREE bool *is_shown = xcalloc(source->cells.count, sizeof(*is_shown));
 	AUTO(text_fini) struct text text = { 0 };
 
-	vector_each(row, &printer->table->shown) {
-		const struct cell *cell =
-			report_cell(printer->report, printer->table, *row, column);
-
-		if (measured[cell - source->cells.items])
-			continue;
-		measured[cell - source->cells.items] = true;
+	vector_each(row, &printer->table->shown)
+		is_shown[report_cell(printer->report, printer->table, *row, column) -
+			 source->cells.items] = true;
+	for (size_t i = 0; i < source->cells.count; i++) {
 		text.count = 0;
-		add_cell(printer->report, cell, &text);
+		if (is_shown[i])
+			add_cell(&source->cells.items[i], &text);
 		if (text.count > width)
 			width = max_u64(width, text_columns(text.items, text.count));
 	}
@@ -235,8 +231,7 @@ static void add_row(const struct printer *printer, uint32_t row, struct text *te
 		size_t start = text->count;
 		bool is_last = column == &vector_last(&printer->columns);
 
-		add_cell(printer->report,
-			 report_cell(printer->report, printer->table, row, column->column), text);
+		add_cell(report_cell(printer->report, printer->table, row, column->column), text);
 		if (separator && text->count > start)
 			mask_separator(text, start, separator);
 		// One long C++ name would pad every line past the edge of the screen.

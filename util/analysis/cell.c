@@ -25,11 +25,9 @@ int cell_compare(const struct cell *a, const struct cell *b)
 		       ?: compare_texts(a->scope, b->scope) ?: COMPARE(a->identity, b->identity);
 }
 
-char cell_marker(const struct cell *cell, const struct profile *profile)
+static char marker_of(unsigned cpumode)
 {
-	if (cell->form < CELL_SYMBOL || cell->form > CELL_ADDRESS)
-		return 0;
-	switch (profile_frame(profile, cell->example.frame)->cpumode) {
+	switch (cpumode) {
 	case PERF_RECORD_MISC_KERNEL:
 		return 'k';
 	case PERF_RECORD_MISC_USER:
@@ -41,6 +39,13 @@ char cell_marker(const struct cell *cell, const struct profile *profile)
 	default:
 		return 'H';
 	}
+}
+
+void cell_set_example(struct cell *cell, const struct profile *profile, struct site site)
+{
+	cell->example = site;
+	if (cell->form >= CELL_SYMBOL && cell->form <= CELL_ADDRESS)
+		cell->marker = marker_of(profile_frame(profile, site.frame)->cpumode);
 }
 
 void cell_format(const struct cell *cell, void (*add_name)(struct text *, const char *),

@@ -24,6 +24,7 @@ enum cell_form {
 
 struct cell {
 	enum cell_form form;
+	char marker;  // the letter in the brackets before it, or 0; like the example, not its value
 	const char *text;  // or NULL
 	uint64_t number;
 
@@ -44,8 +45,8 @@ static inline bool cell_equal(const struct cell *a, const struct cell *b)
 
 DEFINE_TABLE(cell_table, struct cell, cell_hash, cell_equal);
 
-/** The letter between the brackets that go before the cell, such as 'k'; 0 if it has none. */
-char cell_marker(const struct cell *cell, const struct profile *profile);
+/** Notes the site that @cell was made from, and the marker that follows from it. */
+void cell_set_example(struct cell *cell, const struct profile *profile, struct site site);
 
 /** Adds the cell's text, without its marker. @add_name adds the parts that came from the input. */
 void cell_format(const struct cell *cell, void (*add_name)(struct text *, const char *),

@@ -23,37 +23,36 @@ void report_request(const struct report_options *options, struct request *reques
 	}
 }
 
-static void add_columns(struct report *report)
+static bool is_in_part(const struct report_column *column, bool of_frame)
 {
-	uint32_t slots[2] = { 0 };
-
-	vector_each(key, &report->options.layout->columns) {
-		struct report_column column = { .key = key };
-
-		if (!sort_key_is_measure(key))
-			column.slot = slots[key->kind == KEY_OF_FRAME]++;
-		vector_push(&report->columns, column);
-	}
+	return !sort_key_is_measure(column->key) && (column->key->kind == KEY_OF_FRAME) == of_frame;
 }
 
 static uint32_t add_part(struct report *report, bool of_frame, struct site site, labels_id labels)
 {
+	struct key_input input = { report->profile, .naming = report->options.naming, .site = site,
+				   .labels = labels, .arena = &report->arena };
 	uint32_t cells[report->columns.count];
 	size_t count = 0;
 
 	vector_each(column, &report->columns) {
-		if (sort_key_is_measure(column->key) ||
-		    (column->key->kind == KEY_OF_FRAME) != of_frame)
+		if (!is_in_part(column, of_frame))
 			continue;
+		input.key = column->key;
 
-		struct cell cell = sort_key_cell(
-			(struct key_input){ report->profile, column->key, report->options.naming,
-					    site, labels, .arena = &report->arena });
+		struct cell cell = sort_key_cell(input);
 
 		cells[count++] = cell_table_intern(&column->cells, &cell);
 	}
-	return interner_add(of_frame ? &report->frame_parts : &report->label_parts, cells,
-			    count * sizeof(*cells));
+
+	uint32_t part = interner_add(of_frame ? &report->frame_parts : &report->label_parts, cells,
+				     count * sizeof(*cells));
+
+	count = 0;
+	vector_each(column, &report->columns)
+		if (is_in_part(column, of_frame) && part == column->cell_of_part.count)
+			vector_push(&column->cell_of_part, cells[count++]);
+	return part;
 }
 
 uint32_t report_frame_part(struct report *report, struct site site)
@@ -67,18 +66,6 @@ uint32_t report_add_row(struct report_table *table, struct row row)
 
 	vector_resize(&table->costs, table->rows.count * table->event_count);
 	return number;
-}
-
-const struct cell *report_cell(const struct report *report, const struct report_table *table,
-			       uint32_t row, size_t column)
-{
-	const struct report_column *source = &report->columns.items[column];
-	const struct row *parts = &table->rows.items[row];
-	const uint32_t *cells = source->key->kind == KEY_OF_FRAME
-					? interner_get(&report->frame_parts, parts->frame_part)
-					: interner_get(&report->label_parts, parts->label_part);
-
-	return &source->cells.items[cells[source->slot]];
 }
 
 static uint32_t group_size(const struct report *report, uint32_t first, bool all_in_one)
@@ -171,7 +158,8 @@ void report_init(struct report *report, const struct profile *profile,
 
 	*report =
 		(struct report){ .profile = profile, .selection = selection, .options = *options };
-	add_columns(report);
+	vector_each(key, &options->layout->columns)
+		vector_push(&report->columns, (struct report_column){ .key = key });
 	add_tables(report, table_of_event);
 	add_self_costs(report, table_of_event);
 	if (options->children || draws_graphs(options))
@@ -188,8 +176,10 @@ void report_fini(struct report *report)
 		vector_fini(&table->costs);
 		vector_fini(&table->shown);
 	}
-	vector_each(column, &report->columns)
+	vector_each(column, &report->columns) {
 		cell_table_fini(&column->cells);
+		vector_fini(&column->cell_of_part);
+	}
 	vector_fini(&report->tables);
 	vector_fini(&report->columns);
 	vector_fini(&report->row_of_entry);

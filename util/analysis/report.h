@@ -62,7 +62,7 @@ struct report_table {
 struct report_column {
 	const struct sort_key *key;
 	struct cell_table cells;
-	uint32_t slot;	// of its cell's number within its part
+	struct u32_vector cell_of_part;
 };
 
 struct report {
@@ -86,8 +86,16 @@ void report_init(struct report *report, const struct profile *profile,
 void report_fini(struct report *report);
 
 /** @column is a key, not a measure. */
-const struct cell *report_cell(const struct report *report, const struct report_table *table,
-			       uint32_t row, size_t column);
+static inline const struct cell *report_cell(const struct report *report,
+					     const struct report_table *table, uint32_t row,
+					     size_t column)
+{
+	const struct report_column *source = &report->columns.items[column];
+	const struct row *parts = &table->rows.items[row];
+	uint32_t part = source->key->kind == KEY_OF_FRAME ? parts->frame_part : parts->label_part;
+
+	return &source->cells.items[source->cell_of_part.items[part]];
+}
 
 /** @member counts the events of the table from 0. */
 static inline struct row_cost *report_cost(const struct report_table *table, uint32_t row,

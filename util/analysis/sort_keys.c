@@ -107,12 +107,16 @@ static struct cell line_cell(const struct key_input *input, struct site site)
 	const struct source_line *line = site_line(input->profile, site);
 
 	if (line)
-		return (struct cell){ CELL_LINE, file_name(input, line), .number = line->line };
+		return (struct cell){ .form = CELL_LINE,
+				      .text = file_name(input, line),
+				      .number = line->line };
 	if (function)
-		return (struct cell){ CELL_PAST_SYMBOL, function->name,
+		return (struct cell){ .form = CELL_PAST_SYMBOL,
+				      .text = function->name,
 				      .number = frame_address(frame) - function->start };
 	if (frame->dso.n)
-		return (struct cell){ CELL_IN_DSO, dso_name(input),
+		return (struct cell){ .form = CELL_IN_DSO,
+				      .text = dso_name(input),
 				      .number = frame_address(frame) };
 	return (struct cell){ .form = CELL_LINE, .text = "??" };
 }
@@ -288,6 +292,6 @@ struct cell sort_key_cell(struct key_input input)
 
 	struct cell cell = input.key->cell(&input);
 
-	cell.example = input.site;
+	cell_set_example(&cell, input.profile, input.site);
 	return cell;
 }
