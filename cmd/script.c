@@ -84,10 +84,11 @@ static struct error *run(struct invocation *invocation, struct options *options)
 		return NULL;
 	input_warn_if_empty(&replay);
 	options->style.shown_records = shown_records(options);
-	return script_text_write(
-		&replay, &window,
-		(struct sample_view_options){ &view.selection, .sites = view.sites },
-		&options->style, output);
+
+	struct sample_view_options shown = { &view.selection, view.sites,
+					     .partial_root = options->view.partial_root };
+
+	return script_text_write(&replay, &window, shown, &options->style, output);
 }
 
 struct error *script_command(struct invocation *invocation)

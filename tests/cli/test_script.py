@@ -157,6 +157,25 @@ class Filters(ScriptTest):
                                  periods.split())
 
 
+class Honesty(ScriptTest):
+    def test_a_missing_binary_is_warned_of(self):
+        data = self.recording()
+        data.mmap2(PID, 0x1000, 0x1000, "/gone/libgone.so")
+        data.sample(PID, 0x1010)
+        data.sample(PID, self.app["leaf"], count=3)
+        self.assertRegex(self.perfsift("script", "-i", data).stderr, r"25.*%.*libgone\.so")
+        self.assertEqual(self.perfsift("script", "-i", data, "-F", "comm").stderr, "")
+
+    def test_partial_stacks_are_marked_on_request(self):
+        data = self.recording(Event(fields=CHAINS + " regs_user stack_user", regs_user=0b111000000,
+                                    stack_user=8, flags="sample_id_all exclude_kernel"))
+        data.sample(PID, self.app["leaf"], chain=[], regs_user=[0x9000, 0x8000, self.app["leaf"]],
+                    stack=bytes(8))
+        done = self.perfsift("script", "-i", data, "-F", "ip,sym", "--partial-root")
+        self.assertEqual(done.stdout.split()[1::2], ["leaf", "[partial]"])
+        self.assertIn("incomplete", done.stderr)
+
+
 class Sideband(ScriptTest):
     def test_records_are_shown_on_request(self):
         data = self.recording()

@@ -1,6 +1,7 @@
 #include "ui/text/script_fields.h"
 
 #include "util/base/text.h"
+#include "util/replay/stack_walk.h"
 
 static const struct {
 	const char *name;
@@ -49,8 +50,9 @@ struct edit {
 	uint32_t added, removed;
 };
 
-static uint32_t default_fields(const struct attr *attr)
+static uint32_t default_fields(const struct event *event)
 {
+	const struct attr *attr = &event->attr;
 	const uint32_t common = FIELD(COMM) | FIELD(TID) | FIELD(CPU) | FIELD(TIME) | FIELD(EVENT);
 	const uint32_t code = FIELD(IP) | FIELD(SYM) | FIELD(SYMOFF) | FIELD(DSO);
 	const uint32_t memory = FIELD(ADDR) | FIELD(DATA_SRC) | FIELD(WEIGHT) | FIELD(INS_LAT) |
@@ -58,8 +60,7 @@ static uint32_t default_fields(const struct attr *attr)
 				FIELD(CODE_PAGE_SIZE);
 
 	if (attr->type == PERF_TYPE_TRACEPOINT)
-		return common | FIELD(TRACE) |
-		       (attr->sample_type & PERF_SAMPLE_CALLCHAIN ? code : 0);
+		return common | FIELD(TRACE) | (event_has_stacks(event) ? code : 0);
 	return common | FIELD(PERIOD) | code | (attr->type == PERF_TYPE_RAW ? memory : 0);
 }
 
@@ -143,7 +144,7 @@ struct error *script_fields_choose(const struct recording *recording,
 				   const struct string_vector *edits, struct u32_vector *fields)
 {
 	vector_each(event, &recording->events)
-		vector_push(fields, default_fields(&event->attr));
+		vector_push(fields, default_fields(event));
 	vector_each(text, edits) {
 		struct edit edit;
 		struct error *error =

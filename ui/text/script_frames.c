@@ -160,6 +160,9 @@ void script_frames_add_stack(struct script_frames *frames, uint32_t fields, stru
 	frames->last_fields = fields;
 	frames->last_user_space = view->locator.user_space;
 	frames->last_kernel_space = view->locator.kernel_space;
+	if (view->hangs_from_partial_root)
+		add_frame_lines(view, &(struct named_frame){ .symbol.name = "[partial]" }, 0,
+				fields, text);
 }
 
 static void add_branch_end(struct script_frames *frames, uint64_t address, bool by_name,

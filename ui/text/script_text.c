@@ -25,7 +25,7 @@ struct event_style {
 };
 
 struct worker {
-	struct sample_view view;
+	struct sample_view *view;
 	struct script_frames frames;
 	struct text text;
 };
@@ -136,7 +136,7 @@ static void add_memory(struct worker *worker, const struct event_style *event,
 
 	if (event->fields & FIELD(ADDR)) {
 		struct call data = { sample->addr,
-				     label_cpumode_of(&worker->view.locator, sample->addr, 0),
+				     label_cpumode_of(&worker->view->locator, sample->addr, 0),
 				     false };
 
 		text_add_hex(text, sample->addr, WORD_WIDTH, ' ');
@@ -208,9 +208,9 @@ static void add_sample(const struct script *script, struct worker *worker,
 	const struct event_style *event = &script->events.items[sample->head.event];
 	struct text *text = &worker->text;
 
-	if (!event->fields || !sample_view_take(&worker->view, sample))
+	if (!event->fields || !sample_view_take(worker->view, sample))
 		return;
-	add_head(script, &sample->head, worker->view.task, text);
+	add_head(script, &sample->head, worker->view->task, text);
 	if (event->fields & FIELD(PERIOD)) {
 		text_add_decimal(text, sample->period, 10, ' ');
 		text_add_char(text, ' ');
@@ -218,15 +218,15 @@ static void add_sample(const struct script *script, struct worker *worker,
 	if (event->fields & FIELD(EVENT))
 		text_add_bytes(text, event->name.items, event->name.count);
 	if (event->fields & FIELD(TRACE))
-		text_add_visible(text, tracepoints_print(worker->view.tracepoints, sample) ?: "");
+		text_add_visible(text, tracepoints_print(worker->view->tracepoints, sample) ?: "");
 	add_memory(worker, event, sample);
 	if (event->prints_stack) {
 		text_add_char(text, '\n');
 		script_frames_add_stack(&worker->frames, event->fields, text);
 	} else if (event->fields & FIELD(IP)) {
 		text_add_char(text, ' ');
-		text_add_hex(text, worker->view.leaf.address, WORD_WIDTH, ' ');
-		script_frames_add_names(&worker->frames, worker->view.leaf, event->fields, text);
+		text_add_hex(text, worker->view->leaf.address, WORD_WIDTH, ' ');
+		script_frames_add_names(&worker->frames, worker->view->leaf, event->fields, text);
 	}
 	add_tail(script, worker, event->fields, sample);
 	text_add_char(text, '\n');
@@ -246,9 +246,9 @@ static void add_sideband(const struct script *script, struct worker *worker,
 		subject.tid = record->tid;
 	}
 
-	const struct task *task = locator_enter(&worker->view.locator, &subject);
+	const struct task *task = locator_enter(&worker->view->locator, &subject);
 
-	if (!sample_view_shows_task(&worker->view, task))
+	if (!sample_view_shows_task(worker->view, task))
 		return;
 	add_head(script, &record->head, task, &worker->text);
 	sideband_text_add(record, &worker->text);
@@ -298,7 +298,7 @@ static void style_events(struct script *script, struct sample_view_options *view
 		struct event_style style = {
 			.fields = fields,
 			.prints_stack = fields & FIELD(IP) && !script->style->hides_stacks &&
-					event->attr.sample_type & PERF_SAMPLE_CALLCHAIN,
+					event_has_stacks(event),
 			.names_addr = is_page_fault(&event->attr),
 		};
 
@@ -308,6 +308,7 @@ static void style_events(struct script *script, struct sample_view_options *view
 		vector_push(&script->events, style);
 		view->stacks |= style.prints_stack;
 		view->symbols |= fields & (FIELD(SYM) | FIELD(BRSTACKSYM));
+		view->shows_lines |= fields & FIELD(SRCLINE);
 		view->lines |=
 			fields & FIELD(SRCLINE) || (style.prints_stack && view->sites.inlines);
 	}
@@ -323,18 +324,19 @@ struct error *script_text_write(const struct replay *replay, const struct window
 					     &script, format_batch, write_batch };
 
 	style_events(&script, &view);
-	for (struct worker *worker = workers; worker < workers + replay->jobs; worker++) {
-		sample_view_init(&worker->view, replay, &view);
-		worker->frames.view = &worker->view;
-	}
+
+	struct sample_view *views = sample_views_new(replay, &view);
+
+	for (unsigned i = 0; i < replay->jobs; i++)
+		workers[i].view = workers[i].frames.view = &views[i];
 
 	struct error *error = ordered_stream_run(replay, window, &consumer);
 
 	for (struct worker *worker = workers; worker < workers + replay->jobs; worker++) {
-		sample_view_fini(&worker->view);
 		script_frames_fini(&worker->frames);
 		text_fini(&worker->text);
 	}
+	sample_views_free(views);
 	vector_each(event, &script.events)
 		text_fini(&event->name);
 	vector_fini(&script.events);

@@ -1,5 +1,7 @@
 #include "util/analysis/sample_view.h"
 
+#include "util/replay/name_warnings.h"
+
 static const char *name_kernel_function(void *context, uint64_t address, uint64_t *start)
 {
 	struct sample_view *view = context;
@@ -13,7 +15,7 @@ static const char *name_kernel_function(void *context, uint64_t address, uint64_
 	return symbol.name;
 }
 
-void sample_view_init(struct sample_view *view, const struct replay *replay,
+static void view_init(struct sample_view *view, const struct replay *replay,
 		      const struct sample_view_options *options)
 {
 	struct request request = { .stacks = options->stacks, .symbols = options->symbols };
@@ -29,11 +31,59 @@ void sample_view_init(struct sample_view *view, const struct replay *replay,
 	request_fini(&request);
 }
 
-void sample_view_fini(struct sample_view *view)
+struct sample_view *sample_views_new(const struct replay *replay,
+				     const struct sample_view_options *options)
 {
-	tracepoints_free(view->tracepoints);
-	frame_namer_fini(&view->namer);
-	stack_walk_fini(&view->walk);
+	struct sample_view *views = xcalloc(replay->jobs, sizeof(*views));
+
+	for (unsigned i = 0; i < replay->jobs; i++)
+		view_init(&views[i], replay, options);
+	return views;
+}
+
+static void warn_of_names(const struct replay *replay, const struct sample_view *views)
+{
+	AUTO_VECTOR VECTOR(struct dso_samples) counts = { 0 };
+	AUTO(u64_map_fini) struct u64_map positions = { 0 };
+
+	for (const struct sample_view *view = views; view < views + replay->jobs; view++) {
+		vector_each(frame, &view->namer.frames) {
+			if (!frame->own_samples)
+				continue;
+
+			uint32_t position = u64_map_intern(
+				&positions,
+				&(struct u64_pair){ .key = (uintptr_t)frame->place.dso });
+
+			vector_resize(&counts, positions.count);
+
+			struct dso_samples *count = &counts.items[position];
+
+			count->dso = frame->place.dso;
+			count->samples += frame->own_samples;
+			if (!frame->symbol.name)
+				count->unnamed += frame->own_samples;
+			else if (view->options.shows_lines && !frame->line_count)
+				count->unlined += frame->own_samples;
+		}
+	}
+	name_warnings_of_counts(replay, counts.items, counts.count);
+}
+
+void sample_views_free(struct sample_view *views)
+{
+	const struct replay *replay = views->locator.replay;
+	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
+
+	warn_of_names(replay, views);
+	for (struct sample_view *view = views; view < views + replay->jobs; view++) {
+		stack_ends_add(&ends, &view->walk.ends);
+		tracepoints_free(view->tracepoints);
+		frame_namer_fini(&view->namer);
+		stack_walk_fini(&view->walk);
+	}
+	stack_ends_warn(&ends, replay);
+	free(views);
 }
 
 bool sample_view_shows_task(const struct sample_view *view, const struct task *task)
@@ -100,6 +150,17 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 		take_stack(view, sample);
 	if (!leaf_passes(view) || (view->options.selection->exclude_other && !has_parent(view)))
 		return false;
-	view->call_count = min_u64(view->call_count, view->options.sites.max_stack ?: UINT64_MAX);
+	if (view->namer.wants_symbols) {
+		uint32_t leaf = frame_namer_add(&view->namer, view->leaf);
+
+		view->namer.frames.items[leaf].own_samples++;
+	}
+
+	uint64_t limit = view->options.sites.max_stack ?: UINT64_MAX;
+
+	view->hangs_from_partial_root = view->options.partial_root && view->options.stacks &&
+					view->walk.end.cause != STACK_WHOLE &&
+					view->call_count < limit;
+	view->call_count = min_u64(view->call_count, limit);
 	return true;
 }

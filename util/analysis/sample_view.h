@@ -13,15 +13,17 @@ struct sample_view_options {
 	const struct selection_options *selection;
 	struct site_options sites;
 	bool stacks, symbols, lines;
+	bool shows_lines;  // and does not only want them for inlined calls
+	bool partial_root;
 };
 
-/** It points into itself, so it must not move. */
 struct sample_view {
 	// Of the sample that was taken last.
 	const struct task *task;
 	struct call leaf;
 	const struct call *calls;  // innermost first; to be named before the next sample is taken
 	size_t call_count;
+	bool hangs_from_partial_root;
 
 	struct frame_namer namer;
 	struct tracepoints *tracepoints;  // NULL if the recording has none
@@ -31,10 +33,12 @@ struct sample_view {
 	struct stack_walk walk;
 };
 
-/** Views are made and freed by one thread at a time. */
-void sample_view_init(struct sample_view *view, const struct replay *replay,
-		      const struct sample_view_options *options);
-void sample_view_fini(struct sample_view *view);
+/** One view for each of the replay's jobs. */
+struct sample_view *sample_views_new(const struct replay *replay,
+				     const struct sample_view_options *options);
+
+/** First warns of the missing names and partial stacks that the views have met. */
+void sample_views_free(struct sample_view *views);
 
 /** Whether the sample is to be shown. If so, the view describes it. */
 bool sample_view_take(struct sample_view *view, const struct sample *sample);

@@ -14,6 +14,7 @@ struct named_frame {
 	struct symbol symbol;		  // its name is NULL if there is none
 	const struct source_line *lines;  // as image_lines() gives them
 	uint32_t line_count;
+	uint64_t own_samples;  // for the user of the namer to count
 };
 
 /** How far the address, as recorded, is into the frame's symbol. */
