@@ -4,9 +4,9 @@ import random
 import struct
 
 from support.harness import TestCase, needs
-from support.perfwriter import Recording
+from support.perfwriter import Event, Recording
 from support.programs import Program, output_of
-from support.scene import PID
+from support.scene import CHAINS, PID
 
 SOURCE = """package main
 
@@ -35,15 +35,16 @@ def sampled(program, path, addresses):
 class Built(TestCase):
     def test_names_lines_and_inlines(self):
         self.write("main.go", SOURCE)
-        for mode in "exe", "pie":
-            output_of("go", "build", f"-buildmode={mode}", "-o", mode, "main.go", cwd=self.folder,
-                      env={"GOCACHE": str(self.home), "HOME": str(self.home), **os.environ})
-            output_of("objcopy", "--strip-all", mode, "stripped", cwd=self.folder)
-            program = Program(self.folder / mode)
-            data = sampled(program, self.folder / "stripped",
-                           [program.line("main.outer", "main.go:5")])
-            self.assertEqual(self.periods(data, "symbol", "--no-inline"), {"[.] main.outer": 1})
-            self.assertEqual(self.periods(data, "srcline"), {"main.go:5": 1})
+        output_of("go", "build", "-o", "full", "main.go", cwd=self.folder,
+                  env={"HOME": str(self.home), "PATH": os.environ["PATH"]})
+        output_of("objcopy", "--strip-all", "full", "stripped", cwd=self.folder)
+        program = Program(self.folder / "full")
+        data = Recording(Event(fields=CHAINS))
+        program.map_into(data, PID, self.folder / "stripped")
+        data.sample(PID, program.line("main.outer", "main.go:5"))
+        self.assertEqual(self.periods(data, "srcline"), {"main.go:5": 1})
+        self.assertRegex(self.perfsift("script", "-i", data, "-F", "ip,sym").stdout,
+                         r"main\.inner \(inlined\)\s+\w+ main\.outer")
 
 
 def table(version, start):

@@ -33,6 +33,20 @@ class PerfMaps(TestCase):
                    f"{CODE + 16:x} ffffffffffffffff g")
         self.assertEqual(self.names(0, 16), {"[.] f": 1, "[.] g": 1})
 
+    def test_this_hosts_map_is_doubted_for_another_hosts_recording(self):
+        pid = 2**30 + os.getpid()  # that no process can have
+        with open(f"/tmp/perf-{pid}.map", "x") as file:
+            self.addCleanup(os.unlink, file.name)
+            file.write(f"{CODE:x} 10 f\n")
+        for host in os.uname().nodename, "elsewhere":
+            data = Recording()
+            data.feature("hostname", host)
+            anonymous(data, CODE, 0x1000, pid)
+            data.sample(pid, CODE)
+            done = self.perfsift("report", "-i", data)
+            self.assertIn("[.] f", done.stdout)
+            self.assertEqual("another host" in done.stderr, host == "elsewhere")
+
     def test_a_fifo_is_not_opened(self):
         (self.folder / "tmp").mkdir()
         os.mkfifo(self.folder / f"tmp/perf-{PID}.map")
@@ -40,9 +54,9 @@ class PerfMaps(TestCase):
 
 
 class Dump:
-    def __init__(self, order="<", created=SECOND, flags=0):
+    def __init__(self, order="<", created=SECOND, flags=0, mark=0):
         self.order = order
-        self.bytes = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, 0, 1, created, flags)
+        self.bytes = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, mark, 1, created, flags)
 
     def add(self, kind, when, layout, *values, tail=b""):
         body = struct.pack(self.order + layout, *values) + tail
@@ -91,6 +105,16 @@ class Jitdumps(TestCase):
                               stored_at="root/missing/jit-1.dump")
         self.assertEqual(self.periods(data, "symbol", "--symfs", "root"), self.REUSED)
 
+    def test_java_descriptors_are_decoded(self):
+        dump = Dump().load(SECOND, CODE, "Lp/A;f(I[[BLp/B;)V").load(4 * SECOND, CODE, "Lp/A;g(Q")
+        self.assertEqual(self.periods(self.recording(dump), "symbol"),
+                         {"[.] p.A.f(int, byte[][], p.B)": 1, "[.] Lp/A;g(Q": 2})
+
+    def test_only_estimated_times_are_warned_of(self):
+        for mono in True, False:
+            data = self.recording(Dump().reuse(2 * SECOND, 4 * SECOND), mono=mono)
+            self.assertEqual("-k mono" in self.perfsift("report", "-i", data).stderr, not mono)
+
     def test_a_move(self):
         dump = Dump().load(SECOND, CODE + 64, "moved", 7).load(SECOND, CODE, "first", 8)
         data = self.recording(dump.move(4 * SECOND, CODE + 64, CODE, 7))
@@ -107,6 +131,15 @@ class Jitdumps(TestCase):
         dump = Dump().lines(CODE, (0, 3, b"a.js"), (8, 5, b"\xff"), (16, 9, b"b.js"))
         data = self.recording(dump.load(SECOND, CODE, "f"))
         self.assertEqual(self.periods(data, "srcline"), {"a.js:3": 1, "a.js:5": 2})
+
+    def test_v8_writes_its_lines_64_bytes_late(self):
+        dump = Dump(mark=0xdeadbeef).lines(CODE, (64, 3, b"a.js"), (72, 5, b"a.js"))
+        data = self.recording(dump.load(SECOND, CODE, "f"))
+        self.assertEqual(self.periods(data, "srcline"), {"a.js:3": 1, "a.js:5": 2})
+
+    def test_garbled_lines_are_dropped(self):
+        dump = Dump().lines(CODE, (0, 3, b"stray" + bytes(12))).load(SECOND, CODE, "f")
+        self.assertEqual(self.periods(self.recording(dump), "srcline"), {"f+1": 1, "f+9": 2})
 
     def test_another_clock_is_aligned_at_the_dumps_creation(self):
         dump = Dump(created=500 * SECOND).reuse(501 * SECOND, 503 * SECOND)
@@ -164,6 +197,11 @@ class MovedCode(SceneTest):
         anonymous(data, CODE, HUGE, offset=0)
         data.mmap2(PID, CODE + HUGE, 0x1000, "/missing/libbig.so", 0x2000 + HUGE)
         self.assertEqual(self.owner(data, CODE), ["libbig.so"])
+
+    def test_the_vdso_of_a_32_bit_task(self):
+        data = self.recording()
+        data.mmap2(PID, 0xf7f00000, 0x2000, "[vdso]")
+        self.assertEqual(self.owner(data, 0xf7f00000), ["[vdso32]"])
 
     def test_a_jit_does_not_inherit_from_an_unloaded_library(self):
         for start, size in (self.lib["inflate"] & -4096, 4096), (CODE, HUGE):

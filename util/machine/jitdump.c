@@ -9,6 +9,9 @@ enum {
 	HEADER_SIZE = 40,
 	RECORD_HEAD_SIZE = 16,
 	FLAG_COUNTER_TIMES = 1,
+	RECORD_ALIGNMENT = 8,
+	// V8 adds to the address of each line the size of the ELF header that perf inject writes.
+	V8_LINE_BIAS = 64,
 };
 
 enum record_kind {
@@ -16,6 +19,8 @@ enum record_kind {
 	KIND_MOVE,
 	KIND_LINES,
 };
+
+#define V8_MARK 0xdeadbeef  // in the unused word of the header
 
 // A runtime maps its dump as it creates it, so records much older than that are of another run.
 #define MAX_AGE_NS (10 * NS_PER_SECOND)
@@ -39,6 +44,16 @@ bool jitdump_is_announced_by(const struct sideband *record)
 	return starts_with(name, "jit-") && ends_with(name, ".dump");
 }
 
+/** Node 20 sometimes writes stray memory for a file's name, and the NULs in it garble every row. */
+static bool rows_fill_record(struct cursor rows)
+{
+	for (uint64_t left = cursor_u64(&rows); left && !rows.overrun; left--) {
+		cursor_take(&rows, 16);
+		cursor_string(&rows);
+	}
+	return !rows.overrun && cursor_left(&rows) < RECORD_ALIGNMENT;
+}
+
 static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
 {
 	struct jitdump *dump = parser->dump;
@@ -55,7 +70,8 @@ static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
 	if (!function.size || function.size > cursor_left(&body))
 		return;
 	function.offset = (const char *)body.end - dump->bytes.items - function.size;
-	if (*lines && *lines <= parser->lines.count)
+	if (*lines && *lines <= parser->lines.count &&
+	    rows_fill_record(parser->lines.items[*lines - 1]))
 		function.lines = parser->lines.items[*lines - 1];
 	*lines = 0;
 	*u64_map_at(&parser->function_of_index, index) = dump->functions.count;
@@ -173,6 +189,7 @@ static const char *read_file(struct jitdump *dump, int fd, const struct recordin
 	struct cursor records = cursor_over(dump->bytes.items, dump->bytes.count, swap);
 
 	cursor_take(&records, max_u64(load_u32(header + 8, swap), HEADER_SIZE));
+	dump->line_bias = load_u32(header + 16, swap) == V8_MARK ? V8_LINE_BIAS : 0;
 	parse_records(dump, records);
 	return convert_times(dump, recording, mmap->head.time_ns, load_u64(header + 24, swap),
 			     load_u64(header + 32, swap) & FLAG_COUNTER_TIMES);
@@ -233,7 +250,7 @@ static int compare_offset(const void *key, const void *item)
 	return offset < function->offset ? -1 : offset - function->offset >= function->size;
 }
 
-const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t offset)
+static const struct jit_function *function_at(const struct jitdump *dump, uint64_t offset)
 {
 	if (!dump->functions.count)
 		return NULL;
@@ -243,12 +260,12 @@ const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t
 
 bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line)
 {
-	const struct jit_function *function = jitdump_function(dump, offset);
+	const struct jit_function *function = function_at(dump, offset);
 	struct cursor rows = function ? function->lines : (struct cursor){ 0 };
 
 	*file = NULL;
 	for (uint64_t left = cursor_u64(&rows); left; left--) {
-		uint64_t address = cursor_u64(&rows);
+		uint64_t address = cursor_u64(&rows) - dump->line_bias;
 		uint32_t number = cursor_u32(&rows);
 
 		cursor_u32(&rows);  // the discriminator

@@ -35,6 +35,7 @@ struct jitdump {
 	bool is_cut;			      // its last record is not whole
 	bool has_estimated_times;	      // the recording has another clock
 
+	uint64_t line_bias;  // what the runtime added to the addresses of lines
 	struct text bytes;
 	VECTOR(struct jit_function) functions;	  // by offset
 	VECTOR(struct jit_placement) placements;  // in the file's order
@@ -53,9 +54,6 @@ bool jitdump_is_announced_by(const struct sideband *record);
 struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
 			    struct jit_roots roots);
 void jitdump_free(struct jitdump *dump);
-
-/** The function whose code covers @offset, or NULL. */
-const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t offset);
 
 /** The source position of the code at @offset; false if the dump gives none. */
 bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line);

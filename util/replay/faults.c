@@ -15,6 +15,9 @@ static const struct fault_text texts[FAULT_COUNT] = {
 			   "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded" },
 	[FAULT_JIT] = { "lack names", "no perf map or jitdump covers the JIT code",
 			"have the runtime write one (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit)" },
+	[FAULT_JIT_DOUBT] = { "may have wrong names",
+			      "the runtime's file may not fit the recording",
+			      "give the right perf map with --symfs, or record a whole jitdump with -k mono" },
 	[FAULT_NO_LINES] = { "lack source lines", "there is no line information",
 			     "build with -g, or install the debug package (for the kernel, give --vmlinux)" },
 };
@@ -62,6 +65,10 @@ struct diagnosis fault_diagnose(struct change_detector *detector, const struct i
 					   unusable ?: first_reason(image, ATTEMPT_OTHER_BUILD),
 					   true };
 	case DSO_JIT:
+	case DSO_JITDUMP:
+		if (first_reason(image, ATTEMPT_ACCEPTED))
+			return (struct diagnosis){ FAULT_JIT_DOUBT,
+						   first_reason(image, ATTEMPT_ACCEPTED), true };
 		return (struct diagnosis){ FAULT_JIT, unusable, is_nameless };
 	default:
 		return (struct diagnosis){ FAULT_NONE };

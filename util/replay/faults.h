@@ -11,6 +11,7 @@ enum fault {
 	FAULT_STRIPPED,
 	FAULT_KERNEL,
 	FAULT_JIT,
+	FAULT_JIT_DOUBT,
 	FAULT_NO_LINES,
 	FAULT_COUNT
 };
@@ -23,8 +24,13 @@ struct fault_text {
 
 const struct fault_text *fault_text(enum fault fault);
 
+static inline bool fault_is_doubt(enum fault fault)
+{
+	return fault == FAULT_CHANGED || fault == FAULT_JIT_DOUBT;
+}
+
 struct diagnosis {
-	/** What is to blame for an address without a name. FAULT_CHANGED is about every address. */
+	/** What is to blame for an address without a name. A doubt is about every address. */
 	enum fault fault;
 	const char *detail;  // for people, or NULL; it lasts as long as the image
 	/** Callers count too. Not so for gaps in a table, or libc's start-up code would spoil all.

@@ -100,7 +100,7 @@ static enum fault fault_of_frame(const struct inquiry *inquiry, const struct fra
 	// Under kptr_restrict, perf cannot even record where the kernel is.
 	if (!frame->dso.n && frame->cpumode == PERF_RECORD_MISC_KERNEL)
 		return FAULT_KERNEL;
-	return frame->function.n && fault != FAULT_CHANGED ? FAULT_NONE : fault;
+	return frame->function.n && !fault_is_doubt(fault) ? FAULT_NONE : fault;
 }
 
 /** Charges each sample that has @fault only in a caller to the innermost such caller. */

@@ -80,8 +80,53 @@ static char *demangle_ocaml(const char *mangled)
 	return text_release(&name);
 }
 
+/** Adds the Java type at *@at, and steps over it. False if there is none. */
+static bool add_java_type(struct text *name, const char **at)
+{
+	static const char codes[] = "BCDFIJSZ";
+	static const char *const primitives[] = { "byte", "char", "double", "float",
+						  "int",  "long", "short",  "boolean" };
+	size_t dimensions = strspn(*at, "[");
+	const char *type = *at + dimensions, *code = *type ? strchr(codes, *type) : NULL;
+	const char *last = code ? type : *type == 'L' ? strchr(type, ';') : NULL;
+
+	if (!last)
+		return false;
+	if (code)
+		text_add(name, primitives[code - codes]);
+	while (++type < last)
+		text_add_char(name, (char)(*type == '/' ? '.' : *type));
+	while (dimensions--)
+		text_add(name, "[]");
+	*at = last + 1;
+	return true;
+}
+
+/** "Lpackage/Class;method(I[B)V" is package.Class.method(int, byte[]). */
+static char *demangle_java(const char *at)
+{
+	AUTO(text_fini) struct text name = { 0 };
+	const char *parameters = add_java_type(&name, &at) ? strchr(at, '(') : NULL;
+
+	if (!parameters)
+		return NULL;
+	parameters++;
+	text_add_char(&name, '.');
+	text_add_bytes(&name, at, parameters - at);
+	for (at = parameters; *at != ')';) {
+		if (at != parameters)
+			text_add(&name, ", ");
+		if (!add_java_type(&name, &at))
+			return NULL;
+	}
+	text_add_char(&name, ')');
+	return text_release(&name);
+}
+
 char *demangle(const char *mangled)
 {
+	if (mangled[0] == 'L')
+		return demangle_java(mangled);
 	if (starts_with(mangled, "caml") && isupper((uint8_t)mangled[4]))
 		return demangle_ocaml(mangled);
 	if (starts_with(mangled, "_D"))

@@ -62,7 +62,7 @@ static void load(struct image *image, const struct image_sources *sources, const
 		image_load_perf_map(image, sources);
 		break;
 	case DSO_JITDUMP:
-		image_load_jitdump(image);
+		image_load_jitdump(image, sources);
 		break;
 	case DSO_KERNEL:
 		image_load_kernel(image, sources);
@@ -94,22 +94,10 @@ static bool to_address(const struct image *image, uint64_t offset, uint64_t bias
 	return !image->layout || elf_file_address(image->layout, offset, address);
 }
 
-static bool jitdump_symbol(const struct jitdump *dump, uint64_t offset, struct symbol *symbol)
-{
-	const struct jit_function *function = jitdump_function(dump, offset);
-
-	if (function)
-		*symbol =
-			(struct symbol){ function->name, function->offset, function->size, false };
-	return function;
-}
-
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 {
 	uint64_t address;
 
-	if (image->dso->kind == DSO_JITDUMP)
-		return jitdump_symbol(image->dso->jitdump, offset, symbol);
 	if (!to_address(image, offset, image->symbol_bias, &address))
 		return false;
 	if (!symtab_find(image->stubs, address, symbol) &&

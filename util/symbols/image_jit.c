@@ -69,7 +69,7 @@ void image_load_perf_map(struct image *image, const struct image_sources *source
 	try_map(image, sources, sources->options.symfs ?: "");
 }
 
-void image_load_jitdump(struct image *image)
+void image_load_jitdump(struct image *image, const struct image_sources *sources)
 {
 	const struct jitdump *dump = image->dso->jitdump;
 
@@ -81,4 +81,12 @@ void image_load_jitdump(struct image *image)
 	     : dump->has_estimated_times ? "recorded without -k mono, so load times are estimates"
 					 : NULL);
 	image->symbols_path = dump->path;
+
+	struct raw_symbols symbols = { 0 };
+
+	vector_each(function, &dump->functions)
+		vector_push(&symbols, (struct raw_symbol){ .start = function->offset,
+							   .end = function->offset + function->size,
+							   .name = function->name });
+	image->symtab = symtab_new(&symbols, sources->options.demangle, "");
 }

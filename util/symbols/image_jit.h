@@ -5,4 +5,4 @@
 
 /** A file that is used in spite of a doubt is noted as accepted, with the doubt as its reason. */
 void image_load_perf_map(struct image *image, const struct image_sources *sources);
-void image_load_jitdump(struct image *image);
+void image_load_jitdump(struct image *image, const struct image_sources *sources);
