@@ -29,6 +29,26 @@ const char *elf_symbol_table_get(const struct elf_symbol_table *table, size_t in
 		       : "";
 }
 
+uint64_t elf_symbol_address(const struct elf_file *file, const GElf_Sym *symbol)
+{
+	const struct elf_section *section = elf_file_section_at(file, symbol->st_shndx);
+
+	return symbol->st_value +
+	       (file->header.e_type == ET_REL && section ? section->header.sh_addr : 0);
+}
+
+bool elf_relocation_get(Elf_Data *data, int index, GElf_Rela *relocation)
+{
+	GElf_Rel plain;
+
+	if (data->d_type == ELF_T_RELA)
+		return gelf_getrela(data, index, relocation);
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*relocation = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	return true;
+}
+
 /** Assemblers mark where code of each kind and data begin with names such as $x and $d.1. */
 static bool is_mapping_symbol(uint16_t machine, const char *name)
 {
@@ -72,7 +92,7 @@ static struct raw_symbol convert(const struct elf_file *file, const GElf_Sym *sy
 	bool is_object =
 		type == STT_OBJECT || (type == STT_NOTYPE && !(section->sh_flags & SHF_EXECINSTR));
 	uint64_t thumb_bit = file->header.e_machine == EM_ARM && !is_object;
-	uint64_t start = symbol->st_value & ~thumb_bit;
+	uint64_t start = elf_symbol_address(file, symbol) & ~thumb_bit;
 
 	return (struct raw_symbol){
 		.start = start,

@@ -19,6 +19,12 @@ struct elf_symbol_table elf_symbol_table_open(const struct elf_file *file,
 const char *elf_symbol_table_get(const struct elf_symbol_table *table, size_t index,
 				 GElf_Sym *symbol);
 
+/** In an object that has not been linked, a symbol's value counts from its section. */
+uint64_t elf_symbol_address(const struct elf_file *file, const GElf_Sym *symbol);
+
+/** Reads from a table of relocations with or without addends; false past the end. */
+bool elf_relocation_get(Elf_Data *data, int index, GElf_Rela *relocation);
+
 /** Adds the code and data symbols of @file, which is @runtime or its debug file. */
 void elf_symbols_read(const struct elf_file *file, const struct elf_file *runtime,
 		      struct raw_symbols *symbols);

@@ -1,18 +1,48 @@
 #include "util/symbols/host_kernel.h"
 
+#include <link.h>
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 
 #include "util/base/file.h"
 #include "util/symbols/elf_file.h"
 
-struct build_id host_kernel_build_id(void)
+static struct build_id read_build_id(const char *path)
 {
-	AUTO_CLOSE int fd = file_open_regular("/sys/kernel/notes");
+	AUTO_CLOSE int fd = file_open_regular(path);
 	AUTO(text_fini) struct text notes = { 0 };
 
 	if (fd < 0 || !file_read_rest(fd, &notes))
 		return (struct build_id){ 0 };
 	return elf_notes_build_id(notes.items, notes.count, false);
+}
+
+struct build_id host_kernel_build_id(void)
+{
+	return read_build_id("/sys/kernel/notes");
+}
+
+struct build_id host_module_build_id(const char *name)
+{
+	name += *name == '[';
+
+	AUTO_FREE char *path = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
+					 (int)strcspn(name, "]/"), name);
+
+	return read_build_id(path);
+}
+
+struct text host_vdso(void)
+{
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands over a number
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct text bytes = { 0 };
+
+	// The whole file is mapped, and its section headers come last.
+	if (header)
+		text_add_bytes(&bytes, header,
+			       header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
+	return bytes;
 }
 
 bool host_kernel_has_release(const struct features *features)

@@ -1,49 +1,130 @@
 #include "util/symbols/image_kernel.h"
 
+#include <glob.h>
+#include <unistd.h>
+
 #include "util/symbols/elf_symbols.h"
 #include "util/symbols/host_kernel.h"
 #include "util/symbols/image_file.h"
 #include "util/symbols/locate_kernel.h"
+#include "util/symbols/relocatable.h"
 
-/** Takes the symbols of @module from kallsyms, and returns that; NULL if it will not do. */
+#define HOST_KALLSYMS "/proc/kallsyms"
+
+enum {
+	PAGE_BYTES = 4096
+};
+
+/** Looking for a kallsyms file that lists @module, which is "" for the kernel itself. */
+struct kallsyms_search {
+	struct image *image;
+	const struct image_sources *sources;
+	const char *module;
+	const struct kallsyms *found;
+};
+
+static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const char *format, ...)
+{
+	struct image *image = search->image;
+	AUTO(text_fini) struct text text = { 0 };
+	const char *failure;
+	va_list args;
+
+	if (search->found)
+		return;
+	va_start(args, format);
+	text_vprintf(&text, format, args);
+	va_end(args);
+
+	const char *path = arena_strdup(&image->files.arena, text_string(&text));
+	const struct kallsyms *kallsyms =
+		kallsyms_loader_get(kallsyms_loader_for(search->sources->kallsyms, path), &failure);
+
+	if (!kallsyms && search->sources->options.kallsyms)
+		diagnostics_warn(search->sources->diagnostics, 1, "%s is not used: %s", path,
+				 failure);
+	if (kallsyms && !kallsyms_symtab(kallsyms, search->module))
+		failure = *search->module ? "it does not list the module" : "it lists only modules";
+	if (failure) {
+		dso_files_note(&image->files, path,
+			       access(path, F_OK) ? ATTEMPT_MISSING : ATTEMPT_UNUSABLE, failure);
+		return;
+	}
+	dso_files_note(&image->files, path, ATTEMPT_ACCEPTED, NULL);
+	image->symtab = kallsyms_symtab(kallsyms, search->module);
+	image->borrows_symtab = true;
+	image->symbols_path = path;
+	search->found = kallsyms;
+}
+
+static void try_cached_kallsyms(struct kallsyms_search *search, const struct build_id *build_id)
+{
+	const char *cache = search->sources->options.buildid_dir;
+	struct build_id_text id = build_id_format(build_id);
+	AUTO(text_fini) struct text pattern = { 0 };
+	glob_t copies;
+
+	if (search->found || !*cache || !build_id->size)
+		return;
+	for (const char *at = cache; *at; at++)
+		text_printf(&pattern, *at == '/' ? "%c" : "\\%c", *at);
+	// Each copy of kcore is in a folder that is named for its time. The latest goes first.
+	text_printf(&pattern, "/\\[kernel.kcore]/%s/*/kallsyms", id.hex);
+	if (!glob(text_string(&pattern), 0, NULL, &copies)) {
+		for (size_t i = copies.gl_pathc; i-- > 0;)
+			try_kallsyms(search, "%s", copies.gl_pathv[i]);
+		globfree(&copies);
+	}
+	try_kallsyms(search, "%s/[kernel.kallsyms]/%s/kallsyms", cache, id.hex);
+	try_kallsyms(search, "%s/.build-id/%.2s/%s/kallsyms", cache, id.hex, id.hex + 2);
+}
+
+/** Takes the symbols of @module from a kallsyms file, and returns that; NULL if none will do. */
 static const struct kallsyms *borrow_kallsyms(struct image *image,
 					      const struct image_sources *sources,
 					      const struct dso *kernel, const char *module)
 {
-	const char *path = sources->kallsyms_path, *failure;
+	const struct symbol_options *options = &sources->options;
+	struct kallsyms_search search = { image, sources, module, NULL };
 	struct build_id recorded = kernel ? kernel->build_id : (struct build_id){ 0 };
 
-	if (!sources->options.kallsyms && sources->options.symfs)
-		return NULL;
-	if (!sources->options.kallsyms && !host_kernel_matches(sources->features, &recorded)) {
-		dso_files_note(&image->files, path, ATTEMPT_OTHER_BUILD,
-			       "the running kernel is not the recorded one");
-		return NULL;
+	if (options->kallsyms) {
+		try_kallsyms(&search, "%s", options->kallsyms);
+		return search.found;
 	}
-
-	const struct kallsyms *kallsyms = kallsyms_loader_get(sources->kallsyms, &failure);
-
-	dso_files_note(&image->files, path, kallsyms ? ATTEMPT_ACCEPTED : ATTEMPT_UNUSABLE,
-		       failure);
-	if (!kallsyms) {
-		diagnostics_warn(sources->diagnostics, 1, "%s is not used: %s", path, failure);
-		return NULL;
+	if (options->stored_root)
+		try_kallsyms(&search, "%s" HOST_KALLSYMS, options->stored_root);
+	if (sources->kcore_folder)
+		try_kallsyms(&search, "%s/kallsyms", sources->kcore_folder);
+	if (!search.found && !options->symfs) {
+		if (host_kernel_matches(sources->features, &recorded))
+			try_kallsyms(&search, HOST_KALLSYMS);
+		else
+			dso_files_note(&image->files, HOST_KALLSYMS, ATTEMPT_OTHER_BUILD,
+				       "the running kernel is not the recorded one");
 	}
-	image->symtab = kallsyms_symtab(kallsyms, module);
-	image->borrows_symtab = true;
-	image->symbols_path = image->symtab ? path : NULL;
-	return kallsyms;
+	try_cached_kallsyms(&search, &recorded);
+	if (search.found)
+		dso_files_note_recorded_path(&image->files, HOST_KALLSYMS);
+	return search.found;
 }
 
 static bool has_anchor(const struct dso *kernel)
 {
-	return kernel->anchor_name && kernel->anchor_address;
+	return kernel && kernel->anchor_name && kernel->anchor_address;
 }
 
 /** What undoes KASLR for a source that has the anchor at @anchor, which is 0 if it lacks it. */
 static uint64_t kernel_bias(const struct dso *kernel, uint64_t anchor)
 {
 	return anchor ? anchor - kernel->anchor_address : 0;
+}
+
+static uint64_t kallsyms_bias(const struct kallsyms *kallsyms, const struct dso *kernel)
+{
+	return has_anchor(kernel)
+		       ? kernel_bias(kernel, kallsyms_address_of(kallsyms, kernel->anchor_name))
+		       : 0;
 }
 
 static void find_vmlinux(struct image *image, const struct image_sources *sources)
@@ -69,25 +150,68 @@ static void find_vmlinux(struct image *image, const struct image_sources *source
 
 void image_load_kernel(struct image *image, const struct image_sources *sources)
 {
-	const struct dso *dso = image->dso;
+	const struct kallsyms *kallsyms = NULL;
 
 	find_vmlinux(image, sources);
-	if (image->files.symbols && !sources->options.kallsyms) {
+	if (sources->options.kallsyms || !image->files.symbols)
+		kallsyms = borrow_kallsyms(image, sources, image->dso, "");
+	if (kallsyms) {
+		image->symbol_bias = kallsyms_bias(kallsyms, image->dso);
+	} else if (image->files.symbols) {
 		image->symbol_bias = image->line_bias;
 		image_load_elf_symbols(image);
-		return;
 	}
+}
 
-	const struct kallsyms *kallsyms = borrow_kallsyms(image, sources, dso, "");
+/**
+ * Where @module begins according to @kallsyms. Each module is put in a new place at every boot and
+ * every load, always on a page boundary, and begins with its code.
+ */
+static uint64_t module_start(const struct kallsyms *kallsyms, const struct dso *module,
+			     const struct dso *kernel)
+{
+	uint64_t first = kallsyms_first_code(kallsyms, module->name);
 
-	if (kallsyms && has_anchor(dso))
-		image->symbol_bias =
-			kernel_bias(dso, kallsyms_address_of(kallsyms, dso->anchor_name));
+	if (!first || (first - module->start < module->size && !kallsyms_bias(kallsyms, kernel)))
+		return module->start;
+	return first - first % PAGE_BYTES + module->start % PAGE_BYTES;
+}
+
+static void find_module(struct image *image, const struct image_sources *sources,
+			const struct dso *kernel)
+{
+	const struct dso *dso = image->dso;
+	struct dso_files *files = &image->files;
+	struct build_id build_id = dso->build_id;
+	bool is_placed = true;
+
+	// An update may have replaced the file under a kernel that is still running.
+	if (!build_id.size && !sources->options.symfs && !sources->options.stored_root && kernel &&
+	    host_kernel_matches(sources->features, &kernel->build_id))
+		build_id = host_module_build_id(dso->name);
+	locate_module(&sources->options, sources->features->os_release, dso, &build_id, files);
+	if (files->symbols)
+		is_placed &= relocatable_place_sections(files->symbols);
+	if (files->debug)
+		is_placed &= relocatable_place_sections(files->debug);
+	if (is_placed)
+		return;
+	dso_files_note(files, (files->symbols ?: files->debug)->path, ATTEMPT_UNUSABLE,
+		       "it does not tell where the kernel puts its code");
+	files->symbols = files->debug = NULL;
 }
 
 void image_load_module(struct image *image, const struct image_sources *sources,
 		       const struct dso *kernel)
 {
-	image->symbol_bias = image->dso->start;
-	borrow_kallsyms(image, sources, kernel, image->dso->name);
+	const struct kallsyms *kallsyms = NULL;
+
+	find_module(image, sources, kernel);
+	image->line_bias = image->symbol_bias = MODULE_BASE;
+	if (sources->options.kallsyms || !image->files.symbols)
+		kallsyms = borrow_kallsyms(image, sources, kernel, image->dso->name);
+	if (kallsyms)
+		image->symbol_bias = module_start(kallsyms, image->dso, kernel);
+	else if (image->files.symbols)
+		image_load_elf_symbols(image);
 }

@@ -10,6 +10,7 @@ struct module {
 	const char *name;
 	struct raw_symbols symbols;  // until the table is made of them
 	struct symtab *symtab;
+	uint64_t first_code;
 };
 
 static uint64_t module_hash(const struct module *module)
@@ -100,6 +101,9 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 			module = module_table_upsert(&kallsyms->modules,
 						     &(struct module){ .name = owner });
 		vector_push(&module->symbols, convert(&line));
+		if (!vector_last(&module->symbols).is_object &&
+		    (!module->first_code || line.address < module->first_code))
+			module->first_code = line.address;
 		has_addresses |= line.address != 0;
 	}
 	if (!module)
@@ -160,12 +164,23 @@ void kallsyms_free(struct kallsyms *kallsyms)
 	free(kallsyms);
 }
 
+static const struct module *find_module(const struct kallsyms *kallsyms, const char *name)
+{
+	return module_table_find(&kallsyms->modules, &(struct module){ .name = name });
+}
+
 struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *module)
 {
-	const struct module *found =
-		module_table_find(&kallsyms->modules, &(struct module){ .name = module });
+	const struct module *found = find_module(kallsyms, module);
 
 	return found ? found->symtab : NULL;
+}
+
+uint64_t kallsyms_first_code(const struct kallsyms *kallsyms, const char *module)
+{
+	const struct module *found = find_module(kallsyms, module);
+
+	return found ? found->first_code : 0;
 }
 
 uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name)

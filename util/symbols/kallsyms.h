@@ -16,5 +16,8 @@ void kallsyms_free(struct kallsyms *kallsyms);
 /** The symbols of a module such as "[ext4]", or NULL; the kernel's own are those of "". */
 struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *module);
 
+/** The lowest address of any function of @module, or 0. */
+uint64_t kallsyms_first_code(const struct kallsyms *kallsyms, const char *module);
+
 /** The address of the symbol called @name, or 0. It scans, which is quick for _text. */
 uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name);

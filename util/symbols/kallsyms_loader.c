@@ -11,7 +11,8 @@ enum {
 };
 
 struct kallsyms_loader {
-	const char *path;
+	char *path;
+	_Atomic(struct kallsyms_loader *) next;
 	pthread_t thread;
 	atomic_bool has_thread, is_cancelled;
 
@@ -27,7 +28,8 @@ static struct error *read_unless_cancelled(struct kallsyms_loader *loader)
 	AUTO_CLOSE int fd = file_open_regular(loader->path);
 	struct text *text = &loader->text;
 
-	vector_reserve(text, USUAL_SIZE);
+	if (fd >= 0)
+		vector_reserve(text, USUAL_SIZE);
 	while (fd >= 0 && !loader->is_cancelled) {
 		vector_reserve(text, text->count + READ_SIZE);
 
@@ -56,14 +58,21 @@ static void *load(void *context)
 	return NULL;
 }
 
-struct error *kallsyms_loader_new(const char *path, bool reads_now, struct kallsyms_loader **result)
+static struct kallsyms_loader *create(const char *path)
 {
 	struct kallsyms_loader *loader = xcalloc(1, sizeof(*loader));
+
+	loader->path = xstrdup(path);
+	pthread_mutex_init(&loader->lock, NULL);
+	return loader;
+}
+
+struct error *kallsyms_loader_new(const char *path, bool reads_now, struct kallsyms_loader **result)
+{
+	struct kallsyms_loader *loader = create(path);
 	struct error *error = reads_now ? file_read(path, &loader->text) : NULL;
 
-	loader->path = path;
 	loader->is_read = reads_now;
-	pthread_mutex_init(&loader->lock, NULL);
 	if (error)
 		kallsyms_loader_free(loader);
 	else
@@ -71,10 +80,8 @@ struct error *kallsyms_loader_new(const char *path, bool reads_now, struct kalls
 	return error;
 }
 
-void kallsyms_loader_free(struct kallsyms_loader *loader)
+static void free_one(struct kallsyms_loader *loader)
 {
-	if (!loader)
-		return;
 	loader->is_cancelled = true;
 	if (loader->has_thread)
 		pthread_join(loader->thread, NULL);
@@ -82,7 +89,29 @@ void kallsyms_loader_free(struct kallsyms_loader *loader)
 	text_fini(&loader->text);
 	kallsyms_free(loader->kallsyms);
 	error_free(loader->error);
+	free(loader->path);
 	free(loader);
+}
+
+void kallsyms_loader_free(struct kallsyms_loader *loader)
+{
+	for (struct kallsyms_loader *next; loader; loader = next) {
+		next = loader->next;
+		free_one(loader);
+	}
+}
+
+struct kallsyms_loader *kallsyms_loader_for(struct kallsyms_loader *first, const char *path)
+{
+	struct kallsyms_loader *loader = first;
+
+	for (; strcmp(loader->path, path) != 0; loader = loader->next) {
+		struct kallsyms_loader *none = NULL, *added = loader->next ? NULL : create(path);
+
+		if (added && !atomic_compare_exchange_strong(&loader->next, &none, added))
+			free_one(added);
+	}
+	return loader;
 }
 
 void kallsyms_loader_start(struct kallsyms_loader *loader)

@@ -15,6 +15,9 @@ MUST_CHECK struct error *kallsyms_loader_new(const char *path, bool reads_now,
 /** Does not wait for a read in the background to finish. */
 void kallsyms_loader_free(struct kallsyms_loader *loader);
 
+/** The loader of @path: @first itself, or another that is made once and freed with @first. */
+struct kallsyms_loader *kallsyms_loader_for(struct kallsyms_loader *first, const char *path);
+
 void kallsyms_loader_start(struct kallsyms_loader *loader);
 
 /** Waits for the symbols. Returns NULL and sets @failure to the cause if there are none. */

@@ -1,4 +1,4 @@
-/** Finding the ELF files of a kernel. */
+/** Finding the ELF files of a kernel and its modules. */
 #pragma once
 
 #include "util/symbols/dso_files.h"
@@ -7,3 +7,7 @@
 /** Searches for the vmlinux of a kernel of @release. @build_id is empty if it is not known. */
 void locate_vmlinux(const struct symbol_options *options, const char *release,
 		    const struct build_id *build_id, struct dso_files *files);
+
+/** The same for a DSO_MODULE. Without a build-id, a file must have been built for @release. */
+void locate_module(const struct symbol_options *options, const char *release, const struct dso *dso,
+		   const struct build_id *build_id, struct dso_files *files);

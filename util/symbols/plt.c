@@ -33,18 +33,6 @@ static const struct elf_section *code_section(const struct elf_file *file, const
 	return section && (section->header.sh_flags & SHF_EXECINSTR) ? section : NULL;
 }
 
-static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
-{
-	GElf_Rel plain;
-
-	if (data->d_type == ELF_T_RELA)
-		return gelf_getrela(data, index, relocation);
-	if (!gelf_getrel(data, index, &plain))
-		return false;
-	*relocation = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
-	return true;
-}
-
 static void read_slots(struct plt_reader *reader, const char *section_name)
 {
 	const struct elf_file *file = reader->file;
@@ -59,7 +47,7 @@ static void read_slots(struct plt_reader *reader, const char *section_name)
 	struct elf_symbol_table table =
 		elf_symbol_table_open(file, elf_file_section_at(file, section->header.sh_link));
 
-	for (int i = 0; get_relocation(data, i, &relocation); i++) {
+	for (int i = 0; elf_relocation_get(data, i, &relocation); i++) {
 		// These can run to millions, and are never a stub's. i386 has the same number.
 		if (is_x86(file) && GELF_R_TYPE(relocation.r_info) == R_X86_64_RELATIVE)
 			continue;
