@@ -40,12 +40,9 @@ static size_t pack_zstd(const uint8_t *plain, uint8_t *packed)
 static void assert_refused(const uint8_t *packed, size_t size, size_t limit, const char *cause)
 {
 	AUTO(text_fini) struct text text = { 0 };
-	struct error *error = decompress(packed, size, limit, &text);
 
-	assert_non_null(error);
-	assert_non_null(strstr(error->message, cause));
+	assert_error(decompress(packed, size, limit, &text), cause);
 	assert_true(text.count <= limit + 1);
-	error_free(error);
 }
 
 static void check_format(size_t (*pack)(const uint8_t *, uint8_t *))
@@ -59,7 +56,7 @@ static void check_format(size_t (*pack)(const uint8_t *, uint8_t *))
 	size_t size = pack(plain, packed);
 
 	memcpy(packed + size, packed, size);
-	assert_null(decompress(packed, 2 * size, (size_t)2 * PLAIN_SIZE, &text));
+	assert_no_error(decompress(packed, 2 * size, (size_t)2 * PLAIN_SIZE, &text));
 	assert_int_equal(text.count, 2 * PLAIN_SIZE);
 	assert_memory_equal(text.items, plain, PLAIN_SIZE);
 	assert_memory_equal(text.items + PLAIN_SIZE, plain, PLAIN_SIZE);

@@ -105,37 +105,66 @@ static uint64_t decode_x86_stub(struct cursor code, uint64_t address, bool is_i3
 	return is_i386 ? (uint32_t)operand : address + (code.at - start) + operand;
 }
 
-/** Linkers differ in the order and size of x86 stubs, but each stub says which slot is its own. */
-static void read_x86_stubs(struct plt_reader *reader)
+/** The same for arm, where a stub adds up the slot's distance in ip, and loads pc from there. */
+static uint64_t decode_arm_stub(struct cursor code, uint64_t address)
+{
+	const uint32_t add_to_pc = 0xe28fc, add_to_ip = 0xe28cc, load_pc = 0xe5bcf;
+	const int max_additions = 3;
+
+	code.swap = HOST_IS_BIG_ENDIAN;	 // code is little-endian even where data is not
+	if (skip_instruction(&code, "\x78\x47", 4))  // bx pc, for Thumb callers
+		address += 4;
+	address += 8;  // what pc reads as
+
+	uint32_t instruction = cursor_u32(&code);
+	int count = 0;
+
+	for (; count < max_additions && instruction >> 12 == (count ? add_to_ip : add_to_pc);
+	     count++) {
+		uint64_t rotated = bits_at(instruction, 0, 8) * UINT64_C(0x100000001);
+
+		address += rotated >> 2 * bits_at(instruction, 8, 4);
+		instruction = cursor_u32(&code);
+	}
+	return count && instruction >> 12 == load_pc
+		       ? (uint32_t)(address + bits_at(instruction, 0, 12))
+		       : 0;
+}
+
+/** Stubs differ in order and size on x86 and arm, but each says which slot is its own. */
+static void read_decoded_stubs(struct plt_reader *reader)
 {
 	static const char *const section_names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
-	const size_t stub_alignment = 8;
 	const struct elf_file *file = reader->file;
+	const size_t stub_alignment = is_x86(file) ? 8 : 4;
 	const struct elf_section *got = elf_file_section(file, ".got.plt");
 	AUTO(u64_map_fini) struct u64_map slot_at = { 0 };
 
 	if (!got)
 		got = elf_file_section(file, ".got");
-	read_slots(reader, ".rela.dyn");
-	read_slots(reader, ".rel.dyn");
+	if (is_x86(file)) {
+		read_slots(reader, ".rela.dyn");
+		read_slots(reader, ".rel.dyn");
+	}
 	for (size_t i = 0; i < reader->slots.count; i++)
 		*u64_map_at(&slot_at, reader->slots.items[i].address) = i;
 	for (size_t i = 0; i < ARRAY_LEN(section_names); i++) {
 		const struct elf_section *section = code_section(file, section_names[i]);
 		const Elf_Data *code = elf_section_data(section);
+		uint64_t previous = 0;
 
 		for (size_t at = 0; code && at < code->d_size; at += stub_alignment) {
 			uint64_t base = section->header.sh_addr;
-			uint64_t address =
-				decode_x86_stub(cursor_over((char *)code->d_buf + at,
-							    code->d_size - at, file->swap),
-						base + at, file->header.e_machine == EM_386,
-						got ? got->header.sh_addr : 0);
+			struct cursor stub = cursor_over((char *)code->d_buf + at, code->d_size - at, file->swap);
+			uint64_t address = is_x86(file) ?
+				decode_x86_stub(stub, base + at, file->header.e_machine == EM_386,
+						got ? got->header.sh_addr : 0) : decode_arm_stub(stub, base + at);
 			uint64_t slot = u64_map_get(&slot_at, address, UINT64_MAX);
 
-			if (address && slot < reader->slots.count)
+			if (address && address != previous && slot < reader->slots.count)
 				add_stub(reader, &reader->slots.items[slot], base + at,
 					 base + code->d_size);
+			previous = address;
 		}
 	}
 }
@@ -146,11 +175,6 @@ static void read_uniform_stubs(struct plt_reader *reader, const GElf_Shdr *plt)
 	uint64_t header = plt->sh_entsize, size = plt->sh_entsize, count = reader->slots.count;
 
 	switch (reader->file->header.e_machine) {
-	case EM_ARM:
-		// lld pads both.
-		header = plt->sh_size == 32 + 16 * count ? 32 : 20;
-		size = header == 32 ? 16 : 12;
-		break;
 	case EM_AARCH64:
 		// Branch protection makes the stubs longer.
 		header = 32;
@@ -183,8 +207,8 @@ void plt_read_stubs(const struct elf_file *runtime, struct symtab *symtab, struc
 
 	read_slots(&reader, ".rela.plt");
 	read_slots(&reader, ".rel.plt");
-	if (is_x86(runtime))
-		read_x86_stubs(&reader);
+	if (is_x86(runtime) || runtime->header.e_machine == EM_ARM)
+		read_decoded_stubs(&reader);
 	else if (plt)
 		read_uniform_stubs(&reader, &plt->header);
 	vector_fini(&reader.slots);
