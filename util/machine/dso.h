@@ -25,6 +25,7 @@ struct dso {
 	struct build_id build_id;    // the one that a file must have, if any was recorded
 	uint64_t inode, generation;  // 0 if not recorded
 	int32_t pid;		     // DSO_JIT
+	bool is_32_bit;		     // DSO_VDSO
 
 	// DSO_JITDUMP: the file. DSO_JIT: that of the same process, or NULL.
 	struct jitdump *jitdump;

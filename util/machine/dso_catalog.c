@@ -168,7 +168,7 @@ struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideba
 static const char *vdso_name(struct dso_catalog *catalog, const struct sideband *mmap)
 {
 	bool has_both =
-		!strcmp(catalog->features->arch, "x86_64") || find_listed(catalog, "[vdso32]");
+		strstr(catalog->features->arch, "64") || find_listed(catalog, "[vdso32]");
 
 	return has_both && mmap->mmap.start <= UINT32_MAX ? "[vdso32]" : "[vdso]";
 }
@@ -186,6 +186,7 @@ const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sid
 	if (!strcmp(mmap->name, "[vdso]")) {
 		dso.kind = DSO_VDSO;
 		dso.path = dso.name = vdso_name(catalog, mmap);
+		dso.is_32_bit = mmap->mmap.start <= UINT32_MAX;
 	}
 	dso.build_id = expected_build_id(catalog, mmap, dso.path);
 	dso.inode = mmap->mmap.inode;

@@ -4,6 +4,7 @@
 #include "util/symbols/image_file.h"
 #include "util/symbols/image_jit.h"
 #include "util/symbols/image_kernel.h"
+#include "util/symbols/image_vdso.h"
 
 struct image *image_new(const struct dso *dso)
 {
@@ -70,10 +71,12 @@ static void load(struct image *image, const struct image_sources *sources, const
 	case DSO_MODULE:
 		image_load_module(image, sources, kernel);
 		break;
+	case DSO_VDSO:
+		image_load_vdso(image, sources, kernel);
+		break;
 	case DSO_KSYMBOL:
 		load_ksymbol(image);
 		break;
-	case DSO_VDSO:
 	case DSO_DATA:
 		break;
 	}
