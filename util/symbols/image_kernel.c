@@ -104,8 +104,6 @@ static const struct kallsyms *borrow_kallsyms(struct image *image,
 				       "the running kernel is not the recorded one");
 	}
 	try_cached_kallsyms(&search, &recorded);
-	if (search.found)
-		dso_files_note_recorded_path(&image->files, HOST_KALLSYMS);
 	return search.found;
 }
 

@@ -89,8 +89,9 @@ static uint64_t tail_call_of(const struct elf_file *file, const struct raw_symbo
 	if (machine == EM_AARCH64) {
 		uint32_t instruction = cursor_u32(&code);
 
-		return instruction >> 26 == 5 ? function->end - size + (int32_t)(instruction << 6) / 16
-					      : 0;
+		return instruction >> 26 == 5
+			       ? function->end - size + (int32_t)(instruction << 6) / 16
+			       : 0;
 	}
 	if ((machine == EM_X86_64 || machine == EM_386) && cursor_u8(&code) == 0xe9)
 		return function->end + (int32_t)cursor_u32(&code);

@@ -119,9 +119,9 @@ static void try_module_tree(struct search *search, const char *release, const ch
 			    const char *name)
 {
 	AUTO_FREE char *top = xasprintf("%s%s/modules/%s", search->root, folder, release);
-	FTS *tree = fts_open((char *[]){ top, NULL },
-			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT,
-			     compare_entries);
+	FTS *tree =
+		fts_open((char *[]){ top, NULL },
+			 FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_entries);
 
 	if (!tree)
 		return;

@@ -111,7 +111,7 @@ static uint64_t decode_arm_stub(struct cursor code, uint64_t address)
 	const uint32_t add_to_pc = 0xe28fc, add_to_ip = 0xe28cc, load_pc = 0xe5bcf;
 	const int max_additions = 3;
 
-	code.swap = HOST_IS_BIG_ENDIAN;	 // code is little-endian even where data is not
+	code.swap = HOST_IS_BIG_ENDIAN;		     // code is little-endian even where data is not
 	if (skip_instruction(&code, "\x78\x47", 4))  // bx pc, for Thumb callers
 		address += 4;
 	address += 8;  // what pc reads as
@@ -155,10 +155,13 @@ static void read_decoded_stubs(struct plt_reader *reader)
 
 		for (size_t at = 0; code && at < code->d_size; at += stub_alignment) {
 			uint64_t base = section->header.sh_addr;
-			struct cursor stub = cursor_over((char *)code->d_buf + at, code->d_size - at, file->swap);
-			uint64_t address = is_x86(file) ?
-				decode_x86_stub(stub, base + at, file->header.e_machine == EM_386,
-						got ? got->header.sh_addr : 0) : decode_arm_stub(stub, base + at);
+			struct cursor stub = cursor_over((char *)code->d_buf + at,
+							 code->d_size - at, file->swap);
+			uint64_t address =
+				is_x86(file) ? decode_x86_stub(stub, base + at,
+							       file->header.e_machine == EM_386,
+							       got ? got->header.sh_addr : 0)
+					     : decode_arm_stub(stub, base + at);
 			uint64_t slot = u64_map_get(&slot_at, address, UINT64_MAX);
 
 			if (address && address != previous && slot < reader->slots.count)

@@ -1,6 +1,5 @@
 #include "util/symbols/relocatable.h"
 
-#include "util/base/cursor.h"
 #include "util/base/text.h"
 #include "util/symbols/elf_symbols.h"
 
@@ -137,8 +136,8 @@ static struct blank blank_at(const struct elf_file *file, const struct kind *kin
 	return (struct blank){ bytes, size, 7, false };
 }
 
-void relocatable_apply(const struct elf_file *file, const struct elf_section *relocations,
-		       uint8_t *bytes, size_t size)
+static void apply(const struct elf_file *file, const struct elf_section *relocations,
+		  uint8_t *bytes, size_t size)
 {
 	struct elf_symbol_table table =
 		elf_symbol_table_open(file, elf_file_section_at(file, relocations->header.sh_link));
@@ -163,5 +162,24 @@ void relocatable_apply(const struct elf_file *file, const struct elf_section *re
 		if (blank.size <= room)
 			blank_write(&blank, (keeps ? blank_read(&blank) : 0) +
 						    (kind->operation == SUBTRACT ? -value : value));
+	}
+}
+
+void relocatable_fill(const struct elf_file *file, const struct elf_section *section,
+		      struct cursor *bytes, void **owned)
+{
+	size_t size = cursor_left(bytes);
+
+	if (file->header.e_type != ET_REL || !size)
+		return;
+	vector_each(table, &file->sections) {
+		if ((table->header.sh_type != SHT_RELA && table->header.sh_type != SHT_REL) ||
+		    elf_file_section_at(file, table->header.sh_info) != section)
+			continue;
+		if (!*owned)
+			*owned = memcpy(xmalloc(size), bytes->at, size);
+		*bytes = cursor_over(*owned, size, bytes->swap);
+		apply(file, table, *owned, size);
+		return;
 	}
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/base/cursor.h"
 #include "util/symbols/elf_file.h"
 
 /** The address that is given to the start of a module's mapping. DWARF takes 0 for no code. */
@@ -15,6 +16,9 @@
  */
 bool relocatable_place_sections(struct elf_file *file);
 
-/** Fills in the blanks that the table @relocations lists in @size bytes of a debug section. */
-void relocatable_apply(const struct elf_file *file, const struct elf_section *relocations,
-		       uint8_t *bytes, size_t size);
+/**
+ * Fills in the blanks in @bytes, the contents of @section. *@owned is their memory
+ * if that is from malloc(); if it is NULL, it gets a copy, to which @bytes then points.
+ */
+void relocatable_fill(const struct elf_file *file, const struct elf_section *section,
+		      struct cursor *bytes, void **owned);
