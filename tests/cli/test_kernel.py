@@ -67,6 +67,11 @@ class VmlinuxTest(NamingTest):
                 self.assertEqual(self.names(kernel(TEXT + 1), *options), ["?"])
                 copy.unlink()
 
+        self.write("tree/late", vmlinux.path.read_bytes())
+        kallsyms = self.write("kallsyms", f"{TEXT:x} T _text\n")
+        self.assertEqual(self.names(data, "--kallsyms", kallsyms, "--debug-dir", "tree",
+                                    key="srcline"), ["app.c:2"])
+
 
 class KallsymsTest(NamingTest):
     """The file is of another boot, in which the kernel and the module lay elsewhere."""
@@ -145,6 +150,12 @@ class ModuleTest(NamingTest):
                   self.module.path, debug)
         self.assert_has_lines(self.samples())
 
+    def test_lines_from_a_debug_dir(self):
+        stripped = self.write("root" + MODULE_PATH, "")
+        output_of("objcopy", "--strip-debug", self.module.path, stripped)
+        self.write("tree/any", self.module.path.read_bytes())
+        self.assert_has_lines(self.samples(), "--debug-dir", "tree")
+
     def test_found_by_name(self):
         self.write(f"root/lib/modules/{RELEASE}/extra/nf-nat.ko.gz",
                    gzip.compress(self.module.path.read_bytes()))
@@ -211,7 +222,8 @@ class VdsoTest(NamingTest):
             int __vdso_time(int *n) { return body(n); }
             int __vdso_getcpu(int *n) { return other(n) + 1; }
             """, "-O2", "-shared", "-nostdlib", "-fno-toplevel-reorder")
-        output_of("strip", vdso.path, "-o", self.write("cache/" + cached(vdso.build_id, "vdso"), ""))
+        copy = self.write("cache/" + cached(vdso.build_id, "vdso"), "")
+        output_of("strip", vdso.path, "-o", copy)
         data = self.sampled(vdso.symbols["body"][0] + 4, vdso.symbols["other"][0], release="2.6",
                             build_id=vdso.build_id)
         self.assertEqual(self.names(data, "--buildid-dir", "cache"), ["__vdso_time", "?"])

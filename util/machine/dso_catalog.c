@@ -167,8 +167,7 @@ struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideba
 /** Only a 32-bit task has its vdso in the first 4 GiB of a 64-bit machine. */
 static const char *vdso_name(struct dso_catalog *catalog, const struct sideband *mmap)
 {
-	bool has_both =
-		strstr(catalog->features->arch, "64") || find_listed(catalog, "[vdso32]");
+	bool has_both = strstr(catalog->features->arch, "64") || find_listed(catalog, "[vdso32]");
 
 	return has_both && mmap->mmap.start <= UINT32_MAX ? "[vdso32]" : "[vdso]";
 }

@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "util/base/parallel.h"
+#include "util/symbols/relocatable.h"
 
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2
@@ -150,6 +151,9 @@ void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file 
 						  &inflation.headers[i]);
 	parallel_for(inflation.headers[DEBUG_INFO].ch_size < WORTH_A_THREAD_BYTES ? 1 : jobs,
 		     DEBUG_SECTION_COUNT, inflate_section, &inflation);
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+		relocatable_fill(file, find_section(file, names[i], suffix), &sections->bytes[i],
+				 &sections->inflated[i]);
 	drop_unended_string(&sections->bytes[DEBUG_STR]);
 	drop_unended_string(&sections->bytes[DEBUG_LINE_STR]);
 }

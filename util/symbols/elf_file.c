@@ -4,9 +4,12 @@
 #include <errno.h>
 
 #include "util/base/cursor.h"
+#include "util/base/decompress.h"
 #include "util/base/file.h"
+#include "util/symbols/relocatable.h"
 
 enum {
+	MAX_UNPACKED_SIZE = 1 << 30,
 	MAX_SEGMENTS = 256  // each look-up scans them; real files have a handful
 };
 
@@ -84,6 +87,8 @@ static struct error *adopt(const char *path, Elf *elf, struct elf_file **result)
 		file->build_id = build_id_from(id, id_size);
 	read_sections(file);
 	read_segments(file);
+	if (header.e_type == ET_REL)
+		relocatable_place_sections(file);
 	*result = file;
 	return NULL;
 }
@@ -99,6 +104,15 @@ struct error *elf_file_from_memory(const char *path, struct text *bytes, struct 
 	return error;
 }
 
+static struct error *unpack(const char *path, const char *packed, size_t size,
+			    struct elf_file **result)
+{
+	AUTO(text_fini) struct text bytes = { 0 };
+
+	return decompress(packed, size, MAX_UNPACKED_SIZE, &bytes)
+		       ?: elf_file_from_memory(path, &bytes, result);
+}
+
 struct error *elf_file_open(const char *path, struct elf_file **result)
 {
 	AUTO_CLOSE int fd = file_open_regular(path);
@@ -112,7 +126,17 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
 		elf_end(elf);
 		return error_new("not an ELF file");
 	}
-	return adopt(path, elf, result);
+
+	size_t size = 0;
+	const char *bytes = elf_rawfile(elf, &size);
+
+	if (!decompress_recognises(bytes, size))
+		return adopt(path, elf, result);
+
+	struct error *error = unpack(path, bytes, size, result);
+
+	elf_end(elf);
+	return error;
 }
 
 void elf_file_free(struct elf_file *file)

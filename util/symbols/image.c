@@ -120,16 +120,21 @@ size_t image_lines(struct image *image, uint64_t offset, struct source_line line
 		lines->function = NULL;
 		return jitdump_line(image->dso->jitdump, offset, &lines->file, &lines->line);
 	}
-	if (!to_address(image, offset, image->line_bias, &address))
-		return 0;
 	if (image->go && !image->had_dwarf)
-		return go_table_lines(image->go, address, lines);
+		return to_address(image, offset, 0, &address)
+			       ? go_table_lines(image->go, address, lines)
+			       : 0;
 	pthread_mutex_lock(&image->lock);
-	if (!image->lines)
+	if (!image->lines) {
 		image->lines =
 			lines_new(image->options, image->dso, &image->files, image->demangles);
+		if (image->dso->kind == DSO_KERNEL)
+			image->line_bias = image_vmlinux_bias(image);
+	}
 
-	size_t count = lines_find(image->lines, address, lines);
+	size_t count = to_address(image, offset, image->line_bias, &address)
+			       ? lines_find(image->lines, address, lines)
+			       : 0;
 
 	pthread_mutex_unlock(&image->lock);
 	return count;

@@ -94,8 +94,8 @@ static const struct kallsyms *borrow_kallsyms(struct image *image,
 	}
 	if (options->stored_root)
 		try_kallsyms(&search, "%s" HOST_KALLSYMS, options->stored_root);
-	if (sources->kcore_folder)
-		try_kallsyms(&search, "%s/kallsyms", sources->kcore_folder);
+	if (sources->recording->kcore_folder)
+		try_kallsyms(&search, "%s/kallsyms", sources->recording->kcore_folder);
 	if (!search.found && !options->symfs) {
 		if (host_kernel_matches(sources->features, &recorded))
 			try_kallsyms(&search, HOST_KALLSYMS);
@@ -125,6 +125,16 @@ static uint64_t kallsyms_bias(const struct kallsyms *kallsyms, const struct dso 
 		       : 0;
 }
 
+uint64_t image_vmlinux_bias(const struct image *image)
+{
+	const struct elf_file *vmlinux = image->files.symbols;
+
+	return vmlinux && has_anchor(image->dso)
+		       ? kernel_bias(image->dso,
+				     elf_symbols_value_of(vmlinux, image->dso->anchor_name))
+		       : 0;
+}
+
 static void find_vmlinux(struct image *image, const struct image_sources *sources)
 {
 	const struct dso *dso = image->dso;
@@ -135,9 +145,6 @@ static void find_vmlinux(struct image *image, const struct image_sources *source
 	    host_kernel_has_release(sources->features))
 		build_id = host_kernel_build_id();
 	locate_vmlinux(&sources->options, sources->features->os_release, &build_id, files);
-	if (files->symbols && has_anchor(dso))
-		image->line_bias =
-			kernel_bias(dso, elf_symbols_value_of(files->symbols, dso->anchor_name));
 	if (!files->symbols && sources->options.vmlinux) {
 		const char *reason = files->attempts.items[0].reason;
 
@@ -155,10 +162,12 @@ void image_load_kernel(struct image *image, const struct image_sources *sources)
 		kallsyms = borrow_kallsyms(image, sources, image->dso, "");
 	if (kallsyms) {
 		image->symbol_bias = kallsyms_bias(kallsyms, image->dso);
-	} else if (image->files.symbols) {
-		image->symbol_bias = image->line_bias;
-		image_load_elf_symbols(image);
+		return;
 	}
+	locate_afar(&sources->options, image->dso, &image->files);
+	image->symbol_bias = image_vmlinux_bias(image);
+	if (image->files.symbols)
+		image_load_elf_symbols(image);
 }
 
 /**
@@ -181,20 +190,15 @@ static void find_module(struct image *image, const struct image_sources *sources
 	const struct dso *dso = image->dso;
 	struct dso_files *files = &image->files;
 	struct build_id build_id = dso->build_id;
-	bool is_placed = true;
 
 	// An update may have replaced the file under a kernel that is still running.
 	if (!build_id.size && !sources->options.symfs && !sources->options.stored_root && kernel &&
 	    host_kernel_matches(sources->features, &kernel->build_id))
 		build_id = host_module_build_id(dso->name);
 	locate_module(&sources->options, sources->features->os_release, dso, &build_id, files);
-	if (files->symbols)
-		is_placed &= relocatable_place_sections(files->symbols);
-	if (files->debug)
-		is_placed &= relocatable_place_sections(files->debug);
-	if (is_placed)
+	if (!files->symbols || relocatable_has_code(files->symbols))
 		return;
-	dso_files_note(files, (files->symbols ?: files->debug)->path, ATTEMPT_UNUSABLE,
+	dso_files_note(files, files->symbols->path, ATTEMPT_UNUSABLE,
 		       "it does not tell where the kernel puts its code");
 	files->symbols = files->debug = NULL;
 }
@@ -208,8 +212,11 @@ void image_load_module(struct image *image, const struct image_sources *sources,
 	image->line_bias = image->symbol_bias = MODULE_BASE;
 	if (sources->options.kallsyms || !image->files.symbols)
 		kallsyms = borrow_kallsyms(image, sources, kernel, image->dso->name);
-	if (kallsyms)
+	if (kallsyms) {
 		image->symbol_bias = module_start(kallsyms, image->dso, kernel);
-	else if (image->files.symbols)
+		return;
+	}
+	locate_afar(&sources->options, image->dso, &image->files);
+	if (image->files.symbols)
 		image_load_elf_symbols(image);
 }

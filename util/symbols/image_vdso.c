@@ -56,20 +56,17 @@ static void locate_vdso(struct image *image, const struct image_sources *sources
 	const struct dso *dso = image->dso;
 	struct dso_files *files = &image->files;
 	struct search search = { .options = options, .files = files, .build_id = dso->build_id };
-	struct build_id_text id = build_id_format(&dso->build_id);
 
-	search.root = "";
+	search.root = options->symfs ?: "";
 	if (options->stored_root)
-		search_path(&search, "%s/%s", options->stored_root, dso->name);
-	if (!files->runtime && *options->buildid_dir && dso->build_id.size)
-		search_path(&search, "%s/.build-id/%.2s/%s/vdso", options->buildid_dir, id.hex,
-			    id.hex + 2);
+		dso_files_fill_roles(files, search_recorded(&search, dso->path));
+	search_nearby(&search);
 	if (!files->runtime)
 		try_own(image, sources->features, kernel);
 	if (files->runtime)
 		search.build_id = files->runtime->build_id;
-	search.root = options->symfs ?: "";
-	search_by_build_id(&search);
+	search_nearby(&search);
+	search_afar(&search, &files->runtime);
 }
 
 /** Where the last instruction of @function jumps to, or 0 if it is no jump. */

@@ -27,7 +27,7 @@ static void place(GElf_Shdr *header, uint64_t *next)
 	*next = header->sh_addr + header->sh_size;
 }
 
-bool relocatable_place_sections(struct elf_file *file)
+void relocatable_place_sections(struct elf_file *file)
 {
 	uint64_t next_code = MODULE_BASE, next_other = OUT_OF_REACH;
 	bool is_known = true;
@@ -43,7 +43,14 @@ bool relocatable_place_sections(struct elf_file *file)
 		is_known &= !(stays && is_resized(section));
 		place(header, stays && is_known ? &next_code : &next_other);
 	}
-	return next_code != MODULE_BASE;
+}
+
+bool relocatable_has_code(const struct elf_file *file)
+{
+	vector_each(section, &file->sections)
+		if (section->header.sh_addr == MODULE_BASE && section->header.sh_size)
+			return file->header.e_type == ET_REL;
+	return false;
 }
 
 enum operation {

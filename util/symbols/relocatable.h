@@ -12,9 +12,12 @@
 
 /**
  * Gives the sections of @file addresses, before anything else reads it. Code lies as the kernel
- * lays it out; what has no known place lies out of reach. False if that is so of all the code.
+ * lays it out; what has no known place lies out of reach.
  */
-bool relocatable_place_sections(struct elf_file *file);
+void relocatable_place_sections(struct elf_file *file);
+
+/** Whether @file is an object, and some of its code has a known place. */
+bool relocatable_has_code(const struct elf_file *file);
 
 /**
  * Fills in the blanks in @bytes, the contents of @section. *@owned is their memory
