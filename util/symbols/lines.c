@@ -56,7 +56,7 @@ struct lines *lines_new(const struct symbol_options *options, const struct dso *
 	struct lines *lines = xcalloc(1, sizeof(*lines));
 
 	lines->demangles = demangles;
-	if (dso->kind == DSO_FILE)
+	if (dso->kind == DSO_FILE || dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE)
 		locate_debug(options, dso, files);
 	if (!files->debug)
 		return lines;
