@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/text/progress.h"
+#include "util/archive/unpack.h"
 #include "util/base/output.h"
 
 struct command;
@@ -14,8 +15,9 @@ struct invocation {
 	struct output output;  // main() closes it, and reports a failed write
 	struct diagnostics diagnostics;
 	struct progress progress;
-	bool is_strict;	      // a warning makes it fail
-	bool asked_for_help;  // and was given it, so the command is to do nothing more
+	struct unpacked_archive archive;  // from --archive; main() removes it
+	bool is_strict;			  // a warning makes it fail
+	bool asked_for_help;		  // and was given it, so the command is to do nothing more
 };
 
 struct command {
@@ -32,6 +34,9 @@ static inline struct output *invocation_output(struct invocation *invocation)
 	return &invocation->output;
 }
 
+MUST_CHECK struct error *archive_command(struct invocation *invocation);
+MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
 MUST_CHECK struct error *evlist_command(struct invocation *invocation);
+MUST_CHECK struct error *info_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
 MUST_CHECK struct error *script_command(struct invocation *invocation);

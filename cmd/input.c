@@ -22,6 +22,8 @@ const struct cli_option symbol_option_group[] = {
 	  "perf's build-id cache (default: ~/.debug)" },
 	{ "debug-dir", 0, CLI_STRINGS, AT(debug_dirs), "DIR",
 	  "search this tree for files by build-id (repeatable)" },
+	{ "archive", 0, CLI_STRING, AT(archive), "FILE",
+	  "take binaries from an archive of perfsift's or perf's" },
 	{ "kallsyms", 0, CLI_STRING, AT(kallsyms), "FILE",
 	  "a copy of the recorded machine's /proc/kallsyms" },
 	{ "vmlinux", 'k', CLI_STRING, AT(vmlinux), "FILE", "the recorded machine's kernel" },
@@ -49,6 +51,22 @@ static void choose_buildid_dir(const struct input_options *options, char folder[
 		snprintf(folder, PATH_MAX, "%s", named);
 	else if (parent)
 		snprintf(folder, PATH_MAX, "%s/.debug", parent);
+}
+
+/** Makes the archive the build-id cache. */
+static struct error *use_archive(struct unpacked_archive *unpacked,
+				 const struct input_options *options, char buildid_dir[PATH_MAX])
+{
+	if (options->buildid_dir)
+		return error_new(
+			"--archive and --buildid-dir both name the build-id cache; give one");
+
+	struct error *error =
+		unpacked->folder.path ? NULL : unpacked_archive_init(unpacked, options->archive);
+
+	if (!error)
+		snprintf(buildid_dir, PATH_MAX, "%s", unpacked->folder.path);
+	return error;
 }
 
 struct error *input_open(struct invocation *invocation, const struct input_options *options,
@@ -81,10 +99,13 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 			&invocation->diagnostics, 1,
 			"--itrace: hardware traces are not decoded; only ordinary samples are used");
 
-	struct error *error =
-		replay_open(replay, options->paths.count ? options->paths.items[0] : "perf.data",
-			    &replay_options, &invocation->diagnostics);
+	struct error *error = options->archive ? use_archive(&invocation->archive, options,
+							     replay_options.symbols.buildid_dir)
+					       : NULL;
+	const char *path = options->paths.count ? options->paths.items[0] : invocation->archive.recording ?: "perf.data";
 
+	if (!error)
+		error = replay_open(replay, path, &replay_options, &invocation->diagnostics);
 	if (!error && wants_symbols && replay->recording->aux_bytes && !options->itrace &&
 	    !options->no_itrace)
 		diagnostics_warn(

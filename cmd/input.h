@@ -12,6 +12,7 @@ struct input_options {
 
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	struct string_vector debug_dirs;
+	const char *archive;
 	enum cli_choice demangle;
 	const char *itrace;
 	bool no_itrace;

@@ -13,6 +13,12 @@ static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
 	  report_command },
 	{ "script", "[options]", "print every sample in time order", script_command },
+	{ "info", "[options] [RECORDING]",
+	  "show where each binary's names came from, or how to get them", info_command },
+	{ "archive", "[options] [RECORDING]",
+	  "pack the files that a recording needs, for another machine", archive_command },
+	{ "buildid-list", "[options]", "list the build-ids of a recording, or that of an ELF file",
+	  buildid_list_command },
 	{ "evlist", "[options]", "list the events of a recording", evlist_command },
 };
 
@@ -83,6 +89,7 @@ int main(int argc, char **argv)
 	struct error *error = dispatch(&invocation);
 
 	error = error_first(error, output_close(invocation_output(&invocation)));
+	unpacked_archive_fini(&invocation.archive);
 	// Warnings come last, where a long report does not scroll them away.
 	diagnostics_sort(&invocation.diagnostics);
 	vector_each(warning, &invocation.diagnostics.warnings)

@@ -72,13 +72,16 @@ struct error *file_read(const char *path, struct text *text)
 	return NULL;
 }
 
-struct error *file_temporary(int *fd)
+const char *file_temporary_root(void)
 {
 	const char *folder = getenv("TMPDIR");
 
-	if (!folder || !*folder)
-		folder = "/tmp";
+	return folder && *folder ? folder : "/tmp";
+}
 
+struct error *file_temporary(int *fd)
+{
+	const char *folder = file_temporary_root();
 	AUTO_FREE char *path = xasprintf("%s/perfsift-XXXXXX", folder);
 
 	*fd = mkostemp(path, O_CLOEXEC);

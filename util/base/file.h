@@ -24,7 +24,10 @@ bool file_read_rest(int fd, struct text *text);
 /** Appends a file that the user named, which may be a pipe, to @text. */
 MUST_CHECK struct error *file_read(const char *path, struct text *text);
 
-/** Makes a file in $TMPDIR or /tmp that has no name, and so vanishes with the process. */
+/** $TMPDIR, or /tmp. */
+const char *file_temporary_root(void);
+
+/** Makes a file there that has no name, and so vanishes with the process. */
 MUST_CHECK struct error *file_temporary(int *fd);
 
 /**

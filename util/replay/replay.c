@@ -19,8 +19,9 @@ struct error *replay_open(struct replay *replay, const char *path,
 	if (error)
 		return error;
 	replay->machine =
-		machine_new(replay->recording, (struct jit_roots){ options->symbols.stored_root,
-								   options->symbols.symfs });
+		machine_new(replay->recording,
+			    (struct jit_roots){ symbolizer_find_stored_root(replay->symbolizer),
+						options->symbols.symfs });
 	replay->unwinder = unwinder_new(replay->recording, replay->machine, replay->symbolizer);
 	return NULL;
 }

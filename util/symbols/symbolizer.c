@@ -1,15 +1,18 @@
 #include "util/symbols/symbolizer.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "util/symbols/debug_dirs.h"
 #include "util/symbols/debuginfod.h"
 #include "util/symbols/host_kernel.h"
 #include "util/symbols/image.h"
+#include "util/symbols/stored_root.h"
 
 struct symbolizer {
 	const struct recording *recording;
 	struct image_sources sources;
+	char *stored_root;
 
 	pthread_mutex_t lock;
 	VECTOR(struct image *) images;	// by the index of their DSO; NULL until asked for
@@ -78,7 +81,24 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	debug_dirs_free(symbolizer->sources.options.debug_dirs);
 	debuginfod_free(symbolizer->sources.options.debuginfod);
 	pthread_mutex_destroy(&symbolizer->lock);
+	free(symbolizer->stored_root);
 	free(symbolizer);
+}
+
+const char *symbolizer_find_stored_root(struct symbolizer *symbolizer)
+{
+	struct symbol_options *options = &symbolizer->sources.options;
+	AUTO_FREE char *roots = xasprintf("%s/" STORED_ROOTS, options->buildid_dir);
+
+	if (!*options->buildid_dir || access(roots, F_OK))
+		return NULL;
+
+	AUTO_FREE char *name = stored_root_name(symbolizer->recording);
+
+	symbolizer->stored_root = xasprintf("%s/%s", options->buildid_dir, name);
+	options->stored_root =
+		access(symbolizer->stored_root, F_OK) ? NULL : symbolizer->stored_root;
+	return options->stored_root;
 }
 
 static bool may_have_kernel_samples(const struct recording *recording)

@@ -59,6 +59,12 @@ MUST_CHECK struct error *symbolizer_new(const struct symbol_options *options,
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /**
+ * Sets the options' stored root, if the build-id cache has one for this recording, and returns it.
+ * Call it once the recording is indexed, and before any image is asked for.
+ */
+const char *symbolizer_find_stored_root(struct symbolizer *symbolizer);
+
+/**
  * Starts on the kernel's symbols in the background, as /proc/kallsyms is slow to read. It needs
  * only the recording's header, so it can be called before the recording is indexed, or while it is.
  */

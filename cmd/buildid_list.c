@@ -1,0 +1,110 @@
+#include "cmd/input.h"
+#include "util/replay/sample_pass.h"
+#include "util/symbols/elf_file.h"
+#include "util/symbols/host_kernel.h"
+
+struct options {
+	bool with_hits, kernel;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "with-hits", 'H', CLI_FLAG, AT(with_hits), NULL,
+	  "list only the binaries that occur in a sample" },
+	{ "kernel", 'k', CLI_FLAG, AT(kernel), NULL, "show the running kernel's build-id instead" },
+	{ 0 },
+};
+
+static void add_row(struct text *text, const struct build_id *id, const char *path)
+{
+	text_printf(text, "%-*s ", 2 * BUILD_ID_MAX_SIZE, build_id_format(id).hex);
+	text_add_visible(text, path);
+	text_add_char(text, '\n');
+}
+
+static struct error *print_alone(struct invocation *invocation, struct build_id id,
+				 const char *owner)
+{
+	if (!id.size)
+		return error_new("%s has no build-id", owner);
+	text_printf(&invocation_output(invocation)->text, "%s\n", build_id_format(&id).hex);
+	return NULL;
+}
+
+static int compare_dsos(const void *left, const void *right, UNUSED void *context)
+{
+	return COMPARE((*(const struct dso *const *)left)->index,
+		       (*(const struct dso *const *)right)->index);
+}
+
+static struct error *print_hit(struct invocation *invocation, const struct replay *replay)
+{
+	AUTO(profile_fini) struct profile profile;
+	AUTO(interner_fini) struct interner rows = { 0 };
+	AUTO_VECTOR VECTOR(const struct dso *) dsos = { 0 };
+
+	profile_init(&profile);
+
+	struct error *error =
+		sample_pass_run(replay, &(struct request){ .stacks = true }, &profile);
+
+	if (error)
+		return error;
+	vector_each(dso, &profile.dsos)
+		if (dso->origin && dso->kind != DSO_DATA)
+			vector_push(&dsos, dso->origin);
+	vector_sort(&dsos, compare_dsos, NULL);
+	vector_each(dso, &dsos) {
+		AUTO(text_fini) struct text row = { 0 };
+
+		add_row(&row, &(*dso)->build_id, (*dso)->path);
+		interner_add_string(&rows, text_string(&row));
+	}
+	for (uint32_t i = 0; i < interner_count(&rows); i++)
+		text_add(&invocation_output(invocation)->text, interner_get(&rows, i));
+	return NULL;
+}
+
+static struct error *print_recorded(struct invocation *invocation,
+				    const struct input_options *input, bool with_hits)
+{
+	AUTO(replay_fini) struct replay replay = { 0 };
+	struct error *error = input_open(invocation, input, false, &replay);
+
+	if (error)
+		return error;
+	// Without a table the ids are in the MMAP2 records, and perf lists those that were hit.
+	if (with_hits || !replay.recording->features.build_ids.count)
+		return print_hit(invocation, &replay);
+	vector_each(listed, &replay.recording->features.build_ids)
+		add_row(&invocation_output(invocation)->text, &listed->id, listed->path);
+	return NULL;
+}
+
+struct error *buildid_list_command(struct invocation *invocation)
+{
+	AUTO(input_options_fini) struct input_options input = { 0 };
+	struct options options = { 0 };
+	const struct cli_group groups[] = {
+		{ recording_option_group, &input },
+		{ option_group, &options },
+		{ 0 },
+	};
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .unsupported = " -m --kernel-maps -v --verbose " },
+			  invocation);
+	struct elf_file *file = NULL;
+
+	if (error || invocation->asked_for_help)
+		return error;
+	if (options.kernel)
+		return print_alone(invocation, host_kernel_build_id(), "the running kernel");
+	if (input.paths.count == 1)
+		error_free(elf_file_open(input.paths.items[0], &file));
+	if (!file)
+		return print_recorded(invocation, &input, options.with_hits);
+	error = print_alone(invocation, file->build_id, file->path);
+	elf_file_free(file);
+	return error;
+}

@@ -1,0 +1,34 @@
+/**
+ * The files that a recording needs, and their places in perf's build-id cache:
+ *
+ *   PATH/ID/elf, debug, vdso, kallsyms   the files of one build
+ *   .build-id/AB/CDEF...                 a link to that folder
+ *   .recordings/FINGERPRINT/PATH         what no build-id vouches for, which perf does not read
+ */
+#pragma once
+
+#include "util/profile/profile.h"
+#include "util/replay/replay.h"
+
+struct member {
+	const char *name;
+
+	// It is a symbolic link, or a copy of a file, or else these bytes.
+	const char *link;
+	const char *source;
+	const void *bytes;
+	size_t size;
+};
+
+/** It borrows from the replay. A zeroed manifest is empty. */
+struct manifest {
+	VECTOR(struct member) members;
+	size_t file_count;
+	struct interner names;
+	struct arena arena;
+};
+
+/** Adds what was used to resolve @profile. */
+void manifest_add(struct manifest *manifest, const struct replay *replay,
+		  const struct profile *profile);
+void manifest_fini(struct manifest *manifest);

@@ -1,0 +1,152 @@
+#include "util/archive/pack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+
+enum {
+	BLOCK_SIZE = 1 << 20
+};
+
+static const struct compression {
+	const char *extension;
+	int (*add_filter)(struct archive *writer);
+} compressions[] = {
+	{ ".tar.bz2", archive_write_add_filter_bzip2 },
+	{ ".tar.gz", archive_write_add_filter_gzip },
+	{ ".tgz", archive_write_add_filter_gzip },
+	{ ".tar.xz", archive_write_add_filter_xz },
+	{ ".tar.zst", archive_write_add_filter_zstd },
+	{ ".tar", archive_write_add_filter_none },
+};
+
+static const struct compression *compression_of(const char *path)
+{
+	for (size_t i = 0; i < ARRAY_LEN(compressions); i++)
+		if (ends_with(path, compressions[i].extension))
+			return &compressions[i];
+	return NULL;
+}
+
+struct error *pack_check_name(const char *path)
+{
+	struct stat status;
+
+	if (!compression_of(path))
+		return error_new("%s does not end in .tar, .tar.bz2, .tar.gz, .tar.xz or .tar.zst",
+				 path);
+	if (!stat(path, &status) && !S_ISREG(status.st_mode))
+		return error_new("%s exists, and is not a regular file", path);
+	return NULL;
+}
+
+static struct error *write_error(struct archive *writer)
+{
+	int number = archive_errno(writer);
+
+	return error_new("%s", number > 0 ? strerror(number)
+					  : archive_error_string(writer) ?: "unknown failure");
+}
+
+static struct error *write_header(struct archive *writer, const struct member *member, size_t size)
+{
+	struct archive_entry *entry = archive_entry_new();
+
+	if (!entry)
+		alloc_fail();
+	archive_entry_set_pathname(entry, member->name);
+	archive_entry_set_mode(entry, member->link ? AE_IFLNK | 0777 : AE_IFREG | 0644);
+	archive_entry_set_symlink(entry, member->link);
+	archive_entry_set_size(entry, (int64_t)size);
+	archive_entry_set_mtime(entry, time(NULL), 0);
+
+	int status = archive_write_header(writer, entry);
+
+	archive_entry_free(entry);
+	return status < ARCHIVE_WARN ? write_error(writer) : NULL;
+}
+
+static struct error *write_bytes(struct archive *writer, const void *bytes, size_t size)
+{
+	return size && archive_write_data(writer, bytes, size) < 0 ? write_error(writer) : NULL;
+}
+
+static struct error *copy_file(struct archive *writer, const struct member *member)
+{
+	AUTO_CLOSE int fd = file_open_regular(member->source);
+	AUTO(text_fini) struct text buffer = { 0 };
+	struct stat status;
+
+	// Files in /proc claim to be empty.
+	if (fd < 0 || fstat(fd, &status) || (!status.st_size && !file_read_rest(fd, &buffer)))
+		return error_from_errno("cannot read %s", member->source);
+
+	size_t size = status.st_size;
+	struct error *error = write_header(writer, member, size ?: buffer.count)
+				      ?: write_bytes(writer, buffer.items, buffer.count);
+
+	vector_reserve(&buffer, BLOCK_SIZE);
+	for (size_t done = 0; !error && done < size; done += BLOCK_SIZE) {
+		size_t wanted = min_u64(size - done, BLOCK_SIZE);
+
+		if (file_read_at(fd, buffer.items, wanted, done) != (ssize_t)wanted)
+			return error_new("cannot read all of %s", member->source);
+		error = write_bytes(writer, buffer.items, wanted);
+	}
+	return error;
+}
+
+static struct error *write_tar(const struct manifest *manifest,
+			       const struct compression *compression, int fd,
+			       struct diagnostics *diagnostics)
+{
+	struct archive *writer = archive_write_new();
+	struct error *error = NULL;
+
+	if (!writer)
+		alloc_fail();
+	if (archive_write_set_format_gnutar(writer) || compression->add_filter(writer) ||
+	    archive_write_open_fd(writer, fd))
+		error = write_error(writer);
+	diagnostics_begin_stage(diagnostics, "packing", manifest->members.count);
+	for (size_t i = 0; !error && i < manifest->members.count; i++) {
+		const struct member *member = &manifest->members.items[i];
+
+		if (member->source)
+			error = copy_file(writer, member);
+		else
+			error = write_header(writer, member, member->size)
+					?: write_bytes(writer, member->bytes, member->size);
+		diagnostics_advance(diagnostics, 1);
+	}
+	if (!error && archive_write_close(writer))
+		error = write_error(writer);
+	archive_write_free(writer);
+	return error;
+}
+
+struct error *pack_write(const struct manifest *manifest, const char *path,
+			 struct diagnostics *diagnostics)
+{
+	// Only its owner may read it, as with perf.data: kallsyms gives away the kernel's
+	// addresses.
+	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
+	AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
+
+	if (fd < 0)
+		return error_from_errno("cannot write %s", path);
+
+	struct error *error = write_tar(manifest, compression_of(path), fd, diagnostics);
+
+	if (!error && (fsync(fd) || rename(draft, path)))
+		error = error_new("%s", strerror(errno));
+	if (error)
+		unlink(draft);
+	return error_wrap(error, "cannot write %s", path);
+}

@@ -1,0 +1,162 @@
+#include "util/archive/unpack.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+
+#include "util/archive/member_path.h"
+#include "util/base/file.h"
+
+// What `perf archive --all` puts beside the recording.
+#define INNER_ARCHIVE "perf.symbols.tar.bz2"
+
+enum {
+	BLOCK_SIZE = 1 << 16
+};
+
+static struct error *read_error(struct archive *reader)
+{
+	return error_new("%s", archive_error_string(reader) ?: "it is damaged");
+}
+
+static void make_parents(char *path, size_t root_length)
+{
+	for (char *slash = path + root_length; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0700);  // a failure shows when the member is made
+		*slash = '/';
+	}
+}
+
+static struct error *write_file(struct archive *reader, const char *path)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd < 0)
+		return error_from_errno("cannot be created");
+	return archive_read_data_into_fd(reader, fd) < ARCHIVE_WARN ? read_error(reader) : NULL;
+}
+
+/**
+ * Every link is made to point at a normalised path below the root. No name has "..", so whatever
+ * links a later name passes through, it stays below the root too.
+ */
+static struct error *write_link(struct archive_entry *entry, const char *root, const char *name,
+				const char *path)
+{
+	const char *hard = archive_entry_hardlink(entry);
+	const char *target = hard ?: archive_entry_symlink(entry) ?: "";
+	AUTO_FREE char *joined = hard ? xstrdup(hard) : xasprintf("%s/../%s", name, target);
+	AUTO_FREE char *member = member_path_normalise(joined);
+
+	if (*target == '/' || !member)
+		return error_new("it links to %s, outside the archive", target);
+
+	AUTO_FREE char *absolute = xasprintf("%s/%s", root, member);
+
+	// tar writes a file that it is given twice as a link to itself.
+	if (!strcmp(member, name))
+		return NULL;
+	unlink(path);
+	return symlink(absolute, path) ? error_from_errno("cannot be created") : NULL;
+}
+
+static struct error *write_member(struct archive *reader, struct archive_entry *entry,
+				  const char *root, const char *listed)
+{
+	AUTO_FREE char *name = member_path_normalise(listed);
+	bool is_link = archive_entry_hardlink(entry) || archive_entry_filetype(entry) == AE_IFLNK;
+
+	if (*listed == '/' || !name)
+		return error_new("the name leads outside the archive");
+	if (!*name || (!is_link && archive_entry_filetype(entry) != AE_IFREG))
+		return NULL;
+
+	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
+
+	if (strlen(path) >= PATH_MAX)
+		return error_new("the name is too long");
+	make_parents(path, strlen(root));
+	if (is_link)
+		return write_link(entry, root, name, path);
+	unlink(path);
+	return write_file(reader, path);
+}
+
+/** Sets @loose_file to the top of the first name, other than that of the inner archive. */
+static struct error *write_members(struct archive *reader, const char *root, char **loose_file)
+{
+	for (;;) {
+		struct archive_entry *entry;
+		int status = archive_read_next_header(reader, &entry);
+
+		if (status == ARCHIVE_EOF)
+			return NULL;
+		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+			return read_error(reader);
+
+		const char *name = archive_entry_pathname(entry) ?: "";
+		struct error *error = write_member(reader, entry, root, name);
+
+		if (error)
+			return error_wrap(error, "%s", name);
+		name += starts_with(name, "./") ? 2 : 0;
+		if (!*loose_file && archive_entry_filetype(entry) == AE_IFREG &&
+		    strcmp(name, INNER_ARCHIVE) != 0)
+			*loose_file = xasprintf("%s/%.*s", root, (int)strcspn(name, "/"), name);
+	}
+}
+
+static struct error *unpack(const char *path, const char *root, char **loose_file)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return error_new("%s", strerror(errno));
+
+	struct archive *reader = archive_read_new();
+
+	if (!reader)
+		alloc_fail();
+	// Named one by one, so that the linker leaves the rest of the library out.
+	archive_read_support_format_tar(reader);
+	archive_read_support_filter_bzip2(reader);
+	archive_read_support_filter_gzip(reader);
+	archive_read_support_filter_xz(reader);
+	archive_read_support_filter_zstd(reader);
+
+	struct error *error = archive_read_open_fd(reader, fd, BLOCK_SIZE)
+				      ? read_error(reader)
+				      : write_members(reader, root, loose_file);
+
+	archive_read_free(reader);
+	return error;
+}
+
+struct error *unpacked_archive_init(struct unpacked_archive *unpacked, const char *path)
+{
+	struct error *error = scratch_folder_init(&unpacked->folder)
+				      ?: unpack(path, unpacked->folder.path, &unpacked->recording);
+
+	if (error)
+		return error_wrap(error, "cannot unpack %s", path);
+
+	AUTO_FREE char *inner = xasprintf("%s/" INNER_ARCHIVE, unpacked->folder.path);
+
+	if (!access(inner, F_OK))
+		return error_wrap(unpack(inner, unpacked->folder.path, &unpacked->recording),
+				  "cannot unpack " INNER_ARCHIVE " in %s", path);
+	free(unpacked->recording);
+	unpacked->recording = NULL;
+	return NULL;
+}
+
+void unpacked_archive_fini(struct unpacked_archive *unpacked)
+{
+	scratch_folder_fini(&unpacked->folder);
+	free(unpacked->recording);
+	unpacked->recording = NULL;
+}
