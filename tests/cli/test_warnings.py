@@ -134,7 +134,7 @@ class Info(Names):
                          rf" +symbols +{self.app.path}\n +lines +{self.app.path}\n"
                          rf" +unwind +{self.app.path} \(\.eh_frame\)\n\n")
         self.assertRegex(text, r"(?s)25\.00%  /no/gone\.so\n.*symbols +none\n.*"
-                         r"/no/gone\.so \(not found\).*problem .*missing.*to mend .*--symfs")
+                         r"/no/gone\.so \(.*problem .*missing.*to mend .*--symfs")
 
     def test_shows_duration_and_binaries_of_callers(self):
         data = self.recording(Event(fields=CHAINS))

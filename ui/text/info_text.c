@@ -113,7 +113,10 @@ static void add_attempts(const struct inventory_dso *item, const struct info_sty
 							 : is_missing && !shows_all)
 			continue;
 		add_path(style, label, attempt->path,
-			 is_missing ? "not found" : attempt->reason ?: "accepted", text);
+			 attempt->reason
+				 ?: is_missing ? "not found"
+					       : "accepted",
+			 text);
 		label = "";
 	}
 }

@@ -1,5 +1,6 @@
 #include "util/base/scratch_folder.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>

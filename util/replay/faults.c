@@ -43,7 +43,10 @@ static struct diagnosis diagnose_file(struct change_detector *detector, const st
 	if (change)
 		return (struct diagnosis){ FAULT_CHANGED, change, true };
 	if (image->files.runtime || image->symbols_path)
-		return (struct diagnosis){ FAULT_STRIPPED, NULL, !image->symbols_path };
+		return (struct diagnosis){ FAULT_STRIPPED,
+					   other_build ? "a debug file was refused for its build-id"
+						       : NULL,
+					   !image->symbols_path };
 	if (other_build)
 		return (struct diagnosis){ FAULT_OTHER_BUILD, other_build, true };
 	return (struct diagnosis){ FAULT_MISSING, first_reason(image, ATTEMPT_UNUSABLE), true };
