@@ -108,7 +108,7 @@ static bool read_header(struct go_table *table, uint64_t address)
 		return false;
 	locate_parts(table);
 	bytes = elf_memory_at(&table->memory, table->index);
-	return cursor_fit(&bytes, table->function_count, 2 * (size_t)table->entry_size);
+	return cursor_fit(&bytes, table->function_count, 2 * sizeof(uint32_t));
 }
 
 /** The address of the first word that @matches in the section called @name, or 0. */
