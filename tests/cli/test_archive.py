@@ -76,7 +76,7 @@ class RoundTrip(ArchiveTest):
         data.kernel_map(KERNEL_TEXT, 4096)
         self.app.map_into(data, PID, "/bin/app", build_id=self.app.build_id)
         self.lib.map_into(data, PID, "/lib/libz.so")
-        self.vdso.map_into(data, PID, "[vdso]", build_id=self.vdso.build_id)
+        data.mmap2(PID, self.vdso.base, 0x4000, "[vdso]", build_id=self.vdso.build_id)
         data.mmap2(PID, JIT, 4096, "//anon")
         for ip in self.lib["inflate"], self.vdso["gettime"], JIT, KERNEL_TEXT + 65:
             data.sample(PID, ip, callers=[self.app["leaf"], self.app["main"]])

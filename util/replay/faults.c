@@ -9,7 +9,7 @@ static const struct fault_text texts[FAULT_COUNT] = {
 			    "give the original with --symfs, or record again with --buildid-mmap" },
 	[FAULT_MISSING] = { "lack names", "the file is missing or cannot be read",
 			    "use --symfs or --debug-dir, or run 'perfsift archive' where it was recorded" },
-	[FAULT_STRIPPED] = { "lack names", "the file is stripped of the symbols for them",
+	[FAULT_STRIPPED] = { "lack names", "the file is stripped",
 			     "install its debug package, set DEBUGINFOD_URLS, or give an unstripped copy with --debug-dir" },
 	[FAULT_KERNEL] = { "lack names", "the kernel's symbols are unavailable",
 			   "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded" },
