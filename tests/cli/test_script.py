@@ -212,6 +212,15 @@ class Tracepoints(ScriptTest):
             self.assertEqual(self.lines(data, *kallsyms),
                              [r"app 10 [000] 2.000000: demo:call: vfs_open+0x4(/etc/\x1b) = -2"])
 
+    def test_hiding_the_chain_leaves_no_address_unless_it_is_asked_for(self):
+        stop = Tracepoint("demo:stop", [("int code", "i")], '"code=%d", REC->code')
+        stop.sampled += " callchain"
+        data = self.start(TraceRecording(stop))
+        data.hit(0, PID, 7, ip=self.app["leaf"], callers=[self.app["main"]])
+        self.assertIn(" main+", self.script(data))
+        self.assertRegex(self.script(data, "-G"), r"code=7\n$")
+        self.assertRegex(self.script(data, "-G", "-F", "+ip"), r"code=7 +\w+ leaf\+")
+
     def test_a_sample_that_is_too_short_is_not_printed_from_other_memory(self):
         data = self.start(TraceRecording(self.CALL))
         data.sample(PID, 0, raw=data.pack("H6xQiI", 500, 0, 0, 9 << 16 | 60000))

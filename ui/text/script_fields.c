@@ -60,13 +60,14 @@ static uint32_t default_fields(const struct event *event)
 				FIELD(CODE_PAGE_SIZE);
 
 	if (attr->type == PERF_TYPE_TRACEPOINT)
-		return common | FIELD(TRACE) | (event_has_stacks(event) ? code : 0);
+		return common | FIELD(TRACE) |
+		       (event_has_stacks(event) ? code | IP_FOR_STACK_ONLY : 0);
 	return common | FIELD(PERIOD) | code | (attr->type == PERF_TYPE_RAW ? memory : 0);
 }
 
 static uint32_t available_fields(const struct attr *attr)
 {
-	uint32_t fields = 0;
+	uint32_t fields = IP_FOR_STACK_ONLY;
 
 	for (int field = 0; field < FIELD_COUNT; field++)
 		if (!known_fields[field].needs || (attr->sample_type & known_fields[field].needs))
@@ -128,6 +129,8 @@ static struct error *apply_edit(const struct recording *recording, struct edit e
 		if (edit.type_prefix && strcmp(edit.type_prefix, prefix) != 0)
 			continue;
 		*own = ((edit.replaces ? 0 : *own) | edit.added) & ~edit.removed;
+		if (edit.added & FIELD(IP))
+			*own &= ~IP_FOR_STACK_ONLY;
 		available |= available_fields(&event->attr);
 	}
 	if (!available || !(edit.added & ~available))

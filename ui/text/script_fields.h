@@ -35,6 +35,8 @@ enum script_field {
 
 /** A set of fields. */
 #define FIELD(name) (UINT32_C(1) << FIELD_##name)
+/** In a set: `ip` is there for the call chain alone, and goes if that is hidden. */
+#define IP_FOR_STACK_ONLY (UINT32_C(1) << FIELD_COUNT)
 
 /**
  * Gives @fields one set for each event. Each of @edits is `a,b` to replace the set or `+a,-b` to

@@ -295,6 +295,10 @@ static void style_events(struct script *script, struct sample_view_options *view
 		name_width = max_u64(name_width, strlen(event->name));
 	vector_each(event, &script->recording->events) {
 		uint32_t fields = script->style->fields.items[script->events.count];
+
+		if (fields & IP_FOR_STACK_ONLY && script->style->hides_stacks)
+			fields &= ~(FIELD(IP) | FIELD(SYM));
+
 		struct event_style style = {
 			.fields = fields,
 			.prints_stack = fields & FIELD(IP) && !script->style->hides_stacks &&
