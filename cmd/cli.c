@@ -168,8 +168,23 @@ static bool is_unsupported(const struct cli *cli, const char *option)
 	return cli->unsupported && strstr(cli->unsupported, padded);
 }
 
-static struct error *refuse(const struct cli *cli, const char *command, const char *option,
-			    int code)
+static struct error *refuse_unknown(const struct parser *parser, const char *command,
+				    const char *option)
+{
+	AUTO(text_fini) struct text candidates = { 0 };
+
+	vector_each(known, &parser->long_options)
+		if (known->name && starts_with(option, "--") &&
+		    starts_with(known->name, option + 2))
+			text_printf(&candidates, " --%s", known->name);
+	if (candidates.count)
+		return error_new("%s is ambiguous; choose from:%s", option,
+				 text_string(&candidates));
+	return error_new("unknown option %s; see 'perfsift %s --help'", option, command);
+}
+
+static struct error *refuse(const struct cli *cli, const struct parser *parser, const char *command,
+			    const char *option, int code)
 {
 	if (is_unsupported(cli, option))
 		return error_new(
@@ -179,8 +194,7 @@ static struct error *refuse(const struct cli *cli, const char *command, const ch
 		return error_new("%s needs a value; see 'perfsift %s --help'", option, command);
 	if (optopt >= FIRST_LONG_CODE)
 		return error_new("%s takes no value; see 'perfsift %s --help'", option, command);
-	return error_new("unknown or ambiguous option %s; see 'perfsift %s --help'", option,
-			 command);
+	return refuse_unknown(parser, command, option);
 }
 
 struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
@@ -209,7 +223,7 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 			vector_push(operands, optarg);
 		else if (!spelling ||
 			 is_unsupported(cli, option))  // and not taken for an abbreviation
-			error = refuse(cli, command, option, code);
+			error = refuse(cli, &parser, command, option, code);
 		else if (spelling->option)
 			error = store(spelling, invocation);
 		else

@@ -58,6 +58,10 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 	if (layout_needs_branches(&asked) && rows->branch_stack == CLI_OFF)
 		return error_new("branch keys cannot be used with --no-branch-stack");
 	by_branch |= layout_needs_branches(&asked);
+	if (by_branch && rows->mem_mode)
+		return error_new("--mem-mode cannot be used with -b or with branch keys");
+	if (layout_find(&asked, "overhead_children") >= 0 && rows->children == CLI_OFF)
+		return error_new("overhead_children cannot be used with --no-children");
 	if (by_branch && !traits.has_branches)
 		return error_new(
 			"the recording has no branch stacks; record with 'perf record -b'");

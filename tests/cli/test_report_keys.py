@@ -118,6 +118,11 @@ class Memory(SceneTest):
             with self.subTest(key):
                 self.assertEqual(self.periods(self.data, key), {near: 1, far: 2})
 
+    def test_weight_is_the_total_of_a_row_and_local_weight_that_of_a_sample(self):
+        self.data.sample(PID, self.app["main"], period=8, weight=5, data_src=0, addr=0)
+        self.assertEqual(self.periods(self.data, "local_weight,weight"),
+                         {("5", "10"): 9, ("90", "90"): 2})
+
     def test_mem_mode_weighs_by_latency(self):
         self.assertCountEqual(self.rows(self.data, "--mem-mode", "-s", "mem", "-F", "overhead,mem"),
                               [("94.74%", "L3 hit"), ("5.26%", "L1 hit")])

@@ -54,6 +54,35 @@ class Filters(Sampled):
         self.assertIn("# comm: app\n", text)
         self.assertEqual(parse_rows(text), [("9.68%", "app")])
 
+    def test_a_single_name_keeps_its_column_when_callers_have_other_names(self):
+        data = self.stacks({"main;parse;leaf": 3, "main;eval": 1})
+        self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-S", "eval")],
+                         [("app", "[.] eval"), ("app", "[.] main")])
+        self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-S", "eval",
+                                                       "-d", "app")],
+                         [("[.] eval",), ("[.] main",)])
+
+    def test_options_that_would_have_no_effect_are_refused(self):
+        for *options, naming in [("--comms", "", "--comms: the list is empty"),
+                                 ("--tid", ",", "--tid: the list is empty"),
+                                 ("-b", "--mem-mode", "--mem-mode cannot"),
+                                 ("-F", "overhead_children", "--no-children", "--no-children"),
+                                 ("--perc", "3", "ambiguous.* --percent-limit --percentage")]:
+            with self.subTest(options):
+                self.assert_refused("report", "-i", self.data, *options, naming=naming)
+
+    def test_braces_among_keys_are_passed_over(self):
+        self.assertEqual(self.report(self.data, "-s", "{comm,dso},sym"), self.report(self.data))
+
+    def test_a_narrow_column_does_not_cut_a_number(self):
+        self.assertEqual(self.rows(self.data, "-s", "cpu,pid,time", "-w", "0,1,1,1", "--tid", 11),
+                         [("6.45%", "001", "11:", "3.000000")])
+
+    def test_a_row_at_the_percent_limit_is_shown(self):
+        data = self.stacks({"main": 999, "eval": 1})
+        self.assertEqual(self.periods(data, "sym", "--percent-limit", 0.1),
+                         {"[.] main": 999, "[.] eval": 1})
+
     def test_percent_limit(self):
         self.assertEqual(self.rows(self.data, "-s", "dso", "--percent-limit", 25),
                          [("51.61%", "[unknown]"), ("25.81%", "libz.so")])

@@ -91,6 +91,23 @@ static bool is_fixed_by_filter(const struct printer *printer, const struct sort_
 	return false;
 }
 
+/** Callers are rows too, and they need not have the one name that the filter lets through. */
+static bool is_redundant(const struct printer *printer, size_t column)
+{
+	const struct report *report = printer->report;
+	const struct report_table *table = printer->table;
+
+	if (!is_fixed_by_filter(printer, report->columns.items[column].key))
+		return false;
+	if (!report->options.children)
+		return true;
+	vector_each(row, &table->shown)
+		if (report_cell(report, table, *row, column) !=
+		    report_cell(report, table, table->shown.items[0], column))
+			return false;
+	return true;
+}
+
 static void choose_columns(struct printer *printer)
 {
 	const struct report *report = printer->report;
@@ -99,13 +116,13 @@ static void choose_columns(struct printer *printer)
 
 	vector_each(column, &report->columns)
 		has_free_key |= !sort_key_is_measure(column->key) &&
-				!is_fixed_by_filter(printer, column->key);
+				!is_redundant(printer, column - report->columns.items);
 	printer->columns.count = 0;
 	for (size_t i = 0; i < report->columns.count; i++) {
 		const struct sort_key *key = report->columns.items[i].key;
 		size_t width = i < widths->count ? widths->items[i] : 0;
 
-		if (!has_free_key || !is_fixed_by_filter(printer, key))
+		if (!has_free_key || !is_redundant(printer, i))
 			vector_push(&printer->columns,
 				    (struct printed_column){ i, key,
 							     width ?: natural_width(printer, i) });
@@ -215,6 +232,14 @@ static void mask_separator(struct text *text, size_t start, const char *separato
 	}
 }
 
+/** A number that is cut short would read as another number. */
+static size_t clip_width(const struct cell *cell, size_t width)
+{
+	if (cell->form == CELL_NUMBER || cell->form == CELL_CPU || cell->form == CELL_TIME)
+		return SIZE_MAX;
+	return cell->form == CELL_THREAD ? max_u64(width, ID_WIDTH + 1) : width;
+}
+
 static void add_row(const struct printer *printer, uint32_t row, struct text *text)
 {
 	const char *separator = printer->style->separator;
@@ -230,17 +255,19 @@ static void add_row(const struct printer *printer, uint32_t row, struct text *te
 
 		size_t start = text->count;
 		bool is_last = column == &vector_last(&printer->columns);
+		struct cell cell =
+			report_shown_cell(printer->report, printer->table, row, column->column);
 
-		add_cell(report_cell(printer->report, printer->table, row, column->column), text);
+		add_cell(&cell, text);
 		if (separator && text->count > start)
 			mask_separator(text, start, separator);
 		// One long C++ name would pad every line past the edge of the screen.
 		if (is_last && text->count - start <= column->width)
 			break;
 
-		size_t used = text_clip(text, start, column->width);
+		size_t used = text_clip(text, start, clip_width(&cell, column->width));
 
-		text_repeat(text, ' ', is_last ? 0 : (ptrdiff_t)(column->width - used));
+		text_repeat(text, ' ', is_last ? 0 : (ptrdiff_t)column->width - (ptrdiff_t)used);
 	}
 	while (!separator && text->count > row_start && vector_last(text) == ' ')
 		text->count--;

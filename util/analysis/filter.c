@@ -2,6 +2,11 @@
 
 #include "util/base/file.h"
 
+static const char *const option_of_kind[FILTER_KINDS] = {
+	[FILTER_COMM] = "--comms", [FILTER_PID] = "--pid",	  [FILTER_TID] = "--tid",
+	[FILTER_DSO] = "--dsos",   [FILTER_SYMBOL] = "--symbols",
+};
+
 static struct error *add_name(struct filter *filter, enum filter_kind kind, const char *name)
 {
 	if (kind != FILTER_PID && kind != FILTER_TID) {
@@ -14,8 +19,7 @@ static struct error *add_name(struct filter *filter, enum filter_kind kind, cons
 	int32_t id = (int32_t)number;
 
 	if (end == name || end[strspn(end, " \t")] || id != number)
-		return error_new("%s: '%s' is not a number", kind == FILTER_PID ? "--pid" : "--tid",
-				 name);
+		return error_new("%s: '%s' is not a number", option_of_kind[kind], name);
 	interner_add(&filter->lists[kind], &id, sizeof(id));
 	return NULL;
 }
@@ -41,6 +45,10 @@ struct error *filter_parse(struct filter *filter, const char *const lists[FILTER
 		AUTO_FREE char *copy = xstrdup(lists[kind] ?: "");
 		char *rest, *name = strtok_r(copy, ",", &rest);
 
+		if (lists[kind] && !name)
+			return error_new(
+				"%s: the list is empty; give at least one item, or leave the option out",
+				option_of_kind[kind]);
 		// A C++ name can hold commas, so the whole list is tried as one name as well.
 		if (kind == FILTER_SYMBOL && name && *rest)
 			interner_add_string(&filter->lists[kind], lists[kind]);

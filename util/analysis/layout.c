@@ -14,9 +14,11 @@ static struct error *unknown_key(const char *option, const char *name)
 static struct error *add_keys(struct key_list *keys, const char *option, const char *list)
 {
 	AUTO_FREE char *copy = xstrdup(list);
+	const char *gaps =
+		", {}";	 // perf groups keys with braces, which a flat table does not show
 	char *rest;
 
-	for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest)) {
+	for (char *name = strtok_r(copy, gaps, &rest); name; name = strtok_r(NULL, gaps, &rest)) {
 		const struct sort_key *key = sort_key_find(name);
 
 		if (!key)

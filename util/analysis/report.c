@@ -150,6 +150,20 @@ uint64_t row_cost_measure(const struct row_cost *cost, enum key_kind measure)
 	}
 }
 
+struct cell report_shown_cell(const struct report *report, const struct report_table *table,
+			      uint32_t row, size_t column)
+{
+	struct cell cell = *report_cell(report, table, row, column);
+	uint64_t samples = 0;
+
+	if (!report->columns.items[column].key->is_summed || cell.form != CELL_NUMBER)
+		return cell;
+	for (size_t member = 0; member < table->event_count; member++)
+		samples += report_cost(table, row, member)->self.samples;
+	cell.number *= samples;
+	return cell;
+}
+
 void report_init(struct report *report, const struct profile *profile,
 		 const struct selection *selection, const struct report_options *options)
 {

@@ -126,3 +126,7 @@ static inline uint64_t report_row_period(const struct report *report,
 
 uint32_t report_frame_part(struct report *report, struct site site);
 uint32_t report_add_row(struct report_table *table, struct row row);
+
+/** As report_cell(), but a summed key gives the total of the row's samples. */
+struct cell report_shown_cell(const struct report *report, const struct report_table *table,
+			      uint32_t row, size_t column);

@@ -226,9 +226,9 @@ const struct sort_key sort_keys[] = {
 	{ "time", "Time", LABEL("time", time_cell), .least_width = 12 },
 	{ "cgroup", "Cgroup", LABEL("cgroup", string_cell) },
 	{ "local_weight", "Local Weight", LABEL("weight", number_cell) },
-	{ "weight", "Weight", LABEL("weight", number_cell), .least_width = 12 },
+	{ "weight", "Weight", LABEL("weight", number_cell), .least_width = 12, .is_summed = true },
 	{ "local_ins_lat", "Local INSTR Latency", LABEL("ins_lat", number_cell) },
-	{ "ins_lat", "INSTR Latency", LABEL("ins_lat", number_cell) },
+	{ "ins_lat", "INSTR Latency", LABEL("ins_lat", number_cell), .is_summed = true },
 
 	{ "dso_from", "Source Shared Object", BRANCH("branch_from", dso_cell) },
 	{ "dso_to", "Target Shared Object", BRANCH("branch_to", dso_cell) },

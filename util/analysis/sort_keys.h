@@ -40,6 +40,7 @@ struct sort_key {
 	void (*describe)(uint64_t value, struct text *text);  // for a label that is a code
 	unsigned least_width;
 	bool needs_symbols, needs_lines, needs_branches;
+	bool is_summed;	 // splits rows by each sample's value, but shows their total
 };
 
 static inline bool sort_key_is_measure(const struct sort_key *key)
