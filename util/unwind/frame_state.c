@@ -59,7 +59,8 @@ static inline bool follow(struct frame_state *state, const struct recipe *recipe
 	if (!recipe->loads)
 		return true;
 	// In an epilogue, tables still point at the slots of registers that have been popped.
-	if (unlikely(*value < state->dump_start) && state->was_interrupted)
+	if (unlikely(*value < state->dump_start) &&
+	    state->values[state->arch->sp] == state->dump_start)
 		return recipe->target != state->arch->pc &&
 		       frame_state_get(state, recipe->target, value);
 	return frame_state_load(state, *value, value);

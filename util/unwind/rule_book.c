@@ -81,8 +81,11 @@ static Dwarf_CFI *debug_frame(struct rule_book *book)
 		return book->debug_frame;
 	book->tried_debug_frame = true;
 
+	// One that turns up only when lines are read would make stacks depend on the threads'
+	// timing.
+	const struct elf_file *debug = book->image->had_dwarf ? files->debug : NULL;
 	const struct elf_file *file = has_debug_frame(files->runtime) ? files->runtime
-				      : has_debug_frame(files->debug) ? files->debug
+				      : has_debug_frame(debug)	      ? debug
 								      : files->symbols;
 
 	if (!has_debug_frame(file))
@@ -147,10 +150,9 @@ static bool is_root(const char *function)
 	return false;
 }
 
-/** @symbol is that of @offset, or NULL. */
-static struct rule work_out(struct rule_book *book, uint64_t offset, const struct symbol *symbol)
+static struct rule work_out(struct rule_book *book, uint64_t offset)
 {
-	const struct image *image = book->image;
+	struct image *image = book->image;
 	const struct elf_file *layout = image->layout, *runtime = image->files.runtime;
 	const struct arch *arch = book->arch;
 	struct rule rule;
@@ -166,10 +168,12 @@ static struct rule work_out(struct rule_book *book, uint64_t offset, const struc
 		return rule;
 
 	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
+	struct symbol symbol;
+	bool has_symbol = image_symbol(image, offset, &symbol);
 
-	if (symbol ? is_root(symbol->name) : entry && address - entry < ENTRY_CODE_SIZE)
+	if (has_symbol ? is_root(symbol.name) : entry && address - entry < ENTRY_CODE_SIZE)
 		return (struct rule){ .kind = RULE_ROOT };
-	if ((symbol && symbol->start == offset) || is_in_plt(layout, address))
+	if ((has_symbol && symbol.start == offset) || is_in_plt(layout, address))
 		return entry_rule(arch);
 	if (runtime && arch->elf_machine == EM_ARM && exidx_rule(runtime, address, &rule))
 		return rule;
@@ -178,15 +182,12 @@ static struct rule work_out(struct rule_book *book, uint64_t offset, const struc
 
 const struct rule *rule_book_find(struct rule_book *book, uint64_t offset)
 {
-	struct symbol symbol;
-	bool has_symbol = book->image->layout && image_symbol(book->image, offset, &symbol);
-
 	pthread_mutex_lock(&book->image->lock);
 
 	uint64_t *known = u64_map_at(&book->rule_of_offset, offset);
 
 	if (!*known) {
-		struct rule rule = work_out(book, offset, has_symbol ? &symbol : NULL);
+		struct rule rule = work_out(book, offset);
 
 		*known = interner_add(&book->rules, &rule, rule_size(&rule)) + 1;
 	}
