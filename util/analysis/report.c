@@ -35,6 +35,7 @@ static uint32_t add_part(struct report *report, bool of_frame, struct site site,
 	uint32_t cells[report->columns.count];
 	size_t count = 0;
 
+	memset(cells, 0, sizeof(cells));
 	vector_each(column, &report->columns) {
 		if (!is_in_part(column, of_frame))
 			continue;
