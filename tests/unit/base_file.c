@@ -73,7 +73,7 @@ static void output_keeps_small_and_large_writes_in_order(UNUSED void **state)
 		text_repeat(&expected, (char)i, size);
 		output_write(&output, expected.items + start, size);
 	}
-	assert_no_error(output_close(&output));
+	assert_no_error(output_close(&output, NULL));
 	assert_int_equal(lseek(output.fd, 0, SEEK_SET), 0);
 	assert_true(file_read_rest(output.fd, &written));
 	assert_int_equal(written.count, expected.count);
@@ -87,7 +87,7 @@ static void full_disk_is_an_error(UNUSED void **state)
 	struct output output = { .fd = fd, .name = "the report" };
 
 	output_write(&output, "x", 1);
-	assert_error(output_close(&output), "the report: No space left");
+	assert_error(output_close(&output, NULL), "the report: No space left");
 }
 
 static void closed_pipe_stops_output_without_an_error(UNUSED void **state)
@@ -103,7 +103,7 @@ static void closed_pipe_stops_output_without_an_error(UNUSED void **state)
 	text_repeat(&output.text, 'x', 1 << 20);
 	output_drain(&output);
 	assert_true(output.stopped);
-	assert_no_error(output_close(&output));
+	assert_no_error(output_close(&output, NULL));
 	close(ends[1]);
 }
 

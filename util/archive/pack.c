@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/base/draft.h"
 #include "util/base/file.h"
 
 enum {
@@ -136,17 +137,11 @@ struct error *pack_write(const struct manifest *manifest, const char *path,
 {
 	// Only its owner may read it, as with perf.data: kallsyms gives away the kernel's
 	// addresses.
-	AUTO_FREE char *draft = xasprintf("%s.XXXXXX", path);
-	AUTO_CLOSE int fd = mkostemp(draft, O_CLOEXEC);
+	struct draft draft;
+	struct error *error = draft_open(&draft, path, 0600);
 
-	if (fd < 0)
-		return error_from_errno("cannot write %s", path);
-
-	struct error *error = write_tar(manifest, compression_of(path), fd, diagnostics);
-
-	if (!error && (fsync(fd) || rename(draft, path)))
-		error = error_new("%s", strerror(errno));
 	if (error)
-		unlink(draft);
-	return error_wrap(error, "cannot write %s", path);
+		return error;
+	error = write_tar(manifest, compression_of(path), draft.fd, diagnostics);
+	return draft_close(&draft, error_wrap(error, "cannot write %s", path));
 }

@@ -14,6 +14,20 @@ struct output output_to_stdout(void)
 	return (struct output){ .fd = STDOUT_FILENO, .name = "standard output" };
 }
 
+struct error *output_redirect(struct output *output, const char *path)
+{
+	if (!strcmp(path, "-"))
+		return NULL;
+
+	struct error *error = draft_open(&output->draft, path, 0666);
+
+	if (!error) {
+		output->fd = output->draft.fd;
+		output->name = path;
+	}
+	return error;
+}
+
 static void send_bytes(struct output *output, const void *bytes, size_t size)
 {
 	if (output->stopped || file_write(output->fd, bytes, size))
@@ -46,9 +60,10 @@ void output_write(struct output *output, const void *bytes, size_t size)
 	send_bytes(output, bytes, size);
 }
 
-struct error *output_close(struct output *output)
+struct error *output_close(struct output *output, struct error *error)
 {
 	flush(output);
 	text_fini(&output->text);
-	return output->error;
+	error = error_first(error, output->error);
+	return output->draft.path ? draft_close(&output->draft, error) : error;
 }

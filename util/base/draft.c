@@ -1,0 +1,74 @@
+#include "util/base/draft.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/base/text.h"
+
+static char *descriptor_path(int fd)
+{
+	return xasprintf("/proc/self/fd/%d", fd);
+}
+
+static int open_unnamed(const char *folder, mode_t mode)
+{
+	// Only a link from /proc can name it afterwards.
+	return access("/proc/self/fd", F_OK) ? -1
+					     : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+}
+
+struct error *draft_open(struct draft *draft, const char *path, mode_t mode)
+{
+	AUTO_FREE char *folder = xasprintf("%.*s.", (int)(base_name(path) - path), path);
+	struct stat old;
+	bool exists = !lstat(path, &old);
+
+	*draft = (struct draft){ .fd = -1, .path = xstrdup(path) };
+	if (exists && !S_ISREG(old.st_mode)) {
+		draft->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
+	} else if (*path && (!exists || !access(path, W_OK))) {
+		draft->own_path = xasprintf("%sperfsift-%d.draft", folder, getpid());
+		draft->fd = open_unnamed(folder, mode);
+		if (draft->fd < 0) {
+			draft->fd = open(draft->own_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+					 mode);
+			draft->has_name = draft->fd >= 0;
+		}
+		if (draft->fd >= 0 && exists)
+			fchmod(draft->fd, old.st_mode & ACCESSPERMS);
+	}
+	return draft->fd < 0 ? draft_close(draft, error_from_errno("cannot write %s", path)) : NULL;
+}
+
+static bool put_in_place(struct draft *draft)
+{
+	AUTO_FREE char *unnamed = descriptor_path(draft->fd);
+
+	if (draft->own_path && !draft->has_name) {
+		if (linkat(AT_FDCWD, unnamed, AT_FDCWD, draft->own_path, AT_SYMLINK_FOLLOW))
+			return false;
+		draft->has_name = true;
+	}
+
+	// Some file systems report a full disk only now.
+	bool closed = !close(draft->fd);
+
+	draft->fd = -1;
+	return closed && (!draft->own_path || !rename(draft->own_path, draft->path));
+}
+
+struct error *draft_close(struct draft *draft, struct error *error)
+{
+	if (!error && !put_in_place(draft))
+		error = error_from_errno("cannot write %s", draft->path);
+	if (error && draft->own_path && draft->has_name)
+		unlink(draft->own_path);
+	alloc_close_at(&draft->fd);
+	free(draft->path);
+	free(draft->own_path);
+	*draft = (struct draft){ .fd = -1 };
+	return error;
+}

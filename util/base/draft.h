@@ -1,0 +1,23 @@
+/**
+ * A file that is written whole or not at all. The bytes go to a draft beside it, which takes its
+ * place at the end. What is not a regular file, such as a symlink, a pipe or a device, is written
+ * directly.
+ */
+#pragma once
+
+#include <sys/types.h>
+
+#include "util/base/error.h"
+
+struct draft {
+	int fd;
+	char *path;
+	char *own_path;	 // NULL when writing directly
+	bool has_name;	 // where it can, a draft has none until the end, so a kill leaves nothing
+};
+
+/** A new file gets @mode less the umask; one that is replaced keeps its own. */
+MUST_CHECK struct error *draft_open(struct draft *draft, const char *path, mode_t mode);
+
+/** Puts the file in place, unless there has been an @error, which is passed on. Frees the draft. */
+MUST_CHECK struct error *draft_close(struct draft *draft, struct error *error);
