@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include "cmd/input.h"
 #include "util/archive/pack.h"
 #include "util/replay/sample_pass.h"
@@ -9,14 +7,6 @@ static const struct cli_option option_group[] = {
 	  "ends in .tar, .tar.bz2, .gz, .xz or .zst (default: RECORDING.tar.bz2)" },
 	{ 0 },
 };
-
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return other && !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
 
 static char *default_output(const char *recording)
 {
@@ -91,9 +81,9 @@ struct error *archive_command(struct invocation *invocation)
 	const char *recording = input.paths.count ? input.paths.items[0] : "perf.data";
 	AUTO_FREE char *output = named ? xstrdup(named) : default_output(recording);
 
-	if (is_same_file(output, strcmp(recording, "-") ? recording : "/dev/stdin") ||
-	    is_same_file(output, input.archive))
-		return error_new("%s is an input; name another file with -o", output);
+	error = input_protect(&input, output);
+	if (error)
+		return error;
 	return pack_check_name(output) ?: input_open(invocation, &input, true, &replay)
 					  ?: write_archive(invocation, &replay, output);
 }

@@ -3,6 +3,7 @@
 
 #include "ui/text/progress.h"
 #include "util/archive/unpack.h"
+#include "util/base/arena.h"
 #include "util/base/output.h"
 
 struct command;
@@ -16,8 +17,9 @@ struct invocation {
 	struct diagnostics diagnostics;
 	struct progress progress;
 	struct unpacked_archive archive;  // from --archive; main() removes it
-	bool is_strict;			  // a warning makes it fail
-	bool asked_for_help;		  // and was given it, so the command is to do nothing more
+	struct arena arena;
+	bool is_strict;	      // a warning makes it fail
+	bool asked_for_help;  // and was given it, so the command is to do nothing more
 };
 
 struct command {
@@ -37,6 +39,7 @@ static inline struct output *invocation_output(struct invocation *invocation)
 MUST_CHECK struct error *archive_command(struct invocation *invocation);
 MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
 MUST_CHECK struct error *evlist_command(struct invocation *invocation);
+MUST_CHECK struct error *export_command(struct invocation *invocation);
 MUST_CHECK struct error *info_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
 MUST_CHECK struct error *script_command(struct invocation *invocation);

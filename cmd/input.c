@@ -3,12 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define AT(member) offsetof(struct input_options, member)
 
 const struct cli_option recording_option_group[] = {
 	{ "input", 'i', CLI_STRINGS, AT(paths), "FILE",
-	  "the recording, or - for standard input (default: perf.data)" },
+	  "a recording, or - for standard input (default: perf.data)" },
 	{ "force", 'f', CLI_FLAG, AT(force), NULL,
 	  "accepted as in perf; a file's owner is never checked" },
 	{ "jobs", 0, CLI_COUNT, AT(jobs), "N", "threads to use (default: all available cores)" },
@@ -40,6 +41,42 @@ void input_options_fini(struct input_options *options)
 {
 	vector_fini(&options->paths);
 	vector_fini(&options->debug_dirs);
+}
+
+unsigned input_jobs(const struct input_options *options)
+{
+	return min_u64(options->jobs, MAX_JOBS) ?: parallel_default_jobs();
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+	struct stat other;
+
+	return path && !stat(strcmp(path, "-") ? path : "/dev/stdin", &other) &&
+	       other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+}
+
+struct error *input_protect(const struct input_options *options, const char *output)
+{
+	struct stat file;
+
+	if (stat(output, &file) || !S_ISREG(file.st_mode))
+		return NULL;
+
+	bool is_input = is_file(options->archive, &file) || is_file(options->kallsyms, &file) ||
+			is_file(options->vmlinux, &file) ||
+			(!options->paths.count && is_file("perf.data", &file));
+
+	vector_each(path, &options->paths)
+		is_input |= is_file(*path, &file);
+	return is_input ? error_new("%s is an input; name another file to write", output) : NULL;
+}
+
+struct error *input_redirect_output(struct invocation *invocation,
+				    const struct input_options *options, const char *path)
+{
+	return path ? input_protect(options, path) ?: output_redirect(&invocation->output, path)
+		    : NULL;
 }
 
 static void choose_buildid_dir(const struct input_options *options, char folder[PATH_MAX])
@@ -78,7 +115,7 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 			     .vmlinux = options->vmlinux,
 			     .debug_roots = options->debug_dirs,
 			     .demangle = cli_chosen(options->demangle, true) },
-		.jobs = min_u64(options->jobs, MAX_JOBS) ?: parallel_default_jobs(),
+		.jobs = input_jobs(options),
 		.wants_symbols = wants_symbols,
 	};
 

@@ -24,6 +24,16 @@ extern const struct cli_option symbol_option_group[];
 
 void input_options_fini(struct input_options *options);
 
+unsigned input_jobs(const struct input_options *options);
+
+/** Refuses to have an input of @options overwritten by the file @output. */
+MUST_CHECK struct error *input_protect(const struct input_options *options, const char *output);
+
+/** Sends the invocation's output to @path, unless that is NULL. */
+MUST_CHECK struct error *input_redirect_output(struct invocation *invocation,
+					       const struct input_options *options,
+					       const char *path);
+
 /** Opens and indexes the recording. Call replay_fini() whether or not it succeeds. */
 MUST_CHECK struct error *input_open(struct invocation *invocation,
 				    const struct input_options *options, bool wants_symbols,

@@ -13,6 +13,8 @@ static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
 	  report_command },
 	{ "script", "[options]", "print every sample in time order", script_command },
+	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
+	  export_command },
 	{ "info", "[options] [RECORDING]",
 	  "show where each binary's names came from, or how to get them", info_command },
 	{ "archive", "[options] [RECORDING]",
@@ -88,7 +90,7 @@ int main(int argc, char **argv)
 
 	struct error *error = dispatch(&invocation);
 
-	error = error_first(error, output_close(invocation_output(&invocation)));
+	error = output_close(invocation_output(&invocation), error);
 	unpacked_archive_fini(&invocation.archive);
 	// Warnings come last, where a long report does not scroll them away.
 	diagnostics_sort(&invocation.diagnostics);
@@ -96,6 +98,7 @@ int main(int argc, char **argv)
 		print_message("warning: ", warning->message);
 	if (!error && invocation.is_strict && invocation.diagnostics.warnings.count)
 		error = error_new("--strict: there were warnings");
+	arena_fini(&invocation.arena);
 	diagnostics_fini(&invocation.diagnostics);
 	if (!error)
 		return 0;

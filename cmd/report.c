@@ -1,26 +1,25 @@
-#include <unistd.h>
-
-#include "cmd/input.h"
+#include "cmd/load.h"
 #include "cmd/report_plan.h"
+#include "ui/export/report_table.h"
 #include "ui/text/colour.h"
 #include "ui/text/header.h"
 #include "ui/text/report_text.h"
 #include "ui/text/stats.h"
-#include "util/replay/sample_pass.h"
-#include "util/replay/stack_walk.h"
 
 struct options {
-	struct input_options input;
-	struct view_options view;
+	struct load_options load;
 	struct row_options rows;
 	struct report_style style;
-	const char *widths, *colour;
+	const char *widths, *colour, *format_name;
+	enum table_format format;
 	bool stdio, header, header_only, stats;
 };
 
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option output_option_group[] = {
+	{ "format", 0, CLI_STRING, AT(format_name), "FORMAT",
+	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print the report as text" },
 	{ "stdio-color", 0, CLI_OPTIONAL_STRING, AT(colour), "WHEN",
 	  "always, never or auto (default: auto)" },
@@ -42,14 +41,14 @@ static const char unsupported[] =
 	" --socket-filter --raw-trace -H --hierarchy --ns --switch-on --switch-off"
 	" --show-on-off-events --total-cycles --disable-order --skip-empty --latency --parallelism ";
 
-static struct error *parse_style(struct options *options)
+static struct error *parse_style(struct options *options, int fd)
 {
 	const char *when = options->colour ?: "auto";
 	bool always = !*when || !strcmp(when, "always"), automatic = !strcmp(when, "auto");
 
 	if (!always && !automatic && strcmp(when, "never") != 0)
 		return error_new("--stdio-color: '%s' is not always, never or auto", when);
-	options->style.colour = always || (automatic && colour_is_wanted(STDOUT_FILENO));
+	options->style.colour = always || (automatic && colour_is_wanted(fd));
 	if (options->style.separator && !strcmp(options->style.separator, "."))
 		return error_new(
 			"-t: '.' cannot be the separator, as it stands in for one within a name");
@@ -66,90 +65,86 @@ static struct error *parse_style(struct options *options)
 	return NULL;
 }
 
-static struct input_traits traits_of(const struct replay *replay)
+static void write_text(const struct options *options, const struct report_plan *plan,
+		       const struct report *report, const struct recording *recording,
+		       struct output *output)
 {
-	bool has_branches = replay_has_field(replay, PERF_SAMPLE_BRANCH_STACK);
+	struct report_style style = options->style;
 
-	return (struct input_traits){
-		.has_stacks = replay_has_stacks(replay),
-		.has_branches = has_branches || !replay_has_field(replay, UINT64_MAX),
-		.prefers_branches = has_branches && replay->recording->features.has_branch_stack &&
-				    !replay_has_field(replay, PERF_SAMPLE_STACK_USER),
-	};
+	if (options->header && !style.quiet)
+		header_print(recording, &output->text);
+	else if (!style.quiet)
+		text_add(
+			&output->text,
+			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
+	style.filter = &plan->view.filter;
+	style.by_weight = plan->request.by_weight;
+	report_text_write(report, &style, output);
 }
 
-static void warn_if_empty(const struct replay *replay, const struct selection *selection)
+static struct error *make_plan(struct report_plan *plan, const struct options *options,
+			       struct input_traits traits)
 {
-	if (!input_warn_if_empty(replay) && !selection->entries.count)
-		diagnostics_warn(replay->diagnostics, 1, "no samples of %s pass the filters",
-				 replay->recording->path);
+	struct row_options rows = options->rows;
+
+	if (options->format !=
+	    TABLE_TEXT) {  // a table has no graphs, and its own rows for each event
+		rows.graph = "none";
+		rows.group = rows.group ?: CLI_OFF;
+	}
+	report_plan_fini(plan);
+	return report_plan_init(plan, &rows, &options->load.view, traits);
 }
 
-static struct error *write_report(struct invocation *invocation, struct options *options,
-				  const struct replay *replay)
+static struct error *write_report(struct invocation *invocation, const struct options *options,
+				  struct sources *sources)
 {
-	AUTO(report_plan_fini) struct report_plan plan;
+	AUTO(report_plan_fini) struct report_plan plan = { 0 };
 	AUTO(profile_fini) struct profile profile;
+	bool assumed_stacks = sources->traits.has_stacks;
 
 	profile_init(&profile);
 
-	struct error *error =
-		report_plan_init(&plan, &options->rows, &options->view, traits_of(replay))
-			?: sample_pass_run(replay, &plan.request, &profile);
+	struct error *error = make_plan(&plan, options, sources->traits)
+				      ?: sources_read(sources, &plan.request, &profile);
 
+	if (!error && sources->traits.has_stacks != assumed_stacks)
+		error = make_plan(&plan, options, sources->traits);
+	error = error
+			?: selection_choose_event(&plan.view.selection, &profile,
+						  options->load.event);
 	if (error)
 		return error;
-	view_transform(&options->view, &profile);
+	if (options->rows.graph && !sources->traits.has_stacks &&
+	    !starts_with(options->rows.graph, "n"))
+		diagnostics_warn(&invocation->diagnostics, 1,
+				 "%s has no call chains to draw; record with 'perf record -g'",
+				 sources->title);
 
 	AUTO(selection_fini) struct selection selection;
 	AUTO(report_fini) struct report report;
 
-	diagnostics_begin_stage(replay->diagnostics, "sorting", 0);
-	plan.report.jobs = replay->jobs;
-	selection_init(&selection, &profile, &plan.view.selection);
+	diagnostics_begin_stage(&invocation->diagnostics, "sorting", 0);
+	plan.report.jobs = input_jobs(&options->load.input);
+	view_select(&plan.view, &options->load.view, &profile, &invocation->diagnostics,
+		    &selection);
 	report_init(&report, &profile, &selection, &plan.report);
-	warn_if_empty(replay, &selection);
-	if (options->rows.graph && !traits_of(replay).has_stacks &&
-	    !starts_with(options->rows.graph, "n"))
-		diagnostics_warn(replay->diagnostics, 1,
-				 "%s has no call chains to draw; record with 'perf record -g'",
-				 replay->recording->path);
-
-	struct output *output = invocation_output(invocation);
-
-	if (options->header && !options->style.quiet)
-		header_print(replay->recording, &output->text);
-	else if (!options->style.quiet)
-		text_add(
-			&output->text,
-			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
-
-	struct report_style style = options->style;
-
-	style.filter = &plan.view.filter;
-	style.by_weight = plan.request.by_weight;
-	report_text_write(&report, &style, output);
+	if (options->format == TABLE_TEXT)
+		write_text(options, &plan, &report, sources->replay.recording,
+			   invocation_output(invocation));
+	else
+		report_table_write(&report, options->format, invocation_output(invocation));
 	return NULL;
 }
 
-static struct error *run(struct invocation *invocation, struct options *options)
+static struct error *describe_recording(struct invocation *invocation,
+					const struct options *options)
 {
 	AUTO(replay_fini) struct replay replay = { 0 };
-	AUTO(report_plan_fini) struct report_plan trial;
-	// Planned once before the recording is read, so that a mistyped key is refused at once.
-	struct error *error = report_plan_init(&trial, &options->rows, &options->view,
-					       (struct input_traits){ .has_branches = true })
-				      ?: parse_style(options);
-	bool has_rows = !options->header_only && !options->stats;
+	struct error *error = input_open(invocation, &options->load.input, false, &replay);
 
-	if (!error)
-		error = input_open(invocation, &options->input,
-				   has_rows && (trial.request.symbols || trial.request.lines),
-				   &replay);
 	if (error)
 		return error;
-	if (has_rows)
-		return write_report(invocation, options, &replay);
 	if (options->header || options->header_only)
 		header_print(replay.recording, &invocation_output(invocation)->text);
 	if (!options->header_only)
@@ -157,20 +152,63 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	return NULL;
 }
 
+static struct error *check_format(struct options *options)
+{
+	const char *path = options->load.output ?: "", *name = options->format_name;
+	struct error *error = table_format_parse(name
+							 ?: ends_with(path, ".json") ? "json"
+						    : ends_with(path, ".csv")	     ? "csv"
+										     : NULL,
+						 &options->format);
+	bool describes = options->header || options->header_only || options->stats;
+
+	if (error)
+		return error;
+	if (options->header && options->load.input.paths.count > 1)
+		return error_new("--header describes one recording; give -i once");
+	if (options->format != TABLE_TEXT &&
+	    (describes || options->style.separator || options->widths))
+		return error_new(
+			"--header, --stats, -t and -w are for text; leave them out with JSON or CSV");
+	if (options->format != TABLE_TEXT && options->rows.graph &&
+	    !starts_with(options->rows.graph, "n"))
+		return error_new(
+			"JSON and CSV reports have no call graphs; use 'perfsift stacks' or 'perfsift functions'");
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation, struct options *options)
+{
+	AUTO(sources_fini) struct sources sources = { 0 };
+	AUTO(report_plan_fini) struct report_plan trial = { 0 };
+	const struct input_options *input = &options->load.input;
+	struct error *error = check_format(options);
+
+	// Planned once before the input is read, so that a mistyped key is refused at once.
+	error = error ?: make_plan(&trial, options, (struct input_traits){ .has_branches = true });
+	error = error ?: input_redirect_output(invocation, input, options->load.output);
+	error = error ?: parse_style(options, invocation->output.fd);
+	if (error)
+		return error;
+	if (options->header_only || options->stats)
+		return describe_recording(invocation, options);
+	return sources_open(&sources, invocation, input,
+			    trial.request.symbols || trial.request.lines)
+		       ?: write_report(invocation, options, &sources);
+}
+
 struct error *report_command(struct invocation *invocation)
 {
 	struct options options = { .rows.percent_limit = -1 };
-	const struct cli_group groups[] = {
-		{ recording_option_group, &options.input }, { row_option_group, &options.rows },
-		{ view_option_group, &options.view },	    { output_option_group, &options },
-		{ symbol_option_group, &options.input },    { 0 },
-	};
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&options.load, { row_option_group, &options.rows },
+				   { output_option_group, &options });
 	struct error *error =
 		cli_parse(&(struct cli){ groups, .unsupported = unsupported }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	input_options_fini(&options.input);
+	load_options_fini(&options.load);
 	vector_fini(&options.style.widths);
 	return error;
 }

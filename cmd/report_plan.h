@@ -1,6 +1,7 @@
 /** From report's options and what the input holds to what is read, analysed and shown. */
 #pragma once
 
+#include "cmd/sources.h"
 #include "cmd/view.h"
 #include "util/analysis/report.h"
 
@@ -15,12 +16,6 @@ struct row_options {
 };
 
 extern const struct cli_option row_option_group[];
-
-struct input_traits {
-	bool has_stacks;
-	bool has_branches;
-	bool prefers_branches;	// it was recorded for their sake
-};
 
 /** It points into itself, so it must not move. */
 struct report_plan {

@@ -84,8 +84,14 @@ void view_fini(struct view *view)
 		regfree(&view->parent);
 }
 
-void view_transform(const struct view_options *options, struct profile *profile)
+void view_select(const struct view *view, const struct view_options *options,
+		 struct profile *profile, struct diagnostics *diagnostics,
+		 struct selection *selection)
 {
 	if (options->partial_root)
 		profile_gather_partial_stacks(profile);
+	selection_init(selection, profile, &view->selection);
+	if (!selection->entries.count &&
+	    (profile->entries.count || options->times || options->cpus))
+		diagnostics_warn(diagnostics, 1, "no samples pass the filters");
 }

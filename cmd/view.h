@@ -34,5 +34,7 @@ MUST_CHECK struct error *view_init(struct view *view, const struct view_options 
 				   bool needs_parent, struct request *request);
 void view_fini(struct view *view);
 
-/** Makes the changes that @options ask for to a finished profile. */
-void view_transform(const struct view_options *options, struct profile *profile);
+/** Makes the changes that @options ask for to a finished profile, and selects from it. */
+void view_select(const struct view *view, const struct view_options *options,
+		 struct profile *profile, struct diagnostics *diagnostics,
+		 struct selection *selection);

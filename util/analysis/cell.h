@@ -9,6 +9,7 @@
 
 enum cell_form {
 	CELL_TEXT,
+	CELL_ABSENT,  // of a label that the sample lacks; its text says so
 	CELL_NUMBER,
 	CELL_CPU,	     // 003
 	CELL_TIME,	     // 12.300000, from nanoseconds

@@ -1,10 +1,34 @@
 #include "util/analysis/selection.h"
 
+#include "util/base/text.h"
+
 void selection_request(const struct selection_options *options, struct request *request)
 {
 	filter_request(options->filter, request);
 	request->symbols |= options->hide_unresolved || options->parent;
 	request->stacks |= options->skip_inner || options->parent;
+}
+
+struct error *selection_choose_event(struct selection_options *options,
+				     const struct profile *profile, const char *name)
+{
+	AUTO(text_fini) struct text known = { 0 };
+
+	for (uint32_t i = 0; name && i < profile->events.count; i++) {
+		const char *own = profile->events.items[i].name;
+		bool is_exact = !strcmp(own, name);
+
+		if (is_exact || (!options->only_event && starts_with(own, name) &&
+				 strchr(":/", own[strlen(name)])))
+			options->only_event = i + 1;
+		if (is_exact)
+			break;
+		text_printf(&known, " %s", own);
+	}
+	if (name && !options->only_event)
+		return error_new("--event: there is no '%s'; choose from:%s", name,
+				 text_string(&known));
+	return NULL;
 }
 
 static void find_parents(struct selection *selection, const struct profile *profile,
@@ -74,6 +98,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 
 	*selection = (struct selection){ 0 };
 	vector_resize(&selection->totals, profile->events.count);
+	vector_resize(&selection->shown, profile->events.count);
 	vector_reserve(&selection->entries, profile->entries.count);
 	if (options->parent)
 		find_parents(selection, profile, options->parent);
@@ -84,15 +109,18 @@ void selection_init(struct selection *selection, const struct profile *profile,
 
 		const struct frame *leaf = profile_frame(profile, entry.leaf);
 
-		if (options->hide_unresolved && !leaf->function.n)
+		if ((options->hide_unresolved && !leaf->function.n) ||
+		    (options->only_event && entry.event + 1U != options->only_event))
 			continue;
 
 		bool shown = labels_pass[entry.labels.n] &&
 			     (!tests_frames || frame_passes(profile, filter, leaf)) &&
 			     (!options->exclude_other || selection_parent(selection, &entry).n);
 
-		if (shown)
+		if (shown) {
 			vector_push(&selection->entries, entry);
+			weight_add(&selection->shown.items[entry.event], entry.weight);
+		}
 		if (shown || !options->relative)
 			weight_add(&selection->totals.items[entry.event], entry.weight);
 	}
@@ -102,5 +130,6 @@ void selection_fini(struct selection *selection)
 {
 	vector_fini(&selection->entries);
 	vector_fini(&selection->totals);
+	vector_fini(&selection->shown);
 	vector_fini(&selection->parent_of_stack);
 }

@@ -13,15 +13,22 @@ struct selection_options {
 	uint64_t skip_inner;	// charge each sample to this caller, or to its outermost
 	const regex_t *parent;	// or NULL
 	bool exclude_other;	// hide samples that have no parent
+	uint32_t only_event;	// its position plus 1; 0 for all
 };
 
 struct selection {
 	VECTOR(struct entry) entries;	   // with --skip-inner, two of them may be equal
 	VECTOR(struct weight) totals;	   // for each event
+	VECTOR(struct weight) shown;	   // the same, of the entries alone
 	VECTOR(frame_id) parent_of_stack;  // empty without a parent pattern
 };
 
 void selection_request(const struct selection_options *options, struct request *request);
+
+/** Keeps only the event called @name, with or without its modifiers; all if @name is NULL. */
+MUST_CHECK struct error *selection_choose_event(struct selection_options *options,
+						const struct profile *profile, const char *name);
+
 void selection_init(struct selection *selection, const struct profile *profile,
 		    const struct selection_options *options);
 void selection_fini(struct selection *selection);

@@ -32,22 +32,41 @@ static void reverse(uint32_t *items, size_t first, size_t end)
 	}
 }
 
-void sites_of_stack(const struct sites *sites, stack_id stack, enum chain_order order,
-		    const uint32_t *key_of_site, struct u32_vector *cursor)
+static void add_sites(const struct sites *sites, struct stack_node node, enum chain_order order,
+		      const uint32_t *key_of_site, struct u32_vector *cursor)
 {
 	const uint32_t *first_of_frame = sites->first_of_frame.items;
 	size_t start = cursor->count;
 
-	for (uint64_t left = sites->max_stack; stack.n && left; left--) {
-		struct stack_node node = profile_stack(sites->profile, stack);
+	for (uint64_t left = sites->max_stack; node.frame.n && left; left--) {
 		uint32_t end = first_of_frame[node.frame.n + 1];
 
 		for (uint32_t site = first_of_frame[node.frame.n]; site < end; site++)
 			vector_push(cursor, key_of_site ? key_of_site[site] : site);
-		stack = node.caller;
+		node = profile_stack(sites->profile, node.caller);
 	}
 	if (order == ORDER_CALLER)
 		reverse(cursor->items, start, cursor->count);
+}
+
+void sites_of_stack(const struct sites *sites, stack_id stack, enum chain_order order,
+		    const uint32_t *key_of_site, struct u32_vector *cursor)
+{
+	add_sites(sites, profile_stack(sites->profile, stack), order, key_of_site, cursor);
+}
+
+void sites_of_entry(const struct sites *sites, const struct entry *entry, enum chain_order order,
+		    const uint32_t *key_of_site, struct u32_vector *cursor)
+{
+	struct stack_node top = profile_stack(sites->profile, entry->stack);
+	const struct frame *leaf = profile_frame(sites->profile, entry->leaf);
+	const struct frame *innermost = profile_frame(sites->profile, top.frame);
+	// A precise event's own address lies a little before the one at which its stack was taken.
+	bool is_leaf = top.frame.n && leaf->function.n == innermost->function.n &&
+		       leaf->dso.n == innermost->dso.n;
+
+	add_sites(sites, (struct stack_node){ is_leaf ? top.caller : entry->stack, entry->leaf },
+		  order, key_of_site, cursor);
 }
 
 const char *site_inlined_name(const struct profile *profile, struct site site)

@@ -44,6 +44,13 @@ enum chain_order {
 void sites_of_stack(const struct sites *sites, stack_id stack, enum chain_order order,
 		    const uint32_t *key_of_site, struct u32_vector *cursor);
 
+/**
+ * The same for an entry, whose chain always ends in the function that the sample itself was in,
+ * even if it has no stack or its stack lacks that part.
+ */
+void sites_of_entry(const struct sites *sites, const struct entry *entry, enum chain_order order,
+		    const uint32_t *key_of_site, struct u32_vector *cursor);
+
 /** The name of the site's function if that is an inlined one; else NULL. */
 const char *site_inlined_name(const struct profile *profile, struct site site);
 

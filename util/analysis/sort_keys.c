@@ -285,7 +285,7 @@ struct cell sort_key_cell(struct key_input input)
 
 		input.value = profile_label(input.profile, input.labels, position);
 		if (input.value == LABEL_ABSENT)
-			return text_cell("N/A");
+			return (struct cell){ .form = CELL_ABSENT, .text = "N/A" };
 		if (input.profile->labels.items[position].type == LABEL_FRAME)
 			input.site = (struct site){ { input.value }, WHOLE_FRAME };
 	}

@@ -112,3 +112,44 @@ void merge_finish(struct merge *merge)
 	vector_fini(&merge->label_sets);
 	vector_fini(&merge->entries);
 }
+
+/** A name can occur twice in a recording, so each event of the target is matched at most once. */
+static void match_events(struct merge *merge)
+{
+	struct profile *target = merge->target;
+	AUTO_FREE bool *taken =
+		xcalloc(target->events.count + merge->source->events.count, sizeof(*taken));
+
+	vector_each(event, &merge->source->events) {
+		uint32_t match = 0;
+
+		while (match < target->events.count &&
+		       (taken[match] || strcmp(target->events.items[match].name, event->name) != 0))
+			match++;
+		taken[match] = true;
+		vector_push(&merge->events, match);
+		if (match < target->events.count) {
+			target->events.items[match].lost_samples += event->lost_samples;
+			target->events.items[match].has_stacks |= event->has_stacks;
+			continue;
+		}
+
+		struct profile_event added = *event;
+		uint32_t leader = merge->events.items[event->leader];
+
+		// A group's members must follow each other.
+		added.leader =
+			match && vector_last(&target->events).leader == leader ? leader : match;
+		profile_add_event(target, added);
+	}
+}
+
+void merge_profile(struct profile *target, struct profile *source)
+{
+	struct merge merge;
+
+	profile_detach(source);
+	merge_init(&merge, target, source);
+	match_events(&merge);
+	merge_finish(&merge);
+}

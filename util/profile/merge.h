@@ -24,3 +24,6 @@ void merge_step(struct merge *merge);
 
 /** Takes a last step, adds the weights, and frees the merge. */
 void merge_finish(struct merge *merge);
+
+/** Adds all of the finished @source, which it detaches. Events are matched by name. */
+void merge_profile(struct profile *target, struct profile *source);

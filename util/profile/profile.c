@@ -27,6 +27,12 @@ void profile_fini(struct profile *profile)
 	interner_fini(&profile->strings);
 }
 
+void profile_detach(struct profile *profile)
+{
+	vector_each(dso, &profile->dsos)
+		dso->origin = NULL;
+}
+
 void profile_seal(struct profile *profile)
 {
 	table_index_fini(&profile->entries.index);

@@ -50,6 +50,9 @@ labels_id profile_add_label_set(struct profile *profile, const uint64_t *values)
 /** The value of the label at @position, which may be -1; or LABEL_ABSENT. */
 uint64_t profile_label(const struct profile *profile, labels_id labels, ptrdiff_t position);
 
+/** Forgets the machine that the DSOs came from, which is about to go. */
+void profile_detach(struct profile *profile);
+
 /** Frees the hash indexes, after which nothing more may be added. */
 void profile_seal(struct profile *profile);
 

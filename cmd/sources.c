@@ -1,0 +1,84 @@
+#include "cmd/sources.h"
+
+#include "util/profile/merge.h"
+#include "util/replay/sample_pass.h"
+#include "util/replay/stack_walk.h"
+
+static struct input_traits traits_of(const struct replay *replay)
+{
+	bool has_branches = replay_has_field(replay, PERF_SAMPLE_BRANCH_STACK);
+
+	return (struct input_traits){
+		.has_stacks = replay_has_stacks(replay),
+		.has_branches = has_branches || !replay_has_field(replay, UINT64_MAX),
+		.prefers_branches = has_branches && replay->recording->features.has_branch_stack &&
+				    !replay_has_field(replay, PERF_SAMPLE_STACK_USER),
+	};
+}
+
+static struct error *open_source(struct sources *sources, size_t number, bool wants_symbols)
+{
+	struct input_options one = *sources->options;
+
+	if (one.paths.count) {
+		one.paths.items += number;
+		one.paths.count = 1;
+	}
+	replay_fini(&sources->replay);
+	return input_open(sources->invocation, &one, wants_symbols, &sources->replay);
+}
+
+static struct error *read_source(struct sources *sources, const struct request *request,
+				 struct profile *profile)
+{
+	input_warn_if_empty(&sources->replay);
+	return sample_pass_run(&sources->replay, request, profile);
+}
+
+struct error *sources_open(struct sources *sources, struct invocation *invocation,
+			   const struct input_options *options, bool wants_symbols)
+{
+	size_t count = options->paths.count;
+	const char *first = count ? base_name(options->paths.items[0]) : "perf.data";
+
+	*sources = (struct sources){ .invocation = invocation, .options = options };
+	sources->title =
+		count > 1 ? arena_printf(&invocation->arena, "%s and %zu more", first, count - 1)
+			  : first;
+
+	struct error *error = open_source(sources, 0, wants_symbols);
+
+	if (error)
+		return error;
+	sources->traits = traits_of(&sources->replay);
+	sources->traits.has_stacks |= count > 1;
+	return NULL;
+}
+
+struct error *sources_read(struct sources *sources, const struct request *request,
+			   struct profile *profile)
+{
+	struct error *error = NULL;
+
+	if (sources->options->paths.count <= 1)
+		return read_source(sources, request, profile);
+	for (size_t i = 0; i < sources->options->paths.count && !error; i++) {
+		AUTO(profile_fini) struct profile part;
+
+		profile_init(&part);
+		error = i ? open_source(sources, i, request->symbols) : NULL;
+		error = error ?: read_source(sources, request, &part);
+		if (!error)
+			merge_profile(profile, &part);
+	}
+	profile_seal(profile);
+	sources->traits.has_stacks = false;
+	vector_each(event, &profile->events)
+		sources->traits.has_stacks |= event->has_stacks;
+	return error;
+}
+
+void sources_fini(struct sources *sources)
+{
+	replay_fini(&sources->replay);
+}

@@ -1,0 +1,44 @@
+#include "ui/export/exporters.h"
+
+#include "ui/export/folded.h"
+
+static const struct exporter exporters[] = {
+	{ "folded", ".folded .collapsed", folded_request, folded_write, false },
+};
+
+/** The length of the longest of the exporter's endings that @path has. */
+static size_t matching_ending(const struct exporter *exporter, const char *path)
+{
+	AUTO_FREE char *endings = xstrdup(exporter->endings);
+	size_t longest = 0;
+
+	for (char *rest = endings, *ending; (ending = strsep(&rest, " "));)
+		if (ends_with(path, ending))
+			longest = max_u64(longest, strlen(ending));
+	return longest;
+}
+
+struct error *exporter_choose(const char *name, const char *path, const struct exporter **chosen)
+{
+	AUTO(text_fini) struct text known = { 0 };
+	size_t best = 0;
+
+	for (const struct exporter *exporter = exporters;
+	     exporter < exporters + ARRAY_LEN(exporters); exporter++) {
+		size_t fit = name ? !strcmp(name, exporter->name)
+				  : matching_ending(exporter, path ?: "");
+
+		if (fit > best) {
+			best = fit;
+			*chosen = exporter;
+		}
+		text_printf(&known, " %s", exporter->name);
+	}
+	if (best)
+		return NULL;
+	if (name)
+		return error_new("--format: '%s' is unknown; choose from:%s", name,
+				 text_string(&known));
+	return error_new("the format does not follow from %s; give --format, one of:%s",
+			 path ?: "standard output", text_string(&known));
+}

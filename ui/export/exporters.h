@@ -1,0 +1,20 @@
+/** The formats of `export`: one row each. */
+#pragma once
+
+#include "util/analysis/subject.h"
+#include "util/base/output.h"
+
+struct exporter {
+	const char *name;
+	const char *endings;  // of the file names that mean this format, with spaces between
+	/** Adds what it needs beyond stacks and symbols, and inlines if those are on. May be NULL.
+	 */
+	void (*request)(struct request *request);
+	/** The output's name is that of its file, if it has one. */
+	struct error *(*write)(const struct subject *subject, struct output *output);
+	bool is_binary;	 // and so is not written to a terminal
+};
+
+/** The format called @name or, if that is NULL, the one with the longest ending that @path has. */
+MUST_CHECK struct error *exporter_choose(const char *name, const char *path,
+					 const struct exporter **chosen);

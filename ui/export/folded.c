@@ -1,0 +1,82 @@
+#include "ui/export/folded.h"
+
+#include "util/analysis/calltree.h"
+
+void folded_request(struct request *request)
+{
+	request_label(request, "comm");
+}
+
+/** The number of @name as it can stand in a line. Frames that read the same are the same here. */
+static uint32_t add_word(struct interner *words, const char *name)
+{
+	AUTO(text_fini) struct text word = { 0 };
+
+	text_add_visible(&word, *name ? name : "[unknown]");
+	vector_each(c, &word)
+		if (*c == ';')	// the format has no way to escape its separator
+			*c = ':';
+	return interner_add(words, word.items, word.count);
+}
+
+static void gather(const struct subject *subject, struct interner *words, struct calltree *tree)
+{
+	const struct profile *profile = &subject->profile;
+	const struct routines *routines = &subject->routines;
+	AUTO_VECTOR struct u32_vector word_of_routine = { 0 }, word_of_site = { 0 }, cursor = { 0 };
+	AUTO(u64_map_fini) struct u64_map word_of_comm = { 0 };	 // plus 1
+	ptrdiff_t comm_label = profile_find_label(profile, "comm");
+	uint32_t event = subject_only_event(subject);
+
+	vector_each(routine, &routines->all)
+		vector_push(&word_of_routine, add_word(words, routine->name));
+	vector_each(routine, &routines->of_site)
+		vector_push(&word_of_site, word_of_routine.items[*routine]);
+	vector_each(entry, &subject->selection.entries) {
+		uint64_t comm = profile_label(profile, entry->labels, comm_label);
+
+		if (entry->event != event)
+			continue;
+		cursor.count = 0;
+		if (comm != LABEL_ABSENT) {
+			uint64_t *word = u64_map_at(&word_of_comm, comm);
+
+			*word = *word ?: add_word(words, interner_get(&profile->strings, comm)) + 1;
+			vector_push(&cursor, *word - 1);
+		}
+		sites_of_entry(&routines->sites, entry, ORDER_CALLER, word_of_site.items, &cursor);
+		calltree_append(tree, 0, cursor.items, cursor.count, entry->weight);
+	}
+	calltree_finish(tree);
+}
+
+struct error *folded_write(const struct subject *subject, struct output *output)
+{
+	AUTO(interner_fini) struct interner words = { 0 };
+	AUTO(calltree_fini) struct calltree tree;
+	AUTO(text_fini) struct text line = { 0 };
+	AUTO_VECTOR struct u64_vector starts = { 0 };
+
+	calltree_init(&tree);
+	gather(subject, &words, &tree);
+	for (struct calltree_walk walk = { 0 }; !output->stopped && calltree_step(&tree, &walk);) {
+		const struct calltree_node *node = &tree.nodes.items[walk.node];
+
+		if (walk.leaving) {
+			line.count = vector_pop(&starts);
+			continue;
+		}
+		vector_push(&starts, line.count);
+		for (uint32_t i = 0; i < node->length; i++) {
+			text_add(&line, line.count ? ";" : "");
+			text_add(&line, interner_get(&words, calltree_keys(&tree, walk.node)[i]));
+		}
+		if (node->self.samples) {
+			output_write(output, line.items, line.count);
+			text_add_char(&output->text, ' ');
+			text_add_decimal(&output->text, node->self.period, 0, ' ');
+			text_add_char(&output->text, '\n');
+		}
+	}
+	return NULL;
+}
