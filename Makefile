@@ -50,9 +50,11 @@ $(BUILD)/libperfsift.a: $(LIBRARY_OBJECTS) $(BUILD)/members
 	@$(RM) $@
 	@$(AR) rcs $@ $(LIBRARY_OBJECTS)
 
+# The compiler does not list the files that util/base/embed.h pulls in, so sed adds them.
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c -o $@ $<
+	@sed -n 's|^EMBED(.*"\(.*\)");.*|$@: \1\n\1:|p' $< >>$(@:.o=.d)
 
 $(BUILD)/flags: FORCE
 	@$(call remember,ALL_FLAGS,$(call require,build))
