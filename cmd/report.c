@@ -35,7 +35,7 @@ static const struct cli_option output_option_group[] = {
 
 static const char unsupported[] =
 	" -D --dump-raw-trace -v --verbose --tasks --mmaps --ignore-vmlinux -m --modules -T --threads"
-	" --pretty --tui --gtk --ignore-callees --symbol-filter -I --show-info --source --asm-raw"
+	" --pretty --tui --stdio2 --gtk --ignore-callees --symbol-filter -I --show-info --source --asm-raw"
 	" -M --disassembler-style --prefix --prefix-strip --objdump --addr2line --group-sort-idx"
 	" --branch-history --demangle-kernel --samples --show-ref-call-graph --stitch-lbr"
 	" --socket-filter --raw-trace -H --hierarchy --ns --switch-on --switch-off"
@@ -82,6 +82,18 @@ static void write_text(const struct options *options, const struct report_plan *
 	report_text_write(report, &style, output);
 }
 
+static bool asks_for_graphs(const struct options *options)
+{
+	return options->rows.inverted ||
+	       (options->rows.graph && !starts_with(options->rows.graph, "n"));
+}
+
+static bool asks_for_stacks(const struct options *options)
+{
+	return asks_for_graphs(options) || options->rows.children == CLI_ON ||
+	       options->load.view.skip_inner || options->load.view.parent;
+}
+
 static struct error *make_plan(struct report_plan *plan, const struct options *options,
 			       struct input_traits traits)
 {
@@ -115,11 +127,14 @@ static struct error *write_report(struct invocation *invocation, const struct op
 						  options->load.event);
 	if (error)
 		return error;
-	if (options->rows.graph && !sources->traits.has_stacks &&
-	    !starts_with(options->rows.graph, "n"))
+	if (!sources->traits.has_stacks && profile.entries.count && asks_for_stacks(options))
 		diagnostics_warn(&invocation->diagnostics, 1,
-				 "%s has no call chains to draw; record with 'perf record -g'",
+				 "%s has no call chains; record with 'perf record -g'",
 				 sources->title);
+	if (plan.request.by_branch && asks_for_stacks(options))
+		diagnostics_warn(
+			&invocation->diagnostics, 1,
+			"branches are counted, which have no call chains; give --no-branch-stack for those");
 
 	AUTO(selection_fini) struct selection selection;
 	AUTO(report_fini) struct report report;
@@ -170,8 +185,7 @@ static struct error *check_format(struct options *options)
 	    (describes || options->style.separator || options->widths))
 		return error_new(
 			"--header, --stats, -t and -w are for text; leave them out with JSON or CSV");
-	if (options->format != TABLE_TEXT && options->rows.graph &&
-	    !starts_with(options->rows.graph, "n"))
+	if (options->format != TABLE_TEXT && asks_for_graphs(options))
 		return error_new(
 			"JSON and CSV reports have no call graphs; use 'perfsift stacks' or 'perfsift functions'");
 	return NULL;

@@ -28,7 +28,7 @@ const struct cli_option view_option_group[] = {
 	{ "inline", 0, CLI_CHOICE, AT(inlines), NULL,
 	  "show inlined calls as frames (default: on)" },
 	{ "max-stack", 0, CLI_COUNT, AT(max_stack), "N",
-	  "keep only the N innermost frames (default: all)" },
+	  "keep only the N innermost frames (default: 0, for all)" },
 	{ "skip-inner", 0, CLI_COUNT, AT(skip_inner), "N", "charge each sample to its Nth caller" },
 	{ "partial-root", 0, CLI_FLAG, AT(partial_root), NULL,
 	  "gather stacks that were cut short under [partial]" },

@@ -74,6 +74,11 @@ static void add_events(const struct recording *recording, struct profile *profil
 
 static void warn_of_missing_labels(const struct replay *replay, const struct request *request)
 {
+	if (request->by_weight && !replay_has_field(replay, PERF_SAMPLE_WEIGHT_TYPE))
+		diagnostics_warn(
+			replay->diagnostics, 1,
+			"%s: the samples have no weight, so each counts as 1; record with 'perf mem record'",
+			replay->recording->path);
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
 
