@@ -1,9 +1,16 @@
 #include "ui/export/exporters.h"
 
+#include "ui/export/callgrind.h"
+#include "ui/export/firefox.h"
 #include "ui/export/folded.h"
+#include "ui/export/speedscope.h"
+#include "ui/export/tracks.h"
 
 static const struct exporter exporters[] = {
 	{ "folded", ".folded .collapsed", folded_request, folded_write, false },
+	{ "speedscope", ".speedscope .speedscope.json", tracks_request, speedscope_write, false },
+	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, false },
+	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write, false },
 };
 
 /** The length of the longest of the exporter's endings that @path has. */
