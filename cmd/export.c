@@ -5,7 +5,7 @@
 
 static const struct cli_option option_group[] = {
 	{ "format", 0, CLI_STRING, 0, "FORMAT",
-	  "folded, pprof, speedscope, firefox, callgrind or html (default: by the file's ending)" },
+	  "folded, pprof, speedscope, firefox, callgrind, svg or html (default: by the file's ending)" },
 	{ 0 },
 };
 

@@ -13,6 +13,8 @@ static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
 	  report_command },
 	{ "script", "[options]", "print every sample in time order", script_command },
+	{ "flamegraph", "[options] -o FILE.svg", "draw the stacks as a flame graph",
+	  flamegraph_command },
 	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
 	  export_command },
 	{ "info", "[options] [RECORDING]",

@@ -100,7 +100,8 @@ class Browser:
             {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}])
         for url in "about:blank", Path(path).resolve().as_uri() + fragment:
             self.loaded = False
-            self.call("Page.navigate", url=url)
+            if failure := self.call("Page.navigate", url=url).get("errorText"):
+                raise RuntimeError(f"{url}: {failure}")
             while not self.loaded:
                 self.receive()
 

@@ -2,6 +2,7 @@
 
 #include "ui/export/callgrind.h"
 #include "ui/export/firefox.h"
+#include "ui/export/flamegraph.h"
 #include "ui/export/folded.h"
 #include "ui/export/speedscope.h"
 #include "ui/export/tracks.h"
@@ -11,6 +12,7 @@ static const struct exporter exporters[] = {
 	{ "speedscope", ".speedscope .speedscope.json", tracks_request, speedscope_write, false },
 	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, false },
 	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write, false },
+	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, false },
 };
 
 /** The length of the longest of the exporter's endings that @path has. */

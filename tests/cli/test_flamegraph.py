@@ -1,0 +1,268 @@
+"""The flame graph: its geometry as XML, and its behaviour in a browser."""
+import re
+from collections import Counter, namedtuple
+from xml.etree import ElementTree
+
+from support.browser import BrowserTest
+from support.harness import ROOT
+from support.perfwriter import SECOND, Event
+from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
+
+MARGIN, ROW, MS = 12, 16, 1000000
+WIDTH = "--width", 1000 + 2 * MARGIN  # so that a pixel is a thousandth
+STACKS = {"main;parse;leaf": 300, "main;eval;leaf": 100, "main;eval;eval": 400, "main": 200}
+DEMO = "-i", ROOT / "tests/demo/primes.data", "--symfs", ROOT / "tests/demo/symfs"
+JIT = 0x7e0000000000
+HOSTILE = {b"</script><script>alert(1)</script>": "</script><script>alert(1)</script>",
+           b"]]>\"'&amp;<!--": "]]>\"'&amp;<!--",
+           b"=a;\x1b[31m\xff": r"=a;\x1b[31m\xff",
+           "λ\uffff".encode(): r"λ\xef\xbf\xbf"}
+THIN = "(too thin to draw)"
+
+Box = namedtuple("Box", "name x width y fill tooltip label")
+
+
+def boxes_of(svg):
+    """With positions in whole pixels from the margin, and the gap after a box counted in."""
+    boxes = []
+    for group in ElementTree.fromstring(svg).find("*[@id='frames']"):
+        title, rect, *label = group
+        width = float(rect.get("width"))
+        boxes.append(Box(title.text.split("\n")[0], round(float(rect.get("x")) - MARGIN),
+                         round(width + min(width / 3, 0.6)), int(rect.get("y")), rect.get("fill"),
+                         title.text, label[0].text if label else ""))
+    return boxes
+
+
+def shape(boxes):
+    """(name, x, width, rows above the lowest) of each box."""
+    floor = max(box.y for box in boxes)
+    return sorted((box.name, box.x, box.width, (floor - box.y) // ROW) for box in boxes)
+
+
+def texts(svg, group):
+    root = ElementTree.fromstring(svg)
+    return [text.text for text in root.findall(f"*[@id='{group}']/{{*}}text")]
+
+
+class FlameTest(SceneTest):
+    def svg(self, data, *arguments):
+        return self.perfsift("flamegraph", "-i", data, *WIDTH, *arguments).stdout
+
+    def boxes(self, data, *arguments):
+        return boxes_of(self.svg(data, *arguments))
+
+    def timeline(self, *samples):
+        """From (millisecond, tid, "main;leaf")."""
+        data = self.recording(Event(fields=CHAINS))
+        for tid in sorted({tid for _, tid, _ in samples} - {PID}):
+            data.fork(PID, PID, tid=tid)
+        for time, tid, stack in samples:
+            ip, *callers = map(self.address, reversed(stack.split(";")))
+            data.sample(PID, ip, callers=callers, tid=tid, time=5 * SECOND + time * MS)
+        return data
+
+    def hostile(self):
+        data = self.recording(Event(fields=CHAINS))
+        data.comm(PID, "<a\n&\x01>")
+        data.mmap2(PID, JIT, 0x1000, "//anon", JIT)
+        self.write(f"tmp/perf-{PID}.map", b"".join(
+            b"%x 10 %s\n" % (JIT + 16 * i, name) for i, name in enumerate(HOSTILE)))
+        for i in range(len(HOSTILE)):
+            data.sample(PID, JIT + 16 * i)
+        return data, "--symfs", self.folder, "--title", "</title><script>alert(2)</script>"
+
+
+class Graph(FlameTest):
+    def test_widths_are_periods_and_siblings_are_in_order_of_name(self):
+        self.assertEqual(shape(self.boxes(self.stacks(STACKS))), [
+            ("all", 0, 1000, 0), ("app", 0, 1000, 1), ("eval", 0, 400, 4), ("eval", 0, 500, 3),
+            ("leaf", 400, 100, 4), ("leaf", 500, 300, 4), ("main", 0, 1000, 2),
+            ("parse", 500, 300, 3)])
+
+    def test_reverse_merges_from_the_leaf(self):
+        rows = shape(self.boxes(self.stacks(STACKS), "--reverse"))
+        self.assertEqual([row[:3] for row in rows if row[3] == 1],
+                         [("eval", 0, 400), ("leaf", 400, 400), ("main", 800, 200)])
+        self.assertIn(("parse", 500, 300, 2), rows)
+
+    def test_icicle_is_the_mirror_image(self):
+        upright, hanging = (self.boxes(self.stacks(STACKS), *how) for how in ([], ["--icicle"]))
+        self.assertEqual(shape(upright), shape([box._replace(y=-box.y) for box in hanging]))
+
+    def test_periods_and_shares_are_those_of_report(self):
+        for filters in [], ["--time", "20%-70%"], ["-S", "is_prime"]:
+            options = *DEMO[1:], "--no-inline", *filters
+            periods = Counter()
+            for box in self.boxes(*options, "--reverse", "--min-width", 0)[1:]:
+                periods[box.y, box.name] += int(box.tooltip.split()[-1].replace(",", ""))
+            first_row = max(y for y, _ in periods)
+            self.assertEqual(
+                {f"[.] {name}": period for (y, name), period in periods.items() if y == first_row},
+                self.periods(options[0], "sym", *options[1:]))
+            tooltip, = (box.tooltip for box in self.boxes(*options, "--max-stack", 1)
+                        if box.name == "is_prime")
+            share = {name: share for share, name in self.rows(
+                *options, "--no-children", "-s", "sym")}["[.] is_prime"]
+            self.assertIn(f"\n{share}, self {share}\n", tooltip)
+
+    def test_thin_frames_keep_their_weight(self):
+        data = self.stacks({"main;parse": 994, "main;eval;leaf": 3, "main;emit": 3})
+        self.assertEqual(shape(self.boxes(data, "--min-width", 4)), [
+            (THIN, 994, 6, 3), ("all", 0, 1000, 0), ("app", 0, 1000, 1), ("main", 0, 1000, 2),
+            ("parse", 0, 994, 3)])
+
+    def test_labels_fit_their_frames(self):
+        boxes = self.boxes(self.stacks({"inflate": 960, "deflate": 35, "main": 5}))
+        self.assertEqual([box.label for box in boxes[2:]], ["def…", "inflate", ""])
+
+    def test_kinds_of_frame_are_told_apart(self):
+        data, *options = self.hostile()
+        data.kernel_map(KERNEL_TEXT, 0x1000)
+        data.sample(PID, KERNEL_TEXT + 16)
+        svg = self.svg(data, *options, *self.kallsyms(
+            (KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 16, "T schedule")))
+        self.assertEqual(texts(svg, "legend"), ["kernel", "JIT", "thread"])
+        strongest = {}
+        for box in boxes_of(svg) + self.boxes(*DEMO[1:]):
+            if kind := re.search(r"\((kernel|JIT|inlined)\)\n", box.tooltip):
+                colour = bytes.fromhex(box.fill[1:])
+                strongest.setdefault(kind[1], set()).add("rgb"[colour.index(max(colour))])
+        self.assertEqual(strongest, {"kernel": {"b"}, "JIT": {"g"}, "inlined": {"r"}})
+
+    def test_one_event_is_drawn(self):
+        data = self.recording(*(Event(name, fields=CHAINS + " id")
+                                for name in ("cycles", "instructions")))
+        data.sample(PID, self.app["main"])
+        data.sample(PID, self.app["leaf"], event=1)
+        self.assertIn("--event", self.perfsift("flamegraph", "-i", data).stderr)
+        self.assertEqual(self.boxes(data, "-e", "instructions")[-1].name, "leaf")
+
+    def test_nothing_to_draw_is_still_a_picture(self):
+        for how in [], ["--chart"]:
+            svg = self.svg(self.stacks(STACKS), "--comms", "other", *how)
+            self.assertEqual((boxes_of(svg), texts(svg, "legend")), ([], ["Nothing to draw."]))
+
+    def test_names_stay_text(self):
+        names = {box.name for box in self.boxes(*self.hostile())}
+        self.assertEqual(names, {"all", r"<a\x0a&\x01>", *HOSTILE.values()})
+
+    def test_export_and_any_number_of_jobs_give_the_same(self):
+        self.perfsift("export", *DEMO, "-o", "a.svg", "--jobs", 1)
+        self.assertEqual((self.folder / "a.svg").read_text(),
+                         self.perfsift("flamegraph", *DEMO, "--jobs", 3).stdout)
+
+    def test_bad_options_are_refused(self):
+        for options in (["--width", 5], ["--min-width", "nan"], ["--min-width", "1px"],
+                        ["--chart", "--reverse"]):
+            self.assert_refused("flamegraph", *DEMO, *options, naming=options[0])
+
+
+class Chart(FlameTest):
+    def test_samples_are_in_time_order_and_a_pause_is_a_gap(self):
+        svg = self.svg(self.timeline(
+            (1, PID, "main;parse"), (0, PID, "main;parse"), (2, PID, "main;eval"),
+            (3, PID, "main;parse"), (9, PID, "main;parse")), "--chart")
+        self.assertEqual(shape(boxes_of(svg)), [
+            ("app 10", 0, 1000, 0), ("eval", 200, 100, 2), ("main", 0, 400, 1),
+            ("main", 900, 100, 1), ("parse", 0, 200, 2), ("parse", 300, 100, 2),
+            ("parse", 900, 100, 2)])
+        self.assertIn("1 sample, period 1\n5.002000 to 5.003000 (1 ms)", svg)
+        self.assertEqual(texts(svg, "axis"), [f"{time} ms" for time in range(10)])
+
+    def test_threads_share_a_lane_unless_they_overlap(self):
+        boxes = self.boxes(self.timeline(
+            *((time, 11, "main") for time in range(10)), (0, 12, "eval"), (5, 13, "emit")),
+            "--chart")
+        y = {box.name: box.y for box in boxes}
+        self.assertLess(y["app 11"], y["eval"])
+        self.assertEqual(y["app 12"], y["app 13"])
+
+    def test_a_run_of_thin_frames_is_one_box(self):
+        data = self.timeline(*((time, PID, "main;leaf" if time >= 10 else
+                                ("main;eval", "main;emit")[time % 2]) for time in range(100)))
+        boxes = self.boxes(data, "--chart", "--min-width", 20)
+        self.assertEqual(shape(boxes), [(THIN, 0, 100, 2), ("app 10", 0, 1000, 0),
+                                        ("leaf", 100, 900, 2), ("main", 0, 1000, 1)])
+        self.assertIn("10 samples", next(box.tooltip for box in boxes if box.name == THIN))
+
+    def test_threads_that_do_not_fit_are_counted(self):
+        data = self.timeline(*((0, tid, "main") for tid in range(100, 140)))
+        self.assertIn("leaves out 8;", self.perfsift("flamegraph", "-i", data, "--chart").stderr)
+
+    def test_it_needs_times(self):
+        data = self.recording(Event(fields="ip tid period"))
+        data.sample(PID, self.app["main"])
+        done = self.perfsift("flamegraph", "-i", data, "--chart", "-o", "x.svg", status=2)
+        self.assertIn("--chart needs the time", done.stderr)
+        self.assertFalse((self.folder / "x.svg").exists())
+
+
+class InBrowser(BrowserTest, FlameTest):
+    def open(self, data, *arguments):
+        svg = self.svg(data, *arguments)
+        self.names = [box.name for box in boxes_of(svg)]
+        self.browser.open(self.write("graph.svg", svg))
+
+    def frame(self, name):
+        return f"#frames g:nth-child({self.names.index(name) + 1}) rect"
+
+    def shown(self):
+        return [(self.names[i], width) for i, width in enumerate(self.browser.evaluate(
+            "[...document.querySelectorAll('#frames rect')]"
+            ".map(rect => Math.ceil(rect.getBoundingClientRect().width))")) if width]
+
+    def search(self, text):
+        self.browser.press("/")
+        self.browser.type(text)
+        return self.browser.texts("#matched")[0]
+
+    def test_zoom_and_reset(self):
+        self.open(self.stacks(STACKS))
+        whole = self.shown()
+        for reset in lambda: self.browser.click("#reset"), lambda: self.browser.press("Escape"):
+            self.browser.click(self.frame("eval"))
+            self.assertEqual(self.shown(), [("all", 1000), ("app", 1000), ("main", 1000),
+                                            ("eval", 1000), ("eval", 800), ("leaf", 200)])
+            reset()
+            self.assertEqual(self.shown(), whole)
+
+    def test_zoom_labels_what_was_too_narrow(self):
+        self.open(self.stacks({"main": 990, "main;inflate": 10}))
+        self.assertNotIn("inflate", self.browser.texts("#frames text"))
+        self.browser.click(self.frame("inflate"))
+        self.assertIn("inflate", self.browser.texts("#frames text"))
+
+    def test_search_counts_a_sample_once(self):
+        self.open(self.stacks(STACKS))
+        for text, share in ("eval", 50), ("leaf", 40), ("^(eval|leaf)$", 80), ("Eval", 0), ("(", 0):
+            self.assertEqual(self.search(text), f"Matched: {share}.00%")
+            self.browser.click(".title")
+        self.search("leaf")
+        self.assertEqual(self.browser.texts(".match"), ["leaf", "leaf"])
+        self.browser.press("Escape")
+        self.assertEqual(self.browser.texts(".match, #matched"), [""])
+
+    def test_search_admits_that_it_cannot_see_thin_frames(self):
+        self.open(self.stacks({"main;leaf": 999, "main;eval;leaf": 1}), "--min-width", 2)
+        self.assertEqual(self.search("leaf"), "Matched: at least 99.90%")
+
+    def test_a_chart_zooms_its_axis(self):
+        self.open(self.timeline(*((time, PID, "main;eval" if time == 4 else "main")
+                                  for time in range(10))), "--chart")
+        self.assertEqual(self.search("main|eval"), "Matched: 100.00%")
+        self.browser.click(self.frame("eval"))
+        self.assertEqual(self.browser.texts("#axis text")[:3], ["4 ms", "4.1 ms", "4.2 ms"])
+
+    def test_hostile_names_are_shown_and_not_run(self):
+        self.open(*self.hostile())
+        for name in HOSTILE.values():
+            self.browser.hover(self.frame(name))
+            self.assertRegex(self.browser.texts("#tooltip")[0], f"^{re.escape(name)}\n.*\n25.00%")
+        self.assertEqual(self.search("alert(1)"), "Matched: 25.00%")
+        self.assertEqual(len(self.browser.texts("script")), 1)
+
+    def test_it_loads_as_an_image(self):
+        self.write("graph.svg", self.svg(*self.hostile()))
+        self.browser.open(self.write("page.html", "<img src=graph.svg>"))
+        self.assertEqual(self.browser.evaluate("document.images[0].naturalWidth"), WIDTH[1])

@@ -1,0 +1,277 @@
+#include "ui/export/flamegraph.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "ui/export/flamegraph_colour.h"
+#include "ui/export/svg.h"
+#include "util/base/embed.h"
+
+EMBED(flamegraph_style, "ui/export/flamegraph.css");
+EMBED(flamegraph_script, "ui/export/flamegraph.js");
+
+// In pixels.
+enum {
+	ROW_HEIGHT = 16,
+	BASELINE = 11,
+	PADDING = 3,
+	LANE_GAP = 12,
+	BAR_HEIGHT = 30,  // for the script's controls
+	BAR_WIDTH = 480,
+	AXIS_HEIGHT = 20,
+	TICK_SPACING = 90,   // at least
+	LEGEND_WIDTH = 680,  // with every kind of frame in it
+};
+
+struct picture {
+	const struct flamegraph_options *options;
+	struct flame_layout layout;
+	struct text *svg;
+	struct weight whole;	      // what shares are measured against
+	double width;		      // between the margins
+	uint64_t bar_y, top, bottom;  // the last two enclose the boxes
+	struct u64_vector lane_tops;
+};
+
+static double pixels(const struct picture *picture, uint64_t units)
+{
+	return (double)units / (double)picture->layout.span * picture->width;
+}
+
+static void add_share(const struct picture *picture, uint64_t period)
+{
+	text_printf(picture->svg, "%.2f%%",
+		    100 * (double)period / (double)max_u64(picture->whole.period, 1));
+}
+
+static void add_samples(struct text *text, uint64_t count)
+{
+	svg_add_count(text, count);
+	text_add(text, count == 1 ? " sample" : " samples");
+}
+
+static void add_time_range(struct text *text, uint64_t start_ns, uint64_t size_ns)
+{
+	svg_add_seconds(text, start_ns);
+	text_add(text, " to ");
+	svg_add_seconds(text, start_ns + size_ns);
+	text_add(text, " (");
+	svg_add_duration(text, size_ns, size_ns);
+	text_add_char(text, ')');
+}
+
+/** The script takes the first line for the name. */
+static void add_tooltip(const struct picture *picture, const struct flame_box *box,
+			const struct flame_name *name)
+{
+	struct text *svg = picture->svg;
+
+	text_add(svg, "<title>");
+	svg_add_text(svg, name->text);
+	if (name->dso) {
+		text_add_char(svg, '\n');
+		svg_add_text(svg, name->dso);
+		if (name->kind != FLAME_USER)
+			text_printf(svg, " (%s)", flame_kind_name(name->kind));
+	}
+	text_add_char(svg, '\n');
+	add_share(picture, box->total.period);
+	if (box->self_period) {
+		text_add(svg, ", self ");
+		add_share(picture, box->self_period);
+	}
+	text_add_char(svg, '\n');
+	add_samples(svg, box->total.samples);
+	text_add(svg, ", period ");
+	svg_add_count(svg, box->total.period);
+	if (picture->options->chart) {
+		text_add_char(svg, '\n');
+		add_time_range(svg, picture->layout.origin_ns + box->start, box->size);
+	}
+	text_add(svg, "</title>");
+}
+
+static void draw_box(const struct picture *picture, const struct flame_box *box)
+{
+	const struct flame_layout *layout = &picture->layout;
+	const struct flame_name *name = &layout->names.items[box->name];
+	uint64_t row = picture->options->icicle
+			       ? box->depth
+			       : layout->lane_rows.items[box->lane] - 1 - box->depth;
+	uint64_t y = picture->lane_tops.items[box->lane] + row * ROW_HEIGHT;
+	double x = SVG_MARGIN + pixels(picture, box->start), width = pixels(picture, box->size);
+	double gap = fmin(width / 4, 0.6);
+	bool is_summary = name->kind == FLAME_THIN || name->kind == FLAME_ROOT;
+
+	text_printf(picture->svg, "<g data-box=\"%u %" PRIu64 " %" PRIu64 " %" PRIu64 "\"%s>",
+		    box->depth, box->start, box->size, box->total.period,
+		    is_summary ? " class=\"summary\"" : "");
+	add_tooltip(picture, box, name);
+	text_printf(picture->svg,
+		    "<rect x=\"%.2f\" y=\"%" PRIu64
+		    "\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
+		    x, y, width - gap, ROW_HEIGHT - 1, flame_colour(layout, box));
+	svg_add_label(picture->svg, NULL, x + PADDING, (double)(y + BASELINE), width - 2 * PADDING,
+		      name->text);
+	text_add(picture->svg, "</g>\n");
+}
+
+static void draw_boxes(const struct picture *picture, struct output *output)
+{
+	text_printf(picture->svg,
+		    "<g id=\"frames\" data-left=\"%d\" data-width=\"%.0f\" data-span=\"%" PRIu64
+		    "\" data-total=\"%" PRIu64 "\" data-pruned=\"%d\" data-column=\"%g\" "
+		    "data-padding=\"%d\" data-baseline=\"%d\" data-bar=\"%" PRIu64 "\">\n",
+		    SVG_MARGIN, picture->width, picture->layout.span, picture->whole.period,
+		    picture->layout.is_pruned, SVG_COLUMN_WIDTH, PADDING, BASELINE, picture->bar_y);
+	vector_each(box, &picture->layout.boxes) {
+		draw_box(picture, box);
+		output_drain(output);
+	}
+	text_add(picture->svg, "</g>\n");
+}
+
+static void draw_axis(const struct picture *picture)
+{
+	AUTO(text_fini) struct text label = { 0 };
+	uint64_t span = picture->layout.span, top = picture->top - AXIS_HEIGHT;
+	uint64_t step = svg_tick_step((double)span * TICK_SPACING / picture->width);
+
+	text_printf(picture->svg,
+		    "<g id=\"axis\" data-top=\"%" PRIu64 "\" data-bottom=\"%" PRIu64
+		    "\" data-baseline=\"%" PRIu64 "\" data-spacing=\"%d\">\n",
+		    top, picture->bottom, top + BASELINE, TICK_SPACING);
+	for (uint64_t tick = 0; tick <= span / step; tick++) {
+		double offset = pixels(picture, tick * step), x = SVG_MARGIN + offset;
+
+		text_printf(picture->svg,
+			    "<line x1=\"%.1f\" x2=\"%.1f\" y1=\"%" PRIu64 "\" y2=\"%" PRIu64 "\"/>",
+			    x, x, top, picture->bottom);
+		label.count = 0;
+		svg_add_duration(&label, tick * step, span);
+		svg_add_label(picture->svg, "note", x + PADDING, (double)(top + BASELINE),
+			      picture->width - offset, text_string(&label));
+	}
+	text_add(picture->svg, "</g>\n");
+}
+
+static void draw_legend(const struct picture *picture)
+{
+	const struct flame_layout *layout = &picture->layout;
+	bool is_drawn[FLAME_KINDS] = { 0 };
+	double x = SVG_MARGIN, y = SVG_HEADING_HEIGHT + ROW_HEIGHT;
+
+	vector_each(box, &layout->boxes)
+		is_drawn[layout->names.items[box->name].kind] = true;
+	text_add(picture->svg, "<g id=\"legend\">");
+	for (enum flame_kind kind = 0; kind < FLAME_ROOT; kind++)
+		if (is_drawn[kind])
+			x = svg_add_swatch(picture->svg, x, y, flame_kind_colour(kind),
+					   flame_kind_name(kind));
+	if (!layout->boxes.count)
+		svg_add_label(picture->svg, "note", x, y, picture->width, "Nothing to draw.");
+	text_add(picture->svg, "</g>\n");
+}
+
+static void draw_heading(const struct picture *picture)
+{
+	AUTO(text_fini) struct text subtitle = { 0 };
+	const struct flamegraph_options *options = picture->options;
+	const struct flame_layout *layout = &picture->layout;
+	const struct subject *subject = layout->subject;
+
+	if (subject_shows_event(subject, layout->event)) {
+		uint64_t shown = subject->selection.shown.items[layout->event].samples;
+
+		if (shown != picture->whole.samples) {
+			svg_add_count(&subtitle, shown);
+			text_add(&subtitle, " of ");
+		}
+		add_samples(&subtitle, picture->whole.samples);
+		text_printf(&subtitle, " of %s", subject->profile.events.items[layout->event].name);
+		if (options->reverse)
+			text_add(&subtitle, ", reversed: each function carries its callers");
+		if (options->chart) {
+			text_add(&subtitle, ", in time order from ");
+			add_time_range(&subtitle, layout->origin_ns, layout->span);
+		}
+	}
+	svg_begin(picture->svg, &(struct svg_page){ .width = options->width,
+						    .height = picture->bottom + SVG_MARGIN,
+						    .title = options->title ?: subject->title,
+						    .subtitle = text_string(&subtitle),
+						    .style = flamegraph_style });
+}
+
+static void place_lanes(struct picture *picture)
+{
+	bool shares_line = picture->width >= LEGEND_WIDTH + BAR_WIDTH;
+
+	picture->bar_y = SVG_HEADING_HEIGHT + (shares_line ? 0 : BAR_HEIGHT);
+	picture->top = picture->bar_y + BAR_HEIGHT + (picture->options->chart ? AXIS_HEIGHT : 0);
+	picture->bottom = picture->top;
+	vector_each(rows, &picture->layout.lane_rows) {
+		picture->bottom += picture->lane_tops.count && *rows ? LANE_GAP : 0;
+		vector_push(&picture->lane_tops, picture->bottom);
+		picture->bottom += (uint64_t)*rows * ROW_HEIGHT;
+	}
+}
+
+static void picture_fini(struct picture *picture)
+{
+	flame_layout_fini(&picture->layout);
+	vector_fini(&picture->lane_tops);
+}
+
+void flamegraph_request(const struct flamegraph_options *options, struct request *request)
+{
+	request_label(request, "comm");
+	if (options->chart) {
+		request_label(request, "tid");
+		request_label(request, "time");
+		request->time_quantum_ns = 1;
+	}
+}
+
+struct error *flamegraph_write(const struct flamegraph_options *options,
+			       const struct subject *subject, struct output *output)
+{
+	AUTO(picture_fini)
+	struct picture picture = {
+		.options = options,
+		.svg = &output->text,
+		.width = (double)options->width - 2 * SVG_MARGIN,
+	};
+	uint32_t event = subject_only_event(subject);
+	struct error *error = NULL;
+
+	flame_layout_init(&picture.layout, subject, event, options->min_width / picture.width);
+	if (options->chart)
+		error = flame_layout_chart(&picture.layout);
+	else
+		flame_layout_graph(&picture.layout, options->reverse ? ORDER_CALLEE : ORDER_CALLER);
+	if (error)
+		return error;
+	if (subject_shows_event(subject, event))
+		picture.whole = subject->selection.totals.items[event];
+	place_lanes(&picture);
+	draw_heading(&picture);
+	draw_legend(&picture);
+	if (options->chart && picture.layout.span)
+		draw_axis(&picture);
+	draw_boxes(&picture, output);
+	svg_end(picture.svg, flamegraph_script);
+	return NULL;
+}
+
+static const struct flamegraph_options defaults = FLAMEGRAPH_DEFAULTS;
+
+void flamegraph_export_request(struct request *request)
+{
+	flamegraph_request(&defaults, request);
+}
+
+struct error *flamegraph_export(const struct subject *subject, struct output *output)
+{
+	return flamegraph_write(&defaults, subject, output);
+}
