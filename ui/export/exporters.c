@@ -6,6 +6,7 @@
 #include "ui/export/folded.h"
 #include "ui/export/speedscope.h"
 #include "ui/export/tracks.h"
+#include "ui/html/html.h"
 
 static const struct exporter exporters[] = {
 	{ "folded", ".folded .collapsed", folded_request, folded_write, false },
@@ -13,6 +14,7 @@ static const struct exporter exporters[] = {
 	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, false },
 	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write, false },
 	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, false },
+	{ "html", ".html .htm", html_request, html_write, false },
 };
 
 /** The length of the longest of the exporter's endings that @path has. */

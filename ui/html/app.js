@@ -1,0 +1,193 @@
+// Ties the controls to the views.
+
+/**
+ * @typedef {object} View
+ * @property {HTMLElement} element
+ * @property {(found: boolean[] | null) => void} update after a change of weights or search
+ * @property {() => void} draw after that, or a change of size or theme
+ *
+ * @typedef {object} Tab
+ * @property {string} id as in the page's address
+ * @property {string} title
+ * @property {keyof Keys} key whose names are searched
+ * @property {(app: App) => View} make
+ */
+
+/** @type {Tab[]} */
+const TABS = [
+  { id: "flame", title: "Flame graph", key: "symbol", make: (app) => new FlameView(app.weights) },
+  {
+    id: "top-down", title: "Top down", key: "symbol",
+    make: (app) => new TreeView(app.weights, topDown, true),
+  },
+  {
+    id: "bottom-up", title: "Bottom up", key: "symbol",
+    make: (app) => new TreeView(app.weights, bottomUp, false),
+  },
+  {
+    id: "symbol", title: "Symbols", key: "symbol",
+    make: (app) =>
+      new TableView(app.weights, app.keys.symbol, "Symbol", (name) => app.showCallers(name)),
+  },
+  {
+    id: "srcfile", title: "Source files", key: "srcfile",
+    make: (app) => new TableView(app.weights, app.keys.srcfile, "Source file"),
+  },
+  {
+    id: "dso", title: "Shared objects", key: "dso",
+    make: (app) => new TableView(app.weights, app.keys.dso, "Shared object"),
+  },
+];
+
+class App {
+  /** @param {Profile} profile which has samples */
+  constructor(profile) {
+    this.profile = profile;
+    this.keys = makeKeys(profile);
+    this.weights = new Weights(profile);
+    this.heatMap = new HeatMap(profile, () => this.filter());
+    this.eventMenu = /** @type {HTMLSelectElement} */ (byId("event"));
+    this.threadMenu = /** @type {HTMLSelectElement} */ (byId("thread"));
+    this.search = /** @type {HTMLInputElement} */ (byId("search"));
+    /** @type {ThreadChoice[]} as in the menu, after "All threads" */
+    this.choices = [];
+    /** @type {ThreadChoice[]} */
+    this.singleThreads = [];
+    /** @type {Uint8Array | null} */
+    this.threadMask = null;
+    /** @type {Map<Tab, View>} made when first shown */
+    this.views = new Map();
+    const first = profile.events.find(({ samples }) => samples)?.hasStacks ? "flame" : "symbol";
+    this.tab = TABS.find(({ id }) => id === (location.hash.slice(1) || first)) ?? TABS[0];
+  }
+
+  start() {
+    this.profile.events.forEach(({ name, samples }, i) => {
+      if (samples) this.eventMenu.add(new Option(name, String(i)));
+    });
+    this.eventMenu.disabled = this.eventMenu.length < 2;
+    byId("timeline").hidden = !this.profile.sliceCount;
+    byId("tabs").append(...TABS.map((tab) => {
+      const made = button("", tab.title, () => this.open(tab));
+      made.id = `tab-${tab.id}`;
+      made.setAttribute("role", "tab");
+      return made;
+    }));
+    this.listen();
+    this.chooseEvent();
+  }
+
+  listen() {
+    this.eventMenu.addEventListener("change", () => this.chooseEvent());
+    this.threadMenu.addEventListener("change", () => this.chooseThreads());
+    this.search.addEventListener("input", () => this.update());
+    byId("span").addEventListener("click", () => {
+      this.heatMap.span = null;
+      this.filter();
+    });
+    addEventListener("keydown", (event) => {
+      if (event.key !== "/" || event.target === this.search) return;
+      event.preventDefault();
+      this.search.select();
+    });
+    addEventListener("resize", () => this.draw());
+  }
+
+  get event() {
+    return Number(this.eventMenu.value);
+  }
+
+  /** @returns {ThreadChoice | undefined} */
+  get choice() {
+    return this.choices[this.threadMenu.selectedIndex - 1];
+  }
+
+  chooseEvent() {
+    const { single, commands } = threadChoices(this.profile, this.event);
+    const whole = this.profile.events[this.event].allPeriod || 1;
+    const kept = this.choice?.label;
+    this.threadMenu.replaceChildren(new Option("All threads"));
+    for (const [label, choices] of Object.entries({ Commands: commands, Threads: single })) {
+      const group = element("optgroup", "");
+      group.label = label;
+      for (const choice of choices) {
+        const share = percentText(choice.period / whole);
+        group.append(new Option(`${choice.label} (${share})`, choice.label));
+      }
+      if (choices.length) this.threadMenu.append(group);
+    }
+    this.singleThreads = single;
+    this.choices = [...commands, ...single];
+    this.threadMenu.selectedIndex = this.choices.findIndex(({ label }) => label === kept) + 1;
+    this.threadMenu.disabled = single.length < 2;
+    this.chooseThreads();
+  }
+
+  chooseThreads() {
+    const mask = this.choice ? new Uint8Array(this.profile.threads.length) : null;
+    if (mask) this.choice?.threads.forEach((thread) => { mask[thread] = 1; });
+    this.threadMask = mask;
+    if (this.profile.sliceCount) {
+      const chosen = this.singleThreads.filter(({ threads }) => !mask || mask[threads[0]]);
+      this.heatMap.setThreads(this.event, chosen);
+    }
+    this.filter();
+  }
+
+  filter() {
+    const { span } = this.heatMap;
+    this.weights.apply({ event: this.event, threads: this.threadMask, span });
+    byId("span").hidden = !span;
+    byId("span").textContent = span && this.heatMap.spanText(span);
+    byId("drag-hint").hidden = Boolean(span) || !this.profile.sliceCount;
+    showSummary(this.weights, this.event);
+    this.update();
+  }
+
+  /** @param {Tab} tab */
+  open(tab) {
+    this.tab = tab;
+    location.replace(`#${tab.id}`);
+    this.update();
+  }
+
+  /** @param {string} name */
+  showCallers(name) {
+    this.search.value = `"${name}"`;
+    byId("tab-bottom-up").click();
+  }
+
+  /** Runs the search, and says what came of it. */
+  find() {
+    const key = this.keys[this.tab.key];
+    const outcome = byId("found");
+    try {
+      const found = findRows(this.search.value, key);
+      outcome.textContent = found && (found.includes(true)
+        ? `${percentText(this.weights.share(foundPeriod(this.weights, key, found)))} matched`
+        : "no match");
+      return found;
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      outcome.textContent = "invalid pattern";
+      return null;
+    }
+  }
+
+  update() {
+    const view = this.views.get(this.tab) ?? this.tab.make(this);
+    this.views.set(this.tab, view);
+    for (const tab of TABS) {
+      byId(`tab-${tab.id}`).setAttribute("aria-selected", String(tab === this.tab));
+    }
+    if (!view.element.isConnected) byId("view").replaceChildren(view.element);
+    hideTooltip();
+    view.update(this.find());
+    this.draw();
+  }
+
+  draw() {
+    this.heatMap.draw();
+    this.views.get(this.tab)?.draw();
+  }
+}

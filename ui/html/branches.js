@@ -1,0 +1,138 @@
+// Call trees in either direction. A branch finds its children when they are first asked for.
+
+/** A routine, reached by one path. It stands for several nodes of the profile's tree. */
+class Branch {
+  /**
+   * @param {Weights} weights
+   * @param {(branch: Branch) => void} grow adds the children
+   * @param {Branch | null} parent
+   * @param {number} routine -1 for the root
+   */
+  constructor(weights, grow, parent = null, routine = -1) {
+    this.weights = weights;
+    this.grow = grow;
+    this.parent = parent;
+    this.routine = routine;
+    /** @type {number} */
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.period = 0;
+    this.samples = 0;
+    this.self = 0;
+    /** @type {number[]} pairs: a node, and the node whose cost came to it */
+    this.members = [];
+    /** @type {Map<number, Branch>} */
+    this.byRoutine = new Map();
+    /** @type {Branch[] | null} */
+    this.sorted = null;
+  }
+
+  /**
+   * Charges the nodes from `origin` up to `end` to the child for the routine of `node`.
+   * @param {number} node
+   * @param {number} origin
+   * @param {number} end
+   */
+  charge(node, origin, end) {
+    const { weights } = this;
+    const samples = weights.samples(origin, end);
+    if (!samples) return;
+    const routine = weights.profile.codes.routine[weights.profile.nodes.code[node]];
+    let child = this.byRoutine.get(routine);
+    if (!child) this.byRoutine.set(routine, child = new Branch(weights, this.grow, this, routine));
+    child.members.push(node, origin);
+    child.samples += samples;
+    child.period += weights.period(origin, end);
+    if (node === origin) child.self += weights.period(node, node + 1);
+  }
+
+  /** The heaviest first. */
+  get children() {
+    if (!this.sorted) {
+      this.grow(this);
+      this.members = [];
+      this.sorted = [...this.byRoutine.values()]
+        .sort((a, b) => b.period - a.period || a.routine - b.routine);
+    }
+    return this.sorted;
+  }
+
+  /** The routines that lead here, which name the same branch under another filter. */
+  get path() {
+    const routines = [];
+    /** @type {Branch} */
+    let at = this;
+    for (; at.parent; at = at.parent) routines.push(at.routine);
+    return routines.reverse();
+  }
+
+  /** @param {number} routine */
+  child(routine) {
+    return this.children.length ? this.byRoutine.get(routine) : undefined;
+  }
+}
+
+/**
+ * @param {Weights} weights
+ * @param {(branch: Branch) => void} grow
+ */
+function newRoot(weights, grow) {
+  const root = new Branch(weights, grow);
+  root.period = weights.period(0, weights.profile.nodeCount);
+  root.samples = weights.samples(0, weights.profile.nodeCount);
+  return root;
+}
+
+/**
+ * Gives `root` a child for each routine found, with all its calls but the recursive ones.
+ * @param {Branch} root
+ * @param {boolean[]} found
+ */
+function chargeFound(root, found) {
+  const { nodes: { code, end }, codes } = root.weights.profile;
+  const countedUntil = new Int32Array(found.length);
+  for (let node = 1; node < code.length; node++) {
+    const routine = codes.routine[code[node]];
+    if (!found[routine] || node < countedUntil[routine]) continue;
+    countedUntil[routine] = end[node];
+    root.charge(node, node, end[node]);
+  }
+}
+
+/**
+ * Callees, starting from the outermost frames or from the routines found.
+ * @param {Weights} weights
+ * @param {boolean[] | null} found
+ */
+function topDown(weights, found) {
+  const { end } = weights.profile.nodes;
+  const root = newRoot(weights, (branch) => {
+    for (let i = 0; i < branch.members.length; i += 2) {
+      const node = branch.members[i];
+      for (let callee = node + 1; callee < end[node]; callee = end[callee]) {
+        branch.charge(callee, callee, end[callee]);
+      }
+    }
+  });
+  if (found) chargeFound(root, found);
+  else root.members.push(0, 0);
+  return root;
+}
+
+/**
+ * Callers, starting from where the samples fell or from the routines found.
+ * @param {Weights} weights
+ * @param {boolean[] | null} found
+ */
+function bottomUp(weights, found) {
+  const { parent, end } = weights.profile.nodes;
+  const root = newRoot(weights, (branch) => {
+    for (let i = 0; i < branch.members.length; i += 2) {
+      const caller = parent[branch.members[i]];
+      const origin = branch.members[i + 1];
+      if (caller) branch.charge(caller, origin, found ? end[origin] : origin + 1);
+    }
+  });
+  if (found) chargeFound(root, found);
+  else for (let node = 1; node < end.length; node++) root.charge(node, node, node + 1);
+  return root;
+}

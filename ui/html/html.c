@@ -1,0 +1,112 @@
+#include "ui/html/html.h"
+
+#include <libdeflate.h>
+#include <nettle/base64.h>
+#include <nettle/sha2.h>
+
+#include "ui/html/ledger.h"
+#include "ui/html/payload.h"
+#include "util/base/embed.h"
+
+EMBED(html_body, "ui/html/body.html");
+EMBED(html_style, "ui/html/page.css");
+EMBED(html_dom_js, "ui/html/dom.js");
+EMBED(html_payload_js, "ui/html/payload.js");
+EMBED(html_weights_js, "ui/html/weights.js");
+EMBED(html_keys_js, "ui/html/keys.js");
+EMBED(html_search_js, "ui/html/search.js");
+EMBED(html_branches_js, "ui/html/branches.js");
+EMBED(html_threads_js, "ui/html/threads.js");
+EMBED(html_grid_js, "ui/html/grid.js");
+EMBED(html_table_view_js, "ui/html/table_view.js");
+EMBED(html_tree_view_js, "ui/html/tree_view.js");
+EMBED(html_flame_view_js, "ui/html/flame_view.js");
+EMBED(html_heat_map_js, "ui/html/heat_map.js");
+EMBED(html_summary_js, "ui/html/summary.js");
+EMBED(html_app_js, "ui/html/app.js");
+EMBED(html_main_js, "ui/html/main.js");
+
+// They share one scope, and the last starts the page.
+static const char *const scripts[] = {
+	html_dom_js,	    html_payload_js,   html_weights_js,	   html_keys_js,
+	html_search_js,	    html_branches_js,  html_threads_js,	   html_grid_js,
+	html_table_view_js, html_tree_view_js, html_flame_view_js, html_heat_map_js,
+	html_summary_js,    html_app_js,       html_main_js,
+};
+
+enum {
+	COMPRESSION_LEVEL = 6
+};
+
+void html_request(struct request *request)
+{
+	request_label(request, "time");
+	request_label(request, "tid");
+	request_label(request, "comm");
+	request->time_quantum_ns = LEDGER_QUANTUM_NS;
+	request->lines = true;
+}
+
+static void add_base64(struct text *page, const void *bytes, size_t size)
+{
+	size_t start = page->count;
+
+	vector_resize(page, start + BASE64_ENCODE_RAW_LENGTH(size));
+	base64_encode_raw(page->items + start, size, bytes);
+}
+
+/** Lets the page use an inline style or script that is exactly @source, and no other. */
+static void add_permission(struct text *page, const char *directive, const char *source)
+{
+	struct sha256_ctx hash;
+	uint8_t digest[SHA256_DIGEST_SIZE];
+
+	sha256_init(&hash);
+	sha256_update(&hash, strlen(source), (const uint8_t *)source);
+	sha256_digest(&hash, sizeof(digest), digest);
+	text_printf(page, "; %s 'sha256-", directive);
+	add_base64(page, digest, sizeof(digest));
+	text_add_char(page, '\'');
+}
+
+/** As base64, in which no name can be taken for markup. */
+static void add_packed_payload(struct text *page, const struct subject *subject)
+{
+	AUTO(text_fini) struct text payload = { 0 };
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+
+	if (!compressor)
+		alloc_fail();
+	payload_add(&payload, subject);
+
+	size_t room = libdeflate_gzip_compress_bound(compressor, payload.count);
+	AUTO_FREE char *packed = xmalloc(room);
+
+	add_base64(
+		page, packed,
+		libdeflate_gzip_compress(compressor, payload.items, payload.count, packed, room));
+	libdeflate_free_compressor(compressor);
+}
+
+struct error *html_write(const struct subject *subject, struct output *output)
+{
+	AUTO(text_fini) struct text script = { 0 };
+	struct text *page = &output->text;
+
+	for (size_t i = 0; i < ARRAY_LEN(scripts); i++)
+		text_add(&script, scripts[i]);
+	text_add(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+		       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+		       "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'");
+	add_permission(page, "style-src", html_style);
+	add_permission(page, "script-src", text_string(&script));
+	text_printf(page,
+		    "\">\n<meta name=\"viewport\" content=\"width=device-width\">\n"
+		    "<title>perfsift</title>\n<style>%s</style>\n%s"
+		    "<script id=\"payload\" type=\"text/plain\">",
+		    html_style, html_body);
+	add_packed_payload(page, subject);
+	text_printf(page, "</script>\n<script type=\"module\">%s</script>\n</html>\n",
+		    text_string(&script));
+	return NULL;
+}

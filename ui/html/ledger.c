@@ -1,0 +1,93 @@
+#include "ui/html/ledger.h"
+
+#include "util/base/radix_sort.h"
+
+// About one for each pixel of the heat map.
+enum {
+	MOST_SLICES = 1000
+};
+
+struct keyed_entry {
+	uint64_t key;  // the node, then the slice
+	uint32_t entry, thread;
+};
+
+/** The least of 1, 2, 5, 10, 20... quanta that needs no more than MOST_SLICES for @span_ns. */
+static uint64_t slice_width(uint64_t span_ns)
+{
+	static const unsigned steps[] = { 1, 2, 5 };
+
+	for (uint64_t decade = LEDGER_QUANTUM_NS;; decade *= 10)
+		for (size_t i = 0; i < ARRAY_LEN(steps); i++)
+			if (span_ns / (decade * steps[i]) < MOST_SLICES)
+				return decade * steps[i];
+}
+
+static void cut_slices(struct ledger *ledger, const struct subject *subject, ptrdiff_t time)
+{
+	uint64_t first = UINT64_MAX, last = 0;
+
+	vector_each(entry, &subject->selection.entries) {
+		uint64_t time_ns = profile_label(&subject->profile, entry->labels, time);
+
+		first = min_u64(first, time_ns);
+		last = max_u64(last, time_ns);
+	}
+	if (!last || last == LABEL_ABSENT)
+		return;
+	ledger->slice_ns = slice_width(last - first);
+	ledger->start_ns = first - first % ledger->slice_ns;
+	ledger->slice_count = (last - ledger->start_ns) / ledger->slice_ns + 1;
+}
+
+/** Postings come nearly sorted, so this finds most equal ones; any others only take room. */
+static void post(struct ledger *ledger, struct posting posting)
+{
+	struct posting *last = ledger->postings.count ? &vector_last(&ledger->postings) : NULL;
+
+	if (last && !memcmp(last, &posting, offsetof(struct posting, weight)))
+		weight_add(&last->weight, posting.weight);
+	else
+		vector_push(&ledger->postings, posting);
+}
+
+void ledger_init(struct ledger *ledger, const struct subject *subject,
+		 const uint32_t *node_of_entry)
+{
+	const struct profile *profile = &subject->profile;
+	ptrdiff_t time = profile_find_label(profile, "time");
+	ptrdiff_t tid = profile_find_label(profile, "tid");
+	ptrdiff_t comm = profile_find_label(profile, "comm");
+	AUTO_VECTOR VECTOR(struct keyed_entry) order = { 0 };
+
+	*ledger = (struct ledger){ 0 };
+	cut_slices(ledger, subject, time);
+	vector_resize(&order, subject->selection.entries.count);
+	for (size_t i = 0; i < order.count; i++) {
+		labels_id labels = subject->selection.entries.items[i].labels;
+		struct ledger_thread thread = { profile_label(profile, labels, tid),
+						profile_label(profile, labels, comm) };
+
+		order.items[i].key = (uint64_t)node_of_entry[i] * (MOST_SLICES + 1);
+		if (ledger->slice_count)
+			order.items[i].key +=
+				(profile_label(profile, labels, time) - ledger->start_ns) /
+				ledger->slice_ns;
+		order.items[i].entry = i;
+		order.items[i].thread = interner_add(&ledger->threads, &thread, sizeof(thread));
+	}
+	vector_radix_sort(&order);
+	vector_each(item, &order) {
+		const struct entry *entry = &subject->selection.entries.items[item->entry];
+
+		post(ledger,
+		     (struct posting){ item->key / (MOST_SLICES + 1), item->key % (MOST_SLICES + 1),
+				       entry->event, item->thread, entry->weight });
+	}
+}
+
+void ledger_fini(struct ledger *ledger)
+{
+	vector_fini(&ledger->postings);
+	interner_fini(&ledger->threads);
+}

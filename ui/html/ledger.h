@@ -1,0 +1,28 @@
+/** The weights of the page: one *posting* for each node, slice of time, event and thread. */
+#pragma once
+
+#include "util/analysis/subject.h"
+
+/** The slices are this wide or wider. */
+#define LEDGER_QUANTUM_NS UINT64_C(1000000)
+
+struct posting {
+	uint32_t node, slice, event, thread;
+	struct weight weight;
+};
+
+/** Either may be LABEL_ABSENT. */
+struct ledger_thread {
+	uint64_t tid, comm;
+};
+
+struct ledger {
+	VECTOR(struct posting) postings;  // in order of node
+	struct interner threads;	  // of struct ledger_thread
+	uint64_t start_ns, slice_ns;	  // the start is a multiple of the width
+	uint32_t slice_count;		  // 0 unless every sample has a time
+};
+
+void ledger_init(struct ledger *ledger, const struct subject *subject,
+		 const uint32_t *node_of_entry);
+void ledger_fini(struct ledger *ledger);

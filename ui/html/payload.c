@@ -1,0 +1,166 @@
+#include "ui/html/payload.h"
+
+#include "ui/export/json.h"
+#include "ui/html/ledger.h"
+#include "ui/html/stack_tree.h"
+
+/** A string that reads as it does in `report`. */
+static void json_name(struct json *json, const char *name)
+{
+	AUTO(text_fini) struct text visible = { 0 };
+
+	text_add_visible(&visible, name);
+	json_string(json, text_string(&visible));
+}
+
+static void open_list(struct json *json, const char *key)
+{
+	json_string(json, key);
+	json_open_array(json);
+}
+
+static void add_events(struct json *json, const struct subject *subject)
+{
+	const struct profile *profile = &subject->profile;
+	AUTO_FREE uint64_t *partial = xcalloc(profile->events.count, sizeof(*partial));
+
+	vector_each(entry, &subject->selection.entries)
+		partial[entry->event] += entry->is_partial ? entry->weight.samples : 0;
+	open_list(json, "events");
+	for (uint32_t i = 0; i < profile->events.count; i++) {
+		const struct profile_event *event = &profile->events.items[i];
+
+		json_open_object(json);
+		JSON_MEMBER(json, "name", name, event->name);
+		JSON_MEMBER(json, "samples", unsigned, subject->selection.shown.items[i].samples);
+		JSON_MEMBER(json, "allSamples", unsigned,
+			    subject->selection.totals.items[i].samples);
+		JSON_MEMBER(json, "allPeriod", unsigned, subject->selection.totals.items[i].period);
+		JSON_MEMBER(json, "lost", unsigned, event->lost_samples);
+		JSON_MEMBER(json, "partial", unsigned, partial[i]);
+		JSON_MEMBER(json, "hasStacks", bool, event->has_stacks);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
+static void add_threads(struct json *json, const struct profile *profile,
+			const struct ledger *ledger)
+{
+	open_list(json, "threads");
+	for (uint32_t i = 0; i < interner_count(&ledger->threads); i++) {
+		const struct ledger_thread *thread = interner_get(&ledger->threads, i);
+
+		json_open_object(json);
+		JSON_MEMBER(json, "tid", signed, (int32_t)thread->tid);
+		JSON_MEMBER(json, "comm", name,
+			    thread->comm == LABEL_ABSENT
+				    ? "[unknown]"
+				    : interner_get(&profile->strings, thread->comm));
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
+static void add_names(struct json *json, const struct subject *subject,
+		      const struct stack_tree *tree)
+{
+	static const char *const kinds[] = {
+		[ROUTINE_USER] = "user", [ROUTINE_KERNEL] = "kernel", [ROUTINE_JIT] = "jit"
+	};
+
+	open_list(json, "routines");
+	vector_each(position, &tree->routines) {
+		const struct routine *routine = &subject->routines.all.items[*position];
+
+		json_open_object(json);
+		JSON_MEMBER(json, "name", name, routine->name);
+		JSON_MEMBER(json, "dso", name, routine->dso);
+		JSON_MEMBER(json, "file", name, base_name(routine->file ?: ""));
+		JSON_MEMBER(json, "kind", string,
+			    routine->is_inlined ? "inlined" : kinds[routine->kind]);
+		json_close_object(json);
+	}
+	json_close_array(json);
+	open_list(json, "files");
+	for (uint32_t i = 0; i < interner_count(&tree->files); i++)
+		json_name(json, interner_get(&tree->files, i));
+	json_close_array(json);
+}
+
+static void add_head(struct text *payload, const struct subject *subject,
+		     const struct stack_tree *tree, const struct ledger *ledger)
+{
+	AUTO(json_fini) struct json json;
+
+	json_init(&json, payload, JSON_COMPACT);
+	json_open_object(&json);
+	JSON_MEMBER(&json, "title", name, subject->title);
+	JSON_MEMBER(&json, "codeCount", unsigned, tree->codes.count);
+	JSON_MEMBER(&json, "nodeCount", unsigned, tree->code.count + 1);
+	JSON_MEMBER(&json, "postingCount", unsigned, ledger->postings.count);
+	JSON_MEMBER(&json, "sliceCount", unsigned, ledger->slice_count);
+	JSON_MEMBER(&json, "sliceMs", unsigned, ledger->slice_ns / LEDGER_QUANTUM_NS);
+	JSON_MEMBER(&json, "startMs", unsigned, ledger->start_ns / LEDGER_QUANTUM_NS);
+	add_events(&json, subject);
+	add_threads(&json, &subject->profile, ledger);
+	add_names(&json, subject, tree);
+	diagnostics_sort(subject->diagnostics);
+	open_list(&json, "warnings");
+	vector_each(warning, &subject->diagnostics->warnings)
+		json_name(&json, warning->message);
+	json_close_array(&json);
+	json_close_object(&json);
+	json_next_line(&json);
+}
+
+static void add_number(struct text *payload, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		text_add_char(payload, (char)(number | 0x80));
+	text_add_char(payload, (char)number);
+}
+
+static void add_tree(struct text *payload, const struct stack_tree *tree)
+{
+	vector_each(code, &tree->codes)
+		add_number(payload, code->routine);
+	vector_each(code, &tree->codes)
+		add_number(payload, code->file);
+	vector_each(code, &tree->code)
+		add_number(payload, *code);
+	vector_each(rise, &tree->rise)
+		add_number(payload, *rise);
+}
+
+static void add_postings(struct text *payload, const struct ledger *ledger)
+{
+	uint32_t previous = 0;
+
+	vector_each(posting, &ledger->postings) {
+		add_number(payload, posting->node - previous);
+		previous = posting->node;
+	}
+	vector_each(posting, &ledger->postings)
+		add_number(payload, posting->slice);
+	vector_each(posting, &ledger->postings)
+		add_number(payload, posting->event);
+	vector_each(posting, &ledger->postings)
+		add_number(payload, posting->thread);
+	vector_each(posting, &ledger->postings)
+		add_number(payload, posting->weight.samples);
+	vector_each(posting, &ledger->postings)
+		add_number(payload, posting->weight.period);
+}
+
+void payload_add(struct text *payload, const struct subject *subject)
+{
+	AUTO(stack_tree_fini) struct stack_tree tree;
+	AUTO(ledger_fini) struct ledger ledger;
+
+	stack_tree_init(&tree, subject);
+	ledger_init(&ledger, subject, tree.node_of_entry.items);
+	add_head(payload, subject, &tree, &ledger);
+	add_tree(payload, &tree);
+	add_postings(payload, &ledger);
+}

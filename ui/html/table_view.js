@@ -1,0 +1,88 @@
+// The tabs with a row for each symbol, source file or DSO.
+
+/**
+ * @typedef {Column<number>} TableColumn
+ * @typedef {"self" | "children" | "innermost" | "samples"} Cost
+ */
+
+class TableView {
+  /**
+   * @param {Weights} weights
+   * @param {Key} key
+   * @param {string} title of the key's column
+   * @param {(name: string) => void} [showCallers] given if the rows are routines
+   */
+  constructor(weights, key, title, showCallers) {
+    this.weights = weights;
+    this.key = key;
+    this.costs = emptyTally(0);
+    /** @type {number[]} */
+    this.shown = [];
+    this.grid = new Grid(
+      [...this.costColumns(Boolean(showCallers)), ...this.nameColumns(title, Boolean(showCallers))],
+      {
+        resort: () => this.draw(),
+        activate: showCallers && ((row) => showCallers(key.names[row])),
+      });
+    this.element = this.grid.element;
+  }
+
+  /**
+   * @param {boolean} ofRoutines
+   * @returns {TableColumn[]}
+   */
+  costColumns(ofRoutines) {
+    /** @type {(title: string, cost: Cost, help: string) => TableColumn} */
+    const share = (title, cost, help) => ({
+      title, help, style: "share",
+      value: (row) => this.costs[cost][row],
+      cell: (row) => shareCell(this.weights.share(this.costs[cost][row])),
+    });
+    /** @type {(title: string, cost: Cost, help: string) => TableColumn} */
+    const count = (title, cost, help) => ({
+      title, help, style: "count",
+      value: (row) => this.costs[cost][row],
+      cell: (row) => [countText(this.costs[cost][row])],
+    });
+    const { routines } = this.weights.profile;
+    const hasInlines = ofRoutines && routines.some(({ kind }) => kind === "inlined");
+    return [
+      share("Self", "self", "Spent here, or in code that was inlined here"),
+      share("Children", "children", "Spent here, or in anything called from here"),
+      ...hasInlines ? [share("Innermost", "innermost", "Self, with inlined functions apart")] : [],
+      count("Samples", "samples", "The samples that make up Self"),
+      count("Period", "self", "The events that make up Self"),
+    ];
+  }
+
+  /**
+   * @param {string} title
+   * @param {boolean} ofRoutines
+   * @returns {TableColumn[]}
+   */
+  nameColumns(title, ofRoutines) {
+    const { names } = this.key;
+    const { routines } = this.weights.profile;
+    /** @type {TableColumn} */
+    const name = {
+      title, help: "", style: "main",
+      value: (row) => names[row],
+      cell: (row) => [element("span", "name", names[row])],
+    };
+    if (!ofRoutines) return [name];
+    name.cell = (row) => routineLabel(routines[row]);
+    return [name, ...originColumns((/** @type {number} */ row) => routines[row])];
+  }
+
+  /** @param {boolean[] | null} found */
+  update(found) {
+    this.costs = tally(this.weights, this.key);
+    const { rows, children } = this.costs;
+    this.shown = rows.filter((row) => !found || found[row]);
+    this.shown.sort((a, b) => children[b] - children[a]); // which breaks ties in any other order
+  }
+
+  draw() {
+    this.grid.setRows(this.grid.sorted(this.shown));
+  }
+}

@@ -1,0 +1,119 @@
+// The top-down and bottom-up tabs.
+
+/** @typedef {Column<Branch>} TreeColumn */
+
+class TreeView {
+  /**
+   * @param {Weights} weights
+   * @param {(weights: Weights, found: boolean[] | null) => Branch} plant
+   * @param {boolean} opensHotPath at first
+   */
+  constructor(weights, plant, opensHotPath) {
+    this.weights = weights;
+    this.plant = plant;
+    this.opensHotPath = opensHotPath;
+    /** @type {Branch | null} */
+    this.root = null;
+    /** @type {Set<Branch>} */
+    this.opened = new Set();
+    this.grid = new Grid(this.columns(), {
+      resort: () => this.draw(),
+      activate: (branch) => this.toggle(branch),
+    });
+    this.element = this.grid.element;
+    this.element.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  /** @returns {TreeColumn[]} */
+  columns() {
+    const { weights } = this;
+    const routineOf = (/** @type {Branch} */ branch) => weights.profile.routines[branch.routine];
+    return [
+      {
+        title: "Total", help: "Spent on this path", style: "share",
+        value: (branch) => branch.period,
+        cell: (branch) => shareCell(weights.share(branch.period)),
+      },
+      {
+        title: "Self", help: "The part of Total spent in this very frame", style: "share",
+        value: (branch) => branch.self,
+        cell: (branch) => shareCell(weights.share(branch.self)),
+      },
+      {
+        title: "Samples", help: "The samples that make up Total", style: "count",
+        value: (branch) => branch.samples,
+        cell: (branch) => [countText(branch.samples)],
+      },
+      {
+        title: "Function", help: "", style: "main",
+        value: (branch) => routineOf(branch).name,
+        cell: (branch) => [this.twisty(branch), ...routineLabel(routineOf(branch))],
+      },
+      ...originColumns(routineOf),
+    ];
+  }
+
+  /** @param {Branch} branch */
+  twisty(branch) {
+    const state = !branch.children.length ? "leaf" : this.opened.has(branch) ? "open" : "closed";
+    const twisty = element("span", `twisty ${state}`);
+    twisty.style.setProperty("--depth", String(branch.depth - 1));
+    return twisty;
+  }
+
+  /** Opens `branch`, and goes on while one child has most of the cost. @param {Branch} branch */
+  open(branch) {
+    for (let at = branch; at.children.length; at = at.children[0]) {
+      this.opened.add(at);
+      if (at.children[0].period * 2 <= at.period) break;
+    }
+  }
+
+  /** @param {Branch} branch */
+  toggle(branch) {
+    if (!this.opened.delete(branch)) this.open(branch);
+    this.draw();
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const { grid } = this;
+    const branch = grid.rows[grid.cursor];
+    if (!branch || (event.key !== "ArrowLeft" && event.key !== "ArrowRight")) return;
+    event.preventDefault();
+    if (this.opened.has(branch) === (event.key === "ArrowLeft")) this.toggle(branch);
+    else if (event.key === "ArrowRight") grid.moveTo(grid.cursor + 1);
+    else if (branch.parent?.parent) grid.moveTo(grid.rows.indexOf(branch.parent));
+  }
+
+  /** @param {boolean[] | null} found */
+  update(found) {
+    const root = this.plant(this.weights, found);
+    const wasOpened = this.opened;
+    this.opened = new Set();
+    // What was open stays open, if it is still there.
+    const pairs = this.root ? [[this.root, root]] : [];
+    for (const [before, now] of pairs) {
+      for (const child of before.children.filter((branch) => wasOpened.has(branch))) {
+        const same = now.child(child.routine);
+        if (!same) continue;
+        this.opened.add(same);
+        pairs.push([child, same]);
+      }
+    }
+    this.root = root;
+    const wantsPath = this.opensHotPath || root.children.length === 1;
+    if (wantsPath && !this.opened.size && root.children.length) this.open(root.children[0]);
+  }
+
+  draw() {
+    const rows = [];
+    const pending = this.grid.sorted(this.root?.children ?? []).reverse();
+    for (let branch; (branch = pending.pop());) {
+      rows.push(branch);
+      if (!this.opened.has(branch)) continue;
+      for (const child of this.grid.sorted(branch.children).reverse()) pending.push(child);
+    }
+    this.grid.setRows(rows);
+  }
+}
