@@ -1,10 +1,19 @@
 #include "cmd/input.h"
-#include "ui/text/info_text.h"
+#include "ui/export/info_table.h"
 #include "util/replay/sample_pass.h"
 
+struct options {
+	struct info_style style;
+	const char *format, *output;
+};
+
+#define AT(member) offsetof(struct options, member)
+
 static const struct cli_option option_group[] = {
-	{ "verbose", 'v', CLI_FLAG, offsetof(struct info_style, verbose), NULL,
-	  "list every place that was tried" },
+	{ "verbose", 'v', CLI_FLAG, AT(style.verbose), NULL, "list every place that was tried" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ "output", 'o', CLI_STRING, AT(output), "FILE",
+	  "write here instead of to standard output" },
 	{ 0 },
 };
 
@@ -14,10 +23,11 @@ struct error *info_command(struct invocation *invocation)
 	AUTO(replay_fini) struct replay replay = { 0 };
 	AUTO(profile_fini) struct profile profile;
 	AUTO(inventory_fini) struct inventory inventory = { 0 };
-	struct info_style style = { 0 };
+	struct options options = { 0 };
+	enum table_format format = TABLE_TEXT;
 	const struct cli_group groups[] = {
 		{ recording_option_group, &input },
-		{ option_group, &style },
+		{ option_group, &options },
 		{ symbol_option_group, &input },
 		{ 0 },
 	};
@@ -27,13 +37,18 @@ struct error *info_command(struct invocation *invocation)
 	profile_init(&profile);
 	if (error || invocation->asked_for_help)
 		return error;
-	error = input_open(invocation, &input, true, &replay)
-			?: sample_pass_run(&replay, &INVENTORY_REQUEST, &profile);
+	error = table_format_parse(options.format, &format);
+	error = error ?: input_redirect_output(invocation, &input, options.output);
+	error = error ?: input_open(invocation, &input, true, &replay);
+	error = error ?: sample_pass_run(&replay, &INVENTORY_REQUEST, &profile);
 	if (error)
 		return error;
 	inventory_init(&inventory, &replay, &profile);
-	style.archive = input.archive;
-	style.archive_folder = invocation->archive.folder.path;
-	info_print(&inventory, &style, &invocation_output(invocation)->text);
+	options.style.archive = input.archive;
+	options.style.archive_folder = invocation->archive.folder.path;
+	if (format == TABLE_TEXT)
+		info_print(&inventory, &options.style, &invocation_output(invocation)->text);
+	else
+		info_table_write(&inventory, &options.style, format, invocation_output(invocation));
 	return NULL;
 }

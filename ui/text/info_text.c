@@ -56,7 +56,7 @@ static void add_summary(const struct inventory *inventory, struct text *text)
 	add_losses(inventory, text);
 }
 
-static const char *stack_kind(const struct attr *attr)
+const char *info_stack_kind(const struct attr *attr)
 {
 	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
 		return "stack dumps";
@@ -74,22 +74,26 @@ static void add_event(const struct inventory_event *event, struct text *text)
 		    event->weight.period);
 	text_printf(text, attr_has(event->attr, ATTR_FREQ) ? "at %" PRIu64 " Hz" : "1 in %" PRIu64,
 		    event->attr->sample_period);
-	text_printf(text, ", with %s", stack_kind(event->attr));
+	text_printf(text, ", with %s", info_stack_kind(event->attr));
 	if (event->lost_samples)
 		text_printf(text, "; %" PRIu64 " lost", event->lost_samples);
 	text_add_char(text, '\n');
 }
 
+char *info_path(const struct info_style *style, const char *path)
+{
+	if (style->archive && starts_with(path, style->archive_folder))
+		return xasprintf("%s:%s", style->archive, path + strlen(style->archive_folder));
+	return xstrdup(path);
+}
+
 static void add_path(const struct info_style *style, const char *label, const char *path,
 		     const char *remark, struct text *text)
 {
+	AUTO_FREE char *shown = info_path(style, path ?: "none");
+
 	add_label(text, DSO_INDENT, label);
-	if (path && style->archive && starts_with(path, style->archive_folder)) {
-		text_add_visible(text, style->archive);
-		text_add_char(text, ':');
-		path += strlen(style->archive_folder);
-	}
-	text_add_visible(text, path ?: "none");
+	text_add_visible(text, shown);
 	if (remark) {
 		text_add(text, " (");
 		text_add_visible(text, remark);

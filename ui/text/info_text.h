@@ -10,5 +10,10 @@ struct info_style {
 	const char *archive, *archive_folder;
 };
 
+/** @path as it is to be shown. The caller frees it. */
+RETURNS_MEMORY char *info_path(const struct info_style *style, const char *path);
+
+const char *info_stack_kind(const struct attr *attr);
+
 void info_print(const struct inventory *inventory, const struct info_style *style,
 		struct text *text);
