@@ -118,7 +118,11 @@ static struct error *store_number(const struct spelling *spelling, const char *t
 	char *end;
 
 	errno = 0;
-	if (spelling->option->type == CLI_COUNT) {
+	if (spelling->option->type == CLI_LIMIT && !strcmp(text, "all")) {
+		*(uint64_t *)spelling->value = CLI_ALL;
+		return NULL;
+	}
+	if (spelling->option->type != CLI_PERCENT) {
 		*(uint64_t *)spelling->value = strtoull(text, &end, 10);
 		if (!isdigit((unsigned char)*text) || *end || errno)
 			return error_new("--%s: '%s' is not a whole number", name, text);

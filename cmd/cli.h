@@ -22,8 +22,13 @@ enum cli_type {
 	CLI_OPTIONAL_STRING,  // const char *, which is "" if the option stands alone
 	CLI_STRINGS,	      // struct string_vector; the option may be repeated
 	CLI_COUNT,	      // uint64_t
+	CLI_LIMIT,	      // the same, or CLI_ALL for "all"
 	CLI_PERCENT,	      // double, from 0 to 100
 };
+
+#define CLI_ALL UINT64_MAX
+/** A limit can start as this, if its default depends on other options. */
+#define CLI_NO_LIMIT_GIVEN (UINT64_MAX - 1)
 
 struct cli_option {
 	const char *name;

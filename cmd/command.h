@@ -41,6 +41,8 @@ MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
 MUST_CHECK struct error *evlist_command(struct invocation *invocation);
 MUST_CHECK struct error *export_command(struct invocation *invocation);
 MUST_CHECK struct error *flamegraph_command(struct invocation *invocation);
+MUST_CHECK struct error *functions_command(struct invocation *invocation);
 MUST_CHECK struct error *info_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
 MUST_CHECK struct error *script_command(struct invocation *invocation);
+MUST_CHECK struct error *stacks_command(struct invocation *invocation);

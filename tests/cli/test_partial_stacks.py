@@ -66,6 +66,14 @@ class PartialStacks(UnwindTest):
         self.add(data, X86_64, {7: STACK, 8: self.app["b"]}, [0], period=2)
         self.assertEqual(self.folded(data), {"b": 1, "[partial];b": 2})
 
+    def test_stacks_marks_them_and_gives_them_ids_of_their_own(self):
+        data = self.sampled(X86_64, self.app, self.app["b"], [0, 0])
+        self.add(data, X86_64, {7: STACK, 8: self.app["b"]}, [0], period=2)
+        text = self.perfsift("stacks", "-i", data, "-t", ";").stdout
+        self.assertRegex(text, r"\n(\w{16}) .* 1  \[partial\];b\n(?!\1)\w{16} .* 1  b\n$")
+        self.assertEqual(self.perfsift("stacks", "-i", data, "-t", ";", "--partial-root").stdout,
+                         text)
+
     def test_code_without_a_table(self):
         data = self.sampled(X86_64, self.app, self.app["a"], [self.app["bare"] + 4, 0], {6: 0})
         self.assert_stack(data, "[partial];bare;a", warning="app has no unwind table")

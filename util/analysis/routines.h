@@ -51,6 +51,11 @@ void routines_init(struct routines *routines, const struct profile *profile,
 		   struct site_options options);
 void routines_fini(struct routines *routines);
 
+static inline const struct routine *routine_of_site(const struct routines *routines, uint32_t site)
+{
+	return &routines->all.items[routines->of_site.items[site]];
+}
+
 /** Appends the positions of the routines of @entry to @cursor, as sites_of_entry() does. */
 static inline void routines_of_entry(const struct routines *routines, const struct entry *entry,
 				     enum chain_order order, struct u32_vector *cursor)

@@ -9,8 +9,7 @@ void selection_request(const struct selection_options *options, struct request *
 	request->stacks |= options->skip_inner || options->parent;
 }
 
-struct error *selection_choose_event(struct selection_options *options,
-				     const struct profile *profile, const char *name)
+struct error *selection_find_event(const struct profile *profile, const char *name, uint32_t *event)
 {
 	AUTO(text_fini) struct text known = { 0 };
 
@@ -18,17 +17,22 @@ struct error *selection_choose_event(struct selection_options *options,
 		const char *own = profile->events.items[i].name;
 		bool is_exact = !strcmp(own, name);
 
-		if (is_exact || (!options->only_event && starts_with(own, name) &&
-				 strchr(":/", own[strlen(name)])))
-			options->only_event = i + 1;
+		if (is_exact ||
+		    (!*event && starts_with(own, name) && strchr(":/", own[strlen(name)])))
+			*event = i + 1;
 		if (is_exact)
 			break;
 		text_printf(&known, " %s", own);
 	}
-	if (name && !options->only_event)
-		return error_new("--event: there is no '%s'; choose from:%s", name,
-				 text_string(&known));
+	if (name && !*event)
+		return error_new("there is no '%s'; choose from:%s", name, text_string(&known));
 	return NULL;
+}
+
+struct error *selection_choose_event(struct selection_options *options,
+				     const struct profile *profile, const char *name)
+{
+	return error_wrap(selection_find_event(profile, name, &options->only_event), "--event");
 }
 
 static void find_parents(struct selection *selection, const struct profile *profile,

@@ -25,6 +25,11 @@ struct selection {
 
 void selection_request(const struct selection_options *options, struct request *request);
 
+/** Sets *@event, which is 0, to the position plus 1 of the event called @name, unless that is NULL.
+ */
+MUST_CHECK struct error *selection_find_event(const struct profile *profile, const char *name,
+					      uint32_t *event);
+
 /** Keeps only the event called @name, with or without its modifiers; all if @name is NULL. */
 MUST_CHECK struct error *selection_choose_event(struct selection_options *options,
 						const struct profile *profile, const char *name);

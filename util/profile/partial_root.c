@@ -9,7 +9,8 @@ static stack_id append_stack(struct profile *profile, stack_id caller, frame_id 
 static stack_id add_root(struct profile *profile)
 {
 	struct frame frame = {
-		.function = profile_add_function(profile, (struct function){ .name = "[partial]" }),
+		.function = profile_add_function(profile,
+						 (struct function){ .name = PARTIAL_ROOT_NAME }),
 		.cpumode = PERF_RECORD_MISC_USER,
 	};
 

@@ -3,6 +3,8 @@
 
 #include "util/profile/profile.h"
 
+#define PARTIAL_ROOT_NAME "[partial]"
+
 /**
  * Puts the stack of every partial entry under one frame, of a function called [partial]. The
  * profile is sealed and resolved, and this is done to it once.

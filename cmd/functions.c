@@ -1,0 +1,150 @@
+#include "cmd/load.h"
+#include "ui/export/function_table.h"
+
+enum {
+	DEFAULT_CALLS = 5,
+	DEFAULT_STACKS = 3
+};
+
+struct options {
+	struct load_options load;
+	struct string_vector names;
+	uint64_t limit, calls, stacks;
+	bool brief;
+	const char *sort, *sort_event, *format;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "top", 'n', CLI_LIMIT, AT(limit), "N|all", "show the first N functions (default: all)" },
+	{ "sort", 's', CLI_STRING, AT(sort), "COST",
+	  "inclusive, exclusive or innermost (default: inclusive)" },
+	{ "sort-event", 0, CLI_STRING, AT(sort_event), "NAME",
+	  "sort by the cost in this event (default: the first)" },
+	{ "calls", 0, CLI_LIMIT, AT(calls), "N|all",
+	  "list N callers and N callees (default: all, or 5 in the text of every function)" },
+	{ "stacks", 0, CLI_LIMIT, AT(stacks), "N|all",
+	  "list the ids of the N heaviest stacks (default: 3)" },
+	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ 0 },
+};
+
+static struct error *parse_sort(const char *name, enum cost_kind *kind)
+{
+	static const char *const names_in_report[COST_KINDS] = { "children", "self", "innermost" };
+
+	for (*kind = 0; *kind < COST_KINDS; (*kind)++)
+		if (!strcmp(name, cost_kind_name(*kind)) || !strcmp(name, names_in_report[*kind]))
+			return NULL;
+	return error_new("--sort: '%s' is not inclusive, exclusive or innermost", name);
+}
+
+static struct error *find_sort_event(const struct subject *subject, const char *name,
+				     uint32_t *event)
+{
+	struct error *error = selection_find_event(&subject->profile, name, event);
+
+	if (!error && *event && !subject_shows_event(subject, *event - 1))
+		error = error_new("no sample of '%s' is shown", name);
+	return error_wrap(error, "--sort-event");
+}
+
+static bool is_named(const struct routine *routine, const char *name, bool exactly)
+{
+	return exactly ? !strcmp(routine->name, name) : strstr(routine->name, name) != NULL;
+}
+
+/** Marks the routines called @name or, if there are none, those whose names hold it. */
+static struct error *mark_routines(const struct routines *routines, const char *name, bool *marks)
+{
+	bool found = false;
+
+	for (int exactly = 1; !found && exactly >= 0; exactly--)
+		for (size_t i = 0; i < routines->all.count; i++)
+			if (is_named(&routines->all.items[i], name, exactly))
+				found = marks[i] = true;
+	return found ? NULL : error_new("no sampled function has '%s' in its name", name);
+}
+
+static uint64_t call_limit(const struct options *options, enum table_format format)
+{
+	if (options->calls != CLI_NO_LIMIT_GIVEN)
+		return options->calls;
+	if (options->brief)
+		return 0;
+	return format == TABLE_TEXT && !options->names.count ? DEFAULT_CALLS : CLI_ALL;
+}
+
+static void show(struct invocation *invocation, const struct options *options,
+		 const struct subject *subject, const struct function_cost_options *wanted,
+		 enum table_format format)
+{
+	AUTO(distinct_stacks_fini) struct distinct_stacks stacks;
+	AUTO(function_costs_fini) struct function_costs costs;
+	struct function_listing listing = {
+		.costs = &costs,
+		.call_limit = call_limit(options, format),
+	};
+
+	distinct_stacks_init(&stacks, subject, SIDE_BOTH);
+	function_costs_init(&costs, &stacks, wanted);
+	vector_each(row, &costs.rows)
+		if (listing.rows.count < options->limit &&
+		    (!wanted->lists_stacks ||
+		     wanted->lists_stacks[row->routine - subject->routines.all.items]))
+			vector_push(&listing.rows, row);
+	if (costs.rows.count && !listing.rows.count)
+		diagnostics_warn(subject->diagnostics, 1,
+				 "the functions that were named are in no sample that is shown");
+	if (format == TABLE_TEXT)
+		function_text_write(&listing, invocation_output(invocation));
+	else
+		function_table_write(&listing, format, invocation_output(invocation));
+	vector_fini(&listing.rows);
+}
+
+static struct error *run(struct invocation *invocation, const struct options *options)
+{
+	AUTO(request_fini) struct request request = { 0 };
+	AUTO(subject_fini) struct subject subject = { 0 };
+	struct function_cost_options wanted = { .stack_limit = options->stacks };
+	enum table_format format = TABLE_TEXT;
+	struct error *error = parse_sort(options->sort ?: "inclusive", &wanted.sort_cost)
+				      ?: table_format_parse(options->format, &format);
+
+	if (!error && !options->limit)
+		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
+	error = error ?: load_subject(invocation, &options->load, &request, &subject);
+	error = error ?: find_sort_event(&subject, options->sort_event, &wanted.sort_event);
+
+	AUTO_FREE bool *marks = xcalloc(subject.routines.all.count, sizeof(*marks));
+
+	vector_each(name, &options->names)
+		error = error ?: mark_routines(&subject.routines, *name, marks);
+	if (error)
+		return error;
+	if (options->stacks == CLI_NO_LIMIT_GIVEN)
+		wanted.stack_limit = options->brief ? 0 : DEFAULT_STACKS;
+	wanted.lists_stacks = options->names.count ? marks : NULL;
+	show(invocation, options, &subject, &wanted, format);
+	return NULL;
+}
+
+struct error *functions_command(struct invocation *invocation)
+{
+	struct options options = { .limit = CLI_ALL,
+				   .calls = CLI_NO_LIMIT_GIVEN,
+				   .stacks = CLI_NO_LIMIT_GIVEN };
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&options.load, { option_group, &options });
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .operands = &options.names }, invocation);
+
+	if (!error && !invocation->asked_for_help)
+		error = run(invocation, &options);
+	load_options_fini(&options.load);
+	vector_fini(&options.names);
+	return error;
+}

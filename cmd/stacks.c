@@ -1,0 +1,195 @@
+#include "cmd/load.h"
+#include "ui/export/stack_list.h"
+
+enum {
+	DEFAULT_STACKS = 10,
+	DEFAULT_VARIANTS = 3
+};
+
+struct options {
+	struct load_options load;
+	uint64_t limit, variants;
+	struct string_vector ids;
+	bool user, kernel;
+	const char *fields, *order, *separator, *format;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "top", 'n', CLI_LIMIT, AT(limit), "N|all",
+	  "show the N heaviest stacks of each event (default: 10)" },
+	{ "id", 0, CLI_STRINGS, AT(ids), "LIST", "show the stacks whose ids begin with these" },
+	{ "user", 0, CLI_FLAG, AT(user), NULL, "keep only user frames" },
+	{ "kernel", 0, CLI_FLAG, AT(kernel), NULL, "keep only kernel frames" },
+	{ "fields", 'F', CLI_STRING, AT(fields), "LIST",
+	  "any of address, symbol, offset, dso and line (default: symbol)" },
+	{ "variants", 0, CLI_LIMIT, AT(variants), "N|all",
+	  "show the N heaviest sets of addresses or lines of a stack (default: 3)" },
+	{ "order", 0, CLI_STRING, AT(order), "ORDER",
+	  "start from the outermost caller (default) or the innermost callee" },
+	{ "separator", 't', CLI_STRING, AT(separator), "SEP",
+	  "put a stack on one line, with SEP between its frames" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ 0 },
+};
+
+static struct error *parse_fields(const char *list, unsigned *fields)
+{
+	static const struct {
+		const char *name, *name_in_script;
+		enum frame_field field;
+	} known[] = {
+		{ "address", "ip", FRAME_ADDRESS },   { "symbol", "sym", FRAME_SYMBOL },
+		{ "offset", "symoff", FRAME_OFFSET }, { "dso", "dso", FRAME_DSO },
+		{ "line", "srcline", FRAME_LINE },
+	};
+	AUTO_FREE char *copy = xstrdup(list + (*list == '+'));
+	char *rest = copy;
+
+	*fields = *list == '+' ? FRAME_SYMBOL : 0;
+	for (const char *word; (word = strsep(&rest, ","));) {
+		size_t i = 0;
+
+		while (i < ARRAY_LEN(known) && strcmp(word, known[i].name) != 0 &&
+		       strcmp(word, known[i].name_in_script) != 0)
+			i++;
+		if (i == ARRAY_LEN(known))
+			return error_new(
+				"--fields: '%s' is not address, symbol, offset, dso or line", word);
+		*fields |= known[i].field;
+	}
+	return NULL;
+}
+
+static struct error *parse_style(const struct options *options, struct stack_list_style *style)
+{
+	const char *order = options->order ?: "caller";
+
+	*style = (struct stack_list_style){
+		.order = strcmp(order, "callee") ? ORDER_CALLER : ORDER_CALLEE,
+		.separator = options->separator,
+		.variant_limit = options->variants,
+	};
+	if (style->order == ORDER_CALLER && strcmp(order, "caller") != 0)
+		return error_new("--order: '%s' is neither 'caller' nor 'callee'", order);
+	if (options->user && options->kernel)
+		return error_new(
+			"--user and --kernel exclude each other; both sides are the default");
+	if (options->separator && !*options->separator)
+		return error_new("--separator: it cannot be empty");
+	if (!options->limit || !options->variants)
+		return error_new("--%s: 0 would show nothing; give a larger number, or 'all'",
+				 options->limit ? "variants" : "top");
+	return parse_fields(options->fields ?: "symbol", &style->fields)
+		       ?: table_format_parse(options->format, &style->format);
+}
+
+/** The ids that begin with the same digits. */
+struct id_range {
+	uint64_t first, last;
+	const char *digits;
+	bool is_found;
+};
+
+DEFINE_VECTOR(id_ranges, struct id_range);
+
+static struct error *parse_ids(const struct string_vector *lists, struct arena *arena,
+			       struct id_ranges *ranges)
+{
+	vector_each(list, lists) {
+		char *rest = arena_strdup(arena, *list);
+
+		for (const char *word; (word = strsep(&rest, ","));) {
+			size_t length = strlen(word);
+
+			if (!length || length > 16 || word[strspn(word, "0123456789abcdefABCDEF")])
+				return error_new("--id: '%s' is not 1 to 16 hexadecimal digits",
+						 word);
+
+			size_t open_bits = 64 - 4 * length;
+			uint64_t first = strtoull(word, NULL, 16) << open_bits;
+			uint64_t last = first | ((UINT64_C(1) << open_bits) - 1);
+
+			vector_push(ranges, (struct id_range){ first, last, word, false });
+		}
+	}
+	return NULL;
+}
+
+static bool is_chosen(struct id_ranges *ranges, uint64_t id)
+{
+	bool chosen = !ranges->count;
+
+	vector_each(range, ranges)
+		if (id >= range->first && id <= range->last)
+			chosen = range->is_found = true;
+	return chosen;
+}
+
+static struct error *show(struct invocation *invocation, const struct distinct_stacks *stacks,
+			  struct id_ranges *ranges, uint64_t limit,
+			  const struct stack_list_style *style)
+{
+	size_t event_count = stacks->subject->profile.events.count;
+	AUTO_FREE struct shortlist *lists = xcalloc(event_count, sizeof(*lists));
+	struct error *error = NULL;
+
+	vector_each(stack, &stacks->all)
+		shortlist_offer(&lists[stack->event], stack,
+				is_chosen(ranges, stack->id) ? limit : 0);
+	vector_each(range, ranges)
+		if (!range->is_found && !error)
+			error = error_new(
+				"--id: there is no stack %s with these filters and stack options",
+				range->digits);
+	for (size_t event = 0; event < event_count; event++)
+		shortlist_trim(&lists[event], limit);
+	if (!error)
+		stack_list_write(stacks, lists, style, invocation_output(invocation));
+	for (size_t event = 0; event < event_count; event++)
+		shortlist_fini(&lists[event]);
+	return error;
+}
+
+static struct error *run(struct invocation *invocation, const struct options *options)
+{
+	AUTO(request_fini) struct request request = { 0 };
+	AUTO(subject_fini) struct subject subject = { 0 };
+	AUTO(distinct_stacks_fini) struct distinct_stacks stacks = { 0 };
+	AUTO_VECTOR struct id_ranges ranges = { 0 };
+	struct stack_list_style style;
+	struct error *error = parse_style(options, &style)
+				      ?: parse_ids(&options->ids, &invocation->arena, &ranges);
+
+	request.lines = request.shows_lines = style.fields & FRAME_LINE;
+	error = error ?: load_subject(invocation, &options->load, &request, &subject);
+	if (error)
+		return error;
+	distinct_stacks_init(&stacks, &subject,
+			     options->user     ? SIDE_USER
+			     : options->kernel ? SIDE_KERNEL
+					       : SIDE_BOTH);
+	if (stacks.side != SIDE_BOTH && subject.selection.entries.count && !stacks.all.count)
+		diagnostics_warn(subject.diagnostics, 1, "no sample has a %s frame",
+				 options->user ? "user" : "kernel");
+	return show(invocation, &stacks, &ranges,
+		    options->limit != CLI_NO_LIMIT_GIVEN ? options->limit
+		    : ranges.count			 ? CLI_ALL
+							 : DEFAULT_STACKS,
+		    &style);
+}
+
+struct error *stacks_command(struct invocation *invocation)
+{
+	struct options options = { .limit = CLI_NO_LIMIT_GIVEN, .variants = DEFAULT_VARIANTS };
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&options.load, { option_group, &options });
+	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
+
+	if (!error && !invocation->asked_for_help)
+		error = run(invocation, &options);
+	load_options_fini(&options.load);
+	vector_fini(&options.ids);
+	return error;
+}

@@ -1,0 +1,17 @@
+/** The values that say which function a record of a table is about. */
+#pragma once
+
+#include "ui/export/table.h"
+#include "util/analysis/routines.h"
+
+static inline void routine_fields_add(struct table *table, const struct routine *routine)
+{
+	static const char *const kinds[] = {
+		[ROUTINE_USER] = "user", [ROUTINE_KERNEL] = "kernel", [ROUTINE_JIT] = "jit"
+	};
+
+	table_string(table, "symbol", routine->name);
+	table_string(table, "dso", routine->dso);
+	table_bool(table, "inlined", routine->is_inlined);
+	table_string(table, "kind", kinds[routine->kind]);
+}

@@ -1,0 +1,14 @@
+/** The text of `perfsift functions`. */
+#pragma once
+
+#include "util/analysis/function_costs.h"
+#include "util/base/output.h"
+
+/** What to show of the costs, in any format. */
+struct function_listing {
+	const struct function_costs *costs;
+	VECTOR(const struct function_row *) rows;
+	uint64_t call_limit;  // of callers, and of callees
+};
+
+void function_text_write(const struct function_listing *listing, struct output *output);
