@@ -121,9 +121,11 @@ static void draw_boxes(const struct picture *picture, struct output *output)
 	text_printf(picture->svg,
 		    "<g id=\"frames\" data-left=\"%d\" data-width=\"%.0f\" data-span=\"%" PRIu64
 		    "\" data-total=\"%" PRIu64 "\" data-pruned=\"%d\" data-column=\"%g\" "
-		    "data-padding=\"%d\" data-baseline=\"%d\" data-bar=\"%" PRIu64 "\">\n",
+		    "data-padding=\"%d\" data-baseline=\"%d\" data-bar=\"%" PRIu64
+		    "\" data-top=\"%" PRIu64 "\">\n",
 		    SVG_MARGIN, picture->width, picture->layout.span, picture->whole.period,
-		    picture->layout.is_pruned, SVG_COLUMN_WIDTH, PADDING, BASELINE, picture->bar_y);
+		    picture->layout.is_pruned, SVG_COLUMN_WIDTH, PADDING, BASELINE, picture->bar_y,
+		    picture->top);
 	vector_each(box, &picture->layout.boxes) {
 		draw_box(picture, box);
 		output_drain(output);

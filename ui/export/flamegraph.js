@@ -68,7 +68,12 @@
     frameOf.get(/** @type {Element} */ (event.target).closest("g") ?? root);
   if (!frames.length) return;
 
-  const bar = add(root, SVG, "foreignObject", { x: left, y: setting("bar"), width, height: 24 });
+  // The heading, legend, axis and controls stay in view while a tall graph scrolls beneath them.
+  const header = add(root, SVG, "svg", { height: setting("top") });
+  add(header, SVG, "rect", { class: "paper", width: "100%", height: "100%" });
+  header.append(...root.querySelectorAll(":scope > text, #legend"));
+  if (axis) add(header, SVG, "use", { href: "#axis" });
+  const bar = add(header, SVG, "foreignObject", { x: left, y: setting("bar"), width, height: 24 });
   const controls = add(bar, HTML, "div", { id: "controls" });
   const matched = add(controls, HTML, "output", { id: "matched" });
   const query = /** @type {HTMLInputElement} */ (add(controls, HTML, "input", {
@@ -194,7 +199,9 @@
     const frame = frameAt(event);
     tooltip.hidden = !frame;
     if (!frame) return;
-    tooltip.textContent = frame.details;
+    tooltip.replaceChildren();
+    add(tooltip, HTML, "b", {}).textContent = frame.name;
+    tooltip.append(frame.details.slice(frame.name.length));
     const page = root.getBoundingClientRect();
     const { offsetWidth, offsetHeight } = tooltip;
     const x = Math.min(event.clientX + 12, Math.min(page.right, innerWidth) - offsetWidth - left);
@@ -220,10 +227,6 @@
     }
   }
 
-  function keepControlsInView() {
-    bar.setAttribute("y", String(Math.max(setting("bar"), scrollY + 6)));
-  }
-
   canvas.addEventListener("click", (event) => {
     const frame = frameAt(event);
     if (frame) zoom(frame);
@@ -233,7 +236,7 @@
   reset.addEventListener("click", zoomOut);
   query.addEventListener("input", search);
   addEventListener("keydown", pressKey);
-  addEventListener("scroll", keepControlsInView);
+  addEventListener("scroll", () => header.setAttribute("y", String(scrollY)));
   // The top of a tall graph is a few thin spikes, so start at its root.
   if (window === top) frames[0].rect.scrollIntoView({ block: "center" });
 })();

@@ -103,7 +103,8 @@ static void find_threads(struct chart *chart)
 static size_t assign_lanes(struct chart *chart)
 {
 	AUTO_VECTOR VECTOR(struct ranked) edges = { 0 }, lanes = { 0 };
-	AUTO_VECTOR struct u32_vector vacant = { 0 }, rank = { 0 };
+	AUTO_VECTOR struct u32_vector vacant = { 0 };
+	AUTO_FREE uint32_t *rank = xcalloc(chart->threads.count, sizeof(*rank));
 	struct thread *threads = chart->threads.items;
 
 	for (uint32_t i = 0; i < chart->threads.count; i++) {
@@ -124,11 +125,10 @@ static size_t assign_lanes(struct chart *chart)
 		lanes.items[thread->lane].key -= thread->total.period;
 	}
 	vector_radix_sort(&lanes);
-	vector_resize(&rank, lanes.count);
 	for (uint32_t i = 0; i < lanes.count; i++)
-		rank.items[lanes.items[i].item] = i;
+		rank[lanes.items[i].item] = i;
 	vector_each(thread, &chart->threads)
-		thread->lane = rank.items[thread->lane];
+		thread->lane = rank[thread->lane];
 	return lanes.count;
 }
 
