@@ -22,11 +22,12 @@ LIBS := -Wl,--as-needed $(shell pkg-config --libs $(MODULES) 2>/dev/null) \
 
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(if $(WERROR),-Werror)
 SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
-SOURCE_FLAGS := -std=gnu11 -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+SOURCE_FLAGS := -std=gnu11 -I. -I$(BUILD)/util/profile -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 CODE_FLAGS := -pthread $(if $(SANITIZE),$(SANITIZER_FLAGS)) $(CFLAGS)
 ALL_FLAGS := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) $(LDFLAGS) $(LIBS)
 
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*/*.c)))
+PPROF_CODE := $(BUILD)/util/profile/pprof.pb-c
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 
@@ -46,15 +47,22 @@ all: $(BUILD)/perfsift
 $(BUILD)/perfsift: $(COMMAND_OBJECTS) $(BUILD)/libperfsift.a
 	$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-$(BUILD)/libperfsift.a: $(LIBRARY_OBJECTS) $(BUILD)/members
+$(BUILD)/libperfsift.a: $(LIBRARY_OBJECTS) $(PPROF_CODE).o $(BUILD)/members
 	@$(RM) $@
-	@$(AR) rcs $@ $(LIBRARY_OBJECTS)
+	@$(AR) rcs $@ $(filter %.o,$^)
 
 # The compiler does not list the files that util/base/embed.h pulls in, so sed adds them.
-$(BUILD)/%.o: %.c $(BUILD)/flags
+$(BUILD)/%.o: %.c $(BUILD)/flags | $(PPROF_CODE).h
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) -MMD -MP -c -o $@ $<
 	@sed -n 's|^EMBED(.*"\(.*\)");.*|$@: \1\n\1:|p' $< >>$(@:.o=.d)
+
+$(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto | $(BUILD)/flags
+	@mkdir -p $(@D)
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+
+$(PPROF_CODE).o: $(PPROF_CODE).c $(BUILD)/flags
+	$(CC) $(SOURCE_FLAGS) $(CODE_FLAGS) -c -o $@ $<
 
 $(BUILD)/flags: FORCE
 	@$(call remember,ALL_FLAGS,$(call require,build))
@@ -84,7 +92,7 @@ format:
 	@scripts/lint --format $(FILES)
 
 # For tools that parse the source themselves.
-source-flags:
+source-flags: $(PPROF_CODE).h
 	@echo $(SOURCE_FLAGS)
 
 clean:

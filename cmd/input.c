@@ -116,6 +116,7 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 			     .debug_roots = options->debug_dirs,
 			     .demangle = cli_chosen(options->demangle, true) },
 		.jobs = input_jobs(options),
+		.takes_pprof = options->takes_pprof,
 		.wants_symbols = wants_symbols,
 	};
 

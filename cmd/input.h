@@ -9,6 +9,7 @@ struct input_options {
 	struct string_vector paths;
 	uint64_t jobs;
 	bool force, strict;
+	bool takes_pprof;  // set by the command, and not by the user
 
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	struct string_vector debug_dirs;

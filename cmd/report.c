@@ -116,6 +116,10 @@ static struct error *write_report(struct invocation *invocation, const struct op
 	bool assumed_stacks = sources->traits.has_stacks;
 
 	profile_init(&profile);
+	if (options->header && sources->stored.head)
+		return error_new(
+			"--header: %s is a pprof profile, which has no header; give -i the recording",
+			sources->stored.path);
 
 	struct error *error = make_plan(&plan, options, sources->traits)
 				      ?: sources_read(sources, &plan.request, &profile);

@@ -3,6 +3,7 @@
 #include "util/profile/merge.h"
 #include "util/replay/sample_pass.h"
 #include "util/replay/stack_walk.h"
+#include "util/replay/stored_pass.h"
 
 static struct input_traits traits_of(const struct replay *replay)
 {
@@ -16,6 +17,18 @@ static struct input_traits traits_of(const struct replay *replay)
 	};
 }
 
+static struct input_traits traits_of_stored(const struct pprof_file *file)
+{
+	const Pprof__Details *details = file->head->details;
+	struct input_traits traits = { .prefers_branches = details && details->counts_branches };
+
+	vector_each(stored, &file->events)
+		traits.has_stacks |= stored->event.has_stacks;
+	// A request for branches is refused later, with the cure that suits a stored profile.
+	traits.has_branches = true;
+	return traits;
+}
+
 static struct error *open_source(struct sources *sources, size_t number, bool wants_symbols)
 {
 	struct input_options one = *sources->options;
@@ -24,13 +37,33 @@ static struct error *open_source(struct sources *sources, size_t number, bool wa
 		one.paths.items += number;
 		one.paths.count = 1;
 	}
+	one.takes_pprof = true;
+	sources_fini(sources);
+
+	struct error *error =
+		input_open(sources->invocation, &one, wants_symbols, &sources->replay);
+	const struct recording *input = sources->replay.recording;
+
+	if (error || !input->is_pprof)
+		return error;
+	error = pprof_file_init(&sources->stored, input->path, input->streams.items[0].fd);
 	replay_fini(&sources->replay);
-	return input_open(sources->invocation, &one, wants_symbols, &sources->replay);
+	return error;
 }
 
 static struct error *read_source(struct sources *sources, const struct request *request,
 				 struct profile *profile)
 {
+	struct diagnostics *diagnostics = &sources->invocation->diagnostics;
+
+	if (sources->stored.head)
+		return stored_pass_run(&sources->stored, request, diagnostics, profile);
+	if (request->is_for_storage && !request->by_branch &&
+	    traits_of(&sources->replay).prefers_branches)
+		diagnostics_warn(
+			diagnostics, 1,
+			"the samples of %s are stored, and not their branches; for those, add --keep symbol_from,symbol_to,cycles",
+			sources->replay.recording->path);
 	input_warn_if_empty(&sources->replay);
 	return sample_pass_run(&sources->replay, request, profile);
 }
@@ -50,7 +83,8 @@ struct error *sources_open(struct sources *sources, struct invocation *invocatio
 
 	if (error)
 		return error;
-	sources->traits = traits_of(&sources->replay);
+	sources->traits = sources->stored.head ? traits_of_stored(&sources->stored)
+					       : traits_of(&sources->replay);
 	sources->traits.has_stacks |= count > 1;
 	return NULL;
 }
@@ -81,4 +115,5 @@ struct error *sources_read(struct sources *sources, const struct request *reques
 void sources_fini(struct sources *sources)
 {
 	replay_fini(&sources->replay);
+	pprof_file_fini(&sources->stored);
 }

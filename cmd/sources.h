@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/input.h"
-#include "util/profile/profile.h"
+#include "util/profile/pprof_file.h"
 #include "util/replay/request.h"
 
 /** What the input holds, which the defaults of a report depend on. */
@@ -16,6 +16,7 @@ struct sources {
 	struct invocation *invocation;
 	const struct input_options *options;
 	struct replay replay;  // of the input that is open; its recording is NULL if there is none
+	struct pprof_file stored;  // in place of the replay; its head is NULL if there is none
 	struct input_traits traits;
 	const char *title;  // the inputs' base names; it lasts as long as the invocation
 };

@@ -4,12 +4,14 @@
 #include "ui/export/firefox.h"
 #include "ui/export/flamegraph.h"
 #include "ui/export/folded.h"
+#include "ui/export/pprof.h"
 #include "ui/export/speedscope.h"
 #include "ui/export/tracks.h"
 #include "ui/html/html.h"
 
 static const struct exporter exporters[] = {
 	{ "folded", ".folded .collapsed", folded_request, folded_write, false },
+	{ "pprof", ".pb.gz .pprof .pb .pprof.gz", pprof_export_request, pprof_export_write, true },
 	{ "speedscope", ".speedscope .speedscope.json", tracks_request, speedscope_write, false },
 	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, false },
 	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write, false },

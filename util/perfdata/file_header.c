@@ -1,6 +1,7 @@
 #include "util/perfdata/file_header.h"
 
 #include "util/base/file.h"
+#include "util/perfdata/pprof_wire.h"
 
 #define LITTLE_ENDIAN_MAGIC "PERFILE2"
 #define BIG_ENDIAN_MAGIC "2ELIFREP"
@@ -202,10 +203,14 @@ struct error *file_header_read(struct recording *recording, struct diagnostics *
 	if (!got)
 		return error_new("%s is empty; check that perf record ran, and record again",
 				 recording->path);
-	if (!file_header_has_magic(bytes))
-		return error_new(
-			"%s is not a perf.data file; give -i a file that perf record wrote",
-			recording->path);
+	if (!file_header_has_magic(bytes)) {
+		recording->is_pprof = pprof_wire_recognises(source.fd);
+		return recording->is_pprof
+			       ? NULL
+			       : error_new(
+					 "%s is not a perf.data file; give -i a file that perf record wrote",
+					 recording->path);
+	}
 	recording->has_old_magic = !memcmp(bytes, OLD_MAGIC, MAGIC_SIZE);
 	recording->swap = needs_swap(bytes);
 

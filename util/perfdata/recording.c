@@ -8,6 +8,7 @@
 
 #include "util/base/file.h"
 #include "util/perfdata/file_header.h"
+#include "util/perfdata/pprof_wire.h"
 
 enum {
 	SPOOL_BUFFER_SIZE = 256 * 1024
@@ -47,7 +48,8 @@ static struct error *copy_input(const char *name, int from, int to, struct diagn
 		total += got;
 		diagnostics_advance(diagnostics, got);
 		// What is no recording may never end, and its start is enough to refuse it by.
-		if (total >= MAGIC_SIZE && !file_header_has_magic(magic))
+		if (total >= MAGIC_SIZE && !file_header_has_magic(magic) &&
+		    (total > PPROF_MAX_SIZE || !pprof_wire_may_begin(magic, MAGIC_SIZE)))
 			return NULL;
 	}
 }

@@ -64,9 +64,10 @@ struct recording {
 	struct u64_map event_of_id;
 
 	// The container.
-	bool is_pipe;			  // in the pipe layout, wherever it was read from
-	bool has_old_magic;		  // PERFFILE
-	time_t modified;		  // when the file was last written
+	bool is_pipe;	     // in the pipe layout, wherever it was read from
+	bool is_pprof;	     // no recording at all: only the path and the one stream are set
+	bool has_old_magic;  // PERFFILE
+	time_t modified;     // when the file was last written
 	uint64_t data_offset, data_size;  // as the header of a file states them
 	const char *kcore_folder;	  // where --kcore put kcore, kallsyms and modules; or NULL
 	VECTOR(struct stream) streams;

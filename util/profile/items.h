@@ -25,6 +25,7 @@ static inline void weight_add(struct weight *sum, struct weight more)
 
 struct profile_event {
 	const char *name;
+	const char *unit;	 // of its periods: count, nanoseconds, or what a pprof file says
 	uint32_t leader;	 // the first event of its group, which may be itself
 	const char *group_name;	 // in a leader; NULL for a group without a name
 	uint64_t lost_samples;

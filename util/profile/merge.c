@@ -52,8 +52,14 @@ static void merge_stacks(struct merge *merge)
 	}
 }
 
-static uint64_t merge_label_value(struct merge *merge, enum label_type type, uint64_t value)
+static uint64_t merge_label_value(struct merge *merge, labels_id set, size_t position)
 {
+	enum label_type type = merge->source->labels.items[position].type;
+	uint64_t value = profile_label(merge->source, set, (ptrdiff_t)position);
+
+	// Two foreign profiles can give one name to labels of different types.
+	if (type != merge->target->labels.items[merge->labels.items[position]].type)
+		return LABEL_ABSENT;
 	if (value == LABEL_ABSENT || type == LABEL_NUMBER)
 		return value;
 	if (type == LABEL_FRAME)
@@ -73,9 +79,8 @@ static void merge_label_sets(struct merge *merge)
 	for (size_t set = merge->label_sets.count; set < interner_count(&source->label_sets);
 	     set++) {
 		for (size_t i = 0; i < source->labels.count; i++)
-			values[merge->labels.items[i]] = merge_label_value(
-				merge, source->labels.items[i].type,
-				profile_label(source, (labels_id){ set }, (ptrdiff_t)i));
+			values[merge->labels.items[i]] =
+				merge_label_value(merge, (labels_id){ set }, i);
 		vector_push(&merge->label_sets, profile_add_label_set(merge->target, values).n);
 	}
 }
@@ -151,5 +156,8 @@ void merge_profile(struct profile *target, struct profile *source)
 	profile_detach(source);
 	merge_init(&merge, target, source);
 	match_events(&merge);
+	target->lost_records += profile_lost(source);
+	target->is_incomplete |= source->is_incomplete;
+	target->counts_branches |= source->counts_branches;
 	merge_finish(&merge);
 }

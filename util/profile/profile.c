@@ -33,6 +33,16 @@ void profile_detach(struct profile *profile)
 		dso->origin = NULL;
 }
 
+uint64_t profile_lost(const struct profile *profile)
+{
+	uint64_t lost_samples = 0;
+
+	vector_each(event, &profile->events)
+		lost_samples += event->lost_samples;
+	// At its exit perf restates lost records as lost samples, so the two are not added.
+	return max_u64(lost_samples, profile->lost_records);
+}
+
 void profile_seal(struct profile *profile)
 {
 	table_index_fini(&profile->entries.index);
@@ -49,6 +59,7 @@ const char *profile_string(struct profile *profile, const char *text)
 void profile_add_event(struct profile *profile, struct profile_event event)
 {
 	event.name = profile_string(profile, event.name);
+	event.unit = profile_string(profile, event.unit);
 	event.group_name = profile_string(profile, event.group_name);
 	vector_push(&profile->events, event);
 }

@@ -14,6 +14,9 @@ struct profile {
 	VECTOR(struct profile_event) events;
 	VECTOR(struct label) labels;  // each set of labels has one value for each of these
 	struct entry_table entries;
+	uint64_t lost_records;
+	bool is_incomplete;    // some of it is from a recording that was cut short
+	bool counts_branches;  // and not samples
 
 	struct profile_dso_table dsos;	// 0 is [unknown]
 	struct function_table functions;
@@ -52,6 +55,9 @@ uint64_t profile_label(const struct profile *profile, labels_id labels, ptrdiff_
 
 /** Forgets the machine that the DSOs came from, which is about to go. */
 void profile_detach(struct profile *profile);
+
+/** How many samples were lost while recording. */
+uint64_t profile_lost(const struct profile *profile);
 
 /** Frees the hash indexes, after which nothing more may be added. */
 void profile_seal(struct profile *profile);

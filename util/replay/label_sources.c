@@ -28,6 +28,11 @@ static void read_process_name(const struct label_input *input, struct label_valu
 	value->text = task_name(leader.last_name, pid, &value->buffer);
 }
 
+static void read_run(const struct label_input *input, struct label_value *value)
+{
+	value->text = input->locator->replay->run.text;
+}
+
 static void read_cgroup(const struct label_input *input, struct label_value *value)
 {
 	value->text = machine_cgroup(input->locator->machine, input->sample->cgroup) ?: "unknown";
@@ -88,6 +93,7 @@ static const struct label_source sources[] = {
 	{ { "comm", LABEL_STRING }, read_comm, OF_TASK },
 	{ { "thread_name", LABEL_STRING }, read_thread_name, OF_TASK },
 	{ { "process_name", LABEL_STRING }, read_process_name, OF_TASK },
+	{ { "run", LABEL_STRING }, read_run, OF_TASK },
 	{ { "pid", LABEL_NUMBER }, read_pid, OF_TASK },
 	{ { "tid", LABEL_NUMBER }, read_tid, OF_TASK },
 	{ { "cpu", LABEL_NUMBER }, read_cpu, NEEDS(PERF_SAMPLE_CPU, "--sample-cpu") },

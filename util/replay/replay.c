@@ -7,10 +7,18 @@ struct error *replay_open(struct replay *replay, const char *path,
 {
 	*replay = (struct replay){ .diagnostics = diagnostics, .jobs = options->jobs };
 
-	struct error *error = recording_open(path, diagnostics, &replay->recording)
-				      ?: symbolizer_new(&options->symbols, replay->recording,
-							diagnostics, &replay->symbolizer);
+	struct error *error = recording_open(path, diagnostics, &replay->recording);
 
+	if (error)
+		return error;
+	if (replay->recording->is_pprof)
+		return options->takes_pprof
+			       ? NULL
+			       : error_new(
+					 "%s is a pprof profile, which holds sums and no records; give -i the recording",
+					 replay->recording->path);
+	error = symbolizer_new(&options->symbols, replay->recording, diagnostics,
+			       &replay->symbolizer);
 	if (error)
 		return error;
 	if (options->wants_symbols && options->jobs > 1)
@@ -18,6 +26,7 @@ struct error *replay_open(struct replay *replay, const char *path,
 	error = recording_index(replay->recording, options->jobs, diagnostics);
 	if (error)
 		return error;
+	replay->run = run_name_of_recording(replay->recording);
 	replay->machine =
 		machine_new(replay->recording,
 			    (struct jit_roots){ symbolizer_find_stored_root(replay->symbolizer),

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "util/machine/machine.h"
+#include "util/replay/run_name.h"
 #include "util/symbols/symbolizer.h"
 
 struct replay_options {
 	struct symbol_options symbols;
 	unsigned jobs;
+	bool takes_pprof;    // which leaves the replay with only its recording, and that unread
 	bool wants_symbols;  // so that slow loads can start before the index pass
 };
 
@@ -17,6 +19,7 @@ struct replay {
 	struct unwinder *unwinder;
 	struct diagnostics *diagnostics;
 	unsigned jobs;
+	struct run_name run;
 };
 
 /** Runs the index pass. Call replay_fini() whether or not it succeeds. */

@@ -12,6 +12,7 @@ struct request {
 			   // of
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
+	bool is_for_storage;	   // so a pprof input gives all the labels that it has
 	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
 	const char *times, *cpus;  // as --time and --cpu give them; or NULL
 };
@@ -23,6 +24,19 @@ static inline void request_label(struct request *request, const char *name)
 		if (!strcmp(*label, name))
 			return;
 	vector_push(&request->labels, name);
+}
+
+/** What a stored profile keeps, where its input has it, without being told to. */
+static const char *const labels_to_store[] = { "comm",	       "pid", "tid", "thread_name",
+					       "process_name", "cpu", "run" };
+
+/** Whether the lack of a label that was asked for is worth a warning. */
+static inline bool request_needs_label(const struct request *request, const char *name)
+{
+	for (size_t i = 0; request->is_for_storage && i < ARRAY_LEN(labels_to_store); i++)
+		if (!strcmp(name, labels_to_store[i]))
+			return false;
+	return true;
 }
 
 static inline void request_fini(struct request *request)

@@ -56,11 +56,25 @@ static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t ta
 	return !worker->error;
 }
 
-static void add_events(const struct recording *recording, struct profile *profile)
+static const char *period_unit(const struct attr *attr, const struct request *request)
 {
+	bool is_clock =
+		attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						     attr->config == PERF_COUNT_SW_TASK_CLOCK);
+
+	return is_clock && !request->by_branch && !request->by_weight ? "nanoseconds" : "count";
+}
+
+static void add_events(const struct recording *recording, const struct request *request,
+		       struct profile *profile)
+{
+	profile->lost_records = recording->lost_records;
+	profile->is_incomplete = recording->incomplete;
+	profile->counts_branches = request->by_branch;
 	vector_each(event, &recording->events) {
 		struct profile_event copy = {
 			.name = event->name,
+			.unit = period_unit(&event->attr, request),
 			.leader = event->leader,
 			.group_name = event->group_name,
 			.lost_samples = event->lost_samples,
@@ -82,7 +96,8 @@ static void warn_of_missing_labels(const struct replay *replay, const struct req
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
 
-		if (source && source->fields && !replay_has_field(replay, source->fields))
+		if (source && source->fields && !replay_has_field(replay, source->fields) &&
+		    request_needs_label(request, *name))
 			diagnostics_warn(replay->diagnostics, 1,
 					 "%s: the samples have no %s; record with 'perf record %s'",
 					 replay->recording->path, *name, source->record_flag);
@@ -157,7 +172,7 @@ struct error *sample_pass_run(const struct replay *replay, const struct request 
 {
 	struct pass pass = { .replay = replay };
 
-	add_events(replay->recording, profile);
+	add_events(replay->recording, request, profile);
 
 	struct error *error = sample_pass_window(replay, request, &pass.window)
 				      ?: read_samples(&pass, request, profile);
