@@ -10,7 +10,7 @@ struct options {
 	struct load_options load;
 	struct string_vector names;
 	uint64_t limit, calls, stacks;
-	bool brief;
+	bool brief, full_names;
 	const char *sort, *sort_event, *format;
 };
 
@@ -27,6 +27,8 @@ static const struct cli_option option_group[] = {
 	{ "stacks", 0, CLI_LIMIT, AT(stacks), "N|all",
 	  "list the ids of the N heaviest stacks (default: 3)" },
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
+	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
+	  "keep the template arguments of long names in text" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
 	{ 0 },
 };
@@ -86,6 +88,7 @@ static void show(struct invocation *invocation, const struct options *options,
 	struct function_listing listing = {
 		.costs = &costs,
 		.call_limit = call_limit(options, format),
+		.full_names = options->full_names,
 	};
 
 	distinct_stacks_init(&stacks, subject, SIDE_BOTH);

@@ -1,16 +1,19 @@
+#include <inttypes.h>
+
 #include "cmd/load.h"
 #include "ui/export/stack_list.h"
 
 enum {
 	DEFAULT_STACKS = 10,
-	DEFAULT_VARIANTS = 3
+	DEFAULT_VARIANTS = 3,
+	ID_DIGITS = 16
 };
 
 struct options {
 	struct load_options load;
 	uint64_t limit, variants;
 	struct string_vector ids;
-	bool user, kernel;
+	bool user, kernel, full_names;
 	const char *fields, *order, *separator, *format;
 };
 
@@ -30,6 +33,8 @@ static const struct cli_option option_group[] = {
 	  "start from the outermost caller (default) or the innermost callee" },
 	{ "separator", 't', CLI_STRING, AT(separator), "SEP",
 	  "put a stack on one line, with SEP between its frames" },
+	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
+	  "keep the template arguments of long names in text" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
 	{ 0 },
 };
@@ -70,6 +75,7 @@ static struct error *parse_style(const struct options *options, struct stack_lis
 		.order = strcmp(order, "callee") ? ORDER_CALLER : ORDER_CALLEE,
 		.separator = options->separator,
 		.variant_limit = options->variants,
+		.full_names = options->full_names,
 	};
 	if (style->order == ORDER_CALLER && strcmp(order, "caller") != 0)
 		return error_new("--order: '%s' is neither 'caller' nor 'callee'", order);
@@ -85,64 +91,77 @@ static struct error *parse_style(const struct options *options, struct stack_lis
 		       ?: table_format_parse(options->format, &style->format);
 }
 
-/** The ids that begin with the same digits. */
-struct id_range {
-	uint64_t first, last;
-	const char *digits;
-	bool is_found;
+/** For each number of digits less 1, the beginnings of ids, and whether a stack has had each. */
+struct id_choice {
+	struct u64_map of_length[ID_DIGITS];
+	bool is_given;
 };
 
-DEFINE_VECTOR(id_ranges, struct id_range);
-
-static struct error *parse_ids(const struct string_vector *lists, struct arena *arena,
-			       struct id_ranges *ranges)
+static void id_choice_fini(struct id_choice *choice)
 {
+	for (size_t i = 0; i < ID_DIGITS; i++)
+		u64_map_fini(&choice->of_length[i]);
+}
+
+static struct error *parse_ids(const struct string_vector *lists, struct id_choice *choice)
+{
+	choice->is_given = lists->count;
 	vector_each(list, lists) {
-		char *rest = arena_strdup(arena, *list);
+		AUTO_FREE char *copy = xstrdup(*list);
+		char *rest = copy;
 
 		for (const char *word; (word = strsep(&rest, ","));) {
 			size_t length = strlen(word);
 
-			if (!length || length > 16 || word[strspn(word, "0123456789abcdefABCDEF")])
+			if (!length || length > ID_DIGITS ||
+			    word[strspn(word, "0123456789abcdefABCDEF")])
 				return error_new("--id: '%s' is not 1 to 16 hexadecimal digits",
 						 word);
-
-			size_t open_bits = 64 - 4 * length;
-			uint64_t first = strtoull(word, NULL, 16) << open_bits;
-			uint64_t last = first | ((UINT64_C(1) << open_bits) - 1);
-
-			vector_push(ranges, (struct id_range){ first, last, word, false });
+			*u64_map_at(&choice->of_length[length - 1], strtoull(word, NULL, 16)) =
+				false;
 		}
 	}
 	return NULL;
 }
 
-static bool is_chosen(struct id_ranges *ranges, uint64_t id)
+static bool is_chosen(struct id_choice *choice, uint64_t id)
 {
-	bool chosen = !ranges->count;
+	bool chosen = !choice->is_given;
 
-	vector_each(range, ranges)
-		if (id >= range->first && id <= range->last)
-			chosen = range->is_found = true;
+	for (size_t i = ID_DIGITS; choice->is_given && i--; id >>= 4) {
+		struct u64_pair *beginning =
+			u64_map_find(&choice->of_length[i], &(struct u64_pair){ .key = id });
+
+		if (beginning)
+			beginning->value = chosen = true;
+	}
 	return chosen;
 }
 
+static struct error *check_found(const struct id_choice *choice)
+{
+	for (int i = 0; i < ID_DIGITS; i++)
+		vector_each(beginning, &choice->of_length[i])
+			if (!beginning->value)
+				return error_new("--id: there is no stack %0*" PRIx64
+						 " with these filters and stack options",
+						 i + 1, beginning->key);
+	return NULL;
+}
+
 static struct error *show(struct invocation *invocation, const struct distinct_stacks *stacks,
-			  struct id_ranges *ranges, uint64_t limit,
+			  struct id_choice *choice, uint64_t limit,
 			  const struct stack_list_style *style)
 {
 	size_t event_count = stacks->subject->profile.events.count;
 	AUTO_FREE struct shortlist *lists = xcalloc(event_count, sizeof(*lists));
-	struct error *error = NULL;
 
 	vector_each(stack, &stacks->all)
 		shortlist_offer(&lists[stack->event], stack,
-				is_chosen(ranges, stack->id) ? limit : 0);
-	vector_each(range, ranges)
-		if (!range->is_found && !error)
-			error = error_new(
-				"--id: there is no stack %s with these filters and stack options",
-				range->digits);
+				is_chosen(choice, stack->id) ? limit : 0);
+
+	struct error *error = check_found(choice);
+
 	for (size_t event = 0; event < event_count; event++)
 		shortlist_trim(&lists[event], limit);
 	if (!error)
@@ -157,10 +176,9 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	AUTO(request_fini) struct request request = { 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
 	AUTO(distinct_stacks_fini) struct distinct_stacks stacks = { 0 };
-	AUTO_VECTOR struct id_ranges ranges = { 0 };
+	AUTO(id_choice_fini) struct id_choice choice = { 0 };
 	struct stack_list_style style;
-	struct error *error = parse_style(options, &style)
-				      ?: parse_ids(&options->ids, &invocation->arena, &ranges);
+	struct error *error = parse_style(options, &style) ?: parse_ids(&options->ids, &choice);
 
 	request.lines = request.shows_lines = style.fields & FRAME_LINE;
 	error = error ?: load_subject(invocation, &options->load, &request, &subject);
@@ -173,9 +191,9 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	if (stacks.side != SIDE_BOTH && subject.selection.entries.count && !stacks.all.count)
 		diagnostics_warn(subject.diagnostics, 1, "no sample has a %s frame",
 				 options->user ? "user" : "kernel");
-	return show(invocation, &stacks, &ranges,
+	return show(invocation, &stacks, &choice,
 		    options->limit != CLI_NO_LIMIT_GIVEN ? options->limit
-		    : ranges.count			 ? CLI_ALL
+		    : choice.is_given			 ? CLI_ALL
 							 : DEFAULT_STACKS,
 		    &style);
 }

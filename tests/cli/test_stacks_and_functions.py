@@ -206,6 +206,30 @@ class Scenes(Reading, SceneTest):
         self.assertEqual(stack["frames"][0]["symbol"], name.decode(errors="replace"))
         self.assertEqual(stack["stack"].count(";"), 1)
 
+    def test_text_shortens_long_names(self):
+        code, long = 0x7e0000000000, "x" * 80
+        names = {f"sort<vector<{long}>, less>": "sort<vector<...>, less>",
+                 f"box<{long}>::operator< <int>": "box<...>::operator< <...>",
+                 f"<Vec<{long}> as Drop>::drop": "<Vec<...> as Drop>::drop",
+                 f"open<{long}": f"open<{long}"}
+        self.write(f"tmp/perf-{PID}.map", "".join(
+            f"{code + 16 * i:x} 10 {name}\n" for i, name in enumerate(names)))
+        data = self.recording()
+        data.mmap2(PID, code, 0x1000, "//anon", code)
+        for i in range(len(names)):
+            data.sample(PID, code + 16 * i)
+        for command in "stacks", "functions":
+            for options, shown in ([], names.values()), (["--full-names"], names):
+                text = self.perfsift(command, "-i", data, "--symfs", self.folder, *options).stdout
+                for name in shown:
+                    self.assertIn(f"  {name}", text)
+
+    def test_a_stored_profile_has_the_same_ids_and_costs(self):
+        data = self.stacks(self.PERIODS)
+        self.perfsift("export", "-i", data, "-o", "stored.pb.gz")
+        for command in "stacks", "functions":
+            self.assertEqual(self.json(command, "stored.pb.gz"), self.json(command, data))
+
     def test_refusals(self):
         data = self.stacks(self.PERIODS)
         for words, naming in [("stacks --id 0123456789", "no stack 0123456789"),

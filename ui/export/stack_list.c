@@ -4,6 +4,7 @@
 
 #include "ui/export/routine_fields.h"
 #include "ui/text/colour.h"
+#include "ui/text/short_name.h"
 #include "util/profile/partial_root.h"
 
 struct writer {
@@ -31,13 +32,15 @@ static const char *frame_text(struct writer *writer, uint32_t site)
 	unsigned fields = writer->style->fields;
 	const struct routine *routine = routine_of_site(writer->routines, site);
 	struct place place = place_of_site(writer->routines, site, fields);
+	bool is_full = writer->table || writer->style->separator || writer->style->full_names;
+	AUTO(text_fini) struct text scratch = { 0 };
 	struct text *text = &writer->frame;
 
 	text->count = 0;
 	if (fields & FRAME_ADDRESS)
 		text_printf(text, "0x%" PRIx64, place.address);
 	if (fields & FRAME_SYMBOL)
-		add_word(text, routine->name);
+		add_word(text, is_full ? routine->name : short_name(routine->name, &scratch));
 	if (place.has_offset)
 		text_printf(text, "+0x%" PRIx64, place.offset);
 	if ((fields & FRAME_SYMBOL) && routine->is_inlined)

@@ -10,6 +10,7 @@ struct stack_list_style {
 	enum chain_order order;
 	const char *separator;	// NULL for a line a frame in text, and for ";" elsewhere
 	uint64_t variant_limit;
+	bool full_names;  // in text with a line a frame; the rest always has them
 };
 
 /** @lists has the stacks to show for each event of the profile. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ui/text/colour.h"
+#include "ui/text/short_name.h"
 
 // Numbers stand on the left and names last, where they can be as long as they like.
 
@@ -38,9 +39,13 @@ static void add_period(const struct page *page, uint64_t period)
 	text_repeat(page->text, ' ', GAP);
 }
 
-static void add_name(struct text *text, const struct routine *routine, bool with_dso)
+static void add_name(const struct page *page, const struct routine *routine, bool with_dso)
 {
-	text_add_visible(text, routine->name);
+	AUTO(text_fini) struct text scratch = { 0 };
+	struct text *text = page->text;
+
+	text_add_visible(text, page->listing->full_names ? routine->name
+							 : short_name(routine->name, &scratch));
 	text_add(text, routine->is_inlined ? " (inlined)" : "");
 	if (with_dso && routine->is_named) {
 		text_add(text, "  in ");
@@ -93,7 +98,7 @@ static void add_costs(const struct page *page, const struct function_row *row)
 			add_period(page, period);
 		}
 	}
-	add_name(page->text, row->routine, true);
+	add_name(page, row->routine, true);
 }
 
 /** The cells of one event: @period as a share of the row's inclusive cost. */
@@ -122,7 +127,7 @@ static void add_neighbours(const struct page *page, const struct function_row *r
 		for (size_t column = 0; column < page->columns; column++)
 			add_share(page, row, column, neighbour->weights[column].period);
 		text_add(page->text, way == CALLERS ? "  caller  " : "  callee  ");
-		add_name(page->text, other, other->dso != row->routine->dso);
+		add_name(page, other, other->dso != row->routine->dso);
 	}
 	if (shown && shown < count) {
 		skip_cells(page, page->columns * page->kinds);

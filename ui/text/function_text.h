@@ -9,6 +9,7 @@ struct function_listing {
 	const struct function_costs *costs;
 	VECTOR(const struct function_row *) rows;
 	uint64_t call_limit;  // of callers, and of callees
+	bool full_names;      // in text; the other formats always have them
 };
 
 void function_text_write(const struct function_listing *listing, struct output *output);

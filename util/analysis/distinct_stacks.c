@@ -82,20 +82,18 @@ static void name_entries(void *context, UNUSED unsigned worker, size_t task)
 	AUTO_VECTOR struct u64_vector words = { 0 };
 
 	for (size_t entry = task * ENTRIES_PER_TASK; entry < end; entry++) {
-		size_t count = 0;
-
-		chain.count = 0;
+		chain.count = words.count = 0;
 		routines_of_entry(&subject->routines, &subject->selection.entries.items[entry],
 				  ORDER_CALLEE, &chain);
-		vector_reserve(&words, chain.count + 1);
-		vector_each(routine, &chain) {
-			words.items[count] = naming->word_of_routine.items[*routine];
-			count += words.items[count] != NO_WORD;
-		}
-		if (count && distinct_stacks_is_partial(naming->stacks, entry))
-			words.items[count++] = PARTIAL_WORD;
+		vector_each(routine, &chain)
+			if (naming->word_of_routine.items[*routine] != NO_WORD)
+				vector_push(&words, naming->word_of_routine.items[*routine]);
+		if (!words.count)
+			continue;
+		if (distinct_stacks_is_partial(naming->stacks, entry))
+			vector_push(&words, PARTIAL_WORD);
 		naming->id_of_entry[entry] =
-			count ? hash_bytes(words.items, count * sizeof(*words.items)) : NO_ID;
+			hash_bytes(words.items, words.count * sizeof(*words.items));
 	}
 }
 

@@ -1,0 +1,10 @@
+/** C++ and Rust names cut down to what a person reads. */
+#pragma once
+
+#include "util/base/text.h"
+
+/**
+ * Returns @name if it is short. Else its template arguments become "<...>", the deepest first,
+ * until it is short or has no more, and the result is kept in @scratch.
+ */
+const char *short_name(const char *name, struct text *scratch);
