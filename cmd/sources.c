@@ -102,6 +102,9 @@ struct error *sources_read(struct sources *sources, const struct request *reques
 		profile_init(&part);
 		error = i ? open_source(sources, i, request->symbols) : NULL;
 		error = error ?: read_source(sources, request, &part);
+		if (!error && i && part.counts_branches != profile->counts_branches)
+			error = error_new(
+				"a profile of branches cannot be merged with one of samples");
 		if (!error)
 			merge_profile(profile, &part);
 	}

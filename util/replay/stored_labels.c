@@ -105,25 +105,6 @@ static struct stored_key meet_key(struct stored_labels *labels, const Pprof__Lab
 	return key;
 }
 
-struct stored_facts stored_labels_facts(struct stored_labels *labels, const Pprof__Sample *sample)
-{
-	uint64_t facts[ARRAY_LEN(fact_keys)];
-
-	for (size_t i = 0; i < ARRAY_LEN(facts); i++)
-		facts[i] = LABEL_ABSENT;
-	for (size_t i = 0; i < sample->n_labels; i++) {
-		const Pprof__Label *label = sample->labels[i];
-		struct stored_key *key = &labels->keys.items[label->key];
-
-		if (unlikely(!key->is_known))
-			*key = meet_key(labels, label);
-		if (!label->text || key->fact == FACT_PARTIAL)
-			facts[key->fact] = label->number;
-	}
-	return (struct stored_facts){ facts[FACT_TIME], facts[FACT_CPU], facts[FACT_WEIGHT],
-				      facts[FACT_PARTIAL] != LABEL_ABSENT };
-}
-
 /** Another program may have a number where we have text, or the reverse. */
 static uint64_t convert(struct pprof_frames *frames, const Pprof__Label *label,
 			enum label_type type)
@@ -145,6 +126,27 @@ static uint64_t convert(struct pprof_frames *frames, const Pprof__Label *label,
 	uint64_t number = strtoull(text, &end, 10);
 
 	return end == text || *end ? LABEL_ABSENT : number;
+}
+
+struct stored_facts stored_labels_facts(struct stored_labels *labels, const Pprof__Sample *sample)
+{
+	uint64_t facts[ARRAY_LEN(fact_keys)];
+
+	for (size_t i = 0; i < ARRAY_LEN(facts); i++)
+		facts[i] = LABEL_ABSENT;
+	for (size_t i = 0; i < sample->n_labels; i++) {
+		const Pprof__Label *label = sample->labels[i];
+		struct stored_key *key = &labels->keys.items[label->key];
+
+		if (unlikely(!key->is_known))
+			*key = meet_key(labels, label);
+		if (key->fact == FACT_PARTIAL)
+			facts[key->fact] = true;
+		else if (key->fact)
+			facts[key->fact] = convert(labels->frames, label, LABEL_NUMBER);
+	}
+	return (struct stored_facts){ facts[FACT_TIME], facts[FACT_CPU], facts[FACT_WEIGHT],
+				      facts[FACT_PARTIAL] != LABEL_ABSENT };
 }
 
 struct error *stored_labels_add(struct stored_labels *labels, const Pprof__Sample *sample,
