@@ -30,7 +30,10 @@ static double interval_ms(const struct track *track)
 		if (samples[i].time_ns > samples[i - 1].time_ns)
 			vector_push(&gaps, samples[i].time_ns - samples[i - 1].time_ns);
 	vector_radix_sort(&gaps);
-	return gaps.count ? (double)gaps.items[gaps.count / 2] / 1e6 : 1;
+
+	uint64_t median_ns = gaps.count ? gaps.items[gaps.count / 2] : 1000000;
+
+	return (double)median_ns / 1e6;
 }
 
 /** Without a measure of CPU use, the viewer draws a sleeping thread as a busy one. */
