@@ -50,10 +50,20 @@ function percentText(share) {
   return `${(roundsDown ? percent - 0.001 : percent).toFixed(2)}%`;
 }
 
+/**
+ * Text that may not fit its cell, and so is its own tooltip too.
+ * @param {string} className
+ * @param {string} text
+ */
+function clippedText(className, text) {
+  const span = element("span", className, text);
+  span.title = text;
+  return span;
+}
+
 /** @param {Routine} routine */
 function routineLabel({ name, kind }) {
-  const label = element("span", "name", name);
-  label.title = name;
+  const label = clippedText("name", name);
   return kind === "user" ? [label] : [label, element("span", `badge ${kind}`, kind)];
 }
 

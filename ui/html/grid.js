@@ -12,7 +12,7 @@
 
 const GRID_ROW_HEIGHT = 26; // as in page.css
 
-/** A percentage in front of a bar. @param {number} share */
+/** A percentage above a bar. @param {number} share */
 function shareCell(share) {
   const bar = element("span", share ? "bar" : "bar zero", percentText(share));
   bar.style.setProperty("--share", `${share * 100}%`);
@@ -30,7 +30,7 @@ function originColumns(routineOf) {
   const column = (title, field) => ({
     title, help: "", style: "aside",
     value: (row) => routineOf(row)[field],
-    cell: (row) => [routineOf(row)[field]],
+    cell: (row) => [clippedText("", routineOf(row)[field])],
   });
   return [column("Source file", "file"), column("Shared object", "dso")];
 }

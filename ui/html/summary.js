@@ -7,6 +7,11 @@ function showRecording({ title, warnings }) {
   byId("warnings").hidden = !warnings.length;
   byId("warning-count").textContent = counted(warnings.length, "warning");
   byId("warning-list").replaceChildren(...warnings.map((text) => element("li", "", text)));
+  addEventListener("pointerdown", ({ target }) => {
+    if (!byId("warnings").contains(/** @type {Node} */ (target))) {
+      byId("warnings").removeAttribute("open");
+    }
+  });
 }
 
 /**

@@ -67,7 +67,7 @@ class TableView {
     const name = {
       title, help: "", style: "main",
       value: (row) => names[row],
-      cell: (row) => [element("span", "name", names[row])],
+      cell: (row) => [clippedText("name", names[row])],
     };
     if (!ofRoutines) return [name];
     name.cell = (row) => routineLabel(routines[row]);
