@@ -213,6 +213,7 @@ class Page(BrowserTest, SceneTest):
 
     def test_kinds_of_frames_differ(self):
         data = self.recording(Event(fields=CHAINS))
+        data.kernel_map(KERNEL_TEXT, 0x1000)
         data.mmap(PID, 0x1000, 0x1000, "/absent/jitted-10-1.so")
         data.sample(PID, KERNEL_TEXT, callers=[0x1010, self.address("main")])
         self.show(data)
@@ -232,6 +233,20 @@ class Page(BrowserTest, SceneTest):
         self.tab("flame")
         self.assertRegex(self.flame_tip(0.5, 1), r"^leaf\|100.00%")
 
+    def test_a_stored_profile_has_the_same_tables_and_no_heat_map(self):
+        self.perfsift("export", "-i", self.stacks(STACKS), "-o", "x.pb.gz")
+        self.show("x.pb.gz")
+        self.assertIn("no times", self.text("#summary"))
+        self.assert_tables_equal_report(self.stacks(STACKS))
+
+    def test_partial_stacks_are_told(self):
+        stack_pointer_and_ip = 1 << 7 | 1 << 8
+        data = self.recording(Event(fields=CHAINS + " regs_user stack_user", stack_user=8,
+                                    regs_user=stack_pointer_and_ip))
+        data.sample(PID, 0x1000, chain=[], regs_user=[0x7000, 0x1000], stack=bytes(8))
+        self.show(data)
+        self.assertEqual(self.text("#caveats"), "100.00% of stacks partial")
+
     def test_without_samples(self):
         self.show(self.stacks(STACKS), "--comms", "absent")
         self.assertIn("no samples", self.text("#status"))
@@ -249,7 +264,7 @@ class Page(BrowserTest, SceneTest):
         data.comm(PID, b"<b>\x1b[31m\n\xff")
         data.mmap(PID, 0x1000, 0x1000, "/<svg onload=alert(1)>")
         data.kernel_map(KERNEL_TEXT, 0x1000)
-        data.sample(PID, KERNEL_TEXT + 16, callers=[0x1010], time=SECOND)
+        data.sample(PID, KERNEL_TEXT + 16, callers=[0x1010])
         self.show(self.write("<i>.data", data), *self.kallsyms(
             (KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 16, f"T {hostile}"),
             (KERNEL_TEXT + 32, "T _etext")))

@@ -13,6 +13,9 @@
  * @property {(app: App) => View} make
  */
 
+// Browsers lay out every option of a menu, which for a build's many processes takes seconds.
+const MOST_CHOICES = 300;
+
 /** @type {Tab[]} */
 const TABS = [
   { id: "flame", title: "Flame graph", key: "symbol", make: (app) => new FlameView(app.weights) },
@@ -104,23 +107,32 @@ class App {
 
   chooseEvent() {
     const { single, commands } = threadChoices(this.profile, this.event);
-    const whole = this.profile.events[this.event].allPeriod || 1;
     const kept = this.choice?.label;
-    this.threadMenu.replaceChildren(new Option("All threads"));
-    for (const [label, choices] of Object.entries({ Commands: commands, Threads: single })) {
-      const group = element("optgroup", "");
-      group.label = label;
-      for (const choice of choices) {
-        const share = percentText(choice.period / whole);
-        group.append(new Option(`${choice.label} (${share})`, choice.label));
-      }
-      if (choices.length) this.threadMenu.append(group);
-    }
     this.singleThreads = single;
-    this.choices = [...commands, ...single];
+    this.choices = [];
+    this.threadMenu.replaceChildren(new Option("All threads"));
+    this.offer("Commands", commands);
+    this.offer("Threads", single);
     this.threadMenu.selectedIndex = this.choices.findIndex(({ label }) => label === kept) + 1;
     this.threadMenu.disabled = single.length < 2;
     this.chooseThreads();
+  }
+
+  /**
+   * @param {string} title
+   * @param {ThreadChoice[]} choices the heaviest first
+   */
+  offer(title, choices) {
+    const whole = this.profile.events[this.event].allPeriod || 1;
+    const group = element("optgroup", "");
+    const isCut = choices.length > MOST_CHOICES;
+    group.label = isCut ? `${title}: the busiest ${MOST_CHOICES} of ${choices.length}` : title;
+    for (const choice of choices.slice(0, MOST_CHOICES)) {
+      const share = percentText(choice.period / whole);
+      group.append(new Option(`${choice.label} (${share})`, choice.label));
+      this.choices.push(choice);
+    }
+    if (choices.length) this.threadMenu.append(group);
   }
 
   chooseThreads() {
