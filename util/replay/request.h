@@ -17,13 +17,19 @@ struct request {
 	const char *times, *cpus;  // as --time and --cpu give them; or NULL
 };
 
-/** @name must outlive the request. */
-static inline void request_label(struct request *request, const char *name)
+static inline bool request_has_label(const struct request *request, const char *name)
 {
 	vector_each(label, &request->labels)
 		if (!strcmp(*label, name))
-			return;
-	vector_push(&request->labels, name);
+			return true;
+	return false;
+}
+
+/** @name must outlive the request. */
+static inline void request_label(struct request *request, const char *name)
+{
+	if (!request_has_label(request, name))
+		vector_push(&request->labels, name);
 }
 
 /** What a stored profile keeps, where its input has it, without being told to. */

@@ -66,13 +66,20 @@ static size_t declare(struct stored_labels *labels, struct label label)
 	return position;
 }
 
+static bool is_recordable(const char *name)
+{
+	return label_source_find(name) || !strcmp(name, "trace");
+}
+
 void stored_labels_init(struct stored_labels *labels, struct pprof_frames *frames,
 			const struct request *request)
 {
 	*labels = (struct stored_labels){ .frames = frames, .request = request };
 	vector_resize(&labels->keys, frames->file->strings.count);
+	// Any other name is declared only if a sample has it, so that a mistyped key can be told.
 	vector_each(name, &request->labels)
-		declare(labels, (struct label){ *name, type_of(frames->file, *name) });
+		if (is_recordable(*name))
+			declare(labels, (struct label){ *name, type_of(frames->file, *name) });
 }
 
 void stored_labels_fini(struct stored_labels *labels)
@@ -94,7 +101,8 @@ static struct stored_key meet_key(struct stored_labels *labels, const Pprof__Lab
 	for (size_t fact = FACT_TIME; fact < ARRAY_LEN(fact_keys); fact++)
 		if (!strcmp(name, fact_keys[fact]))
 			key.fact = fact;
-	if (key.position < 0 && key.fact != FACT_PARTIAL && labels->request->is_for_storage &&
+	if (key.position < 0 && key.fact != FACT_PARTIAL &&
+	    (labels->request->is_for_storage || request_has_label(labels->request, name)) &&
 	    labels->values.count < MAX_LABELS) {
 		bool is_number = !first->text && !file->head->details && !label_source_find(name);
 
@@ -187,7 +195,9 @@ void stored_labels_warn(const struct stored_labels *labels, struct diagnostics *
 	const struct pprof_file *file = labels->frames->file;
 
 	vector_each(name, &labels->request->labels) {
-		if (labels->was_met.items[profile_find_label(labels->frames->profile, *name)] ||
+		ptrdiff_t position = profile_find_label(labels->frames->profile, *name);
+
+		if (position < 0 || labels->was_met.items[position] ||
 		    !request_needs_label(labels->request, *name))
 			continue;
 		diagnostics_warn(
