@@ -38,7 +38,7 @@ static const char unsupported[] =
 	" --pretty --tui --stdio2 --gtk --ignore-callees --symbol-filter -I --show-info --source --asm-raw"
 	" -M --disassembler-style --prefix --prefix-strip --objdump --addr2line --group-sort-idx"
 	" --branch-history --demangle-kernel --samples --show-ref-call-graph --stitch-lbr"
-	" --socket-filter --raw-trace -H --hierarchy --ns --switch-on --switch-off"
+	" --socket-filter -H --hierarchy --ns --switch-on --switch-off"
 	" --show-on-off-events --total-cycles --disable-order --skip-empty --latency --parallelism ";
 
 static struct error *parse_style(struct options *options, int fd)
@@ -113,7 +113,6 @@ static struct error *write_report(struct invocation *invocation, const struct op
 {
 	AUTO(report_plan_fini) struct report_plan plan = { 0 };
 	AUTO(profile_fini) struct profile profile;
-	bool assumed_stacks = sources->traits.has_stacks;
 
 	profile_init(&profile);
 	if (options->header && sources->stored.head)
@@ -124,8 +123,8 @@ static struct error *write_report(struct invocation *invocation, const struct op
 	struct error *error = make_plan(&plan, options, sources->traits)
 				      ?: sources_read(sources, &plan.request, &profile);
 
-	if (!error && sources->traits.has_stacks != assumed_stacks)
-		error = make_plan(&plan, options, sources->traits);
+	sources->traits.keys.profile = &profile;
+	error = error ?: make_plan(&plan, options, sources->traits);
 	error = error
 			?: selection_choose_event(&plan.view.selection, &profile,
 						  options->load.event);
@@ -202,8 +201,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	const struct input_options *input = &options->load.input;
 	struct error *error = check_format(options);
 
-	// Planned once before the input is read, so that a mistyped key is refused at once.
-	error = error ?: make_plan(&trial, options, (struct input_traits){ .has_branches = true });
+	// Planned once before the input is read, so that a mistyped option is refused at once.
+	error = error ?: make_plan(&trial, options, (struct input_traits){ .has_branches = true, .keys.is_unread = true });
 	error = error ?: input_redirect_output(invocation, input, options->load.output);
 	error = error ?: parse_style(options, invocation->output.fd);
 	if (error)

@@ -32,6 +32,8 @@ const struct cli_option row_option_group[] = {
 	{ "branch-stack", 'b', CLI_CHOICE, AT(branch_stack), NULL,
 	  "count branches, not samples (default: if recorded)" },
 	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "weigh memory accesses by their latency" },
+	{ "raw-trace", 0, CLI_FLAG, AT(layout.raw_trace), NULL,
+	  "show tracepoint fields without their print format" },
 	{ "time-quantum", 0, CLI_STRING, AT(time_quantum), "TIME",
 	  "the slices of the time key (default: 100ms)" },
 	{ "full-source-path", 0, CLI_FLAG, AT(naming.full_source_path), NULL,
@@ -48,6 +50,7 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 	bool by_branch = cli_chosen(rows->branch_stack, traits.prefers_branches && !rows->mem_mode);
 	AUTO(layout_fini) struct layout asked = { 0 };
 
+	layout.input = traits.keys;
 	// The keys that were asked for can call for branches or children by themselves.
 	layout.default_keys = "";
 
@@ -71,7 +74,7 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 
 	layout.children = traits.has_stacks && !by_branch && shows_children &&
 			  cli_chosen(rows->children, true);
-	layout.default_keys = by_branch ? BRANCH_KEYS : rows->mem_mode ? MEMORY_KEYS : USUAL_KEYS;
+	layout.default_keys = by_branch ? BRANCH_KEYS : rows->mem_mode ? MEMORY_KEYS : traits.keys.is_all_tracepoints ? "trace" : USUAL_KEYS;
 	plan->report.children = layout.children;
 	plan->request.by_branch = by_branch;
 	plan->request.by_weight = rows->mem_mode;

@@ -85,6 +85,10 @@ struct error *sources_open(struct sources *sources, struct invocation *invocatio
 		return error;
 	sources->traits = sources->stored.head ? traits_of_stored(&sources->stored)
 					       : traits_of(&sources->replay);
+	if (sources->replay.recording)
+		sources->traits.keys =
+			input_keys_of_recording(sources->replay.recording, &invocation->arena);
+	sources->traits.keys.is_unread = count > 1 || !sources->replay.recording;
 	sources->traits.has_stacks |= count > 1;
 	return NULL;
 }

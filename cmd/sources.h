@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/input.h"
+#include "util/analysis/input_keys.h"
 #include "util/profile/pprof_file.h"
 #include "util/replay/request.h"
 
@@ -10,6 +11,7 @@ struct input_traits {
 	bool has_stacks;
 	bool has_branches;
 	bool prefers_branches;	// it was recorded for their sake
+	struct input_keys keys;
 };
 
 struct sources {

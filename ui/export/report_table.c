@@ -8,6 +8,8 @@ void report_table_add_cell(struct table *table, const struct sort_key *key, cons
 		table_string(table, key->name, NULL);
 	} else if (cell->form == CELL_NUMBER || cell->form == CELL_CPU || cell->form == CELL_TIME) {
 		table_count(table, key->name, cell->number);
+	} else if (cell->form == CELL_NEGATIVE) {
+		table_signed(table, key->name, (int64_t)cell->number);
 	} else if (cell->form == CELL_THREAD) {
 		table_signed(table, key->name, (int32_t)cell->number);
 		text_printf(&text, "%s_name", key->name);

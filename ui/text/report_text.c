@@ -108,6 +108,16 @@ static bool is_redundant(const struct printer *printer, size_t column)
 	return true;
 }
 
+static bool is_of_other_events(const struct printer *printer, size_t column)
+{
+	if (!printer->report->columns.items[column].key->is_of_some_events)
+		return false;
+	vector_each(row, &printer->table->shown)
+		if (report_cell(printer->report, printer->table, *row, column)->form != CELL_ABSENT)
+			return false;
+	return true;
+}
+
 static void choose_columns(struct printer *printer)
 {
 	const struct report *report = printer->report;
@@ -122,6 +132,8 @@ static void choose_columns(struct printer *printer)
 		const struct sort_key *key = report->columns.items[i].key;
 		size_t width = i < widths->count ? widths->items[i] : 0;
 
+		if (is_of_other_events(printer, i) && (printer->columns.count || i + 1 < report->columns.count))
+			continue;
 		if (!has_free_key || !is_redundant(printer, i))
 			vector_push(&printer->columns,
 				    (struct printed_column){ i, key,
@@ -235,7 +247,7 @@ static void mask_separator(struct text *text, size_t start, const char *separato
 /** A number that is cut short would read as another number. */
 static size_t clip_width(const struct cell *cell, size_t width)
 {
-	if (cell->form == CELL_NUMBER || cell->form == CELL_CPU || cell->form == CELL_TIME)
+	if (cell->form == CELL_NUMBER || cell->form == CELL_NEGATIVE || cell->form == CELL_CPU || cell->form == CELL_TIME)
 		return SIZE_MAX;
 	return cell->form == CELL_THREAD ? max_u64(width, ID_WIDTH + 1) : width;
 }

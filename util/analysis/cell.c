@@ -60,6 +60,10 @@ void cell_format(const struct cell *cell, void (*add_name)(struct text *, const 
 	case CELL_CPU:
 		text_add_decimal(text, cell->number, cell->form == CELL_CPU ? 3 : 0, '0');
 		break;
+	case CELL_NEGATIVE:
+		text_add_char(text, '-');
+		text_add_decimal(text, -cell->number, 0, '0');
+		break;
 	case CELL_TIME:
 		text_add_decimal(text, cell->number / NS_PER_SECOND, 0, '0');
 		text_add_char(text, '.');

@@ -11,6 +11,7 @@ enum cell_form {
 	CELL_TEXT,
 	CELL_ABSENT,  // of a label that the sample lacks; its text says so
 	CELL_NUMBER,
+	CELL_NEGATIVE,	     // the number is an int64_t
 	CELL_CPU,	     // 003
 	CELL_TIME,	     // 12.300000, from nanoseconds
 	CELL_THREAD,	     // number:text

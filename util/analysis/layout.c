@@ -1,17 +1,35 @@
 #include "util/analysis/layout.h"
 
-DEFINE_VECTOR(key_list, struct sort_key);
+#include "util/replay/trace_labels.h"
 
-static struct error *unknown_key(const char *option, const char *name)
+static struct error *unknown_key(const struct input_keys *input, const char *name)
 {
 	AUTO(text_fini) struct text known = { 0 };
 
 	for (const struct sort_key *key = sort_keys; key->name; key++)
 		text_printf(&known, " %s", key->name);
-	return error_new("%s: unknown key '%s'; choose from:%s", option, name, text_string(&known));
+	input_keys_list(input, &known);
+	return error_new("unknown key '%s'; choose from:%s", name, text_string(&known));
 }
 
-static struct error *add_keys(struct key_list *keys, const char *option, const char *list)
+static struct error *add_key(struct layout *layout, const struct layout_options *options,
+			     const char *name, struct key_list *keys)
+{
+	bool is_raw_trace = !strcmp(name, TRACE_LABEL TRACE_LABEL_RAW);
+	const struct sort_key *key = sort_key_find(is_raw_trace ? TRACE_LABEL : name);
+	size_t count = keys->count;
+
+	if (!key)
+		return input_keys_find(&options->input, name, options->raw_trace, &layout->arena, keys)
+			       ?: keys->count == count ? unknown_key(&options->input, name) : NULL;
+	vector_push(keys, *key);
+	if (key->cell == trace_cell && (is_raw_trace || options->raw_trace))
+		vector_last(keys).label = TRACE_LABEL TRACE_LABEL_RAW;
+	return NULL;
+}
+
+static struct error *add_keys(struct layout *layout, const struct layout_options *options,
+			      const char *option, const char *list, struct key_list *keys)
 {
 	AUTO_FREE char *copy = xstrdup(list);
 	const char *gaps =
@@ -19,11 +37,10 @@ static struct error *add_keys(struct key_list *keys, const char *option, const c
 	char *rest;
 
 	for (char *name = strtok_r(copy, gaps, &rest); name; name = strtok_r(NULL, gaps, &rest)) {
-		const struct sort_key *key = sort_key_find(name);
+		struct error *error = add_key(layout, options, name, keys);
 
-		if (!key)
-			return unknown_key(option, name);
-		vector_push(keys, *key);
+		if (error)
+			return error_wrap(error, "%s", option);
 	}
 	return NULL;
 }
@@ -88,9 +105,9 @@ struct error *layout_parse(struct layout *layout, const struct layout_options *o
 	bool own_keys = *sort != '+', own_fields = *fields != '+';
 	AUTO_VECTOR struct key_list keys = { 0 }, shown = { 0 };
 	struct error *error =
-		add_keys(&keys, "--sort", own_keys || own_fields ? "" : options->default_keys)
-			?: add_keys(&keys, "--sort", sort + !own_keys)
-			?: add_keys(&shown, "--fields", fields + !own_fields);
+		add_keys(layout, options, "--sort", own_keys || own_fields ? "" : options->default_keys, &keys)
+			?: add_keys(layout, options, "--sort", sort + !own_keys, &keys)
+			?: add_keys(layout, options, "--fields", fields + !own_fields, &shown);
 
 	if (error)
 		return error;
@@ -120,4 +137,5 @@ void layout_fini(struct layout *layout)
 {
 	vector_fini(&layout->columns);
 	vector_fini(&layout->order);
+	arena_fini(&layout->arena);
 }

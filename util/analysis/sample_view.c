@@ -1,19 +1,7 @@
 #include "util/analysis/sample_view.h"
 
 #include "util/replay/name_warnings.h"
-
-static const char *name_kernel_function(void *context, uint64_t address, uint64_t *start)
-{
-	struct sample_view *view = context;
-	struct place place = locator_place(&view->locator, PERF_RECORD_MISC_KERNEL, address);
-	struct symbol symbol;
-
-	if (!place.dso ||
-	    !image_symbol(replay_image(view->locator.replay, place.dso), place.offset, &symbol))
-		return NULL;
-	*start = address - (place.offset - symbol.start);
-	return symbol.name;
-}
+#include "util/replay/trace_labels.h"
 
 static void view_init(struct sample_view *view, const struct replay *replay,
 		      const struct sample_view_options *options)
@@ -23,11 +11,11 @@ static void view_init(struct sample_view *view, const struct replay *replay,
 	selection_request(options->selection, &request);
 	*view = (struct sample_view){
 		.namer = { &view->locator, request.symbols, .wants_lines = options->lines },
-		.tracepoints = tracepoints_new(replay->recording, name_kernel_function, view),
 		.options = *options,
 	};
 	view->options.stacks = request.stacks;
 	locator_init(&view->locator, replay);
+	view->tracepoints = trace_decoder_new(&view->locator);
 	request_fini(&request);
 }
 

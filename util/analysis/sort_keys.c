@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "util/analysis/data_source.h"
+#include "util/replay/trace_labels.h"
 
 static struct cell text_cell(const char *text)
 {
@@ -151,6 +152,30 @@ static struct cell number_cell(const struct key_input *input)
 	return (struct cell){ .form = CELL_NUMBER, .number = input->value };
 }
 
+struct cell label_cell(const struct key_input *input)
+{
+	const struct profile *profile = input->profile;
+	enum label_type type =
+		profile->labels.items[profile_find_label(profile, input->key->label)].type;
+
+	return type == LABEL_NUMBER   ? number_cell(input)
+	       : type == LABEL_STRING ? string_cell(input)
+				      : symbol_cell(input);
+}
+
+struct cell trace_cell(const struct key_input *input)
+{
+	struct cell cell = label_cell(input);
+
+	// A stored profile may have a label of the same name, which has no mark.
+	if (cell.text && *cell.text == TRACE_LABEL_TEXT)
+		return text_cell(cell.text + 1);
+	if (cell.text && *cell.text == TRACE_LABEL_NUMBER)
+		return (struct cell){ .form = cell.text[1] == '-' ? CELL_NEGATIVE : CELL_NUMBER,
+				      .number = strtoull(cell.text + 1, NULL, 10) };
+	return cell;
+}
+
 static struct cell cpu_cell(const struct key_input *input)
 {
 	return (struct cell){ .form = CELL_CPU, .number = input->value };
@@ -225,6 +250,7 @@ const struct sort_key sort_keys[] = {
 	{ "inline", "Innermost Function", KEY_OF_FRAME, inline_cell, LINES },
 	{ "time", "Time", LABEL("time", time_cell), .least_width = 12 },
 	{ "cgroup", "Cgroup", LABEL("cgroup", string_cell) },
+	{ "trace", "Trace output", LABEL(TRACE_LABEL, trace_cell) },
 	{ "local_weight", "Local Weight", LABEL("weight", number_cell) },
 	{ "weight", "Weight", LABEL("weight", number_cell), .least_width = 12, .is_summed = true },
 	{ "local_ins_lat", "Local INSTR Latency", LABEL("ins_lat", number_cell) },

@@ -40,6 +40,7 @@ struct sort_key {
 	void (*describe)(uint64_t value, struct text *text);  // for a label that is a code
 	unsigned least_width;
 	bool needs_symbols, needs_lines, needs_branches;
+	bool is_of_some_events;  // as a tracepoint's field is; the tables of others leave it out
 	bool is_summed;	 // splits rows by each sample's value, but shows their total
 };
 
@@ -62,3 +63,7 @@ struct cell sort_key_cell(struct key_input input);
 /** The cells of the `symbol` and `srcline` keys, which call graphs use too. */
 struct cell symbol_cell(const struct key_input *input);
 struct cell srcline_cell(const struct key_input *input);
+
+/** The cells of a label of any type, and of one of trace_labels.h. */
+struct cell label_cell(const struct key_input *input);
+struct cell trace_cell(const struct key_input *input);

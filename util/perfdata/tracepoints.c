@@ -3,13 +3,20 @@
 #include <event-parse.h>
 
 #include "util/base/file.h"
+#include "util/perfdata/trace_template.h"
+
+struct tracepoint {
+	struct tep_event *parsed;  // NULL for other kinds of event
+	struct trace_format format;
+	struct trace_template template;
+};
 
 struct tracepoints {
 	struct tep_handle *handle;
 	struct tep_plugin_list *plugins;
-	VECTOR(struct tep_event *)
-		formats;  // for each event of the recording; NULL for other kinds
+	VECTOR(struct tracepoint) events;  // as in the recording
 	struct trace_seq printed;
+	struct text text;
 	kernel_function_namer *namer;
 	void *namer_context;
 };
@@ -102,8 +109,16 @@ struct tracepoints *tracepoints_new(const struct recording *recording, kernel_fu
 	decoder->plugins = tep_load_plugins(decoder->handle);
 	if (namer)
 		tep_set_function_resolver(decoder->handle, name_function, decoder);
-	vector_each(event, &recording->events)
-		vector_push(&decoder->formats, parse_format(decoder->handle, data, &event->attr));
+	vector_each(event, &recording->events) {
+		struct tracepoint tracepoint = { .parsed = parse_format(decoder->handle, data, &event->attr) };
+
+		if (tracepoint.parsed) {
+			trace_format_init(&tracepoint.format, tracepoint.parsed,
+					  data->big_endian != HOST_IS_BIG_ENDIAN);
+			trace_template_init(&tracepoint.template, tracepoint.parsed, &tracepoint.format);
+		}
+		vector_push(&decoder->events, tracepoint);
+	}
 	trace_seq_init(&decoder->printed);
 	return decoder;
 }
@@ -115,53 +130,64 @@ void tracepoints_free(struct tracepoints *decoder)
 	trace_seq_destroy(&decoder->printed);
 	tep_unload_plugins(decoder->plugins, decoder->handle);
 	tep_free(decoder->handle);
-	vector_fini(&decoder->formats);
+	vector_each(event, &decoder->events) {
+		trace_format_fini(&event->format);
+		vector_fini(&event->template);
+	}
+	vector_fini(&decoder->events);
+	text_fini(&decoder->text);
 	free(decoder);
 }
 
-/** Whether the sample holds all that its format describes, which the library takes on trust. */
-static bool fits_format(const struct tep_event *format, const struct sample *sample)
+const struct trace_format *tracepoints_format(const struct tracepoints *decoder, uint32_t event)
 {
-	const struct tep_format_field *lists[] = { format->format.common_fields,
-						   format->format.fields };
-
-	for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
-		for (const struct tep_format_field *field = lists[i]; field; field = field->next) {
-			uint64_t end = (uint64_t)(uint32_t)field->offset + (uint32_t)field->size;
-
-			if (end > sample->raw_size)
-				return false;
-			if (!(field->flags & TEP_FIELD_IS_DYNAMIC))
-				continue;
-
-			uint64_t location = tep_read_number(
-				format->tep, sample->raw + field->offset, field->size);
-			uint64_t base = field->flags & TEP_FIELD_IS_RELATIVE ? end : 0;
-
-			if (base + (location & 0xffff) + (location >> 16) > sample->raw_size)
-				return false;
-		}
-	}
-	return sample->raw_size >= sizeof(uint64_t) &&
-	       tep_read_number(format->tep, sample->raw, sizeof(uint16_t)) == (unsigned)format->id;
+	return decoder && decoder->events.items[event].parsed ? &decoder->events.items[event].format
+							      : NULL;
 }
 
-const char *tracepoints_print(struct tracepoints *decoder, const struct sample *sample)
+const char *tracepoints_print_field(struct tracepoints *decoder, const struct trace_field *field,
+				    const struct sample *sample)
 {
-	const struct tep_event *format =
-		decoder ? decoder->formats.items[sample->head.event] : NULL;
+	struct tep_event *event = decoder->events.items[sample->head.event].parsed;
+
+	if (field->kind == TRACE_STRING) {  // the library reads past one that fills its array
+		decoder->text.count = 0;
+		trace_field_add_text(field, sample, &decoder->text);
+		return text_string(&decoder->text);
+	}
+	trace_seq_reset(&decoder->printed);
+	tep_print_field_content(&decoder->printed, (void *)sample->raw, (int)sample->raw_size,
+				tep_find_any_field(event, field->name));
+	trace_seq_terminate(&decoder->printed);
+	return decoder->printed.buffer;
+}
+
+static void print_by_library(struct tracepoints *decoder, const struct sample *sample)
+{
 	struct tep_record record = { .data = (void *)sample->raw,
 				     .size = (int)sample->raw_size,
 				     .cpu = sample->head.cpu };
 
-	if (!format)
-		return NULL;
-	if (!fits_format(format, sample))
-		return "[does not fit its format]";
 	trace_seq_reset(&decoder->printed);
 	tep_print_event(decoder->handle, &decoder->printed, &record, "%s", TEP_PRINT_INFO);
-	while (decoder->printed.len && decoder->printed.buffer[decoder->printed.len - 1] == '\n')
-		decoder->printed.len--;
-	trace_seq_terminate(&decoder->printed);
-	return decoder->printed.buffer;
+	text_add_bytes(&decoder->text, decoder->printed.buffer, decoder->printed.len);
+}
+
+const char *tracepoints_print(struct tracepoints *decoder, const struct sample *sample)
+{
+	if (!tracepoints_format(decoder, sample->head.event))
+		return NULL;
+
+	const struct tracepoint *event = &decoder->events.items[sample->head.event];
+
+	if (!trace_format_fits(&event->format, sample))	 // which the library takes on trust
+		return "[does not fit its format]";
+	decoder->text.count = 0;
+	if (event->template.count)
+		trace_template_print(&event->template, sample, &decoder->text);
+	else
+		print_by_library(decoder, sample);
+	while (decoder->text.count && vector_last(&decoder->text) == '\n')
+		decoder->text.count--;
+	return text_string(&decoder->text);
 }

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "util/base/text.h"
 #include "util/perfdata/recording.h"
+#include "util/perfdata/trace_fields.h"
 
 struct tracepoints;
 
@@ -18,6 +18,13 @@ typedef const char *kernel_function_namer(void *context, uint64_t address, uint6
 struct tracepoints *tracepoints_new(const struct recording *recording, kernel_function_namer *namer,
 				    void *context);
 void tracepoints_free(struct tracepoints *decoder);
+
+/** NULL if the recording's @event is no tracepoint of a known format, or if @decoder is NULL. */
+const struct trace_format *tracepoints_format(const struct tracepoints *decoder, uint32_t event);
+
+/** One field in the library's words, good until the next call. @sample fits the field's format. */
+const char *tracepoints_print_field(struct tracepoints *decoder, const struct trace_field *field,
+				    const struct sample *sample);
 
 /**
  * The sample as the kernel's own trace would print it, good until the next call. NULL if it is not

@@ -4,7 +4,7 @@
 #include "util/base/vector.h"
 
 struct request {
-	struct string_vector labels;  // by name: see label_sources.c
+	struct string_vector labels;  // by name: see label_sources.c and trace_labels.h
 	bool stacks;
 	bool symbols;
 	bool lines;	   // and inlines; implies symbols

@@ -19,7 +19,14 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 		profile_add_label(&tally->profile, source->label);
 		tally->labels_are_of_task &= source->is_of_task;
 	}
-	vector_resize(&tally->label_values, tally->sources.count);
+	tally->trace_labels.locator = &tally->locator;
+	vector_each(name, &request->labels) {
+		if (!trace_labels_add(&tally->trace_labels, *name))
+			continue;
+		profile_add_label(&tally->profile, (struct label){ *name, LABEL_STRING });
+		tally->labels_are_of_task = false;
+	}
+	vector_resize(&tally->label_values, tally->profile.labels.count);
 }
 
 void tally_fini(struct tally *tally)
@@ -29,6 +36,7 @@ void tally_fini(struct tally *tally)
 	free(tally->frame_cache);
 	vector_fini(&tally->dso_ids);
 	vector_fini(&tally->sources);
+	trace_labels_fini(&tally->trace_labels);
 	vector_fini(&tally->label_values);
 	vector_fini(&tally->last_stack);
 }
@@ -153,6 +161,12 @@ static labels_id add_labels(struct tally *tally, const struct label_input *input
 		if (!same_task || !tally->sources.items[i]->is_of_task)
 			tally->label_values.items[i] =
 				read_label(tally, tally->sources.items[i], input);
+	for (size_t i = 0; i < tally->trace_labels.labels.count; i++) {
+		const char *text = trace_labels_read(&tally->trace_labels, i, input->sample);
+
+		tally->label_values.items[tally->sources.count + i] =
+			text ? interner_add_string(&tally->profile.strings, text) : LABEL_ABSENT;
+	}
 	tally->labelled_task = *task;
 	tally->last_labels = profile_add_label_set(&tally->profile, tally->label_values.items);
 	return tally->last_labels;

@@ -4,6 +4,7 @@
 #include "util/replay/label_sources.h"
 #include "util/replay/replay.h"
 #include "util/replay/stack_walk.h"
+#include "util/replay/trace_labels.h"
 
 /** A level of the stack that was added last, outermost first. */
 struct known_call {
@@ -30,7 +31,8 @@ struct tally {
 	struct u32_vector dso_ids;  // by the machine's index; 0 until first met
 
 	VECTOR(const struct label_source *) sources;
-	struct u64_vector label_values;
+	struct trace_labels trace_labels;
+	struct u64_vector label_values;  // those of the sources, then those of tracepoints
 	bool labels_are_of_task;
 	struct task labelled_task;  // the task that the last labels were read from
 	labels_id last_labels;
