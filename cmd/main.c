@@ -21,6 +21,8 @@ static const struct command commands[] = {
 	  "show each function's costs, callers, callees and stacks", functions_command },
 	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
 	  export_command },
+	{ "data", "convert --to-json FILE [options]", "write every sample in perf's JSON",
+	  data_command },
 	{ "info", "[options] [RECORDING]",
 	  "show where each binary's names came from, or how to get them", info_command },
 	{ "archive", "[options] [RECORDING]",

@@ -1,5 +1,6 @@
 #include "cmd/input.h"
 #include "cmd/view.h"
+#include "ui/export/script_jsonl.h"
 #include "ui/text/header.h"
 #include "ui/text/script_fields.h"
 #include "ui/text/script_text.h"
@@ -11,6 +12,7 @@ struct options {
 	struct view_options view;
 	struct script_style style;
 	struct string_vector field_edits;
+	const char *format, *output;
 	bool header, header_only;
 	bool mmaps, tasks, switches, losses;
 };
@@ -20,6 +22,8 @@ struct options {
 static const struct cli_option option_group[] = {
 	{ "fields", 'F', CLI_STRINGS, AT(field_edits), "[TYPE:]LIST",
 	  "the fields to print, such as comm,ip,sym or +pid,-dso" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text or jsonl (default: text, or as -o ends)" },
+	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write here instead of to standard output" },
 	{ "hide-call-graph", 'G', CLI_FLAG, AT(style.hides_stacks), NULL,
 	  "print each sample's own address only" },
 	{ "ns", 0, CLI_FLAG, AT(style.nanoseconds), NULL, "print times in nanoseconds" },
@@ -60,6 +64,18 @@ static uint64_t shown_records(const struct options *options)
 	return types;
 }
 
+static struct error *choose_format(const struct options *options, bool *is_jsonl)
+{
+	const char *name = options->format ?: ends_with(options->output ?: "", ".jsonl") ? "jsonl" : "text";
+
+	*is_jsonl = !strcmp(name, "jsonl");
+	if (!*is_jsonl && strcmp(name, "text") != 0)
+		return error_new("--format: '%s' is not text or jsonl", name);
+	if (*is_jsonl && (options->header || options->header_only))
+		return error_new("--header is for text; leave it out with jsonl");
+	return NULL;
+}
+
 static struct error *run(struct invocation *invocation, struct options *options)
 {
 	AUTO(request_fini) struct request request = { 0 };
@@ -67,10 +83,13 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	AUTO(replay_fini) struct replay replay = { 0 };
 	AUTO(window_fini) struct window window = { 0 };
 	struct error *error = view_init(&view, &options->view, false, &request);
+	bool is_jsonl = false;
 
+	error = error ?: choose_format(options, &is_jsonl);
+	error = error ?: input_redirect_output(invocation, &options->input, options->output);
 	error = error ?: input_open(invocation, &options->input, !options->header_only, &replay);
 	error = error
-			?: script_fields_choose(replay.recording, &options->field_edits,
+			?: script_fields_choose(replay.recording, &options->field_edits, is_jsonl ? FIELD(PID) | FIELD(PERIOD) : 0,
 						&options->style.fields);
 	error = error ?: sample_pass_window(&replay, &request, &window);
 	if (error)
@@ -88,7 +107,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct sample_view_options shown = { &view.selection, view.sites,
 					     .partial_root = options->view.partial_root };
 
-	return script_text_write(&replay, &window, shown, &options->style, output);
+	return (is_jsonl ? script_jsonl_write : script_text_write)(&replay, &window, shown, &options->style, output);
 }
 
 struct error *script_command(struct invocation *invocation)

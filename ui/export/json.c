@@ -115,6 +115,11 @@ void json_real(struct json *json, double number)
 		yajl_gen_null(json->generator);
 }
 
+void json_verbatim(struct json *json, const char *bytes, size_t size)
+{
+	yajl_gen_number(json->generator, bytes, size);	// which yajl copies unseen
+}
+
 void json_bool(struct json *json, bool truth)
 {
 	yajl_gen_bool(json->generator, truth);

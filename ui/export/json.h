@@ -35,6 +35,8 @@ void json_signed(struct json *json, int64_t number);
 /** To ten significant digits. What is not finite gives null. */
 void json_real(struct json *json, double number);
 void json_bool(struct json *json, bool truth);
+/** Values that are JSON already. Within an array there may be several, parted by commas. */
+void json_verbatim(struct json *json, const char *bytes, size_t size);
 
 /** A key and its value: JSON_MEMBER(json, "samples", unsigned, 3). */
 #define JSON_MEMBER(json, key, kind, value) (json_string(json, key), json_##kind(json, value))

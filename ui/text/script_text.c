@@ -235,22 +235,9 @@ static void add_sample(const struct script *script, struct worker *worker,
 static void add_sideband(const struct script *script, struct worker *worker,
 			 const struct sideband *record)
 {
-	bool is_about_itself =
-		record->head.type == PERF_RECORD_MMAP || record->head.type == PERF_RECORD_MMAP2 ||
-		record->head.type == PERF_RECORD_COMM || record->head.type == PERF_RECORD_FORK ||
-		record->head.type == PERF_RECORD_EXIT;
-	struct record_head subject = record->head;
-
-	if (is_about_itself && record->pid != -1) {
-		subject.pid = record->pid;
-		subject.tid = record->tid;
-	}
-
-	const struct task *task = locator_enter(&worker->view->locator, &subject);
-
-	if (!sample_view_shows_task(worker->view, task))
+	if (!sample_view_take_sideband(worker->view, record))
 		return;
-	add_head(script, &record->head, task, &worker->text);
+	add_head(script, &record->head, worker->view->task, &worker->text);
 	sideband_text_add(record, &worker->text);
 	text_add_char(&worker->text, '\n');
 }

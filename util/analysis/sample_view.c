@@ -74,7 +74,7 @@ void sample_views_free(struct sample_view *views)
 	free(views);
 }
 
-bool sample_view_shows_task(const struct sample_view *view, const struct task *task)
+static bool shows_task(const struct sample_view *view, const struct task *task)
 {
 	const struct filter *filter = view->options.selection->filter;
 	struct task_name_buffer buffer;
@@ -83,6 +83,23 @@ bool sample_view_shows_task(const struct sample_view *view, const struct task *t
 		filter_passes(filter, FILTER_COMM, task_name(task->name, task->tid, &buffer))) &&
 	       filter_passes_id(filter, FILTER_PID, task->pid) &&
 	       filter_passes_id(filter, FILTER_TID, task->tid);
+}
+
+bool sample_view_take_sideband(struct sample_view *view, const struct sideband *record)
+{
+	bool is_about_itself =
+		record->head.type == PERF_RECORD_MMAP || record->head.type == PERF_RECORD_MMAP2 ||
+		record->head.type == PERF_RECORD_COMM || record->head.type == PERF_RECORD_FORK ||
+		record->head.type == PERF_RECORD_EXIT;
+	struct record_head subject = record->head;
+
+	if (is_about_itself && record->pid != -1) {
+		subject.pid = record->pid;
+		subject.tid = record->tid;
+	}
+
+	view->task = locator_enter(&view->locator, &subject);
+	return shows_task(view, view->task);
 }
 
 static bool leaf_passes(struct sample_view *view)
@@ -132,7 +149,7 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 	view->task = locator_enter(&view->locator, &sample->head);
 	view->leaf = (struct call){ sample->ip, record_cpumode(&sample->head), false };
 	view->call_count = 0;
-	if (!sample_view_shows_task(view, view->task))
+	if (!shows_task(view, view->task))
 		return false;
 	if (view->options.stacks)
 		take_stack(view, sample);

@@ -43,5 +43,5 @@ void sample_views_free(struct sample_view *views);
 /** Whether the sample is to be shown. If so, the view describes it. */
 bool sample_view_take(struct sample_view *view, const struct sample *sample);
 
-/** Whether a record that is about @task passes the filters of commands, processes and threads. */
-bool sample_view_shows_task(const struct sample_view *view, const struct task *task);
+/** The same for another record, by the task that it is about, which is all that is described. */
+bool sample_view_take_sideband(struct sample_view *view, const struct sideband *record);
