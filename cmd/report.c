@@ -202,7 +202,10 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct error *error = check_format(options);
 
 	// Planned once before the input is read, so that a mistyped option is refused at once.
-	error = error ?: make_plan(&trial, options, (struct input_traits){ .has_branches = true, .keys.is_unread = true });
+	error = error
+			?: make_plan(&trial, options,
+				     (struct input_traits){ .has_branches = true,
+							    .keys.is_unread = true });
 	error = error ?: input_redirect_output(invocation, input, options->load.output);
 	error = error ?: parse_style(options, invocation->output.fd);
 	if (error)

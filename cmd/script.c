@@ -22,8 +22,10 @@ struct options {
 static const struct cli_option option_group[] = {
 	{ "fields", 'F', CLI_STRINGS, AT(field_edits), "[TYPE:]LIST",
 	  "the fields to print, such as comm,ip,sym or +pid,-dso" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text or jsonl (default: text, or as -o ends)" },
-	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write here instead of to standard output" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text or jsonl (default: text, or as -o ends)" },
+	{ "output", 'o', CLI_STRING, AT(output), "FILE",
+	  "write here instead of to standard output" },
 	{ "hide-call-graph", 'G', CLI_FLAG, AT(style.hides_stacks), NULL,
 	  "print each sample's own address only" },
 	{ "ns", 0, CLI_FLAG, AT(style.nanoseconds), NULL, "print times in nanoseconds" },
@@ -66,7 +68,9 @@ static uint64_t shown_records(const struct options *options)
 
 static struct error *choose_format(const struct options *options, bool *is_jsonl)
 {
-	const char *name = options->format ?: ends_with(options->output ?: "", ".jsonl") ? "jsonl" : "text";
+	const char *name = options->format
+				   ?: ends_with(options->output ?: "", ".jsonl") ? "jsonl"
+										 : "text";
 
 	*is_jsonl = !strcmp(name, "jsonl");
 	if (!*is_jsonl && strcmp(name, "text") != 0)
@@ -89,7 +93,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	error = error ?: input_redirect_output(invocation, &options->input, options->output);
 	error = error ?: input_open(invocation, &options->input, !options->header_only, &replay);
 	error = error
-			?: script_fields_choose(replay.recording, &options->field_edits, is_jsonl ? FIELD(PID) | FIELD(PERIOD) : 0,
+			?: script_fields_choose(replay.recording, &options->field_edits,
+						is_jsonl ? FIELD(PID) | FIELD(PERIOD) : 0,
 						&options->style.fields);
 	error = error ?: sample_pass_window(&replay, &request, &window);
 	if (error)
@@ -107,7 +112,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct sample_view_options shown = { &view.selection, view.sites,
 					     .partial_root = options->view.partial_root };
 
-	return (is_jsonl ? script_jsonl_write : script_text_write)(&replay, &window, shown, &options->style, output);
+	return (is_jsonl ? script_jsonl_write : script_text_write)(&replay, &window, shown,
+								   &options->style, output);
 }
 
 struct error *script_command(struct invocation *invocation)

@@ -56,7 +56,8 @@ static void add_sample(struct sample_json *writer, const union record *record)
 {
 	const struct sample *sample = &record->sample;
 	struct sample_view *view = writer->view;
-	const struct trace_format *format = tracepoints_format(view->tracepoints, sample->head.event);
+	const struct trace_format *format =
+		tracepoints_format(view->tracepoints, sample->head.event);
 	struct json *json = &writer->json;
 	struct task_name_buffer buffer;
 
@@ -84,7 +85,9 @@ static void add_sample(struct sample_json *writer, const union record *record)
 struct error *perf_json_write(const struct replay *replay, const struct window *window,
 			      struct sample_view_options view, struct output *output)
 {
-	struct sample_json_format format = { .is_list = true, .add_record = add_sample, .add_frame = add_frame };
+	struct sample_json_format format = { .is_list = true,
+					     .add_record = add_sample,
+					     .add_frame = add_frame };
 	AUTO(json_fini) struct json json;
 
 	view.symbols = true;

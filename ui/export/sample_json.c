@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-struct stream {
+struct writing {
 	struct sample_json *writers;
 	struct output *output;
 	bool has_begun;
@@ -31,7 +31,7 @@ static struct interned format_call(struct sample_json *writer, struct call call,
 	struct json_frame frame = sample_json_frame(writer, call);
 	const struct named_frame *named = frame.named;
 	const struct site_options *sites = &writer->view->options.sites;
-	size_t levels = !frame.symbol ? !sites->hide_unresolved
+	size_t levels = !frame.symbol	 ? !sites->hide_unresolved
 			: sites->inlines ? max_u64(named->line_count, 1)
 					 : 1;
 	struct text *text = &writer->scratch;
@@ -49,7 +49,8 @@ static struct interned format_call(struct sample_json *writer, struct call call,
 		writer->format->add_frame(&json, &frame, fields);
 		json_close_object(&json);
 	}
-	return (struct interned){ arena_copy(&writer->arena, text->items, text->count), text->count };
+	return (struct interned){ arena_copy(&writer->arena, text->items, text->count),
+				  text->count };
 }
 
 void sample_json_add_stack(struct sample_json *writer, uint32_t fields)
@@ -60,7 +61,8 @@ void sample_json_add_stack(struct sample_json *writer, uint32_t fields)
 	json_open_array(&writer->json);
 	for (size_t i = 0; i < max_u64(view->call_count, 1); i++) {
 		uint64_t key[] = { calls[i].address,
-				   (uint64_t)fields << 32 | frame_namer_add(&view->namer, calls[i]) };
+				   (uint64_t)fields << 32 |
+					   frame_namer_add(&view->namer, calls[i]) };
 		uint32_t number = interner_add(&writer->frame_keys, key, sizeof(key));
 
 		if (number == writer->frame_texts.count)
@@ -76,7 +78,7 @@ void sample_json_add_stack(struct sample_json *writer, uint32_t fields)
 
 static void format_batch(void *context, unsigned worker, const struct batch *batch)
 {
-	struct sample_json *writer = &((struct stream *)context)->writers[worker];
+	struct sample_json *writer = &((struct writing *)context)->writers[worker];
 
 	writer->text.count = 0;
 	vector_each(item, batch) {
@@ -96,16 +98,16 @@ static void format_batch(void *context, unsigned worker, const struct batch *bat
 
 static bool write_batch(void *context, unsigned worker, UNUSED const struct batch *batch)
 {
-	struct stream *stream = context;
-	const struct sample_json *writer = &stream->writers[worker];
-	size_t first_comma = writer->format->is_list && !stream->has_begun;
+	struct writing *writing = context;
+	const struct sample_json *writer = &writing->writers[worker];
+	size_t first_comma = writer->format->is_list && !writing->has_begun;
 
 	if (writer->text.count) {
-		output_write(stream->output, writer->text.items + first_comma,
+		output_write(writing->output, writer->text.items + first_comma,
 			     writer->text.count - first_comma);
-		stream->has_begun = true;
+		writing->has_begun = true;
 	}
-	return !stream->output->stopped;
+	return !writing->output->stopped;
 }
 
 struct error *sample_json_write(const struct replay *replay, const struct window *window,
@@ -113,9 +115,9 @@ struct error *sample_json_write(const struct replay *replay, const struct window
 				const struct sample_json_format *format, struct output *output)
 {
 	AUTO_FREE struct sample_json *writers = xcalloc(replay->jobs, sizeof(*writers));
-	struct stream stream = { writers, output, false };
+	struct writing writing = { writers, output, false };
 	struct ordered_consumer consumer = { RECORD_BIT(PERF_RECORD_SAMPLE) | format->shown_records,
-					     &stream, format_batch, write_batch };
+					     &writing, format_batch, write_batch };
 	struct sample_view *views = sample_views_new(replay, view);
 
 	for (unsigned i = 0; i < replay->jobs; i++) {

@@ -91,7 +91,8 @@ static void add_branch_end(struct sample_json *writer, const char *key, uint64_t
 	json_string(&writer->json, key);
 	json_open_object(&writer->json);
 	add_frame(&writer->json, &frame,
-		  (fields & FIELD(DSO)) | (fields & FIELD(BRSTACKSYM) ? FIELD(SYM) | FIELD(SYMOFF) : 0));
+		  (fields & FIELD(DSO)) |
+			  (fields & FIELD(BRSTACKSYM) ? FIELD(SYM) | FIELD(SYMOFF) : 0));
 	json_close_object(&writer->json);
 }
 
@@ -115,7 +116,8 @@ static void add_branches(struct sample_json *writer, const struct sample *sample
 	json_close_array(json);
 }
 
-static bool shows_stack(const struct script_style *style, const struct event *event, uint32_t fields)
+static bool shows_stack(const struct script_style *style, const struct event *event,
+			uint32_t fields)
 {
 	return fields & FIELD(IP) && !style->hides_stacks && event_has_stacks(event);
 }

@@ -4,6 +4,8 @@
 #include "ui/text/script_text.h"
 
 /** The counterpart of script_text_write(). */
-MUST_CHECK struct error *script_jsonl_write(const struct replay *replay, const struct window *window,
+MUST_CHECK struct error *script_jsonl_write(const struct replay *replay,
+					    const struct window *window,
 					    struct sample_view_options view,
-					    const struct script_style *style, struct output *output);
+					    const struct script_style *style,
+					    struct output *output);

@@ -132,7 +132,8 @@ static void choose_columns(struct printer *printer)
 		const struct sort_key *key = report->columns.items[i].key;
 		size_t width = i < widths->count ? widths->items[i] : 0;
 
-		if (is_of_other_events(printer, i) && (printer->columns.count || i + 1 < report->columns.count))
+		if (is_of_other_events(printer, i) &&
+		    (printer->columns.count || i + 1 < report->columns.count))
 			continue;
 		if (!has_free_key || !is_redundant(printer, i))
 			vector_push(&printer->columns,
@@ -247,7 +248,8 @@ static void mask_separator(struct text *text, size_t start, const char *separato
 /** A number that is cut short would read as another number. */
 static size_t clip_width(const struct cell *cell, size_t width)
 {
-	if (cell->form == CELL_NUMBER || cell->form == CELL_NEGATIVE || cell->form == CELL_CPU || cell->form == CELL_TIME)
+	if (cell->form == CELL_NUMBER || cell->form == CELL_NEGATIVE || cell->form == CELL_CPU ||
+	    cell->form == CELL_TIME)
 		return SIZE_MAX;
 	return cell->form == CELL_THREAD ? max_u64(width, ID_WIDTH + 1) : width;
 }

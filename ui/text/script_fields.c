@@ -144,7 +144,8 @@ static struct error *apply_edit(const struct recording *recording, struct edit e
 }
 
 struct error *script_fields_choose(const struct recording *recording,
-				   const struct string_vector *edits, uint32_t more_defaults, struct u32_vector *fields)
+				   const struct string_vector *edits, uint32_t more_defaults,
+				   struct u32_vector *fields)
 {
 	vector_each(event, &recording->events)
 		vector_push(fields, default_fields(event) | more_defaults);

@@ -44,5 +44,5 @@ enum script_field {
  * event lacks is dropped; asking for one that no event has is an error.
  */
 MUST_CHECK struct error *script_fields_choose(const struct recording *recording,
-					      const struct string_vector *edits, uint32_t more_defaults,
-					      struct u32_vector *fields);
+					      const struct string_vector *edits,
+					      uint32_t more_defaults, struct u32_vector *fields);

@@ -23,8 +23,9 @@ struct input_keys input_keys_of_recording(const struct recording *recording, str
 		const char *name = arena_strdup(arena, recording->events.items[event].name);
 
 		vector_each(field, &format->fields)
-			vector_push(&names, (struct field_name){ name, arena_strdup(arena, field->name),
-								 field->is_common });
+			vector_push(&names,
+				    (struct field_name){ name, arena_strdup(arena, field->name),
+							 field->is_common });
 	}
 	tracepoints_free(decoder);
 	return (struct input_keys){ arena_copy(arena, names.items,
@@ -85,12 +86,13 @@ static struct error *add_fields(const struct input_keys *input, const char *name
 								     known->field)
 						      : known->field;
 
-		vector_push(keys, (struct sort_key){
-					  wants_all ? arena_printf(arena, "%s%s", path, typed_suffix)
-						    : name,
-					  known->field, KEY_OF_LABEL, trace_cell,
-					  arena_printf(arena, TRACE_LABEL ".%s%s", path, suffix),
-					  .is_of_some_events = true });
+		vector_push(
+			keys,
+			(struct sort_key){
+				wants_all ? arena_printf(arena, "%s%s", path, typed_suffix) : name,
+				known->field, KEY_OF_LABEL, trace_cell,
+				arena_printf(arena, TRACE_LABEL ".%s%s", path, suffix),
+				.is_of_some_events = true });
 		if (!wants_all)
 			break;
 	}

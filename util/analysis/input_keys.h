@@ -28,7 +28,8 @@ struct input_keys input_keys_of_recording(const struct recording *recording, str
  * [[SYSTEM:]EVENT.]FIELD[/raw], where EVENT may be any part of one event's name and FIELD may be *.
  */
 MUST_CHECK struct error *input_keys_find(const struct input_keys *input, const char *name,
-					 bool raw_trace, struct arena *arena, struct key_list *keys);
+					 bool raw_trace, struct arena *arena,
+					 struct key_list *keys);
 
 /** Adds some of the names, each after a space. */
 void input_keys_list(const struct input_keys *input, struct text *text);

@@ -20,8 +20,10 @@ static struct error *add_key(struct layout *layout, const struct layout_options 
 	size_t count = keys->count;
 
 	if (!key)
-		return input_keys_find(&options->input, name, options->raw_trace, &layout->arena, keys)
-			       ?: keys->count == count ? unknown_key(&options->input, name) : NULL;
+		return input_keys_find(&options->input, name, options->raw_trace, &layout->arena,
+				       keys)
+			       ?: keys->count == count ? unknown_key(&options->input, name)
+						       : NULL;
 	vector_push(keys, *key);
 	if (key->cell == trace_cell && (is_raw_trace || options->raw_trace))
 		vector_last(keys).label = TRACE_LABEL TRACE_LABEL_RAW;

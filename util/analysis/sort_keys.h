@@ -40,8 +40,8 @@ struct sort_key {
 	void (*describe)(uint64_t value, struct text *text);  // for a label that is a code
 	unsigned least_width;
 	bool needs_symbols, needs_lines, needs_branches;
-	bool is_of_some_events;  // as a tracepoint's field is; the tables of others leave it out
-	bool is_summed;	 // splits rows by each sample's value, but shows their total
+	bool is_of_some_events;	 // as a tracepoint's field is; the tables of others leave it out
+	bool is_summed;		 // splits rows by each sample's value, but shows their total
 };
 
 static inline bool sort_key_is_measure(const struct sort_key *key)

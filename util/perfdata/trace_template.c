@@ -9,8 +9,12 @@ static const char *parse_conversion(const char *at, unsigned long_size, struct t
 	const struct {
 		const char *name;
 		uint8_t bits;
-	} lengths[] = { { "ll", 64 }, { "l", long_size * 8 }, { "z", long_size * 8 },
-			{ "hh", 8 },  { "h", 16 },	      { "", 32 } },
+	} lengths[] = { { "ll", 64 },
+			{ "l", long_size * 8 },
+			{ "z", long_size * 8 },
+			{ "hh", 8 },
+			{ "h", 16 },
+			{ "", 32 } },
 	  *length = lengths;
 
 	if (digits > 3 || strtoul(at, NULL, 10) > UINT8_MAX)
@@ -88,8 +92,8 @@ static bool compile(struct trace_template *template, const struct tep_event *eve
 		if (!*at || !argument)
 			return !*at && !argument;
 		at = parse_conversion(at + 1, tep_get_long_size(event->tep) == 4 ? 4 : 8, piece);
-		if (!at || !(piece->conversion == 's' ? find_string : find_integer)(argument, format,
-										   &piece->field))
+		if (!at || !(piece->conversion == 's' ? find_string : find_integer)(
+				   argument, format, &piece->field))
 			return false;
 	}
 }

@@ -110,12 +110,14 @@ struct tracepoints *tracepoints_new(const struct recording *recording, kernel_fu
 	if (namer)
 		tep_set_function_resolver(decoder->handle, name_function, decoder);
 	vector_each(event, &recording->events) {
-		struct tracepoint tracepoint = { .parsed = parse_format(decoder->handle, data, &event->attr) };
+		struct tracepoint tracepoint = { .parsed = parse_format(decoder->handle, data,
+									&event->attr) };
 
 		if (tracepoint.parsed) {
 			trace_format_init(&tracepoint.format, tracepoint.parsed,
 					  data->big_endian != HOST_IS_BIG_ENDIAN);
-			trace_template_init(&tracepoint.template, tracepoint.parsed, &tracepoint.format);
+			trace_template_init(&tracepoint.template, tracepoint.parsed,
+					    &tracepoint.format);
 		}
 		vector_push(&decoder->events, tracepoint);
 	}

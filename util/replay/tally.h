@@ -32,7 +32,7 @@ struct tally {
 
 	VECTOR(const struct label_source *) sources;
 	struct trace_labels trace_labels;
-	struct u64_vector label_values;  // those of the sources, then those of tracepoints
+	struct u64_vector label_values;	 // those of the sources, then those of tracepoints
 	bool labels_are_of_task;
 	struct task labelled_task;  // the task that the last labels were read from
 	labels_id last_labels;

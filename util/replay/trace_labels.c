@@ -40,7 +40,8 @@ static const struct trace_field **find_fields(const struct trace_labels *labels,
 bool trace_labels_add(struct trace_labels *labels, const char *name)
 {
 	bool is_raw = ends_with(name, TRACE_LABEL_RAW);
-	AUTO_FREE char *stem = xstrndup(name, strlen(name) - (is_raw ? strlen(TRACE_LABEL_RAW) : 0));
+	AUTO_FREE char *stem =
+		xstrndup(name, strlen(name) - (is_raw ? strlen(TRACE_LABEL_RAW) : 0));
 	struct trace_label label = { !strcmp(stem, TRACE_LABEL), is_raw, NULL };
 
 	if (!label.is_whole && !starts_with(stem, TRACE_LABEL "."))
@@ -81,9 +82,10 @@ static void add_field(struct trace_labels *labels, const struct trace_field *fie
 		      const struct sample *sample)
 {
 	bool is_integer = field->kind == TRACE_INTEGER;
-	const char *word = is_integer && !is_raw
-				   ? find_word(tracepoints_print(labels->decoder, sample), field->name)
-				   : NULL;
+	const char *word =
+		is_integer && !is_raw
+			? find_word(tracepoints_print(labels->decoder, sample), field->name)
+			: NULL;
 	size_t size = word ? strcspn(word, " ,") : 0;
 
 	// A word of digits is the number itself, perhaps padded.
@@ -101,7 +103,8 @@ const char *trace_labels_read(struct trace_labels *labels, size_t position,
 {
 	const struct trace_label *label = &labels->labels.items[position];
 	const struct trace_format *format = tracepoints_format(labels->decoder, sample->head.event);
-	const struct trace_field *field = label->is_whole ? NULL : label->fields[sample->head.event];
+	const struct trace_field *field =
+		label->is_whole ? NULL : label->fields[sample->head.event];
 
 	if (!format || !(label->is_whole || field) || !trace_format_fits(format, sample))
 		return NULL;
