@@ -101,9 +101,18 @@ static struct error *add_fields(const struct input_keys *input, const char *name
 
 static bool may_have_label(const struct input_keys *input, const char *name)
 {
-	if (input->profile)
-		return profile_find_label(input->profile, name) >= 0;
-	return input->is_unread || label_source_find(name);
+	if (label_source_find(name))
+		return true;
+	if (!input->profile)
+		return input->is_unread;
+
+	// A profile declares whatever label is asked of it, so look for a sample that has this one.
+	ptrdiff_t position = profile_find_label(input->profile, name);
+
+	vector_each(entry, &input->profile->entries)
+		if (profile_label(input->profile, entry->labels, position) != LABEL_ABSENT)
+			return true;
+	return false;
 }
 
 struct error *input_keys_find(const struct input_keys *input, const char *name, bool raw_trace,
