@@ -4,6 +4,7 @@
 #include "util/replay/sample_pass.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/stored_pass.h"
+#include "util/replay/trace_labels.h"
 
 static struct input_traits traits_of(const struct replay *replay)
 {
@@ -22,8 +23,13 @@ static struct input_traits traits_of_stored(const struct pprof_file *file)
 	const Pprof__Details *details = file->head->details;
 	struct input_traits traits = { .prefers_branches = details && details->counts_branches };
 
-	vector_each(stored, &file->events)
+	for (size_t i = 0; details && i < details->n_label_types; i++)
+		traits.keys.is_all_tracepoints |=
+			!strcmp(file->strings.items[details->label_types[i]->key], TRACE_LABEL);
+	vector_each(stored, &file->events) {
 		traits.has_stacks |= stored->event.has_stacks;
+		traits.keys.is_all_tracepoints &= stored->event.is_tracepoint;
+	}
 	// A request for branches is refused later, with the cure that suits a stored profile.
 	traits.has_branches = true;
 	return traits;
@@ -64,6 +70,12 @@ static struct error *read_source(struct sources *sources, const struct request *
 			diagnostics, 1,
 			"the samples of %s are stored, and not their branches; for those, add --keep symbol_from,symbol_to,cycles",
 			sources->replay.recording->path);
+	// The default report of such a recording shows the payloads.
+	if (request->is_for_storage && sources->traits.keys.is_all_tracepoints &&
+	    !request_has_label(request, TRACE_LABEL))
+		diagnostics_warn(
+			diagnostics, 1,
+			"the payloads of tracepoints are not stored; for those, add --keep trace");
 	input_warn_if_empty(&sources->replay);
 	return sample_pass_run(&sources->replay, request, profile);
 }

@@ -198,6 +198,9 @@ class Foreign(Stored, TestCase):
         self.assertEqual(
             self.rows(path, "-e", "inuse_space", "-F", "sample,period,comm,symbol,srcline,inline"),
             [("1", "1024", "shop", "[.] add", "a.go:3", "[.] grow")])
+        self.assertEqual(self.periods(path, "route,bytes", "-e", "inuse_space"),
+                         {("/cart", "1024"): 1024})
+        self.assert_refused("report", "-i", path, "-s", "routes", naming="routes")
         self.assertLessEqual({b"alloc_space", b"bytes", b"route", b"/cart", b"run"},
                              set(strings_of(self.export("-i", path))))
 

@@ -4,6 +4,7 @@
 
 #include "util/replay/label_sources.h"
 #include "util/replay/run_name.h"
+#include "util/replay/trace_labels.h"
 
 enum {
 	MAX_LABELS = 256
@@ -68,7 +69,7 @@ static size_t declare(struct stored_labels *labels, struct label label)
 
 static bool is_recordable(const char *name)
 {
-	return label_source_find(name) || !strcmp(name, "trace");
+	return label_source_find(name) || !strcmp(name, TRACE_LABEL);
 }
 
 void stored_labels_init(struct stored_labels *labels, struct pprof_frames *frames,
