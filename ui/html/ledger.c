@@ -43,10 +43,10 @@ static void cut_slices(struct ledger *ledger, const struct subject *subject, ptr
 /** Postings come nearly sorted, so this finds most equal ones; any others only take room. */
 static void post(struct ledger *ledger, struct posting posting)
 {
-	struct posting *last = ledger->postings.count ? &vector_last(&ledger->postings) : NULL;
+	size_t key_size = offsetof(struct posting, weight);
 
-	if (last && !memcmp(last, &posting, offsetof(struct posting, weight)))
-		weight_add(&last->weight, posting.weight);
+	if (ledger->postings.count && !memcmp(&vector_last(&ledger->postings), &posting, key_size))
+		weight_add(&vector_last(&ledger->postings).weight, posting.weight);
 	else
 		vector_push(&ledger->postings, posting);
 }

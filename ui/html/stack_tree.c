@@ -15,7 +15,7 @@ static const char *source_file(const struct profile *profile, struct site site)
 
 /** Numbers the distinct pairs of routine and file, and returns each site's number. */
 static uint32_t *key_sites(const struct subject *subject, struct interner *files,
-			   struct u64_map *pairs)
+			   struct interner *pairs)
 {
 	const struct routines *routines = &subject->routines;
 	uint32_t *keys = xcalloc(routines->sites.all.count, sizeof(*keys));
@@ -23,9 +23,9 @@ static uint32_t *key_sites(const struct subject *subject, struct interner *files
 	for (size_t i = 0; i < routines->sites.all.count; i++) {
 		uint32_t file = interner_add_string(
 			files, source_file(&subject->profile, routines->sites.all.items[i]));
-		struct u64_pair pair = { .key = (uint64_t)routines->of_site.items[i] << 32 | file };
+		struct code pair = { routines->of_site.items[i], file };
 
-		keys[i] = u64_map_intern(pairs, &pair);
+		keys[i] = interner_add(pairs, &pair, sizeof(pair));
 	}
 	return keys;
 }
@@ -84,19 +84,19 @@ static void flatten(struct stack_tree *tree, const struct calltree *calls)
 }
 
 /** Turns keys into codes, so that what was filtered out leaves no name in the page. */
-static void keep_used(struct stack_tree *tree, const struct u64_map *pairs,
+static void keep_used(struct stack_tree *tree, const struct interner *pairs,
 		      const struct interner *files)
 {
-	AUTO_FREE uint32_t *codes = xcalloc(pairs->count, sizeof(*codes));  // each plus 1
+	AUTO_FREE uint32_t *codes = xcalloc(interner_count(pairs), sizeof(*codes));  // each plus 1
 	AUTO(u64_map_fini) struct u64_map routines = { 0 };
 
 	vector_each(key, &tree->code) {
 		if (!codes[*key]) {
-			uint64_t pair = pairs->items[*key].key;
+			const struct code *pair = interner_get(pairs, *key);
 			struct code code = {
-				u64_map_intern(&routines, &(struct u64_pair){ .key = pair >> 32 }),
-				interner_add_string(&tree->files,
-						    interner_get(files, (uint32_t)pair)),
+				u64_map_intern(&routines,
+					       &(struct u64_pair){ .key = pair->routine }),
+				interner_add_string(&tree->files, interner_get(files, pair->file)),
 			};
 
 			vector_push(&tree->codes, code);
@@ -110,12 +110,17 @@ static void keep_used(struct stack_tree *tree, const struct u64_map *pairs,
 
 void stack_tree_init(struct stack_tree *tree, const struct subject *subject)
 {
+	*tree = (struct stack_tree){ 0 };
+	if (!subject->routines.sites.all.count) {
+		vector_resize(&tree->node_of_entry, subject->selection.entries.count);
+		return;
+	}
+
 	AUTO(interner_fini) struct interner files = { 0 };
-	AUTO(u64_map_fini) struct u64_map pairs = { 0 };
+	AUTO(interner_fini) struct interner pairs = { 0 };
 	AUTO_FREE uint32_t *key_of_site = key_sites(subject, &files, &pairs);
 	AUTO(calltree_fini) struct calltree calls;
 
-	*tree = (struct stack_tree){ 0 };
 	plant(subject, key_of_site, &calls, &tree->node_of_entry);
 	flatten(tree, &calls);
 	keep_used(tree, &pairs, &files);
