@@ -109,7 +109,8 @@ class Page(BrowserTest, SceneTest):
 
     def test_flame_graph_zooms_and_reverses(self):
         self.show(self.stacks(STACKS))
-        self.assertEqual(self.flame_tip(0.2, 2), "eval|50.00% · 2 samples · self 20.00%|app.c · app")
+        self.assertEqual(self.flame_tip(0.2, 2),
+                         "eval|50.00% · 2 samples · self 20.00%|app.c · app")
         self.assertEqual(self.flame_tip(0.95, 3), "")
         self.browser.click(self.flame_point(0.7, 2))
         self.assertEqual(self.text(".zoom"), "40.00% in parse")
