@@ -1,0 +1,59 @@
+#include "cmd/compare.h"
+
+static struct error *read_input(struct invocation *invocation, struct input_options options,
+				const struct request *request, struct comparison_input *input)
+{
+	AUTO(sources_fini) struct sources sources = { 0 };
+
+	options.paths = (struct string_vector){ &input->name, 1, 1 };
+
+	struct error *error = sources_open(&sources, invocation, &options, true)
+				      ?: sources_read(&sources, request, &input->profile);
+
+	profile_detach(&input->profile);
+	return error;
+}
+
+struct error *compare_load(struct invocation *invocation, const struct input_options *input,
+			   const struct string_vector *sides, size_t side_count,
+			   const struct comparison_options *options, struct request *request,
+			   struct comparison *comparison)
+{
+	AUTO_VECTOR VECTOR(struct comparison_input) inputs = { 0 };
+	struct error *error = NULL;
+
+	*comparison = (struct comparison){ 0 };
+	request->symbols = true;
+	request->lines |= !options->matching.is_exact;
+	if (options->splits_runs)
+		request_label(request, "run");
+	for (uint32_t side = 0; side < side_count; side++) {
+		vector_each(path, &sides[side]) {
+			vector_push(&inputs,
+				    (struct comparison_input){ .side = side, .name = *path });
+			profile_init(&vector_last(&inputs).profile);
+		}
+	}
+	vector_each(one, &inputs)
+		error = error ?: read_input(invocation, *input, request, one);
+	error = error
+			?: comparison_init(comparison, inputs.items, inputs.count, options,
+					   &invocation->diagnostics);
+	vector_each(one, &inputs)
+		profile_fini(&one->profile);
+	return error;
+}
+
+struct error *compare_redirect_output(struct invocation *invocation,
+				      const struct input_options *input,
+				      const struct string_vector *sides, size_t side_count,
+				      const char *path)
+{
+	AUTO_VECTOR struct string_vector paths = { 0 };
+	struct input_options all = *input;
+
+	for (size_t side = 0; side < side_count; side++)
+		vector_extend(&paths, sides[side].items, sides[side].count);
+	all.paths = paths;
+	return input_redirect_output(invocation, &all, path);
+}

@@ -1,0 +1,16 @@
+/** Makes what is the same in different builds of a program read the same, so that it compares. */
+#pragma once
+
+#include "util/profile/profile.h"
+
+struct matching_options {
+	bool is_exact;	// only equal names match, as in perf
+};
+
+/**
+ * Rewrites a profile that holds all sides; @side_of_event has an item for each of its events.
+ * Afterwards a function is known by its name and its DSO's name alone: its start is 0, and its
+ * frames' offsets count from there. All the unnamed code of a DSO is one frame.
+ */
+void match_builds(struct profile *profile, const uint32_t *side_of_event,
+		  struct matching_options options);
