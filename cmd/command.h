@@ -17,6 +17,7 @@ struct invocation {
 	struct diagnostics diagnostics;
 	struct progress progress;
 	struct unpacked_archive archive;  // from --archive; main() removes it
+	struct symbol_cache *symbols;	  // for all inputs, which have the same symbol options
 	struct arena arena;
 	bool is_strict;	      // a warning makes it fail
 	bool asked_for_help;  // and was given it, so the command is to do nothing more

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "util/symbols/symbol_cache.h"
+
 #define AT(member) offsetof(struct input_options, member)
 
 const struct cli_option recording_option_group[] = {
@@ -98,33 +100,25 @@ static struct error *use_archive(struct unpacked_archive *unpacked,
 		return error_new(
 			"--archive and --buildid-dir both name the build-id cache; give one");
 
-	struct error *error =
-		unpacked->folder.path ? NULL : unpacked_archive_init(unpacked, options->archive);
+	struct error *error = unpacked_archive_init(unpacked, options->archive);
 
 	if (!error)
 		snprintf(buildid_dir, PATH_MAX, "%s", unpacked->folder.path);
 	return error;
 }
 
-struct error *input_open(struct invocation *invocation, const struct input_options *options,
-			 bool wants_symbols, struct replay *replay)
+static struct error *make_symbol_cache(struct invocation *invocation,
+				       const struct input_options *options)
 {
-	struct replay_options replay_options = {
-		.symbols = { .symfs = options->symfs,
-			     .kallsyms = options->kallsyms,
-			     .vmlinux = options->vmlinux,
-			     .debug_roots = options->debug_dirs,
-			     .demangle = cli_chosen(options->demangle, true) },
+	struct symbol_options symbols = {
+		.symfs = options->symfs,
+		.kallsyms = options->kallsyms,
+		.vmlinux = options->vmlinux,
+		.debug_roots = options->debug_dirs,
+		.demangle = cli_chosen(options->demangle, true),
 		.jobs = input_jobs(options),
-		.takes_pprof = options->takes_pprof,
-		.wants_symbols = wants_symbols,
 	};
 
-	invocation->is_strict = options->strict;
-	replay_options.symbols.jobs = replay_options.jobs;
-	choose_buildid_dir(options, replay_options.symbols.buildid_dir);
-	if (options->paths.count > 1)
-		return error_new("%s reads one recording; give -i once", invocation->command->name);
 	vector_each(folder, &options->debug_dirs) {
 		AUTO_CLOSE int fd = open(*folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
@@ -132,14 +126,36 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 			return error_new("--debug-dir: cannot read %s: %s", *folder,
 					 strerror(errno));
 	}
+	choose_buildid_dir(options, symbols.buildid_dir);
+
+	struct error *error =
+		options->archive ? use_archive(&invocation->archive, options, symbols.buildid_dir)
+				 : NULL;
+
+	if (!error)
+		invocation->symbols = symbol_cache_new(&symbols);
+	return error;
+}
+
+struct error *input_open(struct invocation *invocation, const struct input_options *options,
+			 bool wants_symbols, struct replay *replay)
+{
+	invocation->is_strict = options->strict;
+	if (options->paths.count > 1)
+		return error_new("%s reads one recording; give -i once", invocation->command->name);
 	if (options->itrace && !options->no_itrace)
 		diagnostics_warn(
 			&invocation->diagnostics, 1,
 			"--itrace: hardware traces are not decoded; only ordinary samples are used");
 
-	struct error *error = options->archive ? use_archive(&invocation->archive, options,
-							     replay_options.symbols.buildid_dir)
-					       : NULL;
+	struct error *error = invocation->symbols ? NULL : make_symbol_cache(invocation, options);
+	struct replay_options replay_options = {
+		.symbols = invocation->symbols,
+		.symfs = options->symfs,
+		.jobs = input_jobs(options),
+		.takes_pprof = options->takes_pprof,
+		.wants_symbols = wants_symbols,
+	};
 	const char *path = options->paths.count ? options->paths.items[0] : invocation->archive.recording ?: "perf.data";
 
 	if (!error)

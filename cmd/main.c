@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
+#include "util/symbols/symbol_cache.h"
 
 #define VERSION "0.1.0"
 
@@ -99,6 +100,7 @@ int main(int argc, char **argv)
 	struct error *error = dispatch(&invocation);
 
 	error = output_close(invocation_output(&invocation), error);
+	symbol_cache_free(invocation.symbols);
 	unpacked_archive_fini(&invocation.archive);
 	// Warnings come last, where a long report does not scroll them away.
 	diagnostics_sort(&invocation.diagnostics);

@@ -17,7 +17,7 @@ struct error *replay_open(struct replay *replay, const char *path,
 			       : error_new(
 					 "%s is a pprof profile, which holds sums and no records; give -i the recording",
 					 replay->recording->path);
-	error = symbolizer_new(&options->symbols, replay->recording, diagnostics,
+	error = symbolizer_new(options->symbols, replay->recording, diagnostics,
 			       &replay->symbolizer);
 	if (error)
 		return error;
@@ -30,7 +30,7 @@ struct error *replay_open(struct replay *replay, const char *path,
 	replay->machine =
 		machine_new(replay->recording,
 			    (struct jit_roots){ symbolizer_find_stored_root(replay->symbolizer),
-						options->symbols.symfs });
+						options->symfs });
 	replay->unwinder = unwinder_new(replay->recording, replay->machine, replay->symbolizer);
 	return NULL;
 }

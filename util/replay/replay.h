@@ -6,7 +6,8 @@
 #include "util/symbols/symbolizer.h"
 
 struct replay_options {
-	struct symbol_options symbols;
+	struct symbol_cache *symbols;
+	const char *symfs;  // or NULL
 	unsigned jobs;
 	bool takes_pprof;    // which leaves the replay with only its recording, and that unread
 	bool wants_symbols;  // so that slow loads can start before the index pass

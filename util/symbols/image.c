@@ -6,11 +6,12 @@
 #include "util/symbols/image_kernel.h"
 #include "util/symbols/image_vdso.h"
 
-struct image *image_new(const struct dso *dso)
+struct image *image_new(const struct dso *dso, const struct symbol_options *options)
 {
 	struct image *image = xcalloc(1, sizeof(*image));
 
 	image->dso = dso;
+	image->options = options;
 	pthread_mutex_init(&image->lock, NULL);
 	return image;
 }
@@ -52,7 +53,6 @@ static void load_go_table(struct image *image)
 
 static void load(struct image *image, const struct image_sources *sources, const struct dso *kernel)
 {
-	image->options = &sources->options;
 	switch (image->dso->kind) {
 	case DSO_FILE:
 		image_load_file(image, sources);

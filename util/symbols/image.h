@@ -20,7 +20,7 @@ struct image {
 	struct symtab *symtab, *stubs;
 	bool borrows_symtab;  // from kallsyms
 	bool demangles;
-	bool had_dwarf;	 // when loaded; more may be found later, under the lock
+	bool had_dwarf;		    // when loaded; more may be found later, under the lock
 	struct go_table *go;	    // of a Go program that lacks symbols or DWARF
 	struct perf_map *perf_map;  // of a DSO_JIT
 
@@ -34,12 +34,12 @@ struct image_sources {
 	struct symbol_options options;
 	const struct recording *recording;
 	const struct features *features;
-	struct kallsyms_loader *kallsyms;
-	const char *kallsyms_path;
+	struct kallsyms_loader *kallsyms;      // of the files that other recordings may use too
+	struct kallsyms_loader *own_kallsyms;  // of the copies that were made for this one
 	struct diagnostics *diagnostics;
 };
 
-struct image *image_new(const struct dso *dso);
+struct image *image_new(const struct dso *dso, const struct symbol_options *options);
 void image_free(struct image *image);
 
 /** Loads @image unless that has been done. @kernel is as for symbolizer_image(). */

@@ -9,8 +9,6 @@
 #include "util/symbols/locate_kernel.h"
 #include "util/symbols/relocatable.h"
 
-#define HOST_KALLSYMS "/proc/kallsyms"
-
 enum {
 	PAGE_BYTES = 4096
 };
@@ -20,6 +18,7 @@ struct kallsyms_search {
 	struct image *image;
 	const struct image_sources *sources;
 	const char *module;
+	struct kallsyms_loader *loaders;
 	const struct kallsyms *found;
 };
 
@@ -38,7 +37,7 @@ static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const
 
 	const char *path = arena_strdup(&image->files.arena, text_string(&text));
 	const struct kallsyms *kallsyms =
-		kallsyms_loader_get(kallsyms_loader_for(search->sources->kallsyms, path), &failure);
+		kallsyms_loader_get(kallsyms_loader_for(search->loaders, path), &failure);
 
 	if (!kallsyms && search->sources->options.kallsyms)
 		diagnostics_warn(search->sources->diagnostics, 1, "%s is not used: %s", path,
@@ -85,17 +84,19 @@ static const struct kallsyms *borrow_kallsyms(struct image *image,
 					      const struct dso *kernel, const char *module)
 {
 	const struct symbol_options *options = &sources->options;
-	struct kallsyms_search search = { image, sources, module, NULL };
+	struct kallsyms_search search = { image, sources, module, sources->kallsyms, NULL };
 	struct build_id recorded = kernel ? kernel->build_id : (struct build_id){ 0 };
 
 	if (options->kallsyms) {
 		try_kallsyms(&search, "%s", options->kallsyms);
 		return search.found;
 	}
+	search.loaders = sources->own_kallsyms;
 	if (options->stored_root)
 		try_kallsyms(&search, "%s" HOST_KALLSYMS, options->stored_root);
 	if (sources->recording->kcore_folder)
 		try_kallsyms(&search, "%s/kallsyms", sources->recording->kcore_folder);
+	search.loaders = sources->kallsyms;
 	if (!search.found && !options->symfs) {
 		if (host_kernel_matches(sources->features, &recorded))
 			try_kallsyms(&search, HOST_KALLSYMS);

@@ -58,7 +58,7 @@ static void *load(void *context)
 	return NULL;
 }
 
-static struct kallsyms_loader *create(const char *path)
+struct kallsyms_loader *kallsyms_loader_lazy(const char *path)
 {
 	struct kallsyms_loader *loader = xcalloc(1, sizeof(*loader));
 
@@ -69,7 +69,7 @@ static struct kallsyms_loader *create(const char *path)
 
 struct error *kallsyms_loader_new(const char *path, bool reads_now, struct kallsyms_loader **result)
 {
-	struct kallsyms_loader *loader = create(path);
+	struct kallsyms_loader *loader = kallsyms_loader_lazy(path);
 	struct error *error = reads_now ? file_read(path, &loader->text) : NULL;
 
 	loader->is_read = reads_now;
@@ -106,7 +106,8 @@ struct kallsyms_loader *kallsyms_loader_for(struct kallsyms_loader *first, const
 	struct kallsyms_loader *loader = first;
 
 	for (; strcmp(loader->path, path) != 0; loader = loader->next) {
-		struct kallsyms_loader *none = NULL, *added = loader->next ? NULL : create(path);
+		struct kallsyms_loader *none = NULL,
+				       *added = loader->next ? NULL : kallsyms_loader_lazy(path);
 
 		if (added && !atomic_compare_exchange_strong(&loader->next, &none, added))
 			free_one(added);

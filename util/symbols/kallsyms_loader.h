@@ -6,7 +6,12 @@
 
 #include "util/symbols/kallsyms.h"
 
+#define HOST_KALLSYMS "/proc/kallsyms"
+
 struct kallsyms_loader;
+
+/** A loader that reads nothing until it is asked to. */
+struct kallsyms_loader *kallsyms_loader_lazy(const char *path);
 
 /** With @reads_now, the file is read at once, and it is an error if it cannot be. */
 MUST_CHECK struct error *kallsyms_loader_new(const char *path, bool reads_now,

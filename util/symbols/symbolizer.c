@@ -1,70 +1,41 @@
 #include "util/symbols/symbolizer.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include "util/symbols/debug_dirs.h"
-#include "util/symbols/debuginfod.h"
 #include "util/symbols/host_kernel.h"
-#include "util/symbols/image.h"
 #include "util/symbols/stored_root.h"
+#include "util/symbols/symbol_cache.h"
 
 struct symbolizer {
 	const struct recording *recording;
+	struct symbol_cache *cache;
 	struct image_sources sources;
 	char *stored_root;
 
 	pthread_mutex_t lock;
 	VECTOR(struct image *) images;	// by the index of their DSO; NULL until asked for
+	VECTOR(struct image *) owned;	// those that are not the cache's
 };
 
-static struct error *check_options(const struct symbol_options *options,
-				   struct diagnostics *diagnostics)
-{
-	if (options->symfs && *options->symfs) {
-		AUTO_CLOSE int fd = open(options->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-		if (fd < 0)  // no error, as scripts use a missing folder to turn symbols off
-			diagnostics_warn(diagnostics, 1,
-					 "--symfs: %s is not a folder, so no binary is found there",
-					 options->symfs);
-	}
-	if (options->vmlinux) {
-		struct elf_file *file = NULL;
-		struct error *error = elf_file_open(options->vmlinux, &file);
-
-		elf_file_free(file);
-		return error_wrap(error, "--vmlinux: cannot read %s", options->vmlinux);
-	}
-	return NULL;
-}
-
-struct error *symbolizer_new(const struct symbol_options *options,
-			     const struct recording *recording, struct diagnostics *diagnostics,
-			     struct symbolizer **result)
+struct error *symbolizer_new(struct symbol_cache *cache, const struct recording *recording,
+			     struct diagnostics *diagnostics, struct symbolizer **result)
 {
 	struct image_sources sources = {
-		.options = *options,
 		.recording = recording,
 		.features = &recording->features,
-		.kallsyms_path = options->kallsyms ? options->kallsyms : "/proc/kallsyms",
 		.diagnostics = diagnostics,
 	};
-	struct error *error = check_options(options, diagnostics);
+	struct error *error = symbol_cache_join(cache, &sources);
 
 	if (error)
 		return error;
-	error = kallsyms_loader_new(sources.kallsyms_path, options->kallsyms, &sources.kallsyms);
-	if (error)
-		return error_wrap(error, "--kallsyms");
 
 	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
 
+	sources.own_kallsyms = kallsyms_loader_lazy("");
 	symbolizer->recording = recording;
+	symbolizer->cache = cache;
 	symbolizer->sources = sources;
-	symbolizer->sources.options.debug_dirs =
-		debug_dirs_new(&options->debug_roots, options->jobs);
-	symbolizer->sources.options.debuginfod = debuginfod_new();
 	pthread_mutex_init(&symbolizer->lock, NULL);
 	*result = symbolizer;
 	return NULL;
@@ -74,12 +45,12 @@ void symbolizer_free(struct symbolizer *symbolizer)
 {
 	if (!symbolizer)
 		return;
-	kallsyms_loader_free(symbolizer->sources.kallsyms);
-	vector_each(image, &symbolizer->images)
+	kallsyms_loader_free(symbolizer->sources.own_kallsyms);
+	vector_each(image, &symbolizer->owned)
 		image_free(*image);
+	vector_fini(&symbolizer->owned);
 	vector_fini(&symbolizer->images);
-	debug_dirs_free(symbolizer->sources.options.debug_dirs);
-	debuginfod_free(symbolizer->sources.options.debuginfod);
+	symbol_cache_leave(symbolizer->cache);
 	pthread_mutex_destroy(&symbolizer->lock);
 	free(symbolizer->stored_root);
 	free(symbolizer);
@@ -121,6 +92,17 @@ void symbolizer_prefetch_kernel(struct symbolizer *symbolizer)
 		kallsyms_loader_start(symbolizer->sources.kallsyms);
 }
 
+static struct image *find_image(struct symbolizer *symbolizer, const struct dso *dso)
+{
+	struct image *image = symbol_cache_image(symbolizer->cache, &symbolizer->sources, dso);
+
+	if (!image) {
+		image = image_new(dso, &symbolizer->sources.options);
+		vector_push(&symbolizer->owned, image);
+	}
+	return image;
+}
+
 struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *dso,
 			       const struct dso *kernel)
 {
@@ -128,7 +110,7 @@ struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *
 	if (dso->index >= symbolizer->images.count)
 		vector_resize(&symbolizer->images, (size_t)dso->index + 1);
 	if (!symbolizer->images.items[dso->index])
-		symbolizer->images.items[dso->index] = image_new(dso);
+		symbolizer->images.items[dso->index] = find_image(symbolizer, dso);
 
 	struct image *image = symbolizer->images.items[dso->index];
 

@@ -26,7 +26,7 @@ struct symbol_options {
 	struct string_vector debug_roots;  // --debug-dir
 	unsigned jobs;
 
-	// The symbolizer fills these in, in its own copy. Either may be NULL.
+	// The cache fills these in, in its own copy. Either may be NULL.
 	struct debug_dirs *debug_dirs;
 	struct debuginfod *debuginfod;
 };
@@ -48,11 +48,12 @@ enum {
 	MAX_INLINE_DEPTH = 256
 };
 
+struct symbol_cache;
 struct symbolizer;
 struct image;
 
-/** Fails if the options name a file that cannot be read. */
-MUST_CHECK struct error *symbolizer_new(const struct symbol_options *options,
+/** @cache must outlive it. Fails if the cache's options name a file that cannot be read. */
+MUST_CHECK struct error *symbolizer_new(struct symbol_cache *cache,
 					const struct recording *recording,
 					struct diagnostics *diagnostics,
 					struct symbolizer **result);
