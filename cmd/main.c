@@ -20,6 +20,8 @@ static const struct command commands[] = {
 	  stacks_command },
 	{ "functions", "[options] [FUNCTION...]",
 	  "show each function's costs, callers, callees and stacks", functions_command },
+	{ "diff", "[options] [OLD] [NEW...]", "show how each row changed between runs",
+	  diff_command },
 	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
 	  export_command },
 	{ "data", "convert --to-json FILE [options]", "write every sample in perf's JSON",

@@ -49,9 +49,6 @@ static struct error *parse_style(struct options *options, int fd)
 	if (!always && !automatic && strcmp(when, "never") != 0)
 		return error_new("--stdio-color: '%s' is not always, never or auto", when);
 	options->style.colour = always || (automatic && colour_is_wanted(fd));
-	if (options->style.separator && !strcmp(options->style.separator, "."))
-		return error_new(
-			"-t: '.' cannot be the separator, as it stands in for one within a name");
 	for (const char *at = options->widths; at && *at;) {
 		char *end;
 		unsigned long width = strtoul(at, &end, 10);
@@ -62,7 +59,7 @@ static struct error *parse_style(struct options *options, int fd)
 		vector_push(&options->style.widths, width);
 		at = end + (*end == ',');
 	}
-	return NULL;
+	return report_style_check(&options->style);
 }
 
 static void write_text(const struct options *options, const struct report_plan *plan,
@@ -172,12 +169,8 @@ static struct error *describe_recording(struct invocation *invocation,
 
 static struct error *check_format(struct options *options)
 {
-	const char *path = options->load.output ?: "", *name = options->format_name;
-	struct error *error = table_format_parse(name
-							 ?: ends_with(path, ".json") ? "json"
-						    : ends_with(path, ".csv")	     ? "csv"
-										     : NULL,
-						 &options->format);
+	struct error *error =
+		table_format_choose(options->format_name, options->load.output, &options->format);
 	bool describes = options->header || options->header_only || options->stats;
 
 	if (error)

@@ -75,6 +75,7 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 	layout.children = traits.has_stacks && !by_branch && shows_children &&
 			  cli_chosen(rows->children, true);
 	layout.default_keys = by_branch			       ? BRANCH_KEYS
+			      : rows->layout.default_keys      ? rows->layout.default_keys
 			      : rows->mem_mode		       ? MEMORY_KEYS
 			      : traits.keys.is_all_tracepoints ? "trace"
 							       : USUAL_KEYS;

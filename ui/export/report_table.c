@@ -20,6 +20,30 @@ void report_table_add_cell(struct table *table, const struct sort_key *key, cons
 	}
 }
 
+void report_table_declare_keys(struct table *table, const struct report *report)
+{
+	vector_each(column, &report->columns)
+		if (!sort_key_is_measure(column->key))
+			table_declare(table, column->key->name);
+}
+
+void report_table_add_keys(struct table *table, const struct report *report,
+			   const struct report_table *rows, uint32_t row)
+{
+	for (size_t i = 0; i < report->columns.count; i++) {
+		const struct sort_key *key = report->columns.items[i].key;
+
+		if (sort_key_is_measure(key))
+			continue;
+
+		struct cell cell = report_shown_cell(report, rows, row, i);
+
+		report_table_add_cell(table, key, &cell);
+		if (!table_is_flat(table) && !strcmp(key->name, "symbol"))
+			table_bool(table, "kernel", cell.marker == 'k');
+	}
+}
+
 static void add_costs(const struct report *report, struct table *table, const struct row_cost *cost,
 		      struct weight total)
 {
@@ -44,18 +68,7 @@ static void add_row(const struct report *report, const struct report_table *rows
 	table_open_record(table);
 	add_costs(report, table, report_cost(rows, row, member),
 		  report_total(report, rows, member));
-	for (size_t i = 0; i < report->columns.count; i++) {
-		const struct sort_key *key = report->columns.items[i].key;
-
-		if (sort_key_is_measure(key))
-			continue;
-
-		struct cell cell = report_shown_cell(report, rows, row, i);
-
-		report_table_add_cell(table, key, &cell);
-		if (!table_is_flat(table) && !strcmp(key->name, "symbol"))
-			table_bool(table, "kernel", cell.marker == 'k');
-	}
+	report_table_add_keys(table, report, rows, row);
 	table_close_record(table);
 }
 
@@ -91,9 +104,7 @@ static void declare_columns(const struct report *report, struct table *table)
 
 	for (size_t i = 0; i < ARRAY_LEN(costs) - (report->options.children ? 0 : 2); i++)
 		table_declare(table, costs[i]);
-	vector_each(column, &report->columns)
-		if (!sort_key_is_measure(column->key))
-			table_declare(table, column->key->name);
+	report_table_declare_keys(table, report);
 }
 
 void report_table_write(const struct report *report, enum table_format format,

@@ -36,6 +36,13 @@ struct error *table_format_parse(const char *name, enum table_format *format)
 	return error_new("--format: '%s' is not text, json or csv", name);
 }
 
+struct error *table_format_choose(const char *name, const char *path, enum table_format *format)
+{
+	if (!name && path)
+		name = ends_with(path, ".json") ? "json" : ends_with(path, ".csv") ? "csv" : NULL;
+	return table_format_parse(name, format);
+}
+
 bool table_is_flat(const struct table *table)
 {
 	return table->format != TABLE_JSON;

@@ -30,6 +30,10 @@ enum table_format {
 /** NULL means text. */
 MUST_CHECK struct error *table_format_parse(const char *name, enum table_format *format);
 
+/** The same, but with no @name the ending of @path decides, if there is one. */
+MUST_CHECK struct error *table_format_choose(const char *name, const char *path,
+					     enum table_format *format);
+
 enum table_list {
 	TABLE_SPREADS,	  // its records become lines
 	TABLE_FOLDS,	  // it becomes one cell: records parted by "; ", their values by spaces

@@ -30,9 +30,9 @@ void colour_add_percent(struct text *text, uint64_t part, uint64_t whole, int wi
 
 	colour &= percent > 0.5;
 	if (colour)
-		text_add(text, percent >= 5 ? "\033[31m" : "\033[32m");
+		text_add(text, percent >= 5 ? COLOUR_RED : COLOUR_GREEN);
 	add_two_decimals(text, percent, width);
 	text_add_char(text, '%');
 	if (colour)
-		text_add(text, "\033[m");
+		text_add(text, COLOUR_OFF);
 }

@@ -3,6 +3,10 @@
 
 #include "util/base/text.h"
 
+#define COLOUR_RED "\033[31m"
+#define COLOUR_GREEN "\033[32m"
+#define COLOUR_OFF "\033[m"
+
 /** Whether @fd is a terminal that shows colour, and NO_COLOR does not forbid it. */
 bool colour_is_wanted(int fd);
 

@@ -21,17 +21,18 @@ static const char *const key_of_filter[] = {
 };
 
 struct printed_column {
-	size_t column;	// of the report
-	const struct sort_key *key;
-	size_t width;  // for a measure, of each event's number
+	size_t column;		     // of the report, or of the figures
+	const struct sort_key *key;  // NULL for a figure
+	size_t width;		     // for a measure, of each event's number
 };
 
 struct printer {
 	const struct report *report;
 	const struct report_style *style;
 	struct output *output;
-
 	const struct report_table *table;
+	const struct figures *figures;	// or NULL
+
 	VECTOR(struct printed_column) columns;
 	struct u32_vector batch_starts;	 // positions among the shown rows, and their end
 	struct text *texts;		 // one for each worker
@@ -54,8 +55,12 @@ static bool is_count(const struct sort_key *key)
 	return key->kind == MEASURE_SAMPLES || key->kind == MEASURE_PERIOD;
 }
 
-static const char *title_of(const struct printer *printer, const struct sort_key *key)
+static const char *title_of(const struct printer *printer, const struct printed_column *column)
 {
+	const struct sort_key *key = column->key;
+
+	if (!key)
+		return printer->figures->columns.items[column->column].title;
 	return key->kind == MEASURE_SELF && printer->report->options.children ? "Self" : key->title;
 }
 
@@ -127,11 +132,20 @@ static void choose_columns(struct printer *printer)
 	vector_each(column, &report->columns)
 		has_free_key |= !sort_key_is_measure(column->key) &&
 				!is_redundant(printer, column - report->columns.items);
-	printer->columns.count = 0;
+	for (size_t i = 0; printer->figures && i < printer->figures->columns.count; i++) {
+		const struct figure *figure = &printer->figures->columns.items[i];
+
+		vector_push(&printer->columns,
+			    (struct printed_column){
+				    i, NULL, max_u64(figure->least_width, strlen(figure->title)) });
+	}
 	for (size_t i = 0; i < report->columns.count; i++) {
 		const struct sort_key *key = report->columns.items[i].key;
 		size_t width = i < widths->count ? widths->items[i] : 0;
 
+		if (printer->figures &&
+		    (key->kind == MEASURE_SELF || key->kind == MEASURE_CHILDREN))
+			continue;
 		if (is_of_other_events(printer, i) &&
 		    (printer->columns.count || i + 1 < report->columns.count))
 			continue;
@@ -144,10 +158,10 @@ static void choose_columns(struct printer *printer)
 
 static size_t full_width(const struct printer *printer, const struct printed_column *column)
 {
-	if (!sort_key_is_measure(column->key))
+	if (!column->key || !sort_key_is_measure(column->key))
 		return column->width;
 	return max_u64(column->width * printer->table->event_count,
-		       strlen(title_of(printer, column->key)));
+		       strlen(title_of(printer, column)));
 }
 
 static void add_titles(const struct printer *printer, struct text *text)
@@ -158,8 +172,8 @@ static void add_titles(const struct printer *printer, struct text *text)
 		int width = (int)full_width(printer, column);
 
 		text_printf(text, "%s%*.*s", separator,
-			    sort_key_is_measure(column->key) ? width : -width, width,
-			    title_of(printer, column->key));
+			    !column->key || sort_key_is_measure(column->key) ? width : -width,
+			    width, title_of(printer, column));
 		separator = printer->style->separator ?: "  ";
 	}
 	text_add_char(text, '\n');
@@ -205,7 +219,6 @@ static void add_heading(const struct printer *printer, struct text *text)
 	text_printf(text, "# %s: %" PRIu64 "\n#\n",
 		    printer->style->by_weight ? "Total weight " : "Event count (approx.)",
 		    total.period);
-	add_titles(printer, text);
 }
 
 static void add_measure(const struct printer *printer, const struct printed_column *column,
@@ -231,6 +244,20 @@ static void add_measure(const struct printer *printer, const struct printed_colu
 	}
 	text_repeat(text, ' ',
 		    (ptrdiff_t)full_width(printer, column) - (ptrdiff_t)(text->count - start));
+}
+
+static void add_figure(const struct printer *printer, const struct printed_column *column,
+		       uint32_t row, struct text *text)
+{
+	const struct report_style *style = printer->style;
+	AUTO(text_fini) struct text value = { 0 };
+	const char *colour =
+		printer->figures->add(printer->figures->context, row, column->column, &value);
+	bool is_coloured = colour && style->colour && !style->separator;
+
+	text_printf(text, "%s%*s%s", is_coloured ? colour : "",
+		    style->separator ? -(int)column->width : (int)column->width,
+		    text_string(&value), is_coloured ? COLOUR_OFF : "");
 }
 
 /** So that a name can never be taken for two columns. */
@@ -262,8 +289,8 @@ static void add_row(const struct printer *printer, uint32_t row, struct text *te
 	vector_each(column, &printer->columns) {
 		if (!separator || column != printer->columns.items)
 			text_add(text, separator ?: "  ");
-		if (sort_key_is_measure(column->key)) {
-			add_measure(printer, column, row, text);
+		if (!column->key || sort_key_is_measure(column->key)) {
+			(column->key ? add_measure : add_figure)(printer, column, row, text);
 			continue;
 		}
 
@@ -315,7 +342,6 @@ static void write_rows(struct printer *printer)
 	const struct report_table *table = printer->table;
 	uint64_t heavy = report_total(printer->report, table, 0).period / 1000;
 
-	printer->batch_starts.count = 0;
 	for (uint32_t i = 0, size = ROWS_PER_BATCH; i < table->shown.count; i++, size++) {
 		uint32_t row = table->shown.items[i];
 
@@ -350,24 +376,43 @@ static void add_preamble(const struct printer *printer, struct text *text)
 	text_printf(text, "#\n# Total Lost Samples: %" PRIu64 "\n#\n", lost);
 }
 
+struct error *report_style_check(const struct report_style *style)
+{
+	if (style->separator && !strcmp(style->separator, "."))
+		return error_new(
+			"-t: '.' cannot be the separator, as it stands in for one within a name");
+	return NULL;
+}
+
+void report_text_write_table(const struct report *report, const struct report_table *table,
+			     const struct report_style *style, const struct figures *figures,
+			     struct output *output)
+{
+	AUTO_FREE struct text *texts = xcalloc(report->options.jobs, sizeof(*texts));
+	struct printer printer = { report, style, output, table, figures, .texts = texts };
+
+	choose_columns(&printer);
+	if (!style->quiet)
+		add_titles(&printer, &output->text);
+	write_rows(&printer);
+	for (unsigned worker = 0; worker < report->options.jobs; worker++)
+		text_fini(&texts[worker]);
+	vector_fini(&printer.columns);
+	vector_fini(&printer.batch_starts);
+}
+
 void report_text_write(const struct report *report, const struct report_style *style,
 		       struct output *output)
 {
-	AUTO_FREE struct text *texts = xcalloc(report->options.jobs, sizeof(*texts));
-	struct printer printer = { report, style, output, .texts = texts };
+	struct printer printer = { .report = report, .style = style };
 
 	if (!style->quiet)
 		add_preamble(&printer, &output->text);
 	vector_each(table, &report->tables) {
 		printer.table = table;
-		choose_columns(&printer);
 		if (!style->quiet)
 			add_heading(&printer, &output->text);
-		write_rows(&printer);
+		report_text_write_table(report, table, style, NULL, output);
 		text_add(&output->text, "\n\n");
 	}
-	for (unsigned worker = 0; worker < report->options.jobs; worker++)
-		text_fini(&texts[worker]);
-	vector_fini(&printer.columns);
-	vector_fini(&printer.batch_starts);
 }

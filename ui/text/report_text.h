@@ -13,5 +13,25 @@ struct report_style {
 	const struct filter *filter;  // a list of one name takes the place of its column
 };
 
+MUST_CHECK struct error *report_style_check(const struct report_style *style);
+
 void report_text_write(const struct report *report, const struct report_style *style,
 		       struct output *output);
+
+struct figure {
+	const char *title;
+	size_t least_width;
+};
+
+/** Columns of numbers that take the place of a table's overhead. */
+struct figures {
+	VECTOR(struct figure) columns;
+	/** Adds the bare value, and returns its colour or NULL. Any thread may call it. */
+	const char *(*add)(const void *context, uint32_t row, size_t column, struct text *text);
+	const void *context;
+};
+
+/** Writes only the titles and the rows of one table. */
+void report_text_write_table(const struct report *report, const struct report_table *table,
+			     const struct report_style *style, const struct figures *figures,
+			     struct output *output);
