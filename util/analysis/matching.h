@@ -8,9 +8,12 @@ struct matching_options {
 };
 
 /**
- * Rewrites a profile that holds all sides; @side_of_event has an item for each of its events.
+ * Rebuilds a profile that holds all sides; @side_of_event has an item for each of its events.
  * Afterwards a function is known by its name and its DSO's name alone: its start is 0, and its
- * frames' offsets count from there. All the unnamed code of a DSO is one frame.
+ * frames' offsets count from there. All the unnamed code of a DSO is one frame. Events keep their
+ * numbers and weights; other ids and strings do not last, and no frame may be added.
+ *
+ * Unless it is exact, names and inlining are also aligned, as Documentation/matching.md tells.
  */
 void match_builds(struct profile *profile, const uint32_t *side_of_event,
 		  struct matching_options options);

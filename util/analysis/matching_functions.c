@@ -1,0 +1,204 @@
+/** Matches the clones of a function with each other, and with its inlined copies. */
+#include "util/analysis/matching_names.h"
+#include "util/analysis/matching_plan.h"
+
+enum {
+	// A real copy with less than one in this many of the inlined samples may be missed by
+	// chance.
+	STRAY_RATIO = 20
+};
+
+/** All that has one plain name in one DSO. The arrays are indexed by "is inlined". */
+struct family {
+	const char *plain;
+	struct presence real;
+	side_set sides[2];
+	bool is_renamed[2];
+};
+
+struct spelling {
+	uint32_t family;
+	bool is_inlined;
+	side_set sides;
+};
+
+/** A function as inlined directly into one other. */
+struct inlining {
+	uint32_t family;
+	struct presence seen;
+	side_set other_builds;	// the sides on which it may have been compiled otherwise
+	side_set with_lines;	// the sides on which it would have been seen
+};
+
+struct census {
+	struct matching_plan *plan;
+	struct interner family_keys, spelling_keys, inlining_keys;
+	VECTOR(struct family) families;
+	VECTOR(struct spelling) spellings;
+	VECTOR(struct inlining) inlinings;
+	// Positions plus 1, or 0.
+	uint32_t *family_of_function, *inlining_of_line;
+	struct u64_map sides_with_lines;  // by DSO name
+};
+
+const char *matching_plain_name(struct matching_plan *plan, const char *name)
+{
+	uint64_t *position = u64_map_at(&plan->plain_names, (uintptr_t)name);
+
+	if (!*position) {
+		AUTO(text_fini) struct text plain = { 0 };
+
+		add_plain_function_name(&plain, name);
+		vector_push(&plan->names, profile_string(plan->profile, text_string(&plain)));
+		*position = plan->names.count;
+	}
+	return plan->names.items[*position - 1];
+}
+
+/** Notes that the function @name is in the frame @id, and returns its family. */
+static uint32_t count_name(struct census *census, uint32_t id, const char *name, bool is_inlined)
+{
+	struct matching_plan *plan = census->plan;
+	const struct frame *frame = &plan->profile->frames.items[id];
+	const char *plain = matching_plain_name(plan, name);
+	uint32_t family = tuple_number(&census->family_keys, (uintptr_t)plain,
+				       (uintptr_t)frame_dso(plan->profile, frame)->name, 0);
+	uint32_t spelling =
+		tuple_number(&census->spelling_keys, family, (uintptr_t)name, is_inlined);
+	// A side with the same build has this name too, sampled or not.
+	side_set sides = plan->frames[id].sides | plan->build_sides[frame->dso.n];
+
+	if (family == census->families.count)
+		vector_push(&census->families, (struct family){ .plain = plain });
+	if (spelling == census->spellings.count)
+		vector_push(&census->spellings, (struct spelling){ family, is_inlined, 0 });
+	census->families.items[family].sides[is_inlined] |= sides;
+	census->spellings.items[spelling].sides |= sides;
+	return family;
+}
+
+static void count_frame(struct census *census, uint32_t id)
+{
+	const struct matching_plan *plan = census->plan;
+	const struct profile *profile = plan->profile;
+	const struct frame *frame = &profile->frames.items[id];
+	uint32_t host = count_name(census, id, frame_function(profile, frame)->name, false);
+	side_set with_lines = u64_map_get(&census->sides_with_lines,
+					  (uintptr_t)frame_dso(profile, frame)->name, 0);
+
+	census->family_of_function[frame->function.n] = host + 1;
+	presence_add(&census->families.items[host].real, plan->frames[id]);
+	for (int level = frame->line_count - 2; level >= 0; level--) {
+		const char *name = frame_name_at(profile, frame, level);
+
+		if (!name)
+			continue;
+
+		uint32_t family = count_name(census, id, name, true);
+		uint32_t position = tuple_number(&census->inlining_keys, host, family, 0);
+
+		if (position == census->inlinings.count)
+			vector_push(&census->inlinings,
+				    (struct inlining){ family, .with_lines = with_lines });
+		presence_add(&census->inlinings.items[position].seen, plan->frames[id]);
+		census->inlinings.items[position].other_builds |= ~plan->build_sides[frame->dso.n];
+		census->inlining_of_line[frame->first_line + level] = position + 1;
+		host = family;
+	}
+}
+
+/** Whether some other build calls the function where this one has inlined it. */
+static bool is_called_elsewhere(const struct inlining *inlining, const struct family *family)
+{
+	side_set callers = family->real.sides & inlining->other_builds;
+
+	if (callers & inlining->with_lines & ~inlining->seen.sides)
+		return true;
+	// The host has inlined some of its calls on every side, or a side cannot tell.
+	return callers && (inlining->seen.sides & ~family->real.sides) &&
+	       family->real.samples >= inlining->seen.samples / STRAY_RATIO;
+}
+
+static void choose_renamed(struct census *census)
+{
+	vector_each(spelling, &census->spellings) {
+		struct family *family = &census->families.items[spelling->family];
+
+		family->is_renamed[spelling->is_inlined] |=
+			spelling->sides != family->sides[spelling->is_inlined];
+	}
+	vector_each(inlining, &census->inlinings) {
+		struct family *family = &census->families.items[inlining->family];
+
+		if (is_called_elsewhere(inlining, family))
+			family->is_renamed[false] = family->is_renamed[true] = true;
+	}
+}
+
+static void apply(const struct census *census)
+{
+	struct matching_plan *plan = census->plan;
+	struct profile *profile = plan->profile;
+
+	for (size_t i = 0; i < profile->functions.count; i++) {
+		struct function *function = &profile->functions.items[i];
+		uint32_t position = census->family_of_function[i];
+		const struct family *family =
+			position ? &census->families.items[position - 1] : NULL;
+
+		if (!family || !family->is_renamed[false] || function->name == family->plain)
+			continue;
+		plan->is_fragment[i] = is_function_fragment(function->name);
+		function->name = family->plain;
+	}
+	for (size_t i = 0; i < profile->lines.count; i++) {
+		if (!census->inlining_of_line[i])
+			continue;
+
+		const struct inlining *inlining =
+			&census->inlinings.items[census->inlining_of_line[i] - 1];
+		const struct family *family = &census->families.items[inlining->family];
+
+		plan->is_lifted[i] = is_called_elsewhere(inlining, family);
+		if (family->is_renamed[true])
+			profile->lines.items[i].function = family->plain;
+	}
+}
+
+static void census_fini(struct census *census)
+{
+	interner_fini(&census->family_keys);
+	interner_fini(&census->spelling_keys);
+	interner_fini(&census->inlining_keys);
+	vector_fini(&census->families);
+	vector_fini(&census->spellings);
+	vector_fini(&census->inlinings);
+	free(census->family_of_function);
+	free(census->inlining_of_line);
+	u64_map_fini(&census->sides_with_lines);
+}
+
+void match_functions(struct matching_plan *plan)
+{
+	const struct profile *profile = plan->profile;
+	AUTO(census_fini)
+	struct census census = {
+		.plan = plan,
+		.family_of_function = xcalloc(profile->functions.count, sizeof(uint32_t)),
+		.inlining_of_line = xcalloc(profile->lines.count + 1, sizeof(uint32_t)),
+	};
+
+	for (uint32_t id = 1; id < profile->frames.count; id++) {
+		const struct frame *frame = &profile->frames.items[id];
+
+		if (frame->line_count)
+			*u64_map_at(&census.sides_with_lines,
+				    (uintptr_t)frame_dso(profile, frame)->name) |=
+				plan->frames[id].sides;
+	}
+	for (uint32_t id = 1; id < profile->frames.count; id++)
+		if (profile->frames.items[id].function.n && plan->frames[id].sides)
+			count_frame(&census, id);
+	choose_renamed(&census);
+	apply(&census);
+}

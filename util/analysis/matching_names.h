@@ -1,0 +1,16 @@
+/** What is left of a name once the parts that vary from build to build are taken off. */
+#pragma once
+
+#include "util/base/text.h"
+
+/** Adds @name without clone suffixes, Rust hashes and symbol versions. */
+void add_plain_function_name(struct text *plain, const char *name);
+
+/** Whether @name is of a piece that the compiler split off a function, as f.part.0 is. */
+bool is_function_fragment(const char *name);
+
+/** Adds the file name @name without version numbers and hashes. */
+void add_plain_dso_name(struct text *plain, const char *name);
+
+/** Where the ".so" of a library's name begins, or NULL. */
+const char *library_suffix(const char *name);
