@@ -160,6 +160,12 @@ static struct error *store(const struct spelling *spelling, const struct invocat
 	case CLI_STRINGS:
 		vector_push((struct string_vector *)spelling->value, optarg);
 		return NULL;
+	case CLI_WORDS:
+		vector_push((struct string_vector *)spelling->value, optarg);
+		while (optind < invocation->argc && *invocation->argv[optind] != '-')
+			vector_push((struct string_vector *)spelling->value,
+				    invocation->argv[optind++]);
+		return NULL;
 	default:
 		return store_number(spelling, optarg);
 	}

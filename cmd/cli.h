@@ -21,6 +21,7 @@ enum cli_type {
 	CLI_STRING,	      // const char *
 	CLI_OPTIONAL_STRING,  // const char *, which is "" if the option stands alone
 	CLI_STRINGS,	      // struct string_vector; the option may be repeated
+	CLI_WORDS,	      // the same, and it takes the words that follow, up to the next option
 	CLI_COUNT,	      // uint64_t
 	CLI_LIMIT,	      // the same, or CLI_ALL for "all"
 	CLI_PERCENT,	      // double, from 0 to 100

@@ -19,8 +19,9 @@ struct invocation {
 	struct unpacked_archive archive;  // from --archive; main() removes it
 	struct symbol_cache *symbols;	  // for all inputs, which have the same symbol options
 	struct arena arena;
-	bool is_strict;	      // a warning makes it fail
-	bool asked_for_help;  // and was given it, so the command is to do nothing more
+	bool is_strict;		// a warning makes it fail
+	bool found_regression;	// which makes the exit status 1, unless there is an error
+	bool asked_for_help;	// and was given it, so the command is to do nothing more
 };
 
 struct command {
@@ -45,6 +46,7 @@ MUST_CHECK struct error *evlist_command(struct invocation *invocation);
 MUST_CHECK struct error *export_command(struct invocation *invocation);
 MUST_CHECK struct error *flamegraph_command(struct invocation *invocation);
 MUST_CHECK struct error *functions_command(struct invocation *invocation);
+MUST_CHECK struct error *gate_command(struct invocation *invocation);
 MUST_CHECK struct error *info_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
 MUST_CHECK struct error *script_command(struct invocation *invocation);

@@ -7,6 +7,7 @@
 #define VERSION "0.1.0"
 
 enum {
+	EXIT_REGRESSION = 1,
 	EXIT_ERROR = 2
 };
 
@@ -22,6 +23,8 @@ static const struct command commands[] = {
 	  "show each function's costs, callers, callees and stacks", functions_command },
 	{ "diff", "[options] [OLD] [NEW...]", "show how each row changed between runs",
 	  diff_command },
+	{ "gate", "--base FILE... --candidate FILE... [options]",
+	  "fail if a build got slower by more than noise", gate_command },
 	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
 	  export_command },
 	{ "data", "convert --to-json FILE [options]", "write every sample in perf's JSON",
@@ -113,7 +116,7 @@ int main(int argc, char **argv)
 	arena_fini(&invocation.arena);
 	diagnostics_fini(&invocation.diagnostics);
 	if (!error)
-		return 0;
+		return invocation.found_regression ? EXIT_REGRESSION : 0;
 	print_message("", error->message);
 	error_free(error);
 	return EXIT_ERROR;

@@ -1,0 +1,192 @@
+#include "cmd/compare.h"
+#include "cmd/report_plan.h"
+#include "ui/export/gate_json.h"
+
+#define DEFAULT_KEYS "dso,symbol"
+
+struct options {
+	struct input_options input;
+	struct view_options view;
+	struct string_vector sides[2], ignored, budgets;
+	double threshold, min_share;
+	const char *sort, *event, *format, *output;
+	bool children, exact_names;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "base", 0, CLI_WORDS, AT(sides[BASE]), "FILE...",
+	  "the baseline's runs: recordings or pprof (repeatable)" },
+	{ "candidate", 0, CLI_WORDS, AT(sides[CANDIDATE]), "FILE...",
+	  "the runs to judge against them (repeatable)" },
+	{ "threshold", 0, CLI_PERCENT, AT(threshold), "P",
+	  "the least growth that fails, in percent (default: 5)" },
+	{ "min-share", 0, CLI_PERCENT, AT(min_share), "P",
+	  "judge only rows of P percent of the run (default: 1)" },
+	{ "ignore", 0, CLI_STRINGS, AT(ignored), "GLOB",
+	  "do not judge rows with a key that matches (repeatable)" },
+	{ "budget", 0, CLI_STRINGS, AT(budgets), "GLOB=P",
+	  "fail if those rows are over P percent of the run (repeatable)" },
+	{ "sort", 's', CLI_STRING, AT(sort), "KEYS",
+	  "what makes a row (default: " DEFAULT_KEYS ")" },
+	{ "children", 0, CLI_FLAG, AT(children), NULL, "add callees' cost to their callers" },
+	{ "event", 'e', CLI_STRING, AT(event), "NAME", "judge only this event (default: each)" },
+	{ "exact-names", 0, CLI_FLAG, AT(exact_names), NULL,
+	  "match only equal names across builds" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text, json, markdown or junit (default: text)" },
+	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write to this file" },
+	{ 0 },
+};
+
+static const struct format {
+	const char *name;
+	void (*write)(const struct gate *gate, const struct diagnostics *diagnostics,
+		      struct text *text);
+} formats[] = {
+	{ "json", gate_json_write },
+};
+
+static const struct format *find_format(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+		if (!name || !strcmp(name, formats[i].name))
+			return &formats[i];
+	return NULL;
+}
+
+static struct error *parse_budgets(const struct string_vector *words, struct arena *arena,
+				   struct gate_options *rules)
+{
+	vector_each(word, words) {
+		// The last one, since operator== is a name.
+		const char *equals = strrchr(*word, '=');
+		char *end = NULL;
+		double percent = equals ? strtod(equals + 1, &end) : -1;
+
+		if (!(percent >= 0 && percent <= 100) || equals == *word || end == equals + 1 ||
+		    end[*end == '%'])
+			return error_new(
+				"--budget: '%s' is not GLOB=PERCENT, with a percentage from 0 to 100",
+				*word);
+		vector_push(&rules->budgets,
+			    (struct budget){ arena_string(arena, *word, equals - *word),
+					     percent / 100 });
+	}
+	return NULL;
+}
+
+static struct error *plan_report(struct report_plan *plan, const struct options *options,
+				 struct input_keys keys)
+{
+	const char *sort = options->sort ?: DEFAULT_KEYS;
+	AUTO_FREE char *all_keys =
+		*sort == '+' ? xasprintf(DEFAULT_KEYS ",%s", sort + 1) : xstrdup(sort);
+	struct row_options rows = { .layout.sort = all_keys,
+				    .graph = "none",
+				    .children = options->children ? CLI_ON : CLI_OFF };
+
+	report_plan_fini(plan);
+
+	struct error *error = report_plan_init(
+		plan, &rows, &options->view,
+		(struct input_traits){ .has_stacks = true, .has_branches = true, .keys = keys });
+
+	plan->report.jobs = input_jobs(&options->input);
+	// For where a change comes from.
+	plan->request.stacks = plan->request.lines = true;
+	return error;
+}
+
+static struct error *load(struct invocation *invocation, const struct options *options,
+			  struct report_plan *plan, struct comparison *comparison)
+{
+	struct comparison_options how = { .splits_runs = true,
+					  .event = options->event,
+					  .matching.is_exact = options->exact_names };
+	struct error *error = plan_report(plan, options, (struct input_keys){ .is_unread = true });
+
+	error = error
+			?: compare_redirect_output(invocation, &options->input, options->sides, 2,
+						   options->output);
+	error = error
+			?: compare_load(invocation, &options->input, options->sides, 2, &how,
+					&plan->request, comparison);
+	// Only now is it known which other names are labels, and so keys.
+	return error
+		       ?: plan_report(plan, options,
+				      (struct input_keys){ .profile = &comparison->profile });
+}
+
+static struct error *judge(struct invocation *invocation, const struct options *options,
+			   const struct format *format, struct gate_options *rules)
+{
+	AUTO(comparison_fini) struct comparison comparison = { 0 };
+	AUTO(report_plan_fini) struct report_plan plan = { 0 };
+	struct error *error = load(invocation, options, &plan, &comparison);
+
+	if (error)
+		return error;
+
+	AUTO(selection_fini) struct selection selection;
+	AUTO(report_fini) struct report report;
+	AUTO(gate_fini) struct gate gate;
+
+	view_select(&plan.view, &options->view, &comparison.profile, &invocation->diagnostics,
+		    &selection);
+	report_init(&report, &comparison.profile, &selection, &plan.report);
+	rules->selection = &plan.view.selection;
+	error = gate_init(&gate, &comparison, &report, rules, &invocation->diagnostics);
+	if (error)
+		return error;
+	diagnostics_sort(&invocation->diagnostics);
+	format->write(&gate, &invocation->diagnostics, &invocation_output(invocation)->text);
+	invocation->found_regression = gate_fails(&gate);
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation, const struct options *options,
+			 const struct string_vector *strays)
+{
+	const struct format *format = find_format(options->format);
+	struct gate_options rules = { options->threshold / 100, options->min_share / 100,
+				      .ignored = options->ignored };
+
+	if (!format)
+		return error_new("--format: '%s' is not text, json, markdown or junit",
+				 options->format);
+	if (strays->count)
+		return error_new("'%s' is on neither side; put it after --base or --candidate",
+				 strays->items[0]);
+	if (!options->sides[BASE].count || !options->sides[CANDIDATE].count)
+		return error_new("gate needs both --base FILE... and --candidate FILE...");
+
+	struct error *error = parse_budgets(&options->budgets, &invocation->arena, &rules)
+				      ?: judge(invocation, options, format, &rules);
+
+	vector_fini(&rules.budgets);
+	return error;
+}
+
+struct error *gate_command(struct invocation *invocation)
+{
+	struct options options = { .threshold = 5, .min_share = 1 };
+	AUTO_VECTOR struct string_vector strays = { 0 };
+	const struct cli_group groups[] = { { option_group, &options },
+					    // All but -i, the first.
+					    { recording_option_group + 1, &options.input },
+					    { view_option_group, &options.view },
+					    { symbol_option_group, &options.input },
+					    { 0 } };
+	struct error *error = cli_parse(&(struct cli){ groups, .operands = &strays }, invocation);
+
+	if (!error && !invocation->asked_for_help)
+		error = run(invocation, &options, &strays);
+	input_options_fini(&options.input);
+	vector_fini(&options.sides[BASE]);
+	vector_fini(&options.sides[CANDIDATE]);
+	vector_fini(&options.ignored);
+	vector_fini(&options.budgets);
+	return error;
+}
