@@ -39,7 +39,8 @@ struct error *export_command(struct invocation *invocation)
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const struct exporter *exporter = NULL;
 	struct options options = { 0 };
-	const struct cli_group groups[] = LOAD_OPTION_GROUPS(&load, { option_group, &options });
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&load, { option_group, &options }, { base_option_group, &load });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
@@ -47,6 +48,9 @@ struct error *export_command(struct invocation *invocation)
 	error = exporter_choose(options.format, load.output, &exporter);
 	if (error)
 		return error;
+	if (load.base.count && !exporter->shows_baseline)
+		return error_new("--base: the %s format cannot show a difference; svg and html can",
+				 exporter->name);
 	if (exporter->is_binary && !load.output && isatty(STDOUT_FILENO))
 		return error_new("%s is a binary format; name a file with -o", exporter->name);
 	if (exporter->request)

@@ -57,11 +57,15 @@ struct error *flamegraph_command(struct invocation *invocation)
 	AUTO(request_fini) struct request request = { 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
 	struct options options = { .picture = FLAMEGRAPH_DEFAULTS };
-	const struct cli_group groups[] = LOAD_OPTION_GROUPS(&load, { option_group, &options });
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&load, { option_group, &options }, { base_option_group, &load });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;
+	if (options.picture.chart && load.base.count)
+		return error_new(
+			"--chart cannot show --base: the times of two runs do not line up");
 	flamegraph_request(&options.picture, &request);
 	error = check_options(&options) ?: load_subject(invocation, &load, &request, &subject);
 	return error ?: flamegraph_write(&options.picture, &subject, invocation_output(invocation));

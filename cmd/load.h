@@ -12,9 +12,12 @@ struct load_options {
 	struct view_options view;
 	const char *event;
 	const char *output;
+	struct string_vector base;  // the paths of a baseline
 };
 
 extern const struct cli_option load_option_group[];
+/** For the commands that can show a baseline. */
+extern const struct cli_option base_option_group[];
 
 /** The groups of a command whose own are the arguments after @load, its struct load_options. */
 #define LOAD_OPTION_GROUPS(load, ...)                                                        \

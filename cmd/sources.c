@@ -80,16 +80,19 @@ static struct error *read_source(struct sources *sources, const struct request *
 	return sample_pass_run(&sources->replay, request, profile);
 }
 
+const char *sources_title(const struct string_vector *paths, struct arena *arena)
+{
+	const char *first = paths->count ? base_name(paths->items[0]) : "perf.data";
+
+	return paths->count > 1 ? arena_printf(arena, "%s and %zu more", first, paths->count - 1)
+				: first;
+}
+
 struct error *sources_open(struct sources *sources, struct invocation *invocation,
 			   const struct input_options *options, bool wants_symbols)
 {
-	size_t count = options->paths.count;
-	const char *first = count ? base_name(options->paths.items[0]) : "perf.data";
-
 	*sources = (struct sources){ .invocation = invocation, .options = options };
-	sources->title =
-		count > 1 ? arena_printf(&invocation->arena, "%s and %zu more", first, count - 1)
-			  : first;
+	sources->title = sources_title(&options->paths, &invocation->arena);
 
 	struct error *error = open_source(sources, 0, wants_symbols);
 
@@ -100,8 +103,8 @@ struct error *sources_open(struct sources *sources, struct invocation *invocatio
 	if (sources->replay.recording)
 		sources->traits.keys =
 			input_keys_of_recording(sources->replay.recording, &invocation->arena);
-	sources->traits.keys.is_unread = count > 1 || !sources->replay.recording;
-	sources->traits.has_stacks |= count > 1;
+	sources->traits.keys.is_unread = options->paths.count > 1 || !sources->replay.recording;
+	sources->traits.has_stacks |= options->paths.count > 1;
 	return NULL;
 }
 

@@ -23,6 +23,9 @@ struct sources {
 	const char *title;  // the inputs' base names; it lasts as long as the invocation
 };
 
+/** Names the inputs at @paths in a few words. */
+const char *sources_title(const struct string_vector *paths, struct arena *arena);
+
 /** Opens the first input, for its traits. Call sources_fini() whether or not it succeeds. */
 MUST_CHECK struct error *sources_open(struct sources *sources, struct invocation *invocation,
 				      const struct input_options *options, bool wants_symbols);

@@ -10,13 +10,16 @@
 #include "ui/html/html.h"
 
 static const struct exporter exporters[] = {
-	{ "folded", ".folded .collapsed", folded_request, folded_write, false },
-	{ "pprof", ".pb.gz .pprof .pb .pprof.gz", pprof_export_request, pprof_export_write, true },
-	{ "speedscope", ".speedscope .speedscope.json", tracks_request, speedscope_write, false },
-	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, false },
-	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write, false },
-	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, false },
-	{ "html", ".html .htm", html_request, html_write, false },
+	{ "folded", ".folded .collapsed", folded_request, folded_write, .is_binary = false },
+	{ "pprof", ".pb.gz .pprof .pb .pprof.gz", pprof_export_request, pprof_export_write,
+	  .is_binary = true },
+	{ "speedscope", ".speedscope .speedscope.json", tracks_request, speedscope_write,
+	  .is_binary = false },
+	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, .is_binary = false },
+	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write,
+	  .is_binary = false },
+	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, .shows_baseline = true },
+	{ "html", ".html .htm", html_request, html_write, .shows_baseline = true },
 };
 
 /** The length of the longest of the exporter's endings that @path has. */

@@ -13,6 +13,7 @@ struct exporter {
 	/** The output's name is that of its file, if it has one. */
 	struct error *(*write)(const struct subject *subject, struct output *output);
 	bool is_binary;	 // and so is not written to a terminal
+	bool shows_baseline;
 };
 
 /** The format called @name or, if that is NULL, the one with the longest ending that @path has. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ui/export/flamegraph_colour.h"
+#include "ui/export/flamegraph_words.h"
 #include "ui/export/svg.h"
 #include "util/base/embed.h"
 
@@ -27,8 +28,8 @@ struct picture {
 	const struct flamegraph_options *options;
 	struct flame_layout layout;
 	struct text *svg;
-	struct weight whole;	      // what shares are measured against
-	double width;		      // between the margins
+	uint64_t change_scale;	// the points that get the deepest colour; 0 without a baseline
+	double width;		// between the margins
 	uint64_t bar_y, top, bottom;  // the last two enclose the boxes
 	struct u64_vector lane_tops;
 };
@@ -38,81 +39,55 @@ static double pixels(const struct picture *picture, uint64_t units)
 	return (double)units / (double)picture->layout.span * picture->width;
 }
 
-static void add_share(const struct picture *picture, uint64_t period)
+/** The name, and then the change if there is one and room for it. */
+static void draw_label(const struct picture *picture, const char *name, const char *change,
+		       double x, double y, double room)
 {
-	text_printf(picture->svg, "%.2f%%",
-		    100 * (double)period / (double)max_u64(picture->whole.period, 1));
-}
+	AUTO(text_fini) struct text label = { 0 };
 
-static void add_samples(struct text *text, uint64_t count)
-{
-	svg_add_count(text, count);
-	text_add(text, count == 1 ? " sample" : " samples");
-}
-
-static void add_time_range(struct text *text, uint64_t start_ns, uint64_t size_ns)
-{
-	svg_add_seconds(text, start_ns);
-	text_add(text, " to ");
-	svg_add_seconds(text, start_ns + size_ns);
-	text_add(text, " (");
-	svg_add_duration(text, size_ns, size_ns);
-	text_add_char(text, ')');
-}
-
-/** The script takes the first line for the name. */
-static void add_tooltip(const struct picture *picture, const struct flame_box *box,
-			const struct flame_name *name)
-{
-	struct text *svg = picture->svg;
-
-	text_add(svg, "<title>");
-	svg_add_text(svg, name->text);
-	if (name->dso) {
-		text_add_char(svg, '\n');
-		svg_add_text(svg, name->dso);
-		if (name->kind != FLAME_USER)
-			text_printf(svg, " (%s)", flame_kind_name(name->kind));
+	text_add_visible(&label, name);
+	if (*change && (double)(label.count + 1 + strlen(change)) * SVG_COLUMN_WIDTH <= room) {
+		text_printf(&label, " %s", change);
+		name = text_string(&label);
 	}
-	text_add_char(svg, '\n');
-	add_share(picture, box->total.period);
-	if (box->self_period) {
-		text_add(svg, ", self ");
-		add_share(picture, box->self_period);
-	}
-	text_add_char(svg, '\n');
-	add_samples(svg, box->total.samples);
-	text_add(svg, ", period ");
-	svg_add_count(svg, box->total.period);
-	if (picture->options->chart) {
-		text_add_char(svg, '\n');
-		add_time_range(svg, picture->layout.origin_ns + box->start, box->size);
-	}
-	text_add(svg, "</title>");
+	svg_add_label(picture->svg, NULL, x, y, room, name);
 }
 
 static void draw_box(const struct picture *picture, const struct flame_box *box)
 {
 	const struct flame_layout *layout = &picture->layout;
 	const struct flame_name *name = &layout->names.items[box->name];
-	uint64_t row = picture->options->icicle
+	bool is_base = picture->change_scale && box->lane == FLAME_BASE_LANE;
+	uint64_t row = picture->options->icicle || is_base
 			       ? box->depth
 			       : layout->lane_rows.items[box->lane] - 1 - box->depth;
 	uint64_t y = picture->lane_tops.items[box->lane] + row * ROW_HEIGHT;
 	double x = SVG_MARGIN + pixels(picture, box->start), width = pixels(picture, box->size);
 	double gap = fmin(width / 4, 0.6);
 	bool is_summary = name->kind == FLAME_THIN || name->kind == FLAME_ROOT;
+	uint32_t colour = flame_colour(layout, box);
+	AUTO(text_fini) struct text change = { 0 };
 
-	text_printf(picture->svg, "<g data-box=\"%u %" PRIu64 " %" PRIu64 " %" PRIu64 "\"%s>",
-		    box->depth, box->start, box->size, box->total.period,
+	text_printf(picture->svg, "<g data-box=\"%u %" PRIu64 " %" PRIu64 " %" PRIu64 "\"%s",
+		    box->depth, box->start, box->size,
+		    (is_base ? box->base_total : box->total).period,
 		    is_summary ? " class=\"summary\"" : "");
-	add_tooltip(picture, box, name);
+	if (picture->change_scale) {
+		colour = flame_change_colour(flame_change(layout, box) /
+					     (double)picture->change_scale);
+		if (colour != flame_change_colour(0))
+			flame_add_change(&change, flame_change(layout, box));
+		text_printf(picture->svg, " data-side=\"%u\" data-node=\"%u\" data-change=\"%s\"",
+			    box->lane, box->node, text_string(&change));
+	}
+	text_add_char(picture->svg, '>');
+	flame_add_tooltip(picture->svg, layout, box, picture->options->chart);
 	text_printf(picture->svg,
 		    "<rect x=\"%.2f\" y=\"%" PRIu64
 		    "\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
-		    x, y, width - gap, ROW_HEIGHT - 1, flame_colour(layout, box));
-	svg_add_label(picture->svg, NULL, x + PADDING, (double)(y + BASELINE), width - 2 * PADDING,
-		      name->text);
+		    x, y, width - gap, ROW_HEIGHT - 1, colour);
+	draw_label(picture, name->text, text_string(&change), x + PADDING, (double)(y + BASELINE),
+		   width - 2 * PADDING);
 	text_add(picture->svg, "</g>\n");
 }
 
@@ -122,10 +97,14 @@ static void draw_boxes(const struct picture *picture, struct output *output)
 		    "<g id=\"frames\" data-left=\"%d\" data-width=\"%.0f\" data-span=\"%" PRIu64
 		    "\" data-total=\"%" PRIu64 "\" data-pruned=\"%d\" data-column=\"%g\" "
 		    "data-padding=\"%d\" data-baseline=\"%d\" data-bar=\"%" PRIu64
-		    "\" data-top=\"%" PRIu64 "\">\n",
-		    SVG_MARGIN, picture->width, picture->layout.span, picture->whole.period,
+		    "\" data-top=\"%" PRIu64 "\"",
+		    SVG_MARGIN, picture->width, picture->layout.span, picture->layout.whole.period,
 		    picture->layout.is_pruned, SVG_COLUMN_WIDTH, PADDING, BASELINE, picture->bar_y,
 		    picture->top);
+	if (picture->change_scale)
+		text_printf(picture->svg, " data-before=\"%" PRIu64 "\"",
+			    picture->layout.base_whole.period);
+	text_add(picture->svg, ">\n");
 	vector_each(box, &picture->layout.boxes) {
 		draw_box(picture, box);
 		output_drain(output);
@@ -157,6 +136,29 @@ static void draw_axis(const struct picture *picture)
 	text_add(picture->svg, "</g>\n");
 }
 
+static void draw_scale(const struct picture *picture, double x, double y)
+{
+	static const struct {
+		double fraction;
+		const char *before, *after;
+	} marks[] = {
+		{ -1, "shrank: ", "" },
+		{ -0.25, "", "" },
+		{ 0, "", "" },
+		{ 0.25, "+", "" },
+		{ 1, "grew: +", " percentage points" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(marks); i++) {
+		AUTO_FREE char *meaning = xasprintf(
+			"%s%g%s", marks[i].before,
+			marks[i].fraction * (double)picture->change_scale, marks[i].after);
+
+		x = svg_add_swatch(picture->svg, x, y, flame_change_colour(marks[i].fraction),
+				   meaning);
+	}
+}
+
 static void draw_legend(const struct picture *picture)
 {
 	const struct flame_layout *layout = &picture->layout;
@@ -167,11 +169,13 @@ static void draw_legend(const struct picture *picture)
 		is_drawn[layout->names.items[box->name].kind] = true;
 	text_add(picture->svg, "<g id=\"legend\">");
 	for (enum flame_kind kind = 0; kind < FLAME_ROOT; kind++)
-		if (is_drawn[kind])
+		if (is_drawn[kind] && !picture->change_scale)
 			x = svg_add_swatch(picture->svg, x, y, flame_kind_colour(kind),
 					   flame_kind_name(kind));
 	if (!layout->boxes.count)
 		svg_add_label(picture->svg, "note", x, y, picture->width, "Nothing to draw.");
+	else if (picture->change_scale)
+		draw_scale(picture, x, y);
 	text_add(picture->svg, "</g>\n");
 }
 
@@ -182,20 +186,20 @@ static void draw_heading(const struct picture *picture)
 	const struct flame_layout *layout = &picture->layout;
 	const struct subject *subject = layout->subject;
 
-	if (subject_shows_event(subject, layout->event)) {
-		uint64_t shown = subject->selection.shown.items[layout->event].samples;
-
-		if (shown != picture->whole.samples) {
-			svg_add_count(&subtitle, shown);
-			text_add(&subtitle, " of ");
-		}
-		add_samples(&subtitle, picture->whole.samples);
+	if (subject->base_title || subject_shows_event(subject, layout->event)) {
+		flame_add_samples_shown(&subtitle, subject, layout->event);
 		text_printf(&subtitle, " of %s", subject->profile.events.items[layout->event].name);
+		if (subject->base_title) {
+			text_add(&subtitle, " above; below, ");
+			flame_add_samples_shown(&subtitle, subject,
+						subject_base_event(layout->event));
+			text_printf(&subtitle, " of the baseline, %s", subject->base_title);
+		}
 		if (options->reverse)
 			text_add(&subtitle, ", reversed: each function carries its callers");
 		if (options->chart) {
 			text_add(&subtitle, ", in time order from ");
-			add_time_range(&subtitle, layout->origin_ns, layout->span);
+			flame_add_time_range(&subtitle, layout->origin_ns, layout->span);
 		}
 	}
 	svg_begin(picture->svg, &(struct svg_page){ .width = options->width,
@@ -217,6 +221,16 @@ static void place_lanes(struct picture *picture)
 		vector_push(&picture->lane_tops, picture->bottom);
 		picture->bottom += (uint64_t)*rows * ROW_HEIGHT;
 	}
+}
+
+/** A round number that covers every change. It is at least 1, so that trifles stay pale. */
+static uint64_t change_scale(const struct flame_layout *layout)
+{
+	double greatest = 1;
+
+	vector_each(box, &layout->boxes)
+		greatest = fmax(greatest, fabs(flame_change(layout, box)));
+	return svg_tick_step(fmin(greatest - 0.005, 100));  // as it is printed
 }
 
 static void picture_fini(struct picture *picture)
@@ -254,8 +268,8 @@ struct error *flamegraph_write(const struct flamegraph_options *options,
 		flame_layout_graph(&picture.layout, options->reverse ? ORDER_CALLEE : ORDER_CALLER);
 	if (error)
 		return error;
-	if (subject_shows_event(subject, event))
-		picture.whole = subject->selection.totals.items[event];
+	if (subject->base_title)
+		picture.change_scale = change_scale(&picture.layout);
 	place_lanes(&picture);
 	draw_heading(&picture);
 	draw_legend(&picture);

@@ -13,6 +13,9 @@
  * @property {number} start  in the units of the axis: periods, or nanoseconds in a chart
  * @property {number} end
  * @property {number} period
+ * @property {number} side  1 in the graph that has the baseline's widths, else 0
+ * @property {string} path  the same for a frame's counterpart on the other side
+ * @property {string} change  to follow the name
  */
 
 (() => {
@@ -27,6 +30,7 @@
   const setting = (/** @type {string} */ name) => Number(canvas.dataset[name]);
   const [left, width, span] = ["left", "width", "span"].map(setting);
   const [columnWidth, padding] = ["column", "padding"].map(setting);
+  const wholes = (canvas.dataset.before ? ["total", "before"] : ["total"]).map(setting);
 
   /**
    * @param {Element} parent
@@ -54,6 +58,9 @@
     return {
       group, depth, start, period, details,
       end: start + size,
+      side: Number(group.dataset.side ?? 0),
+      path: `${group.dataset.node} ${depth}`,
+      change: group.dataset.change ?? "",
       rect: /** @type {SVGRectElement} */ (rect),
       label: /** @type {SVGTextElement} */ (label) ?? null,
       name: details.split("\n", 1)[0],
@@ -107,7 +114,9 @@
    * @param {number} size
    */
   function place(frame, x, size) {
-    const text = shorten(frame.name, size - 2 * padding);
+    const room = size - 2 * padding;
+    const full = frame.change ? `${frame.name} ${frame.change}` : frame.name;
+    const text = shorten(full, room) === full ? full : shorten(frame.name, room);
     frame.rect.setAttribute("x", x.toFixed(2));
     frame.rect.setAttribute("width", (size - Math.min(size / 4, 0.6)).toFixed(2));
     if (text && !frame.label) {
@@ -142,22 +151,34 @@
     }
   }
 
-  /** @param {{start: number, end: number, depth: number}} focus */
-  function zoom({ start, end, depth }) {
-    if (end <= start) return;
-    const scale = width / (end - start);
+  /**
+   * @param {Frame} frame
+   * @param {number} side
+   */
+  function counterpart(frame, side) {
+    if (side === frame.side) return frame;
+    return frames.find((other) => other.side === side && other.path === frame.path)
+      ?? { start: 0, end: 0, depth: 0 };
+  }
+
+  /** @param {{start: number, end: number, depth: number}[]} foci  one for each side */
+  function zoom(foci) {
+    const size = Math.max(...foci.map(({ start, end }) => end - start));
+    if (size <= 0) return;
+    const scale = width / size;
     for (const frame of frames) {
+      const { start, end, depth } = foci[frame.side];
       const from = Math.max(frame.start, start);
       const to = Math.min(frame.end, end);
       frame.group.style.display = from < to ? "" : "none";
       frame.group.classList.toggle("caller", !axis && frame.depth < depth);
       if (from < to) place(frame, left + (from - start) * scale, (to - from) * scale);
     }
-    if (axis) drawAxis(axis, start, end);
-    reset.toggleAttribute("disabled", end - start === span && !depth);
+    if (axis) drawAxis(axis, foci[0].start, foci[0].end);
+    reset.toggleAttribute("disabled", size === span && !foci.some(({ depth }) => depth));
   }
 
-  const zoomOut = () => zoom({ start: 0, end: span, depth: 0 });
+  const zoomOut = () => zoom(wholes.map(() => ({ start: 0, end: span, depth: 0 })));
 
   /**
    * Case matters only if the text has a capital. A name such as "operator[](int" is no regular
@@ -179,19 +200,19 @@
 
   function search() {
     const matches = query.value ? matcher(query.value) : () => false;
-    let period = 0;
+    const periods = wholes.map(() => 0);
     let countedDepth = Infinity; // a sample counts once, however many of its frames match
     for (const frame of frames) {
       const isMatch = frame.isSearchable && matches(frame.name);
       frame.group.classList.toggle("match", isMatch);
       if (frame.depth > countedDepth) continue;
       countedDepth = isMatch ? frame.depth : Infinity;
-      if (isMatch) period += frame.period;
+      if (isMatch) periods[frame.side] += frame.period;
     }
-    const share = (100 * period / (setting("total") || 1)).toFixed(2);
+    const shares = wholes.map((whole, side) => (100 * periods[side] / (whole || 1)).toFixed(2));
     const bound = setting("pruned") ? "at least " : "";
     canvas.classList.toggle("searched", Boolean(query.value));
-    matched.textContent = query.value && `Matched: ${bound}${share}%`;
+    matched.textContent = query.value && `Matched: ${bound}${shares.reverse().join("% → ")}%`;
   }
 
   /** @param {MouseEvent} event */
@@ -229,7 +250,7 @@
 
   canvas.addEventListener("click", (event) => {
     const frame = frameAt(event);
-    if (frame) zoom(frame);
+    if (frame) zoom(wholes.map((_, side) => counterpart(frame, side)));
   });
   root.addEventListener("mousemove", showTooltip);
   root.addEventListener("mouseleave", () => { tooltip.hidden = true; });

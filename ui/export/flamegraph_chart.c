@@ -26,8 +26,6 @@ struct thread {
 	uint32_t lane;
 };
 
-DEFINE_VECTOR(flame_boxes, struct flame_box);
-
 struct chart {
 	struct flame_layout *layout;
 	VECTOR(struct timed_sample) samples;  // by thread, and then by time

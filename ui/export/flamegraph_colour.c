@@ -1,7 +1,13 @@
 #include "ui/export/flamegraph_colour.h"
 
+#include <math.h>
+
 enum {
-	SHADES = 16
+	SHADES = 16,
+	// Red and blue stay apart in every common kind of colour blindness.
+	UNCHANGED = 0xdedede,
+	GREW = 0xf4654e,
+	SHRANK = 0x4c9bf0,
 };
 
 // All are light enough for dark text, on either paper.
@@ -20,17 +26,29 @@ static const struct {
 	[FLAME_ROOT] = { NULL, 0xb4bcc6, 0xb4bcc6 },
 };
 
-static uint32_t shade_of(enum flame_kind kind, uint32_t shade)
+static uint32_t blend(uint32_t from, uint32_t to, uint32_t shade)
 {
 	uint32_t colour = 0;
 
 	for (unsigned at = 0; at < 24; at += 8) {
-		uint64_t mixed = bits_at(kinds[kind].from, at, 8) * (SHADES - shade) +
-				 bits_at(kinds[kind].to, at, 8) * shade;
+		uint64_t mixed =
+			bits_at(from, at, 8) * (SHADES - shade) + bits_at(to, at, 8) * shade;
 
 		colour |= mixed / SHADES << at;
 	}
 	return colour;
+}
+
+static uint32_t shade_of(enum flame_kind kind, uint32_t shade)
+{
+	return blend(kinds[kind].from, kinds[kind].to, shade);
+}
+
+uint32_t flame_change_colour(double fraction)
+{
+	// The root keeps small changes in sight beside a large one.
+	return blend(UNCHANGED, fraction > 0 ? GREW : SHRANK,
+		     (uint32_t)lround(SHADES * sqrt(fmin(fabs(fraction), 1))));
 }
 
 uint32_t flame_colour(const struct flame_layout *layout, const struct flame_box *box)

@@ -6,6 +6,9 @@
 /** As 0xRRGGBB. A function has the same colour in every graph. */
 uint32_t flame_colour(const struct flame_layout *layout, const struct flame_box *box);
 
+/** With a baseline, the colour of a change that is @fraction of the scale, from -1 to 1. */
+uint32_t flame_change_colour(double fraction);
+
 /** The colour that stands for @kind in a legend. */
 uint32_t flame_kind_colour(enum flame_kind kind);
 

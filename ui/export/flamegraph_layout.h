@@ -23,14 +23,27 @@ struct flame_name {
 	enum flame_kind kind;
 };
 
+/** With a baseline the graph is laid out twice, on one scale: in the widths of each side. */
+enum {
+	FLAME_NEW_LANE,
+	FLAME_BASE_LANE,
+	FLAME_SIDES
+};
+
 struct flame_box {
 	uint32_t name;	       // a position in the layout's names
 	uint32_t depth;	       // 0 for what rests on nothing
 	uint32_t lane;	       // a chart has one for each thread that runs beside others
-	uint64_t start, size;  // in periods; in a chart, in nanoseconds from the origin
+	uint64_t start, size;  // in the units of the layout's span
 	struct weight total;
 	uint64_t self_period;
+
+	struct weight base_total;
+	uint64_t base_self_period;
+	uint32_t node;	// with the depth, finds the same path in the other side's lane
 };
+
+DEFINE_VECTOR(flame_boxes, struct flame_box);
 
 struct flame_layout {
 	const struct subject *subject;
@@ -41,9 +54,12 @@ struct flame_layout {
 	uint32_t thin_name;
 	struct arena arena;
 
-	VECTOR(struct flame_box) boxes;	 // each directly before those that rest on it
-	struct u32_vector lane_rows;	 // the height of each lane
-	uint64_t span, origin_ns;
+	struct flame_boxes boxes;     // each directly before those that rest on it
+	struct u32_vector lane_rows;  // the height of each lane
+	uint64_t span;	// in periods; with a baseline, in parts of a share; in a chart, in
+			// nanoseconds
+	uint64_t origin_ns;
+	struct weight whole, base_whole;  // what shares are measured against
 	bool is_pruned;
 };
 
@@ -57,7 +73,19 @@ void flame_layout_graph(struct flame_layout *layout, enum chain_order order);
 /** Puts each thread's samples in time order. The profile needs the labels time, tid and comm. */
 MUST_CHECK struct error *flame_layout_chart(struct flame_layout *layout);
 
-// For the two above.
+static inline double flame_percent(uint64_t period, struct weight whole)
+{
+	return 100 * (double)period / (double)max_u64(whole.period, 1);
+}
+
+/** How much the share of @box grew since the baseline, in percentage points. */
+static inline double flame_change(const struct flame_layout *layout, const struct flame_box *box)
+{
+	return flame_percent(box->total.period, layout->whole) -
+	       flame_percent(box->base_total.period, layout->base_whole);
+}
+
+// For the two ways of laying out.
 
 uint32_t flame_layout_add_name(struct flame_layout *layout, const char *text, enum flame_kind kind);
 void flame_layout_add_box(struct flame_layout *layout, struct flame_box box);

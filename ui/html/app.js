@@ -47,7 +47,7 @@ class App {
   constructor(profile) {
     this.profile = profile;
     this.keys = makeKeys(profile);
-    this.weights = new Weights(profile);
+    this.weights = new Weights(profile, profile.baseTitle ? new Weights(profile) : null);
     this.heatMap = new HeatMap(profile, () => this.filter());
     this.eventMenu = /** @type {HTMLSelectElement} */ (byId("event"));
     this.threadMenu = /** @type {HTMLSelectElement} */ (byId("thread"));
@@ -65,8 +65,10 @@ class App {
   }
 
   start() {
-    this.profile.events.forEach(({ name, samples }, i) => {
-      if (samples) this.eventMenu.add(new Option(name, String(i)));
+    const { events, baseTitle } = this.profile;
+    events.forEach(({ name, samples }, i) => {
+      const isOffered = baseTitle ? i % 2 && (samples || events[i - 1].samples) : samples;
+      if (isOffered) this.eventMenu.add(new Option(name, String(i)));
     });
     this.eventMenu.disabled = this.eventMenu.length < 2;
     byId("timeline").hidden = !this.profile.sliceCount;
@@ -148,11 +150,14 @@ class App {
 
   filter() {
     const { span } = this.heatMap;
-    this.weights.apply({ event: this.event, threads: this.threadMask, span });
+    const filter = { event: this.event, threads: this.threadMask, span };
+    const base = this.weights.base && baseFilter(this.profile, filter);
+    this.weights.apply(filter);
+    if (base) this.weights.base?.apply(base.filter);
     byId("span").hidden = !span;
     byId("span").textContent = span && this.heatMap.spanText(span);
     byId("drag-hint").hidden = Boolean(span) || !this.profile.sliceCount;
-    showSummary(this.weights, this.event);
+    showSummary(this.weights, this.event, base?.caveats ?? []);
     this.update();
   }
 
@@ -175,9 +180,10 @@ class App {
     const outcome = byId("found");
     try {
       const found = findRows(this.search.value, key);
-      outcome.textContent = found && (found.includes(true)
-        ? `${percentText(this.weights.share(foundPeriod(this.weights, key, found)))} matched`
-        : "no match");
+      const shares = [this.weights.base, this.weights].flatMap((side) =>
+        side && found ? [percentText(side.share(foundPeriod(side, key, found)))] : []);
+      outcome.textContent =
+        found && (found.includes(true) ? `${shares.join(" → ")} matched` : "no match");
       return found;
     } catch (error) {
       if (!(error instanceof SyntaxError)) throw error;

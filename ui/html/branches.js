@@ -1,5 +1,18 @@
 // Call trees in either direction. A branch finds its children when they are first asked for.
 
+/**
+ * @param {{period: number, samples: number, self: number}} cost
+ * @param {Weights} weights
+ * @param {number} first
+ * @param {number} end
+ * @param {boolean} ownsFirst
+ */
+function addCost(cost, weights, first, end, ownsFirst) {
+  cost.samples += weights.samples(first, end);
+  cost.period += weights.period(first, end);
+  if (ownsFirst) cost.self += weights.period(first, first + 1);
+}
+
 /** A routine, reached by one path. It stands for several nodes of the profile's tree. */
 class Branch {
   /**
@@ -18,6 +31,7 @@ class Branch {
     this.period = 0;
     this.samples = 0;
     this.self = 0;
+    this.base = { period: 0, samples: 0, self: 0 };
     /** @type {number[]} pairs: a node, and the node whose cost came to it */
     this.members = [];
     /** @type {Map<number, Branch>} */
@@ -34,15 +48,27 @@ class Branch {
    */
   charge(node, origin, end) {
     const { weights } = this;
-    const samples = weights.samples(origin, end);
-    if (!samples) return;
+    if (!weights.samples(origin, end) && !weights.base?.samples(origin, end)) return;
     const routine = weights.profile.codes.routine[weights.profile.nodes.code[node]];
     let child = this.byRoutine.get(routine);
     if (!child) this.byRoutine.set(routine, child = new Branch(weights, this.grow, this, routine));
     child.members.push(node, origin);
-    child.samples += samples;
-    child.period += weights.period(origin, end);
-    if (node === origin) child.self += weights.period(node, node + 1);
+    child.add(origin, end, node === origin);
+  }
+
+  /**
+   * Adds the cost of the nodes from `first` up to `end`, on each side.
+   * @param {number} first
+   * @param {number} end
+   * @param {boolean} ownsFirst
+   */
+  add(first, end, ownsFirst) {
+    addCost(this, this.weights, first, end, ownsFirst);
+    if (this.weights.base) addCost(this.base, this.weights.base, first, end, ownsFirst);
+  }
+
+  get change() {
+    return this.weights.change(this.period, this.base.period);
   }
 
   /** The heaviest first. */
@@ -51,7 +77,7 @@ class Branch {
       this.grow(this);
       this.members = [];
       this.sorted = [...this.byRoutine.values()]
-        .sort((a, b) => b.period - a.period || a.routine - b.routine);
+        .sort((a, b) => b.period - a.period || b.base.period - a.base.period || a.routine - b.routine);
     }
     return this.sorted;
   }
@@ -77,8 +103,7 @@ class Branch {
  */
 function newRoot(weights, grow) {
   const root = new Branch(weights, grow);
-  root.period = weights.period(0, weights.profile.nodeCount);
-  root.samples = weights.samples(0, weights.profile.nodeCount);
+  root.add(0, weights.profile.nodeCount, false);
   return root;
 }
 

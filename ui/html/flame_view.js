@@ -60,14 +60,14 @@ function fitText(context, text, room) {
 /**
  * Adds the children of `box` to `level`.
  * @param {Box} box
- * @param {number} scale pixels for a period of 1
+ * @param {(branch: Branch) => number} widthOf
  * @param {Box[]} level
  */
-function placeChildren(box, scale, level) {
+function placeChildren(box, widthOf, level) {
   let x = box.x;
   let rest = 0;
   for (const branch of box.branch.children) {
-    const width = branch.period * scale;
+    const width = widthOf(branch);
     if (width < LEAST_BOX_WIDTH) {
       rest += width;
       continue;
@@ -86,6 +86,9 @@ class FlameView {
     /** @type {boolean[] | null} */
     this.found = null;
     this.isReversed = false;
+    this.hasBaseWidths = false;
+    /** @type {ChangeScale | null} */
+    this.changeScale = null;
     this.root = topDown(weights, null);
     /** @type {number[]} the path of the branch that fills the width */
     this.zoomPath = [];
@@ -102,7 +105,13 @@ class FlameView {
     this.reset = button("", "Reset zoom", () => this.zoom([]));
     this.reverse = button("reverse", "Reverse", () => this.flip());
     this.reverse.title = "Start from the functions in which the samples fell";
-    this.element = element("div", "flame", this.toolbar(), this.scroller);
+    this.legend = element("span", "legends", ...weights.base ? [] : this.kindLegend());
+    this.unseen = element("span", "caveat");
+    this.widths = button("widths", "Baseline widths", () => this.switchWidths());
+    this.widths.title = "Draw frames as wide as they were, which shows those that are gone";
+    const toolbar = element("div", "toolbar", this.legend, this.zoomText, this.reset,
+      ...weights.base ? [this.unseen, this.widths] : [], this.reverse);
+    this.element = element("div", "flame", toolbar, this.scroller);
 
     this.scroller.addEventListener("scroll", () => this.paint());
     this.canvas.addEventListener("mousemove", (event) => this.describe(event));
@@ -113,11 +122,24 @@ class FlameView {
     });
   }
 
-  toolbar() {
+  kindLegend() {
     const present = new Set(this.weights.profile.routines.map(({ kind }) => String(kind)));
-    const legend = Object.entries(KIND_TITLES).filter(([kind]) => present.has(kind))
+    return Object.entries(KIND_TITLES).filter(([kind]) => present.has(kind))
       .map(([kind, title]) => element("span", `legend ${kind}`, title));
-    return element("div", "toolbar", ...legend, this.zoomText, this.reset, this.reverse);
+  }
+
+  switchWidths() {
+    this.hasBaseWidths = !this.hasBaseWidths;
+    this.widths.setAttribute("aria-pressed", String(this.hasBaseWidths));
+    this.draw();
+  }
+
+  /**
+   * @param {Branch} branch
+   * @param {boolean} inBase
+   */
+  shareOf({ period, base }, inBase = this.hasBaseWidths) {
+    return inBase ? this.weights.baseShare(base.period) : this.weights.share(period);
   }
 
   flip() {
@@ -152,23 +174,50 @@ class FlameView {
     this.levels = [[{ branch: focus, x: 0, width }]];
     for (const routine of this.zoomPath) {
       const child = focus.child(routine);
-      if (!child) break;
+      if (!child || !this.shareOf(child)) break;
       focus = child;
       this.levels.push([{ branch: focus, x: 0, width }]);
     }
-    const scale = focus.period ? width / focus.period : 0;
+    const scale = this.shareOf(focus) ? width / this.shareOf(focus) : 0;
+    const widthOf = (/** @type {Branch} */ branch) => this.shareOf(branch) * scale;
     for (let level = this.levels[focus.depth]; ;) {
       /** @type {Box[]} */
       const next = [];
-      for (const box of level) placeChildren(box, scale, next);
+      for (const box of level) placeChildren(box, widthOf, next);
       if (!next.length) return focus;
       this.levels.push(level = next);
     }
   }
 
+  /**
+   * Fits the colours to the changes, and counts the frames that only the other widths would show.
+   * @param {Branch} focus
+   */
+  compare(focus) {
+    const least = LEAST_BOX_WIDTH / this.scroller.clientWidth;
+    /** @type {(branch: Branch, inBase: boolean) => boolean} */
+    const isWide = (branch, inBase) =>
+      this.shareOf(branch, inBase) > least * this.shareOf(focus, inBase);
+    const own = this.hasBaseWidths;
+    let greatest = Math.abs(focus.change);
+    let unseen = 0;
+    for (const { branch } of this.levels.slice(focus.depth).flat()) {
+      for (const child of branch.children) {
+        greatest = Math.max(greatest, Math.abs(child.change));
+        if (!isWide(child, own) && isWide(child, !own)) unseen += this.shareOf(child, !own);
+      }
+    }
+    this.changeScale = new ChangeScale(greatest);
+    this.legend.replaceChildren(...this.changeScale.legend());
+    this.unseen.hidden = !unseen;
+    this.unseen.textContent = own ? `not drawn: ${percentText(unseen)} that is new or was tiny`
+      : `not drawn: ${percentText(unseen)} of the baseline, now gone or tiny`;
+  }
+
   draw() {
     const focus = this.layOut();
-    const share = percentText(this.weights.share(focus.period));
+    if (this.weights.base) this.compare(focus);
+    const share = percentText(this.shareOf(focus));
     this.zoomText.textContent = focus.parent ? `${share} in ${this.nameOf(focus)}` : "";
     this.reset.hidden = !this.zoomPath.length;
     this.zoomDepth = focus.depth;
@@ -199,17 +248,33 @@ class FlameView {
     const isFound = this.found?.[branch.routine];
     const isFaint = this.found ? !isFound : branch.depth < this.zoomDepth;
     context.globalAlpha = isFaint ? 0.4 : 1;
-    context.fillStyle = isFound ? palette.match : routine ? palette.of(routine) : palette.plain;
+    context.fillStyle = this.changeScale?.colour(branch.change)
+      ?? (isFound ? palette.match : routine ? palette.of(routine) : palette.plain);
     fillFlame(context, x, y, width);
     if (crumbs) {
       context.fillStyle = palette.plain;
       fillFlame(context, crumbs.x, y + FLAME_ROW_HEIGHT, crumbs.width);
     }
     if (width < LEAST_LABEL_WIDTH) return;
-    const label = fitText(context, this.nameOf(branch), width - 9);
+    const label = this.labelOf(context, branch, width - 9);
     context.globalAlpha = isFaint ? 0.7 : 1;
     context.fillStyle = palette.ink;
     context.fillText(label, Math.round(x) + 4, y + FLAME_ROW_HEIGHT / 2);
+  }
+
+  /**
+   * The name, and then the change if there is one and room for it.
+   * @param {CanvasRenderingContext2D} context
+   * @param {Branch} branch
+   * @param {number} room
+   */
+  labelOf(context, branch, room) {
+    const name = this.nameOf(branch);
+    if (this.changeScale && Math.abs(branch.change) >= LEAST_CHANGE) {
+      const full = `${name} ${changeText(branch.change)}`;
+      if (context.measureText(full).width <= room) return full;
+    }
+    return fitText(context, name, room);
   }
 
   /** @param {MouseEvent} pointer */
@@ -229,13 +294,14 @@ class FlameView {
     const { weights } = this;
     const share = percentText(weights.share(branch.period));
     const total = `${share} · ${counted(branch.samples, "sample")}`;
+    const own = branch.self ? ` · self ${percentText(weights.share(branch.self))}` : "";
+    const costs = weights.base ? comparisonLines(branch) : [total + own];
     const routine = weights.profile.routines[branch.routine];
     if (!routine) {
-      showTooltip(pointer, element("b", "", "all"), total);
+      showTooltip(pointer, element("b", "", "all"), ...costs);
       return;
     }
-    showTooltip(pointer, element("b", "", ...routineLabel(routine)),
-      branch.self ? `${total} · self ${percentText(weights.share(branch.self))}` : total,
+    showTooltip(pointer, element("b", "", ...routineLabel(routine)), ...costs,
       element("small", "", [routine.file, routine.dso].filter(Boolean).join(" · ")));
   }
 }

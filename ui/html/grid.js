@@ -5,7 +5,7 @@
  * @typedef {object} Column
  * @property {string} title
  * @property {string} help
- * @property {"share" | "count" | "main" | "aside"} style
+ * @property {"share" | "compared" | "count" | "main" | "aside"} style
  * @property {(row: Row) => (Node | string)[]} cell
  * @property {(row: Row) => number | string} value to sort by
  */
@@ -64,7 +64,7 @@ class Grid {
   /** @param {Column<Row>} column */
   heading(column) {
     const heading = button(column.style, column.title, () => {
-      const isNumber = column.style === "share" || column.style === "count";
+      const isNumber = column.style !== "main" && column.style !== "aside";
       this.descending = column === this.sortColumn ? !this.descending : isNumber;
       this.sortColumn = column;
       this.owner.resort();

@@ -13,6 +13,7 @@ EMBED(html_style, "ui/html/page.css");
 EMBED(html_dom_js, "ui/html/dom.js");
 EMBED(html_payload_js, "ui/html/payload.js");
 EMBED(html_weights_js, "ui/html/weights.js");
+EMBED(html_change_js, "ui/html/change.js");
 EMBED(html_keys_js, "ui/html/keys.js");
 EMBED(html_search_js, "ui/html/search.js");
 EMBED(html_branches_js, "ui/html/branches.js");
@@ -28,10 +29,10 @@ EMBED(html_main_js, "ui/html/main.js");
 
 // They share one scope, and the last starts the page.
 static const char *const scripts[] = {
-	html_dom_js,	    html_payload_js,   html_weights_js,	   html_keys_js,
-	html_search_js,	    html_branches_js,  html_threads_js,	   html_grid_js,
-	html_table_view_js, html_tree_view_js, html_flame_view_js, html_heat_map_js,
-	html_summary_js,    html_app_js,       html_main_js,
+	html_dom_js,	  html_payload_js,    html_weights_js,	 html_change_js,
+	html_keys_js,	  html_search_js,     html_branches_js,	 html_threads_js,
+	html_grid_js,	  html_table_view_js, html_tree_view_js, html_flame_view_js,
+	html_heat_map_js, html_summary_js,    html_app_js,	 html_main_js,
 };
 
 enum {

@@ -28,6 +28,9 @@ static void cut_slices(struct ledger *ledger, const struct subject *subject, ptr
 	uint64_t first = UINT64_MAX, last = 0;
 
 	vector_each(entry, &subject->selection.entries) {
+		if (subject_is_baseline(subject, entry->event))
+			continue;
+
 		uint64_t time_ns = profile_label(&subject->profile, entry->labels, time);
 
 		first = min_u64(first, time_ns);
@@ -65,11 +68,14 @@ void ledger_init(struct ledger *ledger, const struct subject *subject,
 	vector_resize(&order, subject->selection.entries.count);
 	for (size_t i = 0; i < order.count; i++) {
 		labels_id labels = subject->selection.entries.items[i].labels;
-		struct ledger_thread thread = { profile_label(profile, labels, tid),
+		bool is_base =
+			subject_is_baseline(subject, subject->selection.entries.items[i].event);
+		struct ledger_thread thread = { is_base ? LABEL_ABSENT
+							: profile_label(profile, labels, tid),
 						profile_label(profile, labels, comm) };
 
 		order.items[i].key = (uint64_t)node_of_entry[i] * (MOST_SLICES + 1);
-		if (ledger->slice_count)
+		if (ledger->slice_count && !is_base)
 			order.items[i].key +=
 				(profile_label(profile, labels, time) - ledger->start_ns) /
 				ledger->slice_ns;

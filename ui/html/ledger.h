@@ -1,4 +1,7 @@
-/** The weights of the page: one *posting* for each node, slice of time, event and thread. */
+/**
+ * The weights of the page: one *posting* for each node, slice of time, event and thread. Those of a
+ * baseline keep neither time nor tid, which mean nothing in another run.
+ */
 #pragma once
 
 #include "util/analysis/subject.h"

@@ -96,6 +96,7 @@ static void add_head(struct text *payload, const struct subject *subject,
 	json_init(&json, payload, JSON_COMPACT);
 	json_open_object(&json);
 	JSON_MEMBER(&json, "title", name, subject->title);
+	JSON_MEMBER(&json, "baseTitle", name, subject->base_title ?: "");
 	JSON_MEMBER(&json, "codeCount", unsigned, tree->codes.count);
 	JSON_MEMBER(&json, "nodeCount", unsigned, tree->code.count + 1);
 	JSON_MEMBER(&json, "postingCount", unsigned, ledger->postings.count);

@@ -16,6 +16,7 @@
  *
  * @typedef {object} Head
  * @property {string} title
+ * @property {string} baseTitle empty without a baseline; with one, its event precedes each new one
  * @property {number} codeCount
  * @property {number} nodeCount
  * @property {number} postingCount

@@ -1,7 +1,8 @@
 // What the page says about the recording as a whole.
 
 /** @param {Profile} profile */
-function showRecording({ title, warnings }) {
+function showRecording({ title: newTitle, baseTitle, warnings }) {
+  const title = baseTitle ? `${baseTitle} → ${newTitle}` : newTitle;
   document.title = `${title} · perfsift`;
   byId("title").textContent = title;
   byId("warnings").hidden = !warnings.length;
@@ -16,23 +17,44 @@ function showRecording({ title, warnings }) {
 
 /**
  * @param {Weights} weights
- * @param {number} eventNumber
+ * @param {ProfileEvent} event
  */
-function showSummary(weights, eventNumber) {
-  const { events, nodeCount, sliceCount, sliceMs } = weights.profile;
-  const event = events[eventNumber];
-  const samples = weights.samples(0, nodeCount);
-  const part = samples === event.allSamples ? "" : `${countText(samples)} of `;
+function samplesText(weights, { allSamples }) {
+  const samples = weights.samples(0, weights.profile.nodeCount);
+  const part = samples === allSamples ? "" : `${countText(samples)} of `;
+  return `${part}${counted(allSamples, "sample")}`;
+}
+
+/** @param {ProfileEvent} event */
+function eventCaveats({ lost, partial, samples, hasStacks }) {
+  return [
+    lost ? `${counted(lost, "sample")} lost` : "",
+    partial ? `${percentText(partial / samples)} of stacks partial` : "",
+    hasStacks || !samples ? "" : "no call stacks",
+  ].filter(Boolean);
+}
+
+/**
+ * @param {Weights} weights
+ * @param {number} eventNumber
+ * @param {string[]} filterCaveats
+ */
+function showSummary(weights, eventNumber, filterCaveats) {
+  const { base, profile: { events, nodeCount, sliceCount, sliceMs } } = weights;
+  const [baseEvent, event] = [events[eventNumber - 1], events[eventNumber]];
   byId("summary").textContent = [
-    `${part}${counted(event.allSamples, "sample")} of ${event.name}`,
+    `${samplesText(weights, event)} of ${event.name}`,
     `period ${countText(weights.period(0, nodeCount))}`,
     sliceCount ? `${sliceCount * sliceMs / 1000} s` : "no times",
+    ...base ? [
+      `baseline: ${samplesText(base, baseEvent)}, period ${countText(base.period(0, nodeCount))}`,
+    ] : [],
   ].join(" · ");
   const caveats = [
-    event.lost ? `${counted(event.lost, "sample")} lost` : "",
-    event.partial ? `${percentText(event.partial / event.samples)} of stacks partial` : "",
-    event.hasStacks ? "" : "no call stacks",
+    ...eventCaveats(event),
+    ...base ? eventCaveats(baseEvent).map((text) => `baseline: ${text}`) : [],
   ];
-  byId("caveats").replaceChildren(
-    ...caveats.filter(Boolean).map((text) => element("span", "caveat", text)));
+  const pill = (/** @type {string} */ text) => element("span", "caveat", text);
+  byId("caveats").replaceChildren(...caveats.map(pill));
+  byId("base-caveats").replaceChildren(...filterCaveats.map(pill));
 }

@@ -16,6 +16,7 @@ class TableView {
     this.weights = weights;
     this.key = key;
     this.costs = emptyTally(0);
+    this.baseCosts = emptyTally(key.names.length);
     /** @type {number[]} */
     this.shown = [];
     this.grid = new Grid(
@@ -32,12 +33,9 @@ class TableView {
    * @returns {TableColumn[]}
    */
   costColumns(ofRoutines) {
-    /** @type {(title: string, cost: Cost, help: string) => TableColumn} */
-    const share = (title, cost, help) => ({
-      title, help, style: "share",
-      value: (row) => this.costs[cost][row],
-      cell: (row) => shareCell(this.weights.share(this.costs[cost][row])),
-    });
+    /** @type {(title: string, cost: Cost, help: string) => TableColumn[]} */
+    const share = (title, cost, help) => shareColumns(this.weights, { title, help },
+      (/** @type {number} */ row) => this.costs[cost][row], (row) => this.baseCosts[cost][row]);
     /** @type {(title: string, cost: Cost, help: string) => TableColumn} */
     const count = (title, cost, help) => ({
       title, help, style: "count",
@@ -47,11 +45,11 @@ class TableView {
     const { routines } = this.weights.profile;
     const hasInlines = ofRoutines && routines.some(({ kind }) => kind === "inlined");
     return [
-      share("Self", "self", "Spent here, or in code that was inlined here"),
-      share("Children", "children", "Spent here, or in anything called from here"),
-      ...hasInlines ? [share("Innermost", "innermost", "Self, with inlined functions apart")] : [],
+      ...share("Self", "self", "Spent here, or in code that was inlined here"),
+      ...share("Children", "children", "Spent here, or in anything called from here"),
+      ...hasInlines ? share("Innermost", "innermost", "Self, with inlined functions apart") : [],
       count("Samples", "samples", "The samples that make up Self"),
-      count("Period", "self", "The events that make up Self"),
+      ...this.weights.base ? [] : [count("Period", "self", "The events that make up Self")],
     ];
   }
 
@@ -67,17 +65,21 @@ class TableView {
     const name = {
       title, help: "", style: "main",
       value: (row) => names[row],
-      cell: (row) => [clippedText("name", names[row])],
+      cell: (row) => [
+        ...ofRoutines ? routineLabel(routines[row]) : [clippedText("name", names[row])],
+        ...presenceBadge(this.weights, this.costs.children[row], this.baseCosts.children[row]),
+      ],
     };
     if (!ofRoutines) return [name];
-    name.cell = (row) => routineLabel(routines[row]);
     return [name, ...originColumns((/** @type {number} */ row) => routines[row])];
   }
 
   /** @param {boolean[] | null} found */
   update(found) {
     this.costs = tally(this.weights, this.key);
-    const { rows, children } = this.costs;
+    if (this.weights.base) this.baseCosts = tally(this.weights.base, this.key);
+    const { children } = this.costs;
+    const rows = [...new Set([...this.costs.rows, ...this.baseCosts.rows])];
     this.shown = rows.filter((row) => !found || found[row]);
     this.shown.sort((a, b) => children[b] - children[a]); // which breaks ties in any other order
   }

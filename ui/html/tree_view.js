@@ -29,16 +29,11 @@ class TreeView {
     const { weights } = this;
     const routineOf = (/** @type {Branch} */ branch) => weights.profile.routines[branch.routine];
     return [
-      {
-        title: "Total", help: "Spent on this path", style: "share",
-        value: (branch) => branch.period,
-        cell: (branch) => shareCell(weights.share(branch.period)),
-      },
-      {
-        title: "Self", help: "The part of Total spent in this very frame", style: "share",
-        value: (branch) => branch.self,
-        cell: (branch) => shareCell(weights.share(branch.self)),
-      },
+      ...shareColumns(weights, { title: "Total", help: "Spent on this path" },
+        (/** @type {Branch} */ branch) => branch.period, (branch) => branch.base.period),
+      ...shareColumns(weights,
+        { title: "Self", help: "The part of Total spent in this very frame" },
+        (/** @type {Branch} */ branch) => branch.self, (branch) => branch.base.self),
       {
         title: "Samples", help: "The samples that make up Total", style: "count",
         value: (branch) => branch.samples,
@@ -47,7 +42,10 @@ class TreeView {
       {
         title: "Function", help: "", style: "main",
         value: (branch) => routineOf(branch).name,
-        cell: (branch) => [this.twisty(branch), ...routineLabel(routineOf(branch))],
+        cell: (branch) => [
+          this.twisty(branch), ...routineLabel(routineOf(branch)),
+          ...presenceBadge(weights, branch.period, branch.base.period),
+        ],
       },
       ...originColumns(routineOf),
     ];

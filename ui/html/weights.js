@@ -13,9 +13,13 @@
  * two sums, and nothing has to be added up the tree.
  */
 class Weights {
-  /** @param {Profile} profile */
-  constructor(profile) {
+  /**
+   * @param {Profile} profile
+   * @param {Weights | null} base those of the baseline
+   */
+  constructor(profile, base = null) {
     this.profile = profile;
+    this.base = base;
     this.periodBefore = new Float64Array(profile.nodeCount + 1);
     this.samplesBefore = new Float64Array(profile.nodeCount + 1);
     /** The period that is 100%. */
@@ -63,5 +67,19 @@ class Weights {
   /** @param {number} period */
   share(period) {
     return this.whole ? period / this.whole : 0;
+  }
+
+  /** @param {number} basePeriod */
+  baseShare(basePeriod) {
+    return this.base?.share(basePeriod) ?? 0;
+  }
+
+  /**
+   * How much a share grew since the baseline.
+   * @param {number} period
+   * @param {number} basePeriod
+   */
+  change(period, basePeriod) {
+    return this.share(period) - this.baseShare(basePeriod);
   }
 }

@@ -9,10 +9,14 @@ bool subject_shows_event(const struct subject *subject, uint32_t event)
 uint32_t subject_only_event(const struct subject *subject)
 {
 	const struct profile *profile = &subject->profile;
-	uint32_t first = 0, shown = 0;
+	uint32_t first = subject->base_title ? 1 : 0, shown = 0;
 
 	for (uint32_t event = profile->events.count; event--;) {
-		if (subject_shows_event(subject, event)) {
+		if (subject_is_baseline(subject, event))
+			continue;
+		if (subject_shows_event(subject, event) ||
+		    (subject->base_title &&
+		     subject_shows_event(subject, subject_base_event(event)))) {
 			first = event;
 			shown++;
 		}
