@@ -5,20 +5,34 @@
 #include "util/analysis/machine_speed.h"
 
 // The chances that an unchanged program is said to have grown: in any row, and in its total.
-#define ROW_ALARM_RATE 0.002
+#define ROW_ALARM_RATE 0.004
 #define TOTAL_ALARM_RATE 0.002
 #define POWER_DEVIATIONS 0.84  // four times in five
 
 // What a row is taken to vary by between runs at the least, beyond sampling. One run a side cannot
 // show which rows are restless, so it must assume more.
 #define LEAST_SPREAD 0.01
-#define LEAST_SPREAD_OF_ONE_RUN 0.03
+#define LEAST_SPREAD_OF_ONE_RUN 0.015
+
+// What the noise of all rows is worth to one, in degrees of freedom: for each row, and its bounds.
+#define FREEDOM_PER_ROW 0.15
+#define LEAST_BORROWED_FREEDOM 1.5
+#define MOST_BORROWED_FREEDOM 5
+#define FREEDOM_OF_ONE_RUN 4
 
 enum {
 	LEAST_SAMPLES_TO_SCALE = 10,
-	LEAST_SAMPLES_TO_SHOW_SPREAD = 50,
-	LEAST_ROWS_TO_SHOW_DRIFT = 10,
-	BORROWED_FREEDOM = 4,  // what the spread of all rows is worth to one, in degrees of freedom
+	LEAST_SAMPLES_TO_SHOW_NOISE = 50,
+	LEAST_ROWS_TO_SHOW_DRIFT = 12,
+	LEAST_ROWS_WITH_ONE_RUN = 5,
+};
+
+/**
+ * The variance that rows show beyond what is known, fitted in two ways: as the same for all, and as
+ * a multiple of their sampling variance. The first suits heavy rows and the second light ones.
+ */
+struct excess {
+	double flat, multiple;
 };
 
 /** A row on both sides, after scaling. Variances are relative, and those of a single run. */
@@ -33,8 +47,9 @@ struct study {
 	size_t first_run[3];  // of each side, and the end
 	double *scales;
 	double scale_variance;
-	double spread;	// the variance beyond sampling that rows show between runs
-	double drift;	// and that they show between the sides, which more runs do not lessen
+	struct excess spread;  // between runs
+	struct excess drift;   // between the sides, which more runs do not lessen
+	double borrowed_freedom;
 };
 
 static double runs_of(const struct study *study, int side)
@@ -134,78 +149,113 @@ static void scale_sides(struct study *study, struct significance *result)
 		study->scales[run] *= result->machine_ratio;
 }
 
-/** A squared deviation that was seen, and the variance that is already known to be in it. */
-struct excess {
-	double seen, known;
+/** A row's squared deviation, the variance that is known to be in it, and its sampling variance. */
+struct deviation {
+	double seen, known, sampling;
 };
 
-DEFINE_VECTOR(excesses, struct excess);
+DEFINE_VECTOR(deviations, struct deviation);
 
-/**
- * The variance to add so that the deviations, on average, are what it predicts. Each counts for at
- * most @cap times its prediction, and @average is what that leaves of pure noise.
+/** A deviation counts for at most `cap` times its prediction, which leaves `average` of pure noise.
  */
-static double unexplained(const struct excesses *excesses, double cap, double average)
+struct clipping {
+	double cap, average;
+};
+
+static double excess_for(struct excess excess, double sampling)
 {
-	double low = 0, high = 1;
+	return fmax(excess.flat, excess.multiple * sampling);
+}
 
-	for (int step = 0; step < 30; step++) {
-		double added = (low + high) / 2, surplus = 0;
+/** The multiple of @unit at which the deviations, on average, are what is predicted. */
+static double fit(const struct deviations *deviations, struct excess unit, struct clipping clipping)
+{
+	double low = 0, high = 1000;
 
-		// Rows with many samples say the most about it.
-		vector_each(excess, excesses)
-			surplus += (fmin(excess->seen / (excess->known + added), cap) - average) /
-				   (excess->known + added);
-		*(surplus > 0 ? &low : &high) = added;
+	for (int step = 0; step < 28; step++) {
+		double middle = (low + high) / 2, surplus = 0;
+
+		vector_each(row, deviations) {
+			double added = excess_for(unit, row->sampling),
+			       predicted = row->known + middle * added;
+
+			// A row has a say as far as the excess would show in it.
+			surplus += (fmin(row->seen / predicted, clipping.cap) - clipping.average) *
+				   added / predicted;
+		}
+		*(surplus > 0 ? &low : &high) = middle;
 	}
 	return low;
 }
 
+static struct excess fit_excess(const struct deviations *deviations, struct clipping clipping)
+{
+	return (struct excess){ fit(deviations, (struct excess){ .flat = 1 }, clipping),
+				fit(deviations, (struct excess){ .multiple = 1 }, clipping) };
+}
+
+/** A few runs say little of a row's own variance, so it is blended with what all rows show. */
 static double run_variance(const struct study *study, const struct summary *row)
 {
-	return fmax(row->observed, row->sampling + study->spread);
+	double own_freedom = (double)study->in->runs - 2;
+	double expected = row->sampling + excess_for(study->spread, row->sampling);
+
+	if (!own_freedom)
+		return row->sampling + LEAST_SPREAD_OF_ONE_RUN * LEAST_SPREAD_OF_ONE_RUN;
+	return fmax((own_freedom * row->observed + study->borrowed_freedom * expected) /
+			    (own_freedom + study->borrowed_freedom),
+		    row->sampling + LEAST_SPREAD * LEAST_SPREAD);
 }
 
 static void measure_noise(struct study *study)
 {
 	AUTO_VECTOR VECTOR(struct summary) rows = { 0 };
-	AUTO_VECTOR struct excesses excesses = { 0 };
-	bool has_repeats = study->in->runs > 2;
+	AUTO_VECTOR struct deviations deviations = { 0 };
 
 	for (size_t row = 0; row < study->in->rows; row++) {
 		struct summary own = summarise_own(study, row);
 
-		if (shows_enough(&own, LEAST_SAMPLES_TO_SHOW_SPREAD)) {
+		if (shows_enough(&own, LEAST_SAMPLES_TO_SHOW_NOISE)) {
 			vector_push(&rows, own);
-			vector_push(&excesses, (struct excess){ own.observed, own.sampling });
+			vector_push(&deviations,
+				    (struct deviation){ own.observed, own.sampling, own.sampling });
 		}
 	}
-	study->spread = fmax(unexplained(&excesses, 9, 1),
-			     pow(has_repeats ? LEAST_SPREAD : LEAST_SPREAD_OF_ONE_RUN, 2));
+	study->spread = fit_excess(&deviations, (struct clipping){ 9, 1 });
+	study->borrowed_freedom =
+		fmin(fmax((double)rows.count * FREEDOM_PER_ROW, LEAST_BORROWED_FREEDOM),
+		     MOST_BORROWED_FREEDOM);
 
 	// Few rows really change, so among many, the sides' differences show the noise as well.
-	excesses.count = 0;
+	deviations.count = 0;
 	vector_each(row, &rows)
-		vector_push(&excesses,
-			    (struct excess){ pow(log(row->means[1] / row->means[0]), 2),
-					     run_variance(study, row) * per_run(study) });
-	if (rows.count >= LEAST_ROWS_TO_SHOW_DRIFT)
-		study->drift = unexplained(&excesses, 2.25, 0.78);
+		vector_push(&deviations,
+			    (struct deviation){ pow(log(row->means[1] / row->means[0]), 2),
+						run_variance(study, row) * per_run(study),
+						row->sampling });
+	if (rows.count >=
+	    (study->in->runs > 2 ? LEAST_ROWS_TO_SHOW_DRIFT : LEAST_ROWS_WITH_ONE_RUN))
+		study->drift = fit_excess(&deviations, (struct clipping){ 2.25, 0.78 });
 }
 
-/** How many standard errors Student's t exceeds with the chance @tail. */
-static double critical_value(double tail, double freedom)
+/** How many standard deviations a normal variable exceeds with the chance @tail. */
+static double normal_quantile(double tail)
 {
 	double low = 0, high = 10;
 
-	for (int step = 0; step < 40; step++) {
-		double z = (low + high) / 2;
+	for (int step = 0; step < 16; step++) {
+		double middle = (low + high) / 2;
 
-		*(erfc(z * M_SQRT1_2) / 2 > tail ? &low : &high) = z;
+		*(erfc(middle * M_SQRT1_2) / 2 > tail ? &low : &high) = middle;
 	}
-	// Wallace's approximation, which errs on the safe side in the far tail.
+	return high;
+}
+
+/** The value of Student's t that has the same tail, by Wallace's approximation. */
+static double student_quantile(double normal, double freedom)
+{
 	return sqrt(freedom *
-		    expm1(pow(high * (8 * freedom + 3) / (8 * freedom + 1), 2) / freedom));
+		    expm1(pow(normal * (8 * freedom + 3) / (8 * freedom + 1), 2) / freedom));
 }
 
 /** The relative variance of a difference of means, in its parts. */
@@ -216,39 +266,54 @@ struct noise {
 	double freedom;	  // of the estimates
 };
 
-static double margin(struct noise noise, double tail, double more_deviations)
+/** Rows differ in how restless they are, so the estimated parts have heavy tails. Sampling has not.
+ */
+static double margin(struct noise noise, double tail)
 {
-	double variance = noise.sampling + noise.spread + noise.drift;
-	// Satterthwaite: only the estimated part of the variance makes the tails heavy.
-	double freedom =
-		fmin(noise.freedom * pow(variance / (noise.spread + noise.drift), 2), 1000);
+	double normal = normal_quantile(tail);
 
-	return (critical_value(tail, freedom) + more_deviations) * sqrt(variance);
+	return hypot(normal * sqrt(noise.sampling),
+		     student_quantile(normal, noise.freedom) * sqrt(noise.spread + noise.drift));
 }
 
 static double detectable(struct noise noise, double tail)
 {
-	double of_mean = margin(noise, tail, POWER_DEVIATIONS);
+	double needed = margin(noise, tail);
 
-	return of_mean < 2 ? of_mean / (1 - of_mean / 2) : INFINITY;
+	// The margin is itself an estimate, which other runs would put higher or lower.
+	return expm1(needed + POWER_DEVIATIONS * sqrt(noise.sampling + noise.spread + noise.drift +
+						      needed * needed / (2 * noise.freedom)));
 }
 
+/**
+ * Spread and drift multiply a cost, so they are measured against the logarithm of the ratio.
+ * Sampling noise is measured against the difference over the mean, which stays finite when a side
+ * is 0.
+ */
 static void test(struct change *change, struct noise noise, double tail)
 {
-	double difference = change->after - change->before;
-	double doubt = margin(noise, tail, 0) * (change->before + change->after) / 2;
+	double log_ratio = log(change->after / change->before);
+	double of_mean = 2 * (change->after - change->before) / (change->after + change->before);
 	struct noise more_samples = noise, more_runs = noise;
 
 	more_samples.sampling /= 4;
 	more_runs.sampling /= 2;
 	more_runs.spread /= 2;
 	more_runs.freedom += 2;
-	change->is_significant = change->is_tested && fabs(difference) > doubt;
-	change->low = fmax((difference - doubt) / change->before, -1);
-	change->high = (difference + doubt) / change->before;
 	change->detectable = detectable(noise, tail);
 	change->with_4x_samples = detectable(more_samples, tail);
 	change->with_2x_runs = detectable(more_runs, tail);
+	if (!isfinite(log_ratio)) {
+		change->is_significant =
+			fabs(of_mean) > normal_quantile(tail) * sqrt(noise.sampling);
+		change->low = change->is_significant ? change->change : -1;
+		change->high = change->is_significant ? change->change : INFINITY;
+		return;
+	}
+	noise.sampling *= of_mean ? pow(log_ratio / of_mean, 2) : 1;
+	change->is_significant = fabs(log_ratio) > margin(noise, tail);
+	change->low = expm1(log_ratio - margin(noise, tail));
+	change->high = expm1(log_ratio + margin(noise, tail));
 }
 
 static struct change change_of(const struct summary *row)
@@ -265,6 +330,7 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 {
 	const struct measurements *in = study->in;
 	struct summary total = summarise(study, total_periods);
+	double tested_cost = 0;
 
 	for (size_t row = 0; row < in->rows; row++) {
 		struct summary judged = summarise(study, in->judged + row * in->runs);
@@ -275,6 +341,7 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 		result->rows[row].is_tested = share > 0 && share >= in->min_share &&
 					      !(in->is_ignored && in->is_ignored[row]);
 		result->tested_rows += result->rows[row].is_tested;
+		tested_cost += result->rows[row].is_tested ? judged.means[0] + judged.means[1] : 0;
 	}
 	for (size_t row = 0; row < in->rows; row++) {
 		if (!result->rows[row].is_tested)
@@ -284,11 +351,14 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 		struct noise noise = {
 			.sampling = judged.sampling * per_run(study) + study->scale_variance,
 			.spread = (run_variance(study, &judged) - judged.sampling) * per_run(study),
-			.drift = study->drift,
-			.freedom = (double)(in->runs - 2 + BORROWED_FREEDOM),
+			.drift = excess_for(study->drift, judged.sampling),
+			.freedom = in->runs > 2 ? (double)in->runs - 2 + study->borrowed_freedom
+						: FREEDOM_OF_ONE_RUN,
 		};
 
-		test(&result->rows[row], noise, ROW_ALARM_RATE / (double)result->tested_rows);
+		// The chance of an alarm is shared out by cost, as heavy rows matter most.
+		test(&result->rows[row], noise,
+		     ROW_ALARM_RATE * (judged.means[0] + judged.means[1]) / tested_cost);
 	}
 }
 
