@@ -39,6 +39,8 @@ struct census {
 	// Positions plus 1, or 0.
 	uint32_t *family_of_function, *inlining_of_line;
 	struct u64_map sides_with_lines;  // by DSO name
+	struct interner definitions;	  // (DSO, name in the debug information, source file)
+	struct string_vector symbols;	  // of each definition: its plain name, or NULL if unclear
 };
 
 const char *matching_plain_name(struct matching_plan *plan, const char *name)
@@ -55,12 +57,57 @@ const char *matching_plain_name(struct matching_plan *plan, const char *name)
 	return plan->names.items[*position - 1];
 }
 
-/** Notes that the function @name is in the frame @id, and returns its family. */
-static uint32_t count_name(struct census *census, uint32_t id, const char *name, bool is_inlined)
+static uint32_t definition_of(struct census *census, const struct frame *frame, size_t level)
+{
+	const struct matching_plan *plan = census->plan;
+	const struct source_line *line = frame_line(plan->profile, frame, level);
+
+	return tuple_number(&census->definitions, (uintptr_t)frame_dso(plan->profile, frame)->name,
+			    (uintptr_t)line->function,
+			    (uintptr_t)aliases_resolve(&plan->files, line->file));
+}
+
+/**
+ * GCC's debug information calls a C++ function that is private to its file "f", where its symbol
+ * says "ns::f". A real copy has both names, and so tells the symbol of the inlined ones.
+ */
+static void learn_symbol(struct census *census, const struct frame *frame)
+{
+	const struct profile *profile = census->plan->profile;
+	const char *name = frame_line(profile, frame, frame->line_count - 1)->function;
+	const char *symbol = matching_plain_name(census->plan, frame_function(profile, frame)->name);
+
+	// Every lambda is an operator(), and the linker may fold unrelated functions into one.
+	if (!name || starts_with(name, "operator()") ||
+	    !memmem(symbol, strlen(symbol), name, strcspn(name, "<")))
+		return;
+
+	uint32_t definition = definition_of(census, frame, frame->line_count - 1);
+
+	if (definition == census->symbols.count)
+		vector_push(&census->symbols, symbol);
+	else if (census->symbols.items[definition] != symbol)
+		census->symbols.items[definition] = NULL;
+}
+
+static const char *plain_name_at(struct census *census, const struct frame *frame, size_t level)
+{
+	uint32_t definition = level + 1 < frame->line_count ? definition_of(census, frame, level)
+							    : UINT32_MAX;
+
+	if (definition < census->symbols.count && census->symbols.items[definition])
+		return census->symbols.items[definition];
+	return matching_plain_name(census->plan, frame_name_at(census->plan->profile, frame, level));
+}
+
+/** Counts the function at @level of the frame @id, and returns its family. */
+static uint32_t count_name(struct census *census, uint32_t id, size_t level)
 {
 	struct matching_plan *plan = census->plan;
 	const struct frame *frame = &plan->profile->frames.items[id];
-	const char *plain = matching_plain_name(plan, name);
+	const char *name = frame_name_at(plan->profile, frame, level);
+	const char *plain = plain_name_at(census, frame, level);
+	bool is_inlined = level + 1 < frame->line_count;
 	uint32_t family = tuple_number(&census->family_keys, (uintptr_t)plain,
 				       (uintptr_t)frame_dso(plan->profile, frame)->name, 0);
 	uint32_t spelling =
@@ -82,19 +129,17 @@ static void count_frame(struct census *census, uint32_t id)
 	const struct matching_plan *plan = census->plan;
 	const struct profile *profile = plan->profile;
 	const struct frame *frame = &profile->frames.items[id];
-	uint32_t host = count_name(census, id, frame_function(profile, frame)->name, false);
+	uint32_t host = count_name(census, id, max_u64(frame->line_count, 1) - 1);
 	side_set with_lines = u64_map_get(&census->sides_with_lines,
 					  (uintptr_t)frame_dso(profile, frame)->name, 0);
 
 	census->family_of_function[frame->function.n] = host + 1;
 	presence_add(&census->families.items[host].real, plan->frames[id]);
 	for (int level = frame->line_count - 2; level >= 0; level--) {
-		const char *name = frame_name_at(profile, frame, level);
-
-		if (!name)
+		if (!frame_name_at(profile, frame, level))
 			continue;
 
-		uint32_t family = count_name(census, id, name, true);
+		uint32_t family = count_name(census, id, level);
 		uint32_t position = tuple_number(&census->inlining_keys, host, family, 0);
 
 		if (position == census->inlinings.count)
@@ -176,6 +221,8 @@ static void census_fini(struct census *census)
 	free(census->family_of_function);
 	free(census->inlining_of_line);
 	u64_map_fini(&census->sides_with_lines);
+	interner_fini(&census->definitions);
+	vector_fini(&census->symbols);
 }
 
 void match_functions(struct matching_plan *plan)
@@ -191,10 +238,12 @@ void match_functions(struct matching_plan *plan)
 	for (uint32_t id = 1; id < profile->frames.count; id++) {
 		const struct frame *frame = &profile->frames.items[id];
 
-		if (frame->line_count)
-			*u64_map_at(&census.sides_with_lines,
+		if (!frame->line_count || !frame->function.n)
+			continue;
+		*u64_map_at(&census.sides_with_lines,
 				    (uintptr_t)frame_dso(profile, frame)->name) |=
 				plan->frames[id].sides;
+		learn_symbol(&census, frame);
 	}
 	for (uint32_t id = 1; id < profile->frames.count; id++)
 		if (profile->frames.items[id].function.n && plan->frames[id].sides)
