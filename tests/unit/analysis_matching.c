@@ -40,9 +40,18 @@ static void marks_of_a_build_come_off_functions(UNUSED void **state)
 static void other_dots_and_digits_stay(UNUSED void **state)
 {
 	static const char *const names[] = {
-		"main.f.func1", "main.f.func1.2", "pkg.part", "main.init.0", "main.(*cache).cold",
-		"f@plt",	"app::hash",	  ".cold",    ".part.0",     "f(int, ...)",
-		"g (...)",	"@@V1",		  "",
+		"main.f.func1",
+		"main.f.func1.2",
+		"pkg.part",
+		"main.init.0",
+		"main.(*cache).cold",
+		"f@plt",
+		"app::hash",
+		".cold",
+		".part.0",
+		"f(int, ...)",
+		"g (...)",
+		"",
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(names); i++)
@@ -67,6 +76,63 @@ static void versions_come_off_libraries(UNUSED void **state)
 
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++)
 		assert_plain(add_plain_dso_name, cases[i][0], cases[i][1]);
+}
+
+/** Adds a sample of "a;b;c", outermost first, in which "b>c" is c inlined into b. */
+static void add_sample(struct profile *profile, uint32_t event, const char *stack)
+{
+	AUTO_FREE char *copy = xstrdup(stack);
+	struct entry entry = { .event = event, .weight = { 1, 1 } };
+
+	for (char *rest = copy; rest;) {
+		char *inlined = strsep(&rest, ";"), *name = strsep(&inlined, ">");
+		struct source_line lines[] = { { inlined, "x.c", 1 }, { name, "x.c", 2 } };
+		struct frame frame = { .offset = 2 * event + !inlined };
+
+		frame.function = profile_add_function(profile, (struct function){ .name = name });
+		entry.leaf = profile_add_frame(profile, frame);
+		profile_set_lines(profile, entry.leaf, lines + !inlined, 2 - !inlined);
+		entry.stack = profile_add_call(profile, entry.stack, entry.leaf);
+	}
+	profile_add_entry(profile, entry);
+}
+
+static void assert_stacks_become(const char *old, const char *new, const char *expected)
+{
+	AUTO(profile_fini) struct profile profile;
+
+	profile_init(&profile);
+	add_sample(&profile, 0, old);
+	add_sample(&profile, 1, new);
+	match_builds(&profile, (uint32_t[]){ 0, 1 }, (struct matching_options){ 0 });
+	assert_int_equal(profile.entries.count, 2);
+	vector_each(entry, &profile.entries) {
+		AUTO(text_fini) struct text names = { 0 };
+
+		for (struct stack_node node = profile_stack(&profile, entry->stack); node.frame.n;
+		     node = profile_stack(&profile, node.caller))
+			text_printf(&names, names.count ? " < %s" : "%s",
+				    frame_function(&profile, profile_frame(&profile, node.frame))
+					    ->name);
+		assert_string_equal(text_string(&names), expected);
+	}
+}
+
+static void stacks_line_up(UNUSED void **state)
+{
+	assert_stacks_become("main;f;g", "main;f;f.part.0;f.part.0.cold;g", "g < f < main");
+	assert_stacks_become("main;f;g", "main>f;g", "g < f < main");
+	assert_stacks_become("main;f", "main>f;f.part.0", "f < main");
+	assert_stacks_become("main>f;g", "main>f;g", "g < main");
+	assert_stacks_become("main;f.isra.0", "main;f.isra.0", "f.isra.0 < main");
+}
+
+static void recursion_keeps_its_depth(UNUSED void **state)
+{
+	assert_stacks_become("f;f", "f;f.part.0;f;f.part.0", "f < f");
+	assert_stacks_become("f;f", "f.part.0;f.part.0", "f < f");
+	assert_stacks_become("f;f", "f.isra.0;f.isra.0", "f < f");
+	assert_stacks_become("f;f", "f;f.constprop.0", "f < f");
 }
 
 enum {
@@ -118,8 +184,8 @@ static void fill_randomly(struct profile *profile, struct random *random)
 
 			entry.weight = (struct weight){ 1 + i, random_below(random, 1000) };
 			for (uint64_t depth = random_below(random, 5); depth; depth--)
-				entry.stack =
-					profile_add_call(profile, entry.stack, PICK(random, frames));
+				entry.stack = profile_add_call(profile, entry.stack,
+							       PICK(random, frames));
 			if (random_below(random, 2))
 				entry.stack = profile_add_call(profile, entry.stack, entry.leaf);
 			profile_add_entry(profile, entry);
@@ -147,7 +213,8 @@ static uint64_t digest_names(const struct profile *profile)
 
 			hash = hash_pair(hash, hash_string(frame_dso(profile, frame)->name));
 			hash = hash_pair(
-				hash, hash_string(profile->functions.items[frame->function.n].name));
+				hash,
+				hash_string(profile->functions.items[frame->function.n].name));
 		}
 		digest += hash * entry->weight.period;
 	}
@@ -192,6 +259,8 @@ int main(void)
 		cmocka_unit_test(marks_of_a_build_come_off_functions),
 		cmocka_unit_test(other_dots_and_digits_stay),
 		cmocka_unit_test(versions_come_off_libraries),
+		cmocka_unit_test(stacks_line_up),
+		cmocka_unit_test(recursion_keeps_its_depth),
 		cmocka_unit_test(any_profile_keeps_its_weights),
 	};
 

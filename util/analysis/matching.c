@@ -78,7 +78,7 @@ static void plan_init(struct matching_plan *plan, struct profile *profile, bool 
 		.label_sides = xcalloc(interner_count(&profile->label_sets), sizeof(side_set)),
 		.dso_sides = xcalloc(profile->dsos.count, sizeof(side_set)),
 		.build_sides = xcalloc(profile->dsos.count, sizeof(side_set)),
-		.is_fragment = xcalloc(profile->functions.count, sizeof(bool)),
+		.roles = xcalloc(profile->functions.count, sizeof(enum clone_role)),
 		.is_lifted = xcalloc(profile->lines.count + 1, sizeof(bool)),
 	};
 }
@@ -89,7 +89,7 @@ static void plan_fini(struct matching_plan *plan)
 	free(plan->label_sides);
 	free(plan->dso_sides);
 	free(plan->build_sides);
-	free(plan->is_fragment);
+	free(plan->roles);
 	free(plan->is_lifted);
 	vector_fini(&plan->names);
 	u64_map_fini(&plan->plain_names);

@@ -75,7 +75,8 @@ static void learn_symbol(struct census *census, const struct frame *frame)
 {
 	const struct profile *profile = census->plan->profile;
 	const char *name = frame_line(profile, frame, frame->line_count - 1)->function;
-	const char *symbol = matching_plain_name(census->plan, frame_function(profile, frame)->name);
+	const char *symbol =
+		matching_plain_name(census->plan, frame_function(profile, frame)->name);
 
 	// Every lambda is an operator(), and the linker may fold unrelated functions into one.
 	if (!name || starts_with(name, "operator()") ||
@@ -92,12 +93,13 @@ static void learn_symbol(struct census *census, const struct frame *frame)
 
 static const char *plain_name_at(struct census *census, const struct frame *frame, size_t level)
 {
-	uint32_t definition = level + 1 < frame->line_count ? definition_of(census, frame, level)
-							    : UINT32_MAX;
+	uint32_t definition =
+		level + 1 < frame->line_count ? definition_of(census, frame, level) : UINT32_MAX;
 
 	if (definition < census->symbols.count && census->symbols.items[definition])
 		return census->symbols.items[definition];
-	return matching_plain_name(census->plan, frame_name_at(census->plan->profile, frame, level));
+	return matching_plain_name(census->plan,
+				   frame_name_at(census->plan->profile, frame, level));
 }
 
 /** Counts the function at @level of the frame @id, and returns its family. */
@@ -193,7 +195,7 @@ static void apply(const struct census *census)
 
 		if (!family || !family->is_renamed[false] || function->name == family->plain)
 			continue;
-		plan->is_fragment[i] = is_function_fragment(function->name);
+		plan->roles[i] = is_function_fragment(function->name) ? ROLE_FRAGMENT : ROLE_COPY;
 		function->name = family->plain;
 	}
 	for (size_t i = 0; i < profile->lines.count; i++) {
@@ -240,9 +242,8 @@ void match_functions(struct matching_plan *plan)
 
 		if (!frame->line_count || !frame->function.n)
 			continue;
-		*u64_map_at(&census.sides_with_lines,
-				    (uintptr_t)frame_dso(profile, frame)->name) |=
-				plan->frames[id].sides;
+		*u64_map_at(&census.sides_with_lines, (uintptr_t)frame_dso(profile, frame)->name) |=
+			plan->frames[id].sides;
 		learn_symbol(&census, frame);
 	}
 	for (uint32_t id = 1; id < profile->frames.count; id++)

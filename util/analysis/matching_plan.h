@@ -19,6 +19,13 @@ static inline void presence_add(struct presence *sum, struct presence more)
 	sum->samples += more.samples;
 }
 
+/** What a function's name said before it was made plain. */
+enum clone_role {
+	ROLE_UNKNOWN,
+	ROLE_COPY,	// of the whole function, as f.isra.0 is
+	ROLE_FRAGMENT,	// a piece of it, as f.part.0 is
+};
+
 struct matching_plan {
 	struct profile *profile;
 	bool is_exact;
@@ -31,8 +38,8 @@ struct matching_plan {
 
 	// What to change. The DSOs and functions of the profile are renamed where they are.
 	struct aliases files, comms;
-	bool *is_fragment;  // of a function: it is a piece of the one whose name it now has
-	bool *is_lifted;    // of a source line: its inlined function is to be a real one
+	enum clone_role *roles;	 // of each function
+	bool *is_lifted;	 // of a source line: its inlined function is to be a real one
 };
 
 /** The plain form of a function's @name, as one of the profile's strings. */

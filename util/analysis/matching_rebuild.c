@@ -110,11 +110,12 @@ static bool continues_caller(const struct rebuild *rebuild, frame_id caller, fra
 		    profile_frame(rebuild->target, outermost)->function.n)
 		return false;
 	if (piece_count(rebuild, caller) > 1)
-		return rebuild->plan->is_fragment[to.n];
-	// A fragment that calls the whole, or anything that calls itself, is recursion. Demangling
-	// hides which are fragments, so any other call between namesakes is taken for one.
-	return from.n != to.n &&
-	       (rebuild->plan->is_fragment[to.n] || !rebuild->plan->is_fragment[from.n]);
+		return rebuild->plan->roles[to.n] == ROLE_FRAGMENT;
+	if (rebuild->plan->roles[to.n] == ROLE_FRAGMENT)
+		return from.n != to.n;
+	// Demangling hides which are fragments, so a call between two namesakes is taken for one.
+	return from.n != to.n && rebuild->plan->roles[to.n] == ROLE_UNKNOWN &&
+	       rebuild->plan->roles[from.n] == ROLE_UNKNOWN;
 }
 
 /** The target's stack for a call of the source, whose caller has been copied. */
