@@ -34,8 +34,17 @@ struct error *compare_load(struct invocation *invocation, const struct input_opt
 			profile_init(&vector_last(&inputs).profile);
 		}
 	}
+
+	AUTO(request_fini) struct request base_request = *request;
+
+	base_request.labels = (struct string_vector){ 0 };
+	vector_each(label, &request->labels)
+		if (!options->skips_base_times || strcmp(*label, "time") != 0)
+			request_label(&base_request, *label);
 	vector_each(one, &inputs)
-		error = error ?: read_input(invocation, *input, request, one);
+		error = error
+				?: read_input(invocation, *input,
+					      one->side ? request : &base_request, one);
 	error = error
 			?: comparison_init(comparison, inputs.items, inputs.count, options,
 					   &invocation->diagnostics);

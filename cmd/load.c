@@ -56,7 +56,8 @@ static struct error *read_with_baseline(struct invocation *invocation,
 
 	error = error
 			?: compare_load(invocation, &options->input, sides, ARRAY_LEN(sides),
-					&(struct comparison_options){ .event = options->event },
+					&(struct comparison_options){ .event = options->event,
+								      .skips_base_times = true },
 					request, &comparison);
 	if (error)
 		return error;

@@ -57,6 +57,11 @@ class Svg(Compared):
         self.assertEqual(tips["inflate"][2], "change +5.00 points, self +5.00 (new)")
         self.assertIn("grew: +50 percentage points", self.svg(*self.sides()))
 
+    def test_thin_frames_together_have_no_colour(self):
+        after, _ = self.frames(*self.sides(new={"parse": 8, "eval": 1, "emit": 1, "leaf": 2}),
+                               "--min-width", 100)
+        self.assertEqual(after[-1][:3], ("(too thin to draw)", 167, "grey"))
+
     def test_reversed(self):
         after, _ = self.frames(*self.sides(), "--reverse")
         leaf = next(frame for frame in after if frame[0] == "leaf")
@@ -198,6 +203,13 @@ class Html(PageTest, Compared):
         self.browser.click("#span")
         self.choose("event", "faults")
         self.assertEqual(changes(), {"emit": "+100.00", "eval": "-100.00"})
+
+    def test_a_stored_baseline_needs_no_times(self):
+        self.perfsift("export", "-i", self.stacks(OLD), "-o", "old.pb.gz")
+        self.show(self.stacks(NEW), "--base", "old.pb.gz", tab="symbol")
+        self.assertEqual(self.text("#warning-list"), "")
+        self.assertNotIn("no times", self.text("#summary"))
+        self.assertIn(("eval", "-15.00"), self.table("Symbol", "Change"))
 
     def test_only_the_baseline_passes_the_filters(self):
         self.show(self.stacks({"main": 1}), "--base", self.stacks(OLD), "-S", "eval")

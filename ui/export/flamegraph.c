@@ -39,6 +39,12 @@ static double pixels(const struct picture *picture, uint64_t units)
 	return (double)units / (double)picture->layout.span * picture->width;
 }
 
+/** Frames are too thin partly because they shrank, so their sum would always seem to have. */
+static double shown_change(const struct flame_layout *layout, const struct flame_box *box)
+{
+	return box->name == layout->thin_name ? 0 : flame_change(layout, box);
+}
+
 /** The name, and then the change if there is one and room for it. */
 static void draw_label(const struct picture *picture, const char *name, const char *change,
 		       double x, double y, double room)
@@ -73,10 +79,10 @@ static void draw_box(const struct picture *picture, const struct flame_box *box)
 		    (is_base ? box->base_total : box->total).period,
 		    is_summary ? " class=\"summary\"" : "");
 	if (picture->change_scale) {
-		colour = flame_change_colour(flame_change(layout, box) /
+		colour = flame_change_colour(shown_change(layout, box) /
 					     (double)picture->change_scale);
 		if (colour != flame_change_colour(0))
-			flame_add_change(&change, flame_change(layout, box));
+			flame_add_change(&change, shown_change(layout, box));
 		text_printf(picture->svg, " data-side=\"%u\" data-node=\"%u\" data-change=\"%s\"",
 			    box->lane, box->node, text_string(&change));
 	}
@@ -223,13 +229,13 @@ static void place_lanes(struct picture *picture)
 	}
 }
 
-/** A round number that covers every change. It is at least 1, so that trifles stay pale. */
+/** A round number that covers every change. Its least value keeps sampling noise pale. */
 static uint64_t change_scale(const struct flame_layout *layout)
 {
-	double greatest = 1;
+	double greatest = 5;
 
 	vector_each(box, &layout->boxes)
-		greatest = fmax(greatest, fabs(flame_change(layout, box)));
+		greatest = fmax(greatest, fabs(shown_change(layout, box)));
 	return svg_tick_step(fmin(greatest - 0.005, 100));  // as it is printed
 }
 

@@ -1,6 +1,6 @@
 // Showing what changed since the baseline. A change is a difference of two shares.
 
-const CHANGE_SCALES = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
+const CHANGE_SCALES = [0.05, 0.1, 0.2, 0.5, 1];
 const LEAST_CHANGE = 0.00005; // less is printed as 0
 
 /** In percentage points. @param {number} change */
@@ -52,7 +52,7 @@ function shareColumns(weights, { title, help }, period, basePeriod) {
   }];
 }
 
-/** The colours of changes. The scale is never so fine that trifles look alarming. */
+/** The colours of changes. The scale is never so fine that sampling noise looks alarming. */
 class ChangeScale {
   /** @param {number} greatest the size of a change that it must cover */
   constructor(greatest) {

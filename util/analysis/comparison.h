@@ -39,7 +39,8 @@ static inline uint32_t comparison_event(const struct comparison *comparison, siz
 struct comparison_options {
 	/** Each value of an input's "run" label is a run. Otherwise each side is one. */
 	bool splits_runs;
-	const char *event;  // the only one to compare; or NULL for all that every run has
+	bool skips_base_times;	// the baseline is read without the label "time"
+	const char *event;	// the only one to compare; or NULL for all that every run has
 	struct matching_options matching;
 };
 
