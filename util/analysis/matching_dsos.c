@@ -63,7 +63,7 @@ static void join_versions(struct matching_plan *plan, struct aliases *names)
 static void join_copies(const struct profile *profile, struct aliases *names)
 {
 	AUTO(interner_fini) struct interner builds = { 0 };
-	AUTO_VECTOR struct string_vector firsts = { 0 };
+	AUTO_FREE const char **firsts = xcalloc(profile->dsos.count, sizeof(*firsts));
 
 	vector_each(dso, &profile->dsos) {
 		if (!dso->build_id.size)
@@ -71,9 +71,8 @@ static void join_copies(const struct profile *profile, struct aliases *names)
 
 		uint32_t build = interner_add(&builds, dso->build_id.bytes, dso->build_id.size);
 
-		if (build == firsts.count)
-			vector_push(&firsts, dso->name);
-		aliases_join(names, firsts.items[build], dso->name);
+		firsts[build] = firsts[build] ?: dso->name;
+		aliases_join(names, firsts[build], dso->name);
 	}
 }
 

@@ -199,11 +199,13 @@ static void apply(const struct census *census)
 		function->name = family->plain;
 	}
 	for (size_t i = 0; i < profile->lines.count; i++) {
-		if (!census->inlining_of_line[i])
+		uint32_t position = census->inlining_of_line[i];
+		const struct inlining *inlining =
+			position ? &census->inlinings.items[position - 1] : NULL;
+
+		if (!inlining)
 			continue;
 
-		const struct inlining *inlining =
-			&census->inlinings.items[census->inlining_of_line[i] - 1];
 		const struct family *family = &census->families.items[inlining->family];
 
 		plan->is_lifted[i] = is_called_elsewhere(inlining, family);

@@ -94,10 +94,12 @@ static void drop_symbol_version(struct text *name)
 {
 	size_t length = count_trailing(name, DIGITS "_.ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 						    "abcdefghijklmnopqrstuvwxyz");
+	struct text rest = *name;
 
-	if (!drop_field(name, "@@", length) && length &&
-	    isupper((uint8_t)name->items[name->count - length]))
-		drop_field(name, "@", length);
+	if (drop_field(name, "@@", length) || !drop_field(&rest, "@", length))
+		return;
+	if (isupper((uint8_t)name->items[rest.count + 1]))
+		name->count = rest.count;
 }
 
 static bool drop_rust_hash(struct text *name, const char *lead)
