@@ -12,7 +12,7 @@ enum {
 void script_frames_fini(struct script_frames *frames)
 {
 	vector_fini(&frames->texts);
-	vector_fini(&frames->last_stack);
+	last_stack_fini(&frames->last_stack);
 	arena_fini(&frames->arena);
 }
 
@@ -120,46 +120,30 @@ static void add_frame(struct script_frames *frames, struct call call, uint32_t f
 	}
 }
 
-/** How many of the outermost calls are those of the last stack, whose text can then be copied. */
-static size_t shared_depth(const struct script_frames *frames, uint32_t fields)
-{
-	const struct sample_view *view = frames->view;
-	size_t depth = 0, limit = min_u64(view->call_count, frames->last_stack.count);
-
-	if (frames->last_fields != fields ||
-	    frames->last_user_space.n != view->locator.user_space.n ||
-	    frames->last_kernel_space.n != view->locator.kernel_space.n)
-		return 0;
-	while (depth < limit && call_equal(&frames->last_stack.items[depth].call,
-					   &view->calls[view->call_count - 1 - depth]))
-		depth++;
-	return depth;
-}
-
+/** The text of the calls that the last stack had too is copied. */
 void script_frames_add_stack(struct script_frames *frames, uint32_t fields, struct text *text)
 {
 	const struct sample_view *view = frames->view;
-	size_t shared = shared_depth(frames, fields);
-	size_t shared_size = shared ? frames->last_stack.items[shared - 1].tail_size : 0;
 
-	vector_resize(&frames->last_stack, view->call_count);
+	if (frames->last_fields != fields)
+		last_stack_forget(&frames->last_stack);
+
+	size_t shared = last_stack_replace(&frames->last_stack, &view->locator, view->calls,
+					   view->call_count);
+	struct known_call *levels = frames->last_stack.levels.items;
+	size_t shared_size = shared ? levels[shared - 1].result : 0;
+
 	for (size_t depth = view->call_count; depth-- > shared;) {
-		struct call call = view->calls[view->call_count - 1 - depth];
-
-		frames->last_stack.items[depth] = (struct printed_call){ call, text->count };
-		add_frame(frames, call, fields, text);
+		levels[depth].result = text->count;  // its start, until the end is known
+		add_frame(frames, levels[depth].call, fields, text);
 	}
 	vector_reserve(text, text->count + shared_size);
 	text_add_bytes(text, text->items + frames->last_stack_end * !!shared - shared_size,
 		       shared_size);
-	for (size_t depth = shared; depth < view->call_count;
-	     depth++)  // these still hold their starts
-		frames->last_stack.items[depth].tail_size =
-			text->count - frames->last_stack.items[depth].tail_size;
+	for (size_t depth = shared; depth < view->call_count; depth++)
+		levels[depth].result = text->count - levels[depth].result;
 	frames->last_stack_end = text->count;
 	frames->last_fields = fields;
-	frames->last_user_space = view->locator.user_space;
-	frames->last_kernel_space = view->locator.kernel_space;
 	if (view->hangs_from_partial_root)
 		add_frame_lines(view, &(struct named_frame){ .symbol.name = "[partial]" }, 0,
 				fields, text);

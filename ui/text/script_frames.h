@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/analysis/sample_view.h"
+#include "util/replay/last_stack.h"
 
 /** The text of a frame's lines, which is made once and then copied. */
 struct frame_text {
@@ -11,22 +12,15 @@ struct frame_text {
 	uint32_t fields;  // that it was made with; 0 if it has not been made
 };
 
-/** A call of the last stack, outermost first, and the size of the text from its line to the end. */
-struct printed_call {
-	struct call call;
-	size_t tail_size;
-};
-
 /** Set the view and zero the rest. */
 struct script_frames {
 	struct sample_view *view;
 	VECTOR(struct frame_text) texts;  // by the position of the named frame
 	struct arena arena;
 
-	VECTOR(struct printed_call) last_stack;
-	size_t last_stack_end;	// in the text
+	struct last_stack last_stack;  // with the size of the text from each call to the end
+	size_t last_stack_end;	       // in the text
 	uint32_t last_fields;
-	space_id last_user_space, last_kernel_space;
 };
 
 void script_frames_fini(struct script_frames *frames);
@@ -34,7 +28,7 @@ void script_frames_fini(struct script_frames *frames);
 /** The text that stacks were added to has been emptied. */
 static inline void script_frames_restart(struct script_frames *frames)
 {
-	frames->last_stack.count = 0;
+	last_stack_forget(&frames->last_stack);
 }
 
 /** Adds what @fields asks to be said after an address: symbol, offset, DSO and source line. */

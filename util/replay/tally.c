@@ -38,7 +38,7 @@ void tally_fini(struct tally *tally)
 	vector_fini(&tally->sources);
 	trace_labels_fini(&tally->trace_labels);
 	vector_fini(&tally->label_values);
-	vector_fini(&tally->last_stack);
+	last_stack_fini(&tally->last_stack);
 }
 
 static dso_id add_new_dso(struct tally *tally, const struct dso *dso)
@@ -91,41 +91,19 @@ static inline frame_id add_cached_frame(struct tally *tally, struct call call)
 	return frame;
 }
 
-/** How many of the outermost calls are those of the last stack. It is usually most of them. */
-static size_t shared_depth(struct tally *tally)
-{
-	const struct call *calls = tally->walk.calls.items;
-	size_t count = tally->walk.calls.count, limit = min_u64(count, tally->last_stack.count);
-
-	if (tally->last_user_space.n != tally->locator.user_space.n ||
-	    tally->last_kernel_space.n != tally->locator.kernel_space.n)
-		return 0;
-	for (size_t depth = 0; depth < limit; depth++) {
-		const struct call *old = &tally->last_stack.items[depth].call;
-		const struct call *new = &calls[count - 1 - depth];
-
-		if (old->address != new->address || old->cpumode != new->cpumode ||
-		    old->is_return != new->is_return)
-			return depth;
-	}
-	return limit;
-}
-
 static stack_id add_stack(struct tally *tally)
 {
-	size_t depth = shared_depth(tally), count = tally->walk.calls.count;
-	stack_id stack = depth ? tally->last_stack.items[depth - 1].stack : (stack_id){ 0 };
+	size_t count = tally->walk.calls.count;
+	size_t depth = last_stack_replace(&tally->last_stack, &tally->locator,
+					  tally->walk.calls.items, count);
+	struct known_call *levels = tally->last_stack.levels.items;
+	stack_id stack = { depth ? (uint32_t)levels[depth - 1].result : 0 };
 
-	vector_reserve(&tally->last_stack, count);
 	for (; depth < count; depth++) {
-		struct call call = tally->walk.calls.items[count - 1 - depth];
-
-		stack = profile_add_call(&tally->profile, stack, add_cached_frame(tally, call));
-		tally->last_stack.items[depth] = (struct known_call){ call, stack };
+		stack = profile_add_call(&tally->profile, stack,
+					 add_cached_frame(tally, levels[depth].call));
+		levels[depth].result = stack.n;
 	}
-	tally->last_stack.count = count;
-	tally->last_user_space = tally->locator.user_space;
-	tally->last_kernel_space = tally->locator.kernel_space;
 	return stack;
 }
 

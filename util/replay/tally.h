@@ -2,15 +2,10 @@
 #pragma once
 
 #include "util/replay/label_sources.h"
+#include "util/replay/last_stack.h"
 #include "util/replay/replay.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
-
-/** A level of the stack that was added last, outermost first. */
-struct known_call {
-	struct call call;
-	stack_id stack;
-};
 
 /** A slot of the cache that spares most frames of stacks a search of the maps and of the profile.
  */
@@ -37,8 +32,7 @@ struct tally {
 	struct task labelled_task;  // the task that the last labels were read from
 	labels_id last_labels;
 
-	VECTOR(struct known_call) last_stack;
-	space_id last_user_space, last_kernel_space;
+	struct last_stack last_stack;  // with the id of the stack at each level
 };
 
 /** Labels of the request that no recording has are left out. */
