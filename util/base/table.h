@@ -53,6 +53,30 @@ static inline struct table_slot *table_index_next(const struct table_index *inde
 }
 
 /**
+ * A search of a big table waits for memory twice. Many searches can wait side by side: prefetch the
+ * slot of each, then the item of each, and then search.
+ */
+static inline void table_prefetch_slot(const struct table_index *index, uint64_t hash)
+{
+	if (index->size)
+		__builtin_prefetch(table_index_first(index, hash >> 32));
+}
+
+static inline void table_prefetch_item(const struct table_index *index, uint64_t hash,
+				       const void *items, size_t item_size)
+{
+	if (!index->size)
+		return;
+
+	const struct table_slot *slot = table_index_first(index, hash >> 32);
+
+	while (slot->entry && slot->tag != hash >> 32)
+		slot = table_index_next(index, slot);
+	if (slot->entry)
+		__builtin_prefetch((const char *)items + (slot->entry - 1) * item_size);
+}
+
+/**
  * Defines `struct name` with items of @type, given `uint64_t hash(const type *)` and
  * `bool equal(const type *, const type *)`:
  *

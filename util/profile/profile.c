@@ -91,6 +91,27 @@ void profile_set_lines(struct profile *profile, frame_id frame, const struct sou
 	}
 }
 
+void profile_add_leaf_entries(struct profile *profile, struct leaf_entry *batch, size_t count)
+{
+	const struct frame_table *frames = &profile->frames;
+	const struct entry_table *entries = &profile->entries;
+
+	for (size_t i = 0; i < count; i++)
+		table_prefetch_slot(&frames->index, frame_hash(&batch[i].leaf));
+	for (size_t i = 0; i < count; i++)
+		table_prefetch_item(&frames->index, frame_hash(&batch[i].leaf), frames->items,
+				    sizeof(*frames->items));
+	for (size_t i = 0; i < count; i++) {
+		batch[i].entry.leaf = profile_add_frame(profile, batch[i].leaf);
+		table_prefetch_slot(&entries->index, entry_hash(&batch[i].entry));
+	}
+	for (size_t i = 0; i < count; i++)
+		table_prefetch_item(&entries->index, entry_hash(&batch[i].entry), entries->items,
+				    sizeof(*entries->items));
+	for (size_t i = 0; i < count; i++)
+		profile_add_entry(profile, batch[i].entry);
+}
+
 ptrdiff_t profile_find_label(const struct profile *profile, const char *name)
 {
 	vector_each(label, &profile->labels)

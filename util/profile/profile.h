@@ -96,6 +96,15 @@ static inline uint32_t profile_add_entry(struct profile *profile, struct entry e
 	return position;
 }
 
+/** An entry whose leaf is yet to be added. */
+struct leaf_entry {
+	struct frame leaf;
+	struct entry entry;
+};
+
+/** As adding each leaf and entry in turn, but their cache misses overlap. Best with a few dozen. */
+void profile_add_leaf_entries(struct profile *profile, struct leaf_entry *batch, size_t count);
+
 static inline const struct frame *profile_frame(const struct profile *profile, frame_id frame)
 {
 	return &profile->frames.items[frame.n];

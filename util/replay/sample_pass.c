@@ -46,6 +46,7 @@ static void read_chunks(void *context, unsigned worker_number, size_t task)
 			if (window_holds(&pass->window, &record->head))
 				tally_add(&worker->tally, &record->sample);
 	}
+	tally_flush(&worker->tally);
 }
 
 static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t task)

@@ -7,6 +7,7 @@ enum {
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
+	tally->has_only_leaves = !request->stacks;
 	profile_init(&tally->profile);
 	tally->frame_cache = xcalloc(1 << FRAME_CACHE_BITS, sizeof(*tally->frame_cache));
 	locator_init(&tally->locator, replay);
@@ -18,6 +19,7 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 		vector_push(&tally->sources, source);
 		profile_add_label(&tally->profile, source->label);
 		tally->labels_are_of_task &= source->is_of_task;
+		tally->has_only_leaves &= source->label.type != LABEL_FRAME;
 	}
 	tally->trace_labels.locator = &tally->locator;
 	vector_each(name, &request->labels) {
@@ -60,17 +62,21 @@ static inline dso_id add_dso(struct tally *tally, const struct dso *dso)
 	return add_new_dso(tally, dso);
 }
 
-static frame_id add_frame(struct tally *tally, struct call call)
+static inline struct frame frame_of(struct tally *tally, struct call call)
 {
 	struct place place = call_place(&call, &tally->locator);
-	struct frame frame = {
+
+	return (struct frame){
 		.offset = place.offset,
 		.dso = add_dso(tally, place.dso),
 		.cpumode = call.cpumode,
 		.is_return = call.is_return,
 	};
+}
 
-	return profile_add_frame(&tally->profile, frame);
+static frame_id add_frame(struct tally *tally, struct call call)
+{
+	return profile_add_frame(&tally->profile, frame_of(tally, call));
 }
 
 static inline frame_id add_cached_frame(struct tally *tally, struct call call)
@@ -165,12 +171,29 @@ static void add_branches(struct tally *tally, struct label_input input)
 	}
 }
 
+void tally_flush(struct tally *tally)
+{
+	profile_add_leaf_entries(&tally->profile, tally->waiting, tally->waiting_count);
+	tally->waiting_count = 0;
+}
+
+static void add_later(struct tally *tally, struct call leaf, struct entry entry,
+		      const struct label_input *input)
+{
+	entry.labels = add_labels(tally, input);
+	tally->waiting[tally->waiting_count++] =
+		(struct leaf_entry){ frame_of(tally, leaf), entry };
+	if (tally->waiting_count == TALLY_BATCH)
+		tally_flush(tally);
+}
+
 void tally_add(struct tally *tally, const struct sample *sample)
 {
 	const struct request *request = tally->request;
 	const struct task *task = locator_enter(&tally->locator, &sample->head);
 	struct label_input input = { sample, NULL, task, request, &tally->locator };
 	struct entry entry = { .event = sample->head.event, .weight = { 1, sample->period } };
+	struct call leaf = { sample->ip, record_cpumode(&sample->head), false };
 
 	if (request->by_branch) {
 		add_branches(tally, input);
@@ -178,8 +201,11 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	}
 	if (request->by_weight)
 		entry.weight.period = sample->weight ?: 1;
-	entry.leaf =
-		add_frame(tally, (struct call){ sample->ip, record_cpumode(&sample->head), false });
+	if (tally->has_only_leaves) {
+		add_later(tally, leaf, entry, &input);
+		return;
+	}
+	entry.leaf = add_frame(tally, leaf);
 	entry.labels = add_labels(tally, &input);
 	if (request->stacks) {
 		stack_walk_run(&tally->walk, &tally->locator, task, sample);

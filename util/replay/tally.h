@@ -15,6 +15,10 @@ struct cached_frame {
 	frame_id frame;
 };
 
+enum {
+	TALLY_BATCH = 64
+};
+
 struct tally {
 	struct profile profile;
 
@@ -32,10 +36,18 @@ struct tally {
 	struct task labelled_task;  // the task that the last labels were read from
 	labels_id last_labels;
 
+	// If a sample has no frame but its leaf, it can wait without changing the order of ids.
+	bool has_only_leaves;
+	struct leaf_entry waiting[TALLY_BATCH];
+	size_t waiting_count;
+
 	struct last_stack last_stack;  // with the id of the stack at each level
 };
 
 /** Labels of the request that no recording has are left out. */
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request);
 void tally_add(struct tally *tally, const struct sample *sample);
+
+/** Only after this is every sample that was added in the profile. */
+void tally_flush(struct tally *tally);
 void tally_fini(struct tally *tally);
