@@ -23,12 +23,12 @@ static void find_unwind_tables(struct inventory_dso *item)
 	}
 }
 
-static struct inventory_dso describe(struct change_detector *detector, const struct image *image,
-				     struct findings findings)
+static struct inventory_dso describe(struct change_detector *detector, const struct dso *dso,
+				     const struct image *image, struct findings findings)
 {
 	struct diagnosis diagnosis = fault_diagnose(detector, image);
-	enum dso_kind kind = image->dso->kind;
-	struct inventory_dso item = { .dso = image->dso,
+	enum dso_kind kind = dso->kind;
+	struct inventory_dso item = { .dso = dso,
 				      .image = image,
 				      .samples = findings.samples,
 				      .unnamed = findings.unnamed,
@@ -86,8 +86,9 @@ void inventory_init(struct inventory *inventory, const struct replay *replay,
 		const struct dso *dso = profile->dsos.items[i].origin;
 
 		if (dso)
-			vector_push(&inventory->dsos,
-				    describe(&detector, replay_image(replay, dso), findings[i]));
+			vector_push(
+				&inventory->dsos,
+				describe(&detector, dso, replay_image(replay, dso), findings[i]));
 		else
 			inventory->unmapped_samples += findings[i].samples;
 	}
