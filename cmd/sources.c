@@ -50,8 +50,11 @@ static struct error *open_source(struct sources *sources, size_t number, bool wa
 		input_open(sources->invocation, &one, wants_symbols, &sources->replay);
 	const struct recording *input = sources->replay.recording;
 
-	if (error || !input->is_pprof)
+	if (error)
 		return error;
+	diagnostics_begin_input(&sources->invocation->diagnostics, input->path);
+	if (!input->is_pprof)
+		return NULL;
 	error = pprof_file_init(&sources->stored, input->path, input->streams.items[0].fd);
 	replay_fini(&sources->replay);
 	return error;

@@ -252,6 +252,7 @@ void flamegraph_request(const struct flamegraph_options *options, struct request
 		request_label(request, "tid");
 		request_label(request, "time");
 		request->time_quantum_ns = 1;
+		request->checks_times = true;
 	}
 }
 

@@ -58,7 +58,7 @@ static struct error *sort_samples(struct chart *chart)
 			continue;
 		if (time_ns > INT64_MAX)
 			return error_new("--chart needs the time of each sample, which the input "
-					 "does not have");
+					 "does not have; " CURE_FOR_NO_TIMES);
 		vector_push(&chart->samples, (struct timed_sample){ time_ns, time_ns, entry });
 	}
 	vector_radix_sort(&chart->samples);

@@ -25,6 +25,7 @@ void tracks_request(struct request *request)
 	for (enum track_label label = TIME; label < LABEL_COUNT; label++)
 		request_label(request, label_names[label]);
 	request->time_quantum_ns = 1;
+	request->checks_times = true;
 }
 
 static const char *name_or(const struct profile *profile, uint64_t label, const char *otherwise)
@@ -114,7 +115,7 @@ void tracks_init(struct tracks *tracks, const struct subject *subject)
 	if (!is_timed)
 		diagnostics_warn(subject->diagnostics, 1,
 				 "%s: samples have no times, so their order on the timeline means "
-				 "nothing; the totals are right",
+				 "nothing, though the totals are right; " CURE_FOR_NO_TIMES,
 				 subject->title);
 }
 

@@ -9,8 +9,12 @@ void diagnostics_init(struct diagnostics *diagnostics)
 
 void diagnostics_fini(struct diagnostics *diagnostics)
 {
-	vector_each(warning, &diagnostics->warnings)
+	vector_each(warning, &diagnostics->warnings) {
 		free(warning->message);
+		free(warning->input);
+		free(warning->finding);
+	}
+	free(diagnostics->input);
 	vector_fini(&diagnostics->warnings);
 }
 
@@ -29,7 +33,66 @@ void diagnostics_warn(struct diagnostics *diagnostics, double share, const char 
 		is_new &= strcmp(warning->message, text_string(&message)) != 0;
 	if (is_new)
 		vector_push(&diagnostics->warnings,
-			    (struct warning){ text_release(&message), share });
+			    (struct warning){ .message = text_release(&message), .share = share });
+	pthread_mutex_unlock(&diagnostics->lock);
+}
+
+static void compose(const struct diagnostics *diagnostics, struct warning *warning)
+{
+	free(warning->message);
+	if (diagnostics->input_count < 2)
+		warning->message = xstrdup(warning->finding);
+	else if (warning->input_count == 1)
+		warning->message = xasprintf("%s: %s", warning->input, warning->finding);
+	else
+		warning->message =
+			xasprintf("%s (the worst of %zu inputs with this warning): %s",
+				  warning->input, warning->input_count, warning->finding);
+}
+
+void diagnostics_begin_input(struct diagnostics *diagnostics, const char *name)
+{
+	pthread_mutex_lock(&diagnostics->lock);
+	free(diagnostics->input);
+	diagnostics->input = xstrdup(name);
+	diagnostics->input_count++;
+	vector_each(warning, &diagnostics->warnings)
+		if (warning->topic)
+			compose(diagnostics, warning);
+	pthread_mutex_unlock(&diagnostics->lock);
+}
+
+static struct warning *warning_of_topic(struct diagnostics *diagnostics, const char *topic)
+{
+	vector_each(warning, &diagnostics->warnings)
+		if (warning->topic && !strcmp(warning->topic, topic))
+			return warning;
+	vector_push(&diagnostics->warnings, (struct warning){ .topic = topic });
+	return &vector_last(&diagnostics->warnings);
+}
+
+void diagnostics_warn_of_topic(struct diagnostics *diagnostics, const char *topic, double share,
+			       const char *format, ...)
+{
+	AUTO(text_fini) struct text finding = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	text_vprintf(&finding, format, args);
+	va_end(args);
+
+	pthread_mutex_lock(&diagnostics->lock);
+
+	struct warning *warning = warning_of_topic(diagnostics, topic);
+
+	if (!warning->input_count++ || share > warning->share) {
+		free(warning->input);
+		free(warning->finding);
+		warning->input = xstrdup(diagnostics->input ?: "");
+		warning->finding = text_release(&finding);
+		warning->share = share;
+	}
+	compose(diagnostics, warning);
 	pthread_mutex_unlock(&diagnostics->lock);
 }
 

@@ -12,11 +12,18 @@
 struct warning {
 	char *message;	// the cause and the cure, on one line
 	double share;	// of the samples affected, from 0 to 1; the heaviest is shown first
+
+	// Of a warning that several inputs may share; else zero.
+	const char *topic;
+	char *input, *finding;	// the input with the largest share, and what was said of it
+	size_t input_count;
 };
 
 struct diagnostics {
 	pthread_mutex_t lock;
 	VECTOR(struct warning) warnings;
+	char *input;  // that is being read; or NULL
+	size_t input_count;
 
 	_Atomic(const char *) stage;  // a literal such as "reading samples"
 	atomic_size_t done, total;    // in any unit; a total of 0 means unknown
@@ -28,6 +35,17 @@ void diagnostics_fini(struct diagnostics *diagnostics);
 /** Notes a warning. @share is 1 for one about the whole recording. A repeat is dropped. */
 PRINTF_LIKE(3, 4)
 void diagnostics_warn(struct diagnostics *diagnostics, double share, const char *format, ...);
+
+/** Says which input the warnings with a topic are about from now on. */
+void diagnostics_begin_input(struct diagnostics *diagnostics, const char *name);
+
+/**
+ * Notes a warning that gives a share of the current input's samples. All inputs together get one
+ * warning for each @topic, a literal: that of the largest share, whose input it then names.
+ */
+PRINTF_LIKE(4, 5)
+void diagnostics_warn_of_topic(struct diagnostics *diagnostics, const char *topic, double share,
+			       const char *format, ...);
 
 /** Puts the warnings in the order in which they are shown. */
 void diagnostics_sort(struct diagnostics *diagnostics);

@@ -20,6 +20,7 @@ struct inquiry {
 	struct change_detector detector;
 	VECTOR(struct suspect) suspects;
 	uint64_t total;
+	bool counts_callers[FAULT_COUNT];  // so a sample may count for several faults
 };
 
 static struct inquiry inquiry_of(const struct replay *replay)
@@ -81,10 +82,12 @@ static void warn_of(struct inquiry *inquiry, enum fault fault)
 	double share = (double)samples / (double)inquiry->total;
 
 	if (share >= TRIVIAL_SHARE || fault == FAULT_OTHER_BUILD)
-		diagnostics_warn(inquiry->replay->diagnostics, share,
-				 "%.*f%% of the samples %s in %s: %s; %s", share < 0.001 ? 3 : 1,
-				 100 * share, text->effect, text_string(&names), text->cause,
-				 text->cure);
+		diagnostics_warn_of_topic(
+			inquiry->replay->diagnostics, text->cause, share,
+			"%.*f%% of the samples %s%s in %s: %s; %s", share < 0.001 ? 3 : 1,
+			100 * share,
+			inquiry->counts_callers[fault] ? "have stack frames that " : "",
+			text->effect, text_string(&names), text->cause, text->cure);
 }
 
 static void warn(struct inquiry *inquiry)
@@ -129,12 +132,12 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 			      bool shows_lines)
 {
 	AUTO(inquiry_fini) struct inquiry inquiry = inquiry_of(replay);
-	bool spoils_stacks[FAULT_COUNT] = { 0 };
 
 	vector_each(dso, &profile->dsos) {
 		const struct diagnosis *diagnosis = &add_suspect(&inquiry, dso->origin)->diagnosis;
 
-		spoils_stacks[diagnosis->fault] |= diagnosis->spoils_stacks;
+		inquiry.counts_callers[diagnosis->fault] |=
+			diagnosis->spoils_stacks && profile->stacks.count > 1;
 	}
 	if (!inquiry.suspects.count)
 		return;
@@ -148,7 +151,7 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 			samples[FAULT_NO_LINES] += entry->weight.samples;
 	}
 	for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
-		if (spoils_stacks[fault] && profile->stacks.count > 1)
+		if (inquiry.counts_callers[fault])
 			charge_callers(&inquiry, profile, fault);
 	warn(&inquiry);
 }

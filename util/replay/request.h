@@ -3,6 +3,9 @@
 
 #include "util/base/vector.h"
 
+#define CURE_FOR_NO_TIMES \
+	"give a recording made with --timestamp, or a profile exported with --keep time"
+
 struct request {
 	struct string_vector labels;  // by name: see label_sources.c and trace_labels.h
 	bool stacks;
@@ -13,6 +16,7 @@ struct request {
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
 	bool is_for_storage;	   // so a pprof input gives all the labels that it has
+	bool checks_times;	   // the command itself says so if the samples have none
 	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
 	const char *times, *cpus;  // as --time and --cpu give them; or NULL
 };
@@ -42,7 +46,7 @@ static inline bool request_needs_label(const struct request *request, const char
 	for (size_t i = 0; request->is_for_storage && i < ARRAY_LEN(labels_to_store); i++)
 		if (!strcmp(name, labels_to_store[i]))
 			return false;
-	return true;
+	return !request->checks_times || strcmp(name, "time") != 0;
 }
 
 static inline void request_fini(struct request *request)

@@ -110,8 +110,8 @@ void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay)
 			text_printf(&causes, "in %.1f%%, ", 100 * part);
 		explain(&causes, counts.items[i].end, replay->recording);
 	}
-	diagnostics_warn(
-		replay->diagnostics, share,
+	diagnostics_warn_of_topic(
+		replay->diagnostics, "incomplete stacks", share,
 		"%.1f%% of samples have incomplete stacks, so outer callers are undercounted: %s",
 		100 * share, text_string(&causes));
 }
