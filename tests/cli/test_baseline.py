@@ -215,4 +215,5 @@ class Html(PageTest, Compared):
         self.show(self.stacks({"main": 1}), "--base", self.stacks(OLD), "-S", "eval")
         self.assertIn("40.00% of the baseline", self.text(".toolbar .caveat"))
         self.tab("symbol")
-        self.assertCountEqual(self.table("Symbol", "Change"), [("main", "0.00"), ("eval", "-40.00")])
+        self.assertCountEqual(self.table("Symbol", "Change"),
+                              [("main", "0.00"), ("eval", "-40.00")])

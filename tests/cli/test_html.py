@@ -1,5 +1,4 @@
 """The HTML report, driven in headless Chromium as a person would drive it."""
-import json
 import re
 
 from support.harness import ROOT

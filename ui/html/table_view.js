@@ -78,10 +78,11 @@ class TableView {
   update(found) {
     this.costs = tally(this.weights, this.key);
     if (this.weights.base) this.baseCosts = tally(this.weights.base, this.key);
-    const { children } = this.costs;
+    const [children, before] = [this.costs.children, this.baseCosts.children];
     const rows = [...new Set([...this.costs.rows, ...this.baseCosts.rows])];
     this.shown = rows.filter((row) => !found || found[row]);
-    this.shown.sort((a, b) => children[b] - children[a]); // which breaks ties in any other order
+    // This breaks ties in any other order.
+    this.shown.sort((a, b) => children[b] - children[a] || before[b] - before[a]);
   }
 
   draw() {
