@@ -1,6 +1,9 @@
 #include "cmd/compare.h"
 #include "cmd/report_plan.h"
 #include "ui/export/gate_json.h"
+#include "ui/export/gate_junit.h"
+#include "ui/export/gate_markdown.h"
+#include "ui/text/gate_text.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 
@@ -45,7 +48,10 @@ static const struct format {
 	void (*write)(const struct gate *gate, const struct diagnostics *diagnostics,
 		      struct text *text);
 } formats[] = {
+	{ "text", gate_text_write },
 	{ "json", gate_json_write },
+	{ "markdown", gate_markdown_write },
+	{ "junit", gate_junit_write },
 };
 
 static const struct format *find_format(const char *name)

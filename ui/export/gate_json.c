@@ -146,6 +146,18 @@ static void add_event(struct json *json, const struct gate *gate, const struct j
 	json_close_object(json);
 }
 
+static void add_caveats(struct json *json, const struct gate *gate)
+{
+	json_string(json, "caveats");
+	json_open_array(json);
+	vector_each(caveat, &gate->caveats) {
+		AUTO_FREE char *sentence = xasprintf("%s %s", caveat->subject, caveat->predicate);
+
+		json_string(json, sentence);
+	}
+	json_close_array(json);
+}
+
 void gate_json_write(const struct gate *gate, const struct diagnostics *diagnostics,
 		     struct text *text)
 {
@@ -155,7 +167,7 @@ void gate_json_write(const struct gate *gate, const struct diagnostics *diagnost
 	json_open_object(&json);
 	JSON_MEMBER(&json, "schema", unsigned, 1);
 	JSON_MEMBER(&json, "verdict", string, gate_fails(gate) ? "fail" : "pass");
-	add_strings(&json, "caveats", &gate->caveats);
+	add_caveats(&json, gate);
 	add_findings(&json, "regressions", gate, REGRESSED);
 	add_findings(&json, "improvements", gate, IMPROVED);
 	add_budgets(&json, gate);

@@ -5,8 +5,9 @@
 
 #define HEAVY_LOSS 0.05
 
-#define add_caveat(gate, ...) \
-	vector_push(&(gate)->caveats, arena_printf(&(gate)->arena, __VA_ARGS__))
+#define add_caveat(gate, subject, ...) \
+	vector_push(&(gate)->caveats,  \
+		    (struct caveat){ subject, arena_printf(&(gate)->arena, __VA_ARGS__) })
 
 /** What judging the events needs, and what it gathers. */
 struct hearing {
@@ -27,7 +28,6 @@ static void find_runs(struct gate *gate, const struct comparison *comparison,
 		      struct distinct_runs *runs, struct diagnostics *diagnostics)
 {
 	AUTO(u64_map_fini) struct u64_map sides_of_identity = { 0 };
-	size_t shared = 0;
 
 	vector_each(run, &comparison->runs) {
 		uint64_t *sides = u64_map_at(&sides_of_identity, run->identity);
@@ -40,15 +40,13 @@ static void find_runs(struct gate *gate, const struct comparison *comparison,
 					 side_name((int)run->side));
 			continue;
 		}
-		shared += *sides != 0;
+		if (*sides)
+			add_caveat(gate, run->name, "has a run that is in the baseline too.");
 		*sides |= run->identity == LABEL_ABSENT ? 0 : 1U << run->side;
 		runs->base_count += run->side == BASE;
 		vector_push(&runs->all, *run);
 		vector_push(&gate->runs[run->side], run->name);
 	}
-	if (shared)
-		add_caveat(gate, "The same run is on both sides (%zu of the candidate's %zu).",
-			   shared, gate->runs[CANDIDATE].count);
 }
 
 /** The loss of a file is known only for all its runs together. */
@@ -65,13 +63,13 @@ static void note_damage(struct gate *gate, const struct comparison *comparison)
 		for (; end < comparison->runs.count && runs[end].name == runs[first].name; end++)
 			kept += (double)samples[end];
 		if (runs[first].is_incomplete)
-			add_caveat(gate, "%s is incomplete, so only a part of the %s was compared.",
-				   runs[first].name, side_name((int)runs[first].side));
+			add_caveat(gate, runs[first].name,
+				   "is incomplete, so only a part of the %s was compared.",
+				   side_name((int)runs[first].side));
 		if (lost && lost >= (kept + lost) * HEAVY_LOSS)
-			add_caveat(
-				gate,
-				"%s lost %.0f%% of its samples, which may hide or fake a change.",
-				runs[first].name, 100 * lost / (kept + lost));
+			add_caveat(gate, runs[first].name,
+				   "lost %.0f%% of its samples, which may hide or fake a change.",
+				   100 * lost / (kept + lost));
 	}
 }
 
@@ -100,6 +98,30 @@ static void count_outcome(struct gate *gate, const struct judged_row *row)
 	gate->improvements += row->outcome == IMPROVED;
 }
 
+static void note_unjudged_total(struct gate *gate, const struct judged_event *event)
+{
+	if (event->total.change.change >= gate->options->threshold)
+		add_caveat(gate, event->name,
+			   "rose by %.1f%% in total, which it takes %d runs a side to judge.",
+			   100 * event->total.change.change, LEAST_RUNS_FOR_TOTAL);
+	if (event->is_machine_guessed)
+		add_caveat(gate, event->name,
+			   "has too few busy functions to tell slower code from a slower machine.");
+}
+
+static void note_blindness(struct gate *gate, const struct judged_event *event)
+{
+	size_t blind = 0;
+
+	vector_each(row, &event->rows)
+		blind += row->change.detectable > 1;
+	if (blind * 2 > event->rows.count)
+		add_caveat(
+			gate, event->name,
+			"is so noisy that %zu of its %zu rows could double unnoticed; give more runs, or longer ones.",
+			blind, event->rows.count);
+}
+
 static struct error *judge_event(struct gate *gate, const struct evidence *evidence)
 {
 	struct error *error = gate_check(evidence);
@@ -117,11 +139,10 @@ static struct error *judge_event(struct gate *gate, const struct evidence *evide
 		count_outcome(gate, row);
 	vector_each(budget, &event.budgets)
 		gate->exceeded_budgets += budget->is_exceeded;
-	if (event.is_machine_guessed && !event.total.change.is_tested)
-		add_caveat(
-			gate,
-			"%s has too few busy functions to tell slower code from a slower machine; give %d runs a side.",
-			event.name, LEAST_RUNS_FOR_TOTAL);
+	note_blindness(gate, &event);
+	if (gate->runs[BASE].count < LEAST_RUNS_FOR_TOTAL ||
+	    gate->runs[CANDIDATE].count < LEAST_RUNS_FOR_TOTAL)
+		note_unjudged_total(gate, &event);
 	return NULL;
 }
 
@@ -140,8 +161,7 @@ static struct error *hear_event(struct gate *gate, struct hearing *hearing,
 	vector_each(budget, &gate->options->budgets)
 		note_match(hearing, &evidence, budget->glob);
 	if (!is_last_hope && gate_event_is_rare(&evidence)) {
-		add_caveat(gate, "%s is not judged: it has next to no samples on either side.",
-			   name);
+		add_caveat(gate, name, "is not judged: it has next to no samples on either side.");
 		return NULL;
 	}
 	return error_wrap(judge_event(gate, &evidence), "cannot compare %s", name);

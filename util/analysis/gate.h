@@ -75,13 +75,18 @@ struct judged_event {
 	bool is_machine_guessed;
 };
 
+/** A sentence that belongs with the verdict. Only its subject comes from the input. */
+struct caveat {
+	const char *subject, *predicate;
+};
+
 struct gate {
 	const struct gate_options *options;
 	struct string_vector keys;
 	bool has_children;
 	struct string_vector runs[2];  // the file of each
 	VECTOR(struct judged_event) events;
-	struct string_vector caveats;  // sentences that belong with the verdict
+	VECTOR(struct caveat) caveats;
 	size_t regressions, improvements, exceeded_budgets;
 	struct arena arena;
 };

@@ -181,6 +181,7 @@ static struct error *check_resolved_alike(const struct evidence *evidence, enum 
 {
 	const struct profile *profile = evidence->report->profile;
 	size_t runs = evidence->runs->all.count;
+	AUTO(u64_map_fini) struct u64_map namesakes = { 0 };  // a DSO of each name
 	AUTO_FREE struct coverage *table = xcalloc(profile->dsos.count * runs, sizeof(*table));
 	AUTO_FREE uint64_t *totals = xcalloc(runs, sizeof(*totals));
 
@@ -189,8 +190,12 @@ static struct error *check_resolved_alike(const struct evidence *evidence, enum 
 
 		if (run == NO_RUN)
 			continue;
+
+		dso_id dso = profile_frame(profile, entry->leaf)->dso;
+		struct u64_pair named = { (uintptr_t)profile->dsos.items[dso.n].name, dso.n };
+
 		totals[run] += entry->weight.samples;
-		cover(&table[profile_frame(profile, entry->leaf)->dso.n * runs + run], profile,
+		cover(&table[u64_map_upsert(&namesakes, &named)->value * runs + run], profile,
 		      entry, need);
 	}
 	for (size_t dso = 0; dso < profile->dsos.count; dso++) {
@@ -224,15 +229,20 @@ static struct error *check_names(const struct evidence *evidence)
 	return check_resolved(evidence, need) ?: check_resolved_alike(evidence, need);
 }
 
-/** One side may be swamped by new code; if both are mostly their own, they are two programs. */
-static struct error *check_kinship(const struct evidence *evidence)
+/** What each side costs, and how much of that is in rows that the other side has too. */
+struct overlap {
+	double all[2], common[2];
+};
+
+static struct overlap overlap_of(const struct evidence *evidence, bool counts_kernel)
 {
-	double all[2] = { 0 }, common[2] = { 0 };
+	struct overlap overlap = { 0 };
 
 	for (uint32_t row = 0; row < evidence->table->rows.count; row++) {
 		double costs[2] = { 0 };
 
 		for (size_t member = 0; member < evidence->table->event_count; member++) {
+			const struct row_cost *cost = report_cost(evidence->table, row, member);
 			ptrdiff_t run = evidence->runs->of_member.items[member];
 
 			if (run == NO_RUN || evidence->is_ignored[row])
@@ -240,24 +250,35 @@ static struct error *check_kinship(const struct evidence *evidence)
 
 			int side = evidence_side(evidence, run);
 
-			costs[side] +=
-				(double)report_cost(evidence->table, row, member)->self.period /
-				(double)evidence_runs_of(evidence, side);
+			costs[side] += (double)(cost->self.period -
+						(counts_kernel ? 0 : cost->kernel_period)) /
+				       (double)evidence_runs_of(evidence, side);
 		}
 		for (int side = BASE; side <= CANDIDATE; side++) {
-			all[side] += costs[side];
-			common[side] +=
-				costs[side] < costs[!side] * MOST_COMMON_RATIO ? costs[side] : 0;
+			overlap.all[side] += costs[side];
+			if (costs[side] < costs[!side] * MOST_COMMON_RATIO)
+				overlap.common[side] += costs[side];
 		}
 	}
+	return overlap;
+}
 
-	double share = fmax(common[BASE] / all[BASE], common[CANDIDATE] / all[CANDIDATE]);
+/** One side may be swamped by new code; if both are mostly their own, they are two programs. */
+static struct error *check_kinship(const struct evidence *evidence)
+{
+	struct overlap whole = overlap_of(evidence, true), user = overlap_of(evidence, false);
+	// Any two programs share the kernel, so it counts only for one that mostly runs there.
+	bool is_user = user.all[BASE] > whole.all[BASE] / 2 &&
+		       user.all[CANDIDATE] > whole.all[CANDIDATE] / 2;
+	const struct overlap *overlap = is_user ? &user : &whole;
+	double share = fmax(overlap->common[BASE] / overlap->all[BASE],
+			    overlap->common[CANDIDATE] / overlap->all[CANDIDATE]);
 
 	if (share >= LEAST_COMMON_SHARE)
 		return NULL;
 	return error_new(
-		"the sides have next to nothing in common: the rows that both have are at most %.0f%% of either; are they the same program and workload?",
-		100 * fmax(share, 0));
+		"the sides have next to nothing in common: the rows that both have are at most %.0f%% of either's %s; are they the same program and workload?",
+		100 * fmax(share, 0), is_user ? "user code" : "run");
 }
 
 struct error *gate_check(const struct evidence *evidence)

@@ -43,8 +43,7 @@ static void add_functions(struct sheet *sheet, const struct evidence *evidence)
 		if (run == NO_RUN)
 			continue;
 
-		struct u64_pair code = { .key = code_key(profile_frame(evidence->report->profile,
-								       entry->leaf)) };
+		struct u64_pair code = { .key = code_key(evidence->report->profile, entry->leaf) };
 		size_t row = first + u64_map_intern(&functions, &code);
 
 		vector_resize(&sheet->own, (first + functions.count) * runs);

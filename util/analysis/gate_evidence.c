@@ -89,8 +89,8 @@ const struct visits *visitor_visit(struct visitor *visitor, const struct evidenc
 {
 	const struct profile *profile = evidence->report->profile;
 	struct stack_node top = profile_stack(profile, entry->stack);
-	bool stack_has_leaf = code_key(profile_frame(profile, top.frame)) ==
-			      code_key(profile_frame(profile, entry->leaf));
+	bool stack_has_leaf =
+		top.frame.n && code_key(profile, top.frame) == code_key(profile, entry->leaf);
 
 	visitor->visits.count = 0;
 	vector_resize(&visitor->last_of_row, evidence->table->rows.count);

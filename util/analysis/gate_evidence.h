@@ -88,8 +88,13 @@ const struct visits *visitor_visit(struct visitor *visitor, const struct evidenc
 				   const struct entry *entry);
 void visitor_fini(struct visitor *visitor);
 
-/** The same for all frames of one function, and for all the unnamed code of one DSO. */
-static inline uint64_t code_key(const struct frame *frame)
+/** The same for a function in every build, and for all the unnamed code of a DSO. */
+static inline uint64_t code_key(const struct profile *profile, frame_id id)
 {
-	return (uint64_t)frame->dso.n << 32 | frame->function.n;
+	const struct frame *frame = profile_frame(profile, id);
+	const struct function *function = frame_function(profile, frame);
+
+	// The profile has interned both names.
+	return hash_pair((uintptr_t)frame_dso(profile, frame)->name,
+			 function ? (uintptr_t)function->name : 0);
 }

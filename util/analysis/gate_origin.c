@@ -17,6 +17,7 @@ struct tally {
 	struct u64_map positions;
 	VECTOR(struct heap {
 		uint64_t key;
+		uint32_t position;
 		struct site site;
 		double costs[2];
 		double rank;
@@ -39,7 +40,7 @@ static void tally_add(struct tally *tally, const struct origin_query *query, uin
 		      (double)evidence_runs_of(query->evidence, side);
 
 	if (position == tally->heaps.count)
-		vector_push(&tally->heaps, (struct heap){ key, .site = site });
+		vector_push(&tally->heaps, (struct heap){ key, position, .site = site });
 	tally->heaps.items[position].costs[side] += cost;
 	tally->heaps.items[position].rank += side == query->costlier_side ? cost : -cost;
 }
@@ -48,7 +49,7 @@ static int compare_heaps(const void *left, const void *right, UNUSED void *conte
 {
 	const struct heap *a = left, *b = right;
 
-	return COMPARE(b->rank, a->rank) ?: COMPARE(a->key, b->key);
+	return COMPARE(b->rank, a->rank) ?: COMPARE(a->position, b->position);
 }
 
 /** Sorts the heaps, of which there is at least one, and returns the one that changed most. */
@@ -76,7 +77,7 @@ static void find_path(struct origin *origin, const struct origin_query *query, s
 	AUTO_VECTOR struct string_vector callers = { 0 };
 
 	vector_each(visit, query->visits)
-		if (code_key(profile_frame(profile, visit->site.frame)) == start.key)
+		if (code_key(profile, visit->site.frame) == start.key)
 			vector_push(&left, *visit);
 	for (;;) {
 		AUTO(tally_fini) struct tally tally = { 0 };
@@ -86,7 +87,7 @@ static void find_path(struct origin *origin, const struct origin_query *query, s
 			frame_id caller = profile_stack(profile, visit->callers).frame;
 
 			if (caller.n)
-				tally_add(&tally, query, code_key(profile_frame(profile, caller)),
+				tally_add(&tally, query, code_key(profile, caller),
 					  (struct site){ caller, WHOLE_FRAME }, visit->entry);
 		}
 		if (!tally.heaps.count)
@@ -104,7 +105,7 @@ static void find_path(struct origin *origin, const struct origin_query *query, s
 			struct stack_node node = profile_stack(profile, visit->callers);
 
 			visit->callers = node.caller;
-			if (node.frame.n && code_key(profile_frame(profile, node.frame)) == top.key)
+			if (node.frame.n && code_key(profile, node.frame) == top.key)
 				left.items[kept++] = *visit;
 		}
 		left.count = kept;
@@ -164,8 +165,8 @@ void origin_init(struct origin *origin, const struct origin_query *query, struct
 	AUTO(tally_fini) struct tally functions = { 0 };
 
 	vector_each(visit, query->visits)
-		tally_add(&functions, query, code_key(profile_frame(profile, visit->site.frame)),
-			  visit->site, visit->entry);
+		tally_add(&functions, query, code_key(profile, visit->site.frame), visit->site,
+			  visit->entry);
 
 	struct heap top = tally_top(&functions);
 	const char *inlined = site_inlined_name(profile, top.site);
