@@ -100,7 +100,8 @@ static void count_outcome(struct gate *gate, const struct judged_row *row)
 
 static void note_unjudged_total(struct gate *gate, const struct judged_event *event)
 {
-	if (event->total.change.change >= gate->options->threshold)
+	// Once a row has regressed, that is no news.
+	if (!gate->regressions && event->total.change.change >= gate->options->threshold)
 		add_caveat(gate, event->name,
 			   "rose by %.1f%% in total, which it takes %d runs a side to judge.",
 			   100 * event->total.change.change, LEAST_RUNS_FOR_TOTAL);
