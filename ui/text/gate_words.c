@@ -194,7 +194,7 @@ static void say_lines(const struct voice *voice, const struct judged_row *row)
 	bool grew = row->outcome == REGRESSED;
 
 	if (row->origin.have_lines_moved)
-		text_printf(voice->text, "the lines differ between the builds; the %s's heaviest: ",
+		text_printf(voice->text, "lines seem to have moved; the %s's heaviest: ",
 			    side_name(grew ? CANDIDATE : BASE));
 	else
 		text_printf(voice->text, "lines that %s most: ", grew ? "grew" : "shrank");

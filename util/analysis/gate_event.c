@@ -17,41 +17,49 @@ enum {
  * a filter or a coarse key could leave a single one, whose growth would be scaled away.
  */
 struct sheet {
-	struct u64_vector own, judged;
-	VECTOR(bool) is_ignored;
-	VECTOR(struct weight) totals;	      // of each run, which shares are taken of
-	VECTOR(struct weight) judged_totals;  // without what is filtered out or ignored
+	size_t rows;
+	uint64_t *own, *judged;
+	bool *is_ignored;
+	struct weight *totals;	       // of each run, which shares are taken of
+	struct weight *judged_totals;  // without what is filtered out or ignored
 };
 
 static void sheet_fini(struct sheet *sheet)
 {
-	vector_fini(&sheet->own);
-	vector_fini(&sheet->judged);
-	vector_fini(&sheet->is_ignored);
-	vector_fini(&sheet->totals);
-	vector_fini(&sheet->judged_totals);
+	free(sheet->own);
+	free(sheet->judged);
+	free(sheet->is_ignored);
+	free(sheet->totals);
+	free(sheet->judged_totals);
 }
 
+/** Sizes the sheet, and fills in the functions. */
 static void add_functions(struct sheet *sheet, const struct evidence *evidence)
 {
+	const struct profile *profile = evidence->report->profile;
 	size_t runs = evidence->runs->all.count, first = evidence->table->rows.count;
 	AUTO(u64_map_fini) struct u64_map functions = { 0 };
+	AUTO_FREE size_t *row_of_frame = xcalloc(profile->frames.count, sizeof(*row_of_frame));
 
+	vector_each(entry, &evidence->whole->entries)
+		if (evidence_run(evidence, entry) != NO_RUN)
+			row_of_frame[entry->leaf.n] =
+				first +
+				u64_map_intern(&functions,
+					       &(struct u64_pair){
+						       .key = code_key(profile, entry->leaf) });
+	sheet->rows = first + functions.count;
+	sheet->own = xcalloc(sheet->rows * runs, sizeof(*sheet->own));
+	sheet->judged = xcalloc(sheet->rows * runs, sizeof(*sheet->judged));
+	sheet->is_ignored = xcalloc(sheet->rows, sizeof(*sheet->is_ignored));
+	memcpy(sheet->is_ignored, evidence->is_ignored, first * sizeof(*sheet->is_ignored));
 	vector_each(entry, &evidence->whole->entries) {
 		ptrdiff_t run = evidence_run(evidence, entry);
 
-		if (run == NO_RUN)
-			continue;
-
-		struct u64_pair code = { .key = code_key(evidence->report->profile, entry->leaf) };
-		size_t row = first + u64_map_intern(&functions, &code);
-
-		vector_resize(&sheet->own, (first + functions.count) * runs);
-		sheet->own.items[row * runs + run] += entry->weight.period;
+		if (run != NO_RUN)
+			sheet->own[row_of_frame[entry->leaf.n] * runs + run] +=
+				entry->weight.period;
 	}
-	vector_resize(&sheet->judged, sheet->own.count);
-	vector_extend(&sheet->is_ignored, evidence->is_ignored, first);
-	vector_resize(&sheet->is_ignored, first + functions.count);
 }
 
 static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
@@ -59,13 +67,16 @@ static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
 	size_t runs = evidence->runs->all.count;
 	AUTO(visitor_fini) struct visitor visitor = { 0 };
 
-	*sheet = (struct sheet){ 0 };
+	*sheet = (struct sheet){ .totals = xcalloc(runs, sizeof(*sheet->totals)),
+				 .judged_totals = xcalloc(runs, sizeof(*sheet->judged_totals)) };
 	add_functions(sheet, evidence);
-	for (size_t member = 0; member < evidence->table->event_count; member++)
-		if (evidence->runs->of_member.items[member] != NO_RUN)
-			vector_push(&sheet->totals,
-				    report_total(evidence->report, evidence->table, member));
-	vector_resize(&sheet->judged_totals, runs);
+	for (size_t member = 0; member < evidence->table->event_count; member++) {
+		ptrdiff_t run = evidence->runs->of_member.items[member];
+
+		if (run != NO_RUN)
+			sheet->totals[run] =
+				report_total(evidence->report, evidence->table, member);
+	}
 	vector_each(entry, &evidence->report->selection->entries) {
 		ptrdiff_t run = evidence_run(evidence, entry);
 
@@ -75,9 +86,9 @@ static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
 
 		const struct visits *visits = visitor_visit(&visitor, evidence, entry);
 
-		weight_add(&sheet->judged_totals.items[run], entry->weight);
+		weight_add(&sheet->judged_totals[run], entry->weight);
 		vector_each(visit, visits)
-			sheet->judged.items[visit->row * runs + run] += entry->weight.period;
+			sheet->judged[visit->row * runs + run] += entry->weight.period;
 	}
 }
 
@@ -85,13 +96,13 @@ static void test_sheet(struct significance *result, const struct sheet *sheet,
 		       const struct evidence *evidence, const struct weight *totals)
 {
 	significance_init(result, &(struct measurements){
-					  .rows = sheet->is_ignored.count,
+					  .rows = sheet->rows,
 					  .runs = evidence->runs->all.count,
 					  .base_runs = evidence->runs->base_count,
 					  .totals = totals,
-					  .own = sheet->own.items,
-					  .judged = sheet->judged.items,
-					  .is_ignored = sheet->is_ignored.items,
+					  .own = sheet->own,
+					  .judged = sheet->judged,
+					  .is_ignored = sheet->is_ignored,
 					  .min_share = evidence->options->min_share,
 				  });
 }
@@ -107,11 +118,11 @@ static enum outcome outcome_of(const struct change *change, const struct gate_op
 static struct judged_row judge_total(const struct sheet *sheet, const struct evidence *evidence,
 				     struct change change)
 {
-	if (memcmp(sheet->totals.items, sheet->judged_totals.items,
-		   sheet->totals.count * sizeof(struct weight)) != 0) {
+	if (memcmp(sheet->totals, sheet->judged_totals,
+		   evidence->runs->all.count * sizeof(struct weight)) != 0) {
 		AUTO(significance_fini) struct significance narrowed;
 
-		test_sheet(&narrowed, sheet, evidence, sheet->judged_totals.items);
+		test_sheet(&narrowed, sheet, evidence, sheet->judged_totals);
 		change = narrowed.total;
 	}
 	vector_each(glob, &evidence->options->ignored)
@@ -145,8 +156,8 @@ static struct judged_row judge_row(const struct sheet *sheet, const struct evide
 	for (size_t run = 0; run < runs; run++) {
 		int side = evidence_side(evidence, run);
 
-		row.shares[side] += (double)sheet->judged.items[number * runs + run] /
-				    fmax((double)sheet->totals.items[run].period, 1) /
+		row.shares[side] += (double)sheet->judged[number * runs + run] /
+				    fmax((double)sheet->totals[run].period, 1) /
 				    (double)evidence_runs_of(evidence, side);
 	}
 	return row;
@@ -257,7 +268,7 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 	struct weight totals[2] = { 0 };
 
 	sheet_init(&sheet, evidence);
-	test_sheet(&tests, &sheet, evidence, sheet.totals.items);
+	test_sheet(&tests, &sheet, evidence, sheet.totals);
 	*event = (struct judged_event){
 		.name = source->name,
 		.unit = source->unit,
@@ -265,11 +276,11 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 		.machine_ratio = tests.machine_ratio,
 		.is_machine_guessed = tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
 	};
-	for (size_t run = 0; run < sheet.totals.count; run++) {
+	for (size_t run = 0; run < evidence->runs->all.count; run++) {
 		int side = evidence_side(evidence, run);
 
-		weight_add(&totals[side], sheet.totals.items[run]);
-		event->samples[side] += sheet.judged_totals.items[run].samples;
+		weight_add(&totals[side], sheet.totals[run]);
+		event->samples[side] += sheet.judged_totals[run].samples;
 	}
 	judge_rows(event, &sheet, evidence, &tests, arena);
 	vector_each(budget, &evidence->options->budgets)

@@ -75,10 +75,13 @@ static void visit_stack(struct visitor *visitor, const struct evidence *evidence
 		for (uint32_t site = first_site[node.frame.n]; site < first_site[node.frame.n + 1];
 		     site++) {
 			wanted.frame_part = keys->frame_part.items[keys->key_of_site.items[site]];
-			visit_once(visitor,
-				   (struct visit){ entry,
-						   row_table_find(rows, &wanted) - rows->items,
-						   keys->sites.all.items[site], node.caller });
+
+			const struct row *row = row_table_find(rows, &wanted);
+
+			if (row)
+				visit_once(visitor, (struct visit){ entry, row - rows->items,
+								    keys->sites.all.items[site],
+								    node.caller });
 		}
 		node = profile_stack(profile, node.caller);
 	}

@@ -52,11 +52,12 @@ static int compare_heaps(const void *left, const void *right, UNUSED void *conte
 	return COMPARE(b->rank, a->rank) ?: COMPARE(a->position, b->position);
 }
 
-/** Sorts the heaps, of which there is at least one, and returns the one that changed most. */
+/** The heap that changed most; an empty one if there is none. */
 static struct heap tally_top(struct tally *tally)
 {
 	vector_sort(&tally->heaps, compare_heaps, NULL);
-	return tally->heaps.items[0];
+	return tally->heaps.count ? tally->heaps.items[0]
+				  : (struct heap){ .site.level = WHOLE_FRAME };
 }
 
 static const char *function_name(const struct profile *profile, frame_id frame)
