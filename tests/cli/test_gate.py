@@ -19,7 +19,8 @@ class GateTest(SceneTest):
     def fill(self, data, samples, scale=1, event=0):
         for stack, number in samples.items():
             ip, *callers = map(self.address, reversed(stack.split(";")))
-            data.sample(PID, ip, callers=callers, period=MS, count=round(number * scale), event=event)
+            data.sample(PID, ip, callers=callers, period=MS, count=round(number * scale),
+                        event=event)
         return data
 
     def store(self, data, **options):
@@ -41,7 +42,8 @@ class GateTest(SceneTest):
         return "gate", "--base", *base, "--candidate", *candidate
 
     def gate(self, base, candidate, *options, status):
-        done = self.perfsift(*self.sides(base, candidate), "--format", "json", *options, status=status)
+        done = self.perfsift(*self.sides(base, candidate), "--format", "json", *options,
+                             status=status)
         verdict = json.loads(done.stdout)
         self.assertEqual(verdict["verdict"], "fail" if status else "pass")
         return verdict
@@ -70,7 +72,8 @@ class Verdicts(GateTest):
 
     def test_improvements_mirror_regressions_and_pass(self):
         verdict = self.assert_regressed([], self.run_of(SLOW_PARSE), self.run_of(USUAL))
-        self.assertEqual([(row["symbol"], row["path"]["functions"]) for row in verdict["improvements"]],
+        self.assertEqual([(row["symbol"], row["path"]["functions"])
+                          for row in verdict["improvements"]],
                          [("parse", ["main", "parse"])])
 
     def test_growth_must_be_significant_and_over_both_limits(self):
@@ -86,7 +89,8 @@ class Verdicts(GateTest):
             verdict = self.assert_regressed(["inflate"], self.run_of(USUAL),
                                             self.run_of({**USUAL, "main;inflate": samples}))
             row, = verdict["regressions"]
-            self.assertEqual((row["new"], row["change_percent"], row["dso"]), (True, None, "libz.so"))
+            self.assertEqual((row["new"], row["change_percent"], row["dso"]),
+                             (True, None, "libz.so"))
 
     def test_the_total_fails_only_with_three_runs_a_side(self):
         base, candidate = self.runs_of(USUAL), self.runs_of(USUAL, 1.3)
@@ -108,7 +112,8 @@ class Verdicts(GateTest):
     def test_a_filter_or_a_coarse_key_does_not_scale_growth_away(self):
         base = self.run_of(USUAL)
         self.assert_regressed(["parse"], base, self.run_of(SLOW_PARSE), "-S", "parse")
-        verdict = self.assert_regressed(["parse"], base, self.run_of({**USUAL, "main;parse": 14000}),
+        verdict = self.assert_regressed(["parse"], base,
+                                        self.run_of({**USUAL, "main;parse": 14000}),
                                         "-s", "comm")
         self.assertEqual([(row["keys"], row["dso"]) for row in verdict["regressions"]],
                          [({"comm": "app"}, "app")])
@@ -135,7 +140,8 @@ class Verdicts(GateTest):
         sides = self.run_of(USUAL), self.run_of(USUAL)
         verdict = self.gate(*sides, "--budget", "e*=50", "--budget", "e*=54.5%", "--budget", "x=0",
                             status=1)
-        self.assertEqual([(one["exceeded"], one["after_share_percent"]) for one in verdict["budgets"]],
+        self.assertEqual([(one["exceeded"], one["after_share_percent"])
+                          for one in verdict["budgets"]],
                          [(True, 55), (False, 55), (False, 0)])
         self.assertEqual(verdict["warnings"], ["--budget: 'x' matches no row"])
         nested = self.gate(*sides, "--children", "--budget", "[dm]*=100", status=0)
@@ -143,7 +149,8 @@ class Verdicts(GateTest):
 
     def test_each_event_is_judged_and_a_rare_one_is_said_not_to_be(self):
         def run(misses):
-            data = self.recording(*(Event(name, CHAINS + " id") for name in ("rare", "cycles", "misses")))
+            data = self.recording(*(Event(name, CHAINS + " id")
+                                    for name in ("rare", "cycles", "misses")))
             for event, samples in enumerate([{"main": 5}, USUAL, misses]):
                 self.fill(data, samples, event=event)
             return self.store(data)
@@ -168,7 +175,8 @@ class Verdicts(GateTest):
         sides = self.sides(self.run_of(USUAL), self.run_of(SLOW_PARSE))
         self.perfsift(*sides, "-o", "verdict", status=1)
         self.assertRegex((self.folder / "verdict").read_text(),
-                         r"^FAIL: 1 regression\n(.*\n)+ +REGRESSED +parse \(app\)\n +4 s → 6 s, \+50\.0%")
+                         r"^FAIL: 1 regression\n(.*\n)+"
+                         r" +REGRESSED +parse \(app\)\n +4 s → 6 s, \+50\.0%")
         self.perfsift(*sides, "--ignore", "typo", "--strict", status=2)
         self.perfsift(*sides, "-o", sides[2], status=2)
 
@@ -176,15 +184,19 @@ class Verdicts(GateTest):
 class Refusals(GateTest):
     def test_different_events(self):
         base = self.run_of(USUAL, name="cycles")
-        self.assert_no_verdict(base, self.run_of(USUAL, name="instructions"), naming="no event in common")
-        self.assert_no_verdict(base, self.run_of(USUAL, name="cycles:u"), naming="count different code")
+        self.assert_no_verdict(base, self.run_of(USUAL, name="instructions"),
+                               naming="no event in common")
+        self.assert_no_verdict(base, self.run_of(USUAL, name="cycles:u"),
+                               naming="count different code")
         self.assert_regressed([], base, self.run_of(USUAL, name="cycles:ppp"))
 
     def test_next_to_no_samples(self):
         base = self.run_of(USUAL)
-        self.assert_no_verdict(base, self.run_of(USUAL, 0.003), naming="the candidate has 60 samples")
+        self.assert_no_verdict(base, self.run_of(USUAL, 0.003),
+                               naming="the candidate has 60 samples")
         self.assert_no_verdict(base, [self.run_of(USUAL), self.run_of({})], naming="has 0 samples")
-        for options, naming in ((("-c", "other"), "filters leave no"), (("--ignore", "*"), "not ignored"),
+        for options, naming in ((("-c", "other"), "filters leave no"),
+                                (("--ignore", "*"), "not ignored"),
                                 (("--min-share", "90"), "none is judged")):
             self.assert_no_verdict(base, self.run_of(USUAL), *options, naming=naming)
 
@@ -201,7 +213,8 @@ class Refusals(GateTest):
     def test_names_on_one_side_only(self):
         sides = self.run_of(USUAL), self.without_names(self.lib)
         for options in (), ("-U",), ("--exact-names",):
-            self.assert_no_verdict(*sides, *options, naming="libz.so has function names in .* but not in")
+            self.assert_no_verdict(*sides, *options,
+                                   naming="libz.so has function names in .* but not in")
         self.assert_regressed([], *sides, "--ignore", "libz.so")
 
     def test_programs_with_nothing_in_common(self):
@@ -258,7 +271,8 @@ class HostileNames(GateTest):
             data = self.start(Recording(Event(self.NAME, CHAINS)), name=self.NAME)
             return self.store(self.fill(data, samples))
 
-        return self.perfsift(*self.sides(run(USUAL), run(SLOW_PARSE)), "-s", "comm,symbol", "--format",
+        return self.perfsift(*self.sides(run(USUAL), run(SLOW_PARSE)), "-s", "comm,symbol",
+                             "--format",
                              format, "--budget", f"{self.NAME}=50", "--ignore", self.NAME + "\n# x",
                              status=1).stdout
 
