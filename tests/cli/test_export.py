@@ -8,7 +8,7 @@ import subprocess
 
 from support.harness import PERFSIFT, parse_rows
 from support.perfwriter import SECOND, Branch, Event
-from support.scene import CHAINS, PID, SceneTest
+from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
 
 STACKS = {"main;parse;leaf": 30, "main;inflate": 10}
 HOSTILE = b'=1+1,"a";<script>\x1b[2J\n\xff'
@@ -196,6 +196,16 @@ class SeveralInputs(ExportTest):
         mixed = self.report(flat, "-i", self.stacks(STACKS), "-g", "none", "-s", "sym")
         self.assertIn(("40.00%", "0.00%", "[.] main"), parse_rows(mixed))
         self.assertEqual(self.rows(flat, "-i", flat, "-s", "sym"), [("100.00%", "[.] leaf")])
+
+    def test_a_kernel_function_is_one_row_across_boots(self):
+        kallsyms = self.kallsyms((KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 64, "T schedule"),
+                                 (KERNEL_TEXT + 99, "T _etext"))
+        for name, text in ("a", KERNEL_TEXT), ("b", KERNEL_TEXT + 0x200000):
+            data = self.recording()
+            data.kernel_map(text, 99)
+            data.sample(PID, text + 70, period=2)
+            self.write(name, data)
+        self.assertEqual(self.periods("a", "sym", "-i", "b", *kallsyms), {"[k] schedule": 4})
 
     def test_commands_of_one_recording_refuse_two(self):
         data = self.write("perf.data", self.stacks(STACKS))

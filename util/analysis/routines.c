@@ -38,7 +38,7 @@ void routines_init(struct routines *routines, const struct profile *profile,
 					?: function ? function->name
 						    : unnamed_code(routines, dso),
 			.dso = dso->name,
-			.start = function && !inlined ? function->start : 0,
+			.identity = function && !inlined ? function_identity(profile, function) : 0,
 			.is_inlined = inlined,
 			.is_named = function,
 			.kind = kind_of(frame, dso),

@@ -14,9 +14,9 @@ enum routine_kind {
 };
 
 struct routine {
-	const char *name;  // for unnamed code, the DSO's name in brackets
-	const char *dso;   // its short name
-	uint64_t start;	   // of a real function, to keep two static ones of one name apart; else 0
+	const char *name;   // for unnamed code, the DSO's name in brackets
+	const char *dso;    // its short name
+	uint64_t identity;  // of a real function, to keep two static ones of one name apart; else 0
 	bool is_inlined, is_named;
 
 	// These follow from the first site that is in it.
@@ -28,12 +28,12 @@ struct routine {
 static inline uint64_t routine_hash(const struct routine *routine)
 {
 	return hash_pair(hash_pair((uintptr_t)routine->name, (uintptr_t)routine->dso),
-			 routine->start);
+			 routine->identity);
 }
 
 static inline bool routine_equal(const struct routine *a, const struct routine *b)
 {
-	return a->name == b->name && a->dso == b->dso && a->start == b->start &&
+	return a->name == b->name && a->dso == b->dso && a->identity == b->identity &&
 	       a->is_inlined == b->is_inlined;
 }
 

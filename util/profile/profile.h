@@ -128,6 +128,16 @@ static inline const struct function *frame_function(const struct profile *profil
 	return frame->function.n ? &profile->functions.items[frame->function.n] : NULL;
 }
 
+/** What tells a function from others of its name in its DSO. A kernel's starts move with each boot.
+ */
+static inline uint64_t function_identity(const struct profile *profile,
+					 const struct function *function)
+{
+	bool moves = function->start && profile->dsos.items[function->dso.n].kind == DSO_KERNEL;
+
+	return moves ? function->size : function->start;
+}
+
 /** @level is below the frame's line count; 0 is the innermost. */
 static inline const struct source_line *frame_line(const struct profile *profile,
 						   const struct frame *frame, size_t level)

@@ -20,7 +20,7 @@ struct timed {
 
 struct worker {
 	VECTOR(struct chunk_reader *)
-		readers;  // one for each chunk, since records borrow from them
+	readers;  // one for each chunk, since records borrow from them
 	VECTOR(union record) records;
 	VECTOR(struct timed) order;
 	struct batch batch;
