@@ -73,7 +73,7 @@ class Guide(TestCase):
     def test_with_synthetic_recordings_and_that_the_schema_is_complete(self):
         self.follow(self.pretend_to_record)
         members = set()
-        json.loads(self.shell(commands("perfsift gate")[0] + " --budget 'p*=9' --format json").stdout,
-                   object_hook=members.update)
+        done = self.shell(commands("perfsift gate")[0] + " --budget 'p*=9' --format json")
+        json.loads(done.stdout, object_hook=members.update)
         self.assertIn("regressions", members)
         self.assertEqual([member for member in members if f"`{member}`" not in GUIDE], [])
