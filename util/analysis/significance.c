@@ -6,7 +6,7 @@
 
 // The chances that an unchanged program is said to have grown: in any row, and in its total.
 #define ROW_ALARM_RATE 0.004
-#define TOTAL_ALARM_RATE 0.001
+#define TOTAL_ALARM_RATE 0.002
 #define POWER_DEVIATIONS 0.84  // four times in five
 
 // What a row is taken to vary by between runs at the least, beyond sampling. One run a side cannot
