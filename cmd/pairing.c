@@ -1,0 +1,50 @@
+#include "cmd/pairing.h"
+
+#include "util/replay/sample_pass.h"
+
+const struct cli_option pair_option_group[] = {
+	{ "start", 0, CLI_STRING, offsetof(struct pair_options, start), "EVENT",
+	  "the event that begins a call (default: system calls and probes)" },
+	{ "end", 0, CLI_STRING, offsetof(struct pair_options, end), "EVENT",
+	  "the event that ends it" },
+	{ "key", 0, CLI_STRING, offsetof(struct pair_options, key), "FIELDS",
+	  "pair them by these fields, and not by thread" },
+	{ 0 },
+};
+
+#define AT(member) offsetof(struct call_filter_options, member)
+
+const struct cli_option call_filter_option_group[] = {
+	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), "LIST",
+	  "count only these commands; file://PATH reads a list" },
+	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), "LIST", "count only these processes" },
+	{ "tid", 0, CLI_STRING, AT(lists[FILTER_TID]), "LIST", "count only these threads" },
+	{ "time", 0, CLI_STRING, AT(times), "RANGES",
+	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },
+	{ 0 },
+};
+
+struct error *pairing_input_open(struct pairing_input *opened, struct invocation *invocation,
+				 const struct input_options *input, const struct pair_options *pair,
+				 const struct call_filter_options *filter)
+{
+	opened->options = (struct pairing_options){ pair->start,     pair->end,	      pair->key,
+						    &opened->filter, &opened->window, false };
+	if (!pair->start != !pair->end || (pair->key && !pair->start))
+		return error_new("--start and --end go together, and --key needs both");
+
+	struct error *error = filter_parse(&opened->filter, filter->lists)
+				      ?: input_open(invocation, input, false, &opened->replay);
+
+	return error
+		       ?: sample_pass_window(&opened->replay,
+					     &(struct request){ .times = filter->times },
+					     &opened->window);
+}
+
+void pairing_input_fini(struct pairing_input *opened)
+{
+	replay_fini(&opened->replay);
+	filter_fini(&opened->filter);
+	window_fini(&opened->window);
+}
