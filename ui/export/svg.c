@@ -78,7 +78,9 @@ void svg_begin(struct text *svg, const struct svg_page *page)
 
 void svg_end(struct text *svg, const char *script)
 {
-	text_printf(svg, "<script><![CDATA[\n%s]]></script>\n</svg>\n", script);
+	if (script)
+		text_printf(svg, "<script><![CDATA[\n%s]]></script>\n", script);
+	text_add(svg, "</svg>\n");
 }
 
 double svg_add_swatch(struct text *svg, double x, double y, uint32_t colour, const char *meaning)

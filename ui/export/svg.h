@@ -21,7 +21,7 @@ struct svg_page {
 /** Opens the document, and draws its background and its heading. */
 void svg_begin(struct text *svg, const struct svg_page *page);
 
-/** Closes the document. @script must not hold "]]>". */
+/** Closes the document. @script may be NULL, and must not hold "]]>". */
 void svg_end(struct text *svg, const char *script);
 
 /** Adds any bytes, as text_add_visible() shows them, as the text of an element or an attribute. */
