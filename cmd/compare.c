@@ -23,6 +23,7 @@ struct error *compare_load(struct invocation *invocation, const struct input_opt
 	struct error *error = NULL;
 
 	*comparison = (struct comparison){ 0 };
+	request_event(request, options->event);
 	request->symbols = true;
 	request->lines |= !options->matching.is_exact;
 	if (options->splits_runs)

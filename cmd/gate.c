@@ -182,6 +182,7 @@ struct error *gate_command(struct invocation *invocation)
 	const struct cli_group groups[] = { { option_group, &options },
 					    // All but -i, the first.
 					    { recording_option_group + 1, &options.input },
+					    { off_cpu_option_group, &options.view },
 					    { view_option_group, &options.view },
 					    { symbol_option_group, &options.input },
 					    { 0 } };

@@ -102,6 +102,7 @@ struct error *load_subject(struct invocation *invocation, const struct load_opti
 	profile_init(&subject->profile);
 	if (error)
 		return error;
+	request_event(request, options->event);
 	request->stacks = request->symbols = true;
 	request->lines |= view.sites.inlines;
 	error = options->base.count ? read_with_baseline(invocation, options, request, subject)

@@ -20,11 +20,12 @@ extern const struct cli_option load_option_group[];
 extern const struct cli_option base_option_group[];
 
 /** The groups of a command whose own are the arguments after @load, its struct load_options. */
-#define LOAD_OPTION_GROUPS(load, ...)                                                        \
-	{                                                                                    \
-		{ recording_option_group, &(load)->input }, __VA_ARGS__,                     \
-			{ load_option_group, (load) }, { view_option_group, &(load)->view }, \
-			{ symbol_option_group, &(load)->input }, { 0 },                      \
+#define LOAD_OPTION_GROUPS(load, ...)                                                           \
+	{                                                                                       \
+		{ recording_option_group, &(load)->input }, __VA_ARGS__,                        \
+			{ load_option_group, (load) }, { off_cpu_option_group, &(load)->view }, \
+			{ view_option_group, &(load)->view },                                   \
+			{ symbol_option_group, &(load)->input }, { 0 },                         \
 	}
 
 void load_options_fini(struct load_options *options);

@@ -102,7 +102,11 @@ static struct error *make_plan(struct report_plan *plan, const struct options *o
 		rows.group = rows.group ?: CLI_OFF;
 	}
 	report_plan_fini(plan);
-	return report_plan_init(plan, &rows, &options->load.view, traits);
+
+	struct error *error = report_plan_init(plan, &rows, &options->load.view, traits);
+
+	request_event(&plan->request, options->load.event);
+	return error;
 }
 
 static struct error *write_report(struct invocation *invocation, const struct options *options,

@@ -114,6 +114,10 @@ struct error *report_plan_init(struct report_plan *plan, const struct row_option
 		.percent_limit = rows->percent_limit,
 	};
 
+	// The recorded events are only what off-CPU time is made from.
+	if (view->off_cpu)
+		traits.keys.is_all_tracepoints = traits.prefers_branches = false;
+
 	struct error *error = plan_rows(plan, rows, traits) ?: plan_graph(plan, rows, traits);
 
 	if (error)

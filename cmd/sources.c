@@ -67,6 +67,8 @@ static struct error *read_source(struct sources *sources, const struct request *
 
 	if (sources->stored.head)
 		return stored_pass_run(&sources->stored, request, diagnostics, profile);
+	if (request->off_cpu)
+		return sample_pass_run(&sources->replay, request, profile);
 	if (request->is_for_storage && !request->by_branch &&
 	    traits_of(&sources->replay).prefers_branches)
 		diagnostics_warn(

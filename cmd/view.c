@@ -35,6 +35,12 @@ const struct cli_option view_option_group[] = {
 	{ 0 },
 };
 
+const struct cli_option off_cpu_option_group[] = {
+	{ "off-cpu", 0, CLI_FLAG, AT(off_cpu), NULL,
+	  "show the time that threads slept or waited for a CPU" },
+	{ 0 },
+};
+
 static struct error *compile_parent(struct view *view, const char *pattern)
 {
 	int failure = regcomp(&view->parent, pattern, REG_EXTENDED | REG_NOSUB);
@@ -74,6 +80,9 @@ struct error *view_init(struct view *view, const struct view_options *options, b
 	selection_request(&view->selection, request);
 	request->times = options->times;
 	request->cpus = options->cpus;
+	request->off_cpu = options->off_cpu;
+	if (request->off_cpu && request->is_for_storage)
+		request_label(request, STATE_LABEL);
 	return error;
 }
 

@@ -9,6 +9,7 @@
 struct view_options {
 	const char *lists[FILTER_KINDS];
 	const char *times, *cpus;
+	bool off_cpu;
 	const char *percentage;
 	bool hide_unresolved;
 	const char *parent;
@@ -20,6 +21,8 @@ struct view_options {
 };
 
 extern const struct cli_option view_option_group[];
+/** For the commands that work on a profile. It fills a struct view_options too. */
+extern const struct cli_option off_cpu_option_group[];
 
 /** The options in the form that the analysis takes. It points into itself, so it must not move. */
 struct view {

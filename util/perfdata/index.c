@@ -129,7 +129,7 @@ static void complete_layouts(struct recording *recording)
 		event->layout.has_branch_counters =
 			events[event->leader].layout.has_branch_counters;
 		event->layout.sample_is_in_raw = event->attr.sample_type & PERF_SAMPLE_RAW &&
-						 !strcmp(event->name, "offcpu-time");
+						 !strcmp(event->name, OFF_CPU_BPF_EVENT);
 	}
 }
 

@@ -7,9 +7,6 @@ enum {
 	MISC_FILTERED_BY_BPF = 1 << 15,
 };
 
-/** Totals of off-CPU time are given made-up times from here up. */
-#define OFF_CPU_TOTALS_NS UINT64_C(0xffffffff00000000)
-
 /** Where a record lies. */
 struct place {
 	int fd;
@@ -129,11 +126,6 @@ static void take_readings(struct indexer *indexer, struct event *event, struct r
 		take_reading(indexer, readings_take(&readings));
 }
 
-static inline bool is_real_time(uint64_t time_ns)
-{
-	return time_ns && time_ns < OFF_CPU_TOTALS_NS;
-}
-
 /** Samples of one event that follow one another. */
 struct run {
 	uint32_t count, size;
@@ -157,7 +149,7 @@ static struct run measure_run(const uint8_t *bytes, size_t room, struct record_l
 
 		uint64_t time_ns = load_u64(record.bytes + layout.sample.time, false);
 
-		if (!is_real_time(time_ns))
+		if (!time_is_real(time_ns))
 			break;
 		run.first_ns = min_u64(run.first_ns, time_ns);
 		run.last_ns = max_u64(run.last_ns, time_ns);
@@ -214,7 +206,7 @@ static size_t take_samples(struct indexer *indexer, struct raw_record record, st
 
 	add_to_chunk(indexer, place, record.size, time_ns);
 	indexer->chunk.sample_records++;
-	if (is_real_time(time_ns))
+	if (time_is_real(time_ns))
 		note_sample_times(recording, time_ns, time_ns);
 	if (event->attr.sample_type & PERF_SAMPLE_READ && is_whole) {
 		take_readings(indexer, event, record);

@@ -21,6 +21,15 @@ static inline bool moment_before(struct moment a, struct moment b)
 	return a.time_ns < b.time_ns || (a.time_ns == b.time_ns && a.position < b.position);
 }
 
+/** The event of perf record --off-cpu, whose totals are given made-up times from here up. */
+#define OFF_CPU_BPF_EVENT "offcpu-time"
+#define OFF_CPU_TOTALS_NS UINT64_C(0xffffffff00000000)
+
+static inline bool time_is_real(uint64_t time_ns)
+{
+	return time_ns && time_ns < OFF_CPU_TOTALS_NS;
+}
+
 /** An array of u64 that is still in the input's byte order, and perhaps unaligned. */
 struct words {
 	const uint8_t *bytes;

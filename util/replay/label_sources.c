@@ -40,9 +40,17 @@ static void read_cgroup(const struct label_input *input, struct label_value *val
 
 static void read_time(const struct label_input *input, struct label_value *value)
 {
-	uint64_t time_ns = input->sample->head.time_ns;
+	uint64_t time_ns = input->stretch ? input->stretch->start_ns : input->sample->head.time_ns;
 
-	value->number = time_ns - time_ns % max_u64(input->request->time_quantum_ns, 1);
+	value->number = time_ns == LABEL_ABSENT
+				? time_ns
+				: time_ns - time_ns % max_u64(input->request->time_quantum_ns, 1);
+}
+
+static void read_state(const struct label_input *input, struct label_value *value)
+{
+	if (input->stretch)
+		value->text = input->stretch->is_waiting ? "waiting" : "sleeping";
 }
 
 static void read_data_address(const struct label_input *input, struct label_value *value)
@@ -98,6 +106,7 @@ static const struct label_source sources[] = {
 	{ { "tid", LABEL_NUMBER }, read_tid, OF_TASK },
 	{ { "cpu", LABEL_NUMBER }, read_cpu, NEEDS(PERF_SAMPLE_CPU, "--sample-cpu") },
 	{ { "time", LABEL_NUMBER }, read_time, NEEDS(PERF_SAMPLE_TIME, "--timestamp") },
+	{ { STATE_LABEL, LABEL_STRING }, read_state, .is_of_task = false },
 	{ { "cgroup", LABEL_STRING }, read_cgroup, NEEDS(PERF_SAMPLE_CGROUP, "--all-cgroups") },
 	{ { "weight", LABEL_NUMBER }, read_weight, NEEDS_WEIGHT },
 	{ { "ins_lat", LABEL_NUMBER }, read_instruction_latency, NEEDS_WEIGHT },

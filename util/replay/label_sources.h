@@ -5,19 +5,29 @@
 #include "util/replay/locator.h"
 #include "util/replay/request.h"
 
+/** Some of the time that a thread spent off the CPU, all in one state. */
+struct stretch {
+	uint64_t start_ns;  // or LABEL_ABSENT
+	uint64_t ns;
+	bool is_waiting;  // for a CPU, and not asleep
+};
+
+DEFINE_VECTOR(stretches, struct stretch);
+
 struct label_input {
 	const struct sample *sample;
 	const struct branch *branch;  // NULL unless the request is by branch
 	const struct task *task;
 	const struct request *request;
 	struct locator *locator;
+	const struct stretch *stretch;	// NULL unless the request is for off-CPU time
 };
 
 /** The member that counts depends on the label's type. */
 struct label_value {
 	uint64_t number;  // or the address of a LABEL_FRAME
 	uint8_t cpumode;
-	const char *text;
+	const char *text;		 // NULL if it is absent
 	struct task_name_buffer buffer;	 // which the text may point into
 };
 

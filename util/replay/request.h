@@ -6,6 +6,9 @@
 #define CURE_FOR_NO_TIMES \
 	"give a recording made with --timestamp, or a profile exported with --keep time"
 
+#define OFF_CPU_EVENT "offcpu"
+#define STATE_LABEL "state"
+
 struct request {
 	struct string_vector labels;  // by name: see label_sources.c and trace_labels.h
 	bool stacks;
@@ -15,6 +18,7 @@ struct request {
 			   // of
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
+	bool off_cpu;	   // the one event is the time that threads spent off the CPU
 	bool is_for_storage;	   // so a pprof input gives all the labels that it has
 	bool checks_times;	   // the command itself says so if the samples have none
 	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
@@ -34,6 +38,12 @@ static inline void request_label(struct request *request, const char *name)
 {
 	if (!request_has_label(request, name))
 		vector_push(&request->labels, name);
+}
+
+/** An event that the user has named, if @name is not NULL, is shown in place of offcpu. */
+static inline void request_event(struct request *request, const char *name)
+{
+	request->off_cpu &= !name || !strcmp(name, OFF_CPU_EVENT);
 }
 
 /** What a stored profile keeps, where its input has it, without being told to. */

@@ -45,6 +45,8 @@ static void make_batches(struct resolution *resolution)
 		const struct frame *frame = &profile->frames.items[id];
 		size_t *open = &open_batch[frame->dso.n];
 
+		if (frame->function.n)	// a marker, which is no code
+			continue;
 		if (resolution->batches.items[*open].queries.count == limit) {
 			*open = resolution->batches.count;
 			vector_push(&resolution->batches, (struct batch){ .dso = frame->dso });

@@ -6,6 +6,7 @@
 #include "util/perfdata/chunk_reader.h"
 #include "util/profile/merge.h"
 #include "util/replay/name_warnings.h"
+#include "util/replay/off_cpu.h"
 #include "util/replay/resolve.h"
 #include "util/replay/tally.h"
 
@@ -24,6 +25,7 @@ struct worker {
 struct pass {
 	const struct replay *replay;
 	struct window window;
+	const struct off_cpu *off_cpu;	// or NULL
 	struct worker *workers;
 };
 
@@ -38,7 +40,11 @@ static void read_chunks(void *context, unsigned worker_number, size_t task)
 		const struct chunk *chunk = &recording->chunks.items[i];
 
 		diagnostics_advance(pass->replay->diagnostics, 1);
-		if (!chunk->sample_records || !window_touches(&pass->window, chunk))
+		if (pass->off_cpu)
+			worker->error = off_cpu_read_chunk(pass->off_cpu, i, worker->reader,
+							   &worker->tally);
+		if (pass->off_cpu || !chunk->sample_records ||
+		    !window_touches(&pass->window, chunk))
 			continue;
 		worker->error = chunk_reader_load(worker->reader, i);
 		for (const union record *record;
@@ -69,9 +75,6 @@ static const char *period_unit(const struct attr *attr, const struct request *re
 static void add_events(const struct recording *recording, const struct request *request,
 		       struct profile *profile)
 {
-	profile->lost_records = recording->lost_records;
-	profile->is_incomplete = recording->incomplete;
-	profile->counts_branches = request->by_branch;
 	vector_each(event, &recording->events) {
 		struct profile_event copy = {
 			.name = event->name,
@@ -87,6 +90,15 @@ static void add_events(const struct recording *recording, const struct request *
 	}
 }
 
+/** Switch records have the fields of their event, even if that has no samples. */
+static bool has_field(const struct replay *replay, const struct request *request, uint64_t fields)
+{
+	vector_each(event, &replay->recording->events)
+		if (request->off_cpu && event->attr.sample_type & fields)
+			return true;
+	return replay_has_field(replay, fields);
+}
+
 static void warn_of_missing_labels(const struct replay *replay, const struct request *request)
 {
 	if (request->by_weight && !replay_has_field(replay, PERF_SAMPLE_WEIGHT_TYPE))
@@ -94,10 +106,13 @@ static void warn_of_missing_labels(const struct replay *replay, const struct req
 			replay->diagnostics, 1,
 			"%s: the samples have no weight, so each counts as 1; record with 'perf mem record'",
 			replay->recording->path);
+	if (!request->off_cpu && request_has_label(request, STATE_LABEL))
+		diagnostics_warn(replay->diagnostics, 1,
+				 "only off-CPU time has a state; add --off-cpu");
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
 
-		if (source && source->fields && !replay_has_field(replay, source->fields) &&
+		if (source && source->fields && !has_field(replay, request, source->fields) &&
 		    request_needs_label(request, *name))
 			diagnostics_warn(replay->diagnostics, 1,
 					 "%s: the samples have no %s; record with 'perf record %s'",
@@ -142,8 +157,9 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	uint64_t malformed = 0;
 
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
-		worker->reader =
-			chunk_reader_new(replay->recording, RECORD_BIT(PERF_RECORD_SAMPLE));
+		worker->reader = chunk_reader_new(replay->recording,
+						  RECORD_BIT(PERF_RECORD_SAMPLE) |
+							  (pass->off_cpu ? SWITCH_RECORDS : 0));
 		tally_init(&worker->tally, replay, request);
 		merge_init(&worker->merge, profile, &worker->tally.profile);
 		for (uint32_t event = 0; event < profile->events.count; event++)
@@ -168,8 +184,8 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	return error;
 }
 
-struct error *sample_pass_run(const struct replay *replay, const struct request *request,
-			      struct profile *profile)
+static struct error *read_recorded(const struct replay *replay, const struct request *request,
+				   struct profile *profile)
 {
 	struct pass pass = { .replay = replay };
 
@@ -179,8 +195,33 @@ struct error *sample_pass_run(const struct replay *replay, const struct request 
 				      ?: read_samples(&pass, request, profile);
 
 	window_fini(&pass.window);
+	return error;
+}
+
+static struct error *read_off_cpu(const struct replay *replay, const struct request *request,
+				  struct profile *profile)
+{
+	AUTO(off_cpu_fini) struct off_cpu off_cpu;
+	struct error *error = off_cpu_init(&off_cpu, replay, request);
+
 	if (error)
 		return error;
+	profile_add_event(profile, off_cpu_event(&off_cpu, replay));
+	return read_samples(&(struct pass){ .replay = replay, .off_cpu = &off_cpu }, request,
+			    profile);
+}
+
+struct error *sample_pass_run(const struct replay *replay, const struct request *request,
+			      struct profile *profile)
+{
+	struct error *error =
+		(request->off_cpu ? read_off_cpu : read_recorded)(replay, request, profile);
+
+	if (error)
+		return error;
+	profile->lost_records = replay->recording->lost_records;
+	profile->is_incomplete = replay->recording->incomplete;
+	profile->counts_branches = request->by_branch;
 	profile_seal(profile);
 	if (profile->entries.count)
 		warn_of_missing_labels(replay, request);

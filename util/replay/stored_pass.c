@@ -13,6 +13,7 @@ struct pass {
 	struct pprof_frames frames;
 	struct stored_labels labels;
 	struct window window;
+	const struct pprof_event *off_cpu;  // the only one to read; or NULL for all
 	struct interval span_ns;
 	bool has_times, has_cpus, has_weights;
 };
@@ -89,7 +90,9 @@ static struct error *add_sample(void *context, const Pprof__Sample *sample)
 		entry.is_partial = facts.is_partial;
 	}
 	vector_each(event, &pass->file->events) {
-		entry.event = event - pass->file->events.items;
+		if (pass->off_cpu && event != pass->off_cpu)
+			continue;
+		entry.event = pass->off_cpu ? 0 : event - pass->file->events.items;
 		entry.weight = pprof_event_weight(event, sample->values);
 		if (pass->request->by_weight)
 			entry.weight.period = entry.weight.samples *
@@ -130,14 +133,42 @@ static void warn_of_marks(const struct pass *pass, struct diagnostics *diagnosti
 		diagnostics_warn(diagnostics, 1, "%s has no samples", path);
 }
 
+static struct error *add_off_cpu_event(struct pass *pass)
+{
+	vector_each(stored, &pass->file->events)
+		if (!strcmp(stored->event.name, OFF_CPU_EVENT) ||
+		    (!pass->off_cpu && !strcmp(stored->event.name, OFF_CPU_BPF_EVENT)))
+			pass->off_cpu = stored;
+	if (!pass->off_cpu)
+		return error_new(
+			"--off-cpu: %s is a pprof profile without off-CPU time; use the recording, or export it with --off-cpu",
+			pass->file->path);
+	profile_add_event(pass->profile,
+			  (struct profile_event){ .name = OFF_CPU_EVENT,
+						  .unit = "nanoseconds",
+						  .lost_samples = pass->off_cpu->event.lost_samples,
+						  .has_stacks = pass->off_cpu->event.has_stacks });
+	return NULL;
+}
+
+static struct error *add_events(struct pass *pass)
+{
+	if (pass->request->off_cpu)
+		return add_off_cpu_event(pass);
+	vector_each(event, &pass->file->events)
+		profile_add_event(pass->profile, event->event);
+	return NULL;
+}
+
 struct error *stored_pass_run(const struct pprof_file *file, const struct request *request,
 			      struct diagnostics *diagnostics, struct profile *profile)
 {
 	const Pprof__Details *details = file->head->details;
 	struct pass pass = { file, request, profile, .span_ns = { UINT64_MAX, 0 } };
+	struct error *error = add_events(&pass);
 
-	vector_each(event, &file->events)
-		profile_add_event(profile, event->event);
+	if (error)
+		return error;
 	if (details) {
 		profile->lost_records = details->lost_records;
 		profile->is_incomplete = details->is_incomplete;
@@ -152,9 +183,7 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 	pass.frames.with_lines = request->lines;
 	stored_labels_init(&pass.labels, &pass.frames, request);
 	diagnostics_begin_stage(diagnostics, "reading the profile", 0);
-
-	struct error *error = prepare(&pass) ?: pprof_file_each_sample(file, add_sample, &pass);
-
+	error = prepare(&pass) ?: pprof_file_each_sample(file, add_sample, &pass);
 	if (!error)
 		warn_of_marks(&pass, diagnostics);
 	profile_seal(profile);

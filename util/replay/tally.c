@@ -113,6 +113,14 @@ static stack_id add_stack(struct tally *tally)
 	return stack;
 }
 
+static inline void walk_stack(struct tally *tally, const struct task *task,
+			      const struct sample *sample, struct entry *entry)
+{
+	stack_walk_run(&tally->walk, &tally->locator, task, sample);
+	entry->stack = add_stack(tally);
+	entry->is_partial = tally->walk.end.cause != STACK_WHOLE;
+}
+
 static uint64_t read_label(struct tally *tally, const struct label_source *source,
 			   const struct label_input *input)
 {
@@ -126,7 +134,8 @@ static uint64_t read_label(struct tally *tally, const struct label_source *sourc
 		return LABEL_ABSENT;
 	source->read(input, &value);
 	if (source->label.type == LABEL_STRING)
-		return interner_add_string(&tally->profile.strings, value.text);
+		return value.text ? interner_add_string(&tally->profile.strings, value.text)
+				  : LABEL_ABSENT;
 	if (source->label.type == LABEL_FRAME)
 		return add_frame(tally, (struct call){ value.number, value.cpumode, false }).n;
 	return value.number;
@@ -191,7 +200,7 @@ void tally_add(struct tally *tally, const struct sample *sample)
 {
 	const struct request *request = tally->request;
 	const struct task *task = locator_enter(&tally->locator, &sample->head);
-	struct label_input input = { sample, NULL, task, request, &tally->locator };
+	struct label_input input = { sample, NULL, task, request, &tally->locator, NULL };
 	struct entry entry = { .event = sample->head.event, .weight = { 1, sample->period } };
 	struct call leaf = { sample->ip, record_cpumode(&sample->head), false };
 
@@ -207,10 +216,51 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	}
 	entry.leaf = add_frame(tally, leaf);
 	entry.labels = add_labels(tally, &input);
-	if (request->stacks) {
-		stack_walk_run(&tally->walk, &tally->locator, task, sample);
-		entry.stack = add_stack(tally);
-		entry.is_partial = tally->walk.end.cause != STACK_WHOLE;
-	}
+	if (request->stacks)
+		walk_stack(tally, task, sample, &entry);
 	profile_add_entry(&tally->profile, entry);
+}
+
+/** Makes the marker called @name the innermost frame of @entry. */
+static void add_marker(struct tally *tally, frame_id *marker, const char *name, struct entry *entry)
+{
+	struct profile *profile = &tally->profile;
+
+	if (!marker->n) {
+		function_id function =
+			profile_add_function(profile, (struct function){ .name = name });
+
+		*marker = profile_add_frame(
+			profile,
+			(struct frame){ .function = function, .cpumode = PERF_RECORD_MISC_USER });
+	}
+	entry->leaf = *marker;
+	if (tally->request->stacks)
+		entry->stack = profile_add_call(profile, entry->stack, *marker);
+}
+
+void tally_add_stretches(struct tally *tally, const struct sample *sample, bool has_stack,
+			 const struct stretches *stretches)
+{
+	const struct task *task = locator_enter(&tally->locator, &sample->head);
+	struct label_input input = { sample, NULL, task, tally->request, &tally->locator, NULL };
+	struct entry blocked = { 0 };
+
+	if (has_stack)
+		blocked.leaf = add_frame(
+			tally, (struct call){ sample->ip, record_cpumode(&sample->head), false });
+	else
+		add_marker(tally, &tally->no_stack_frame, NO_STACK_NAME, &blocked);
+	if (has_stack && tally->request->stacks)
+		walk_stack(tally, task, sample, &blocked);
+	vector_each(stretch, stretches) {
+		struct entry entry = blocked;
+
+		input.stretch = stretch;
+		entry.labels = add_labels(tally, &input);
+		entry.weight = (struct weight){ 1, stretch->ns };
+		if (stretch->is_waiting)
+			add_marker(tally, &tally->waiting_frame, WAITING_NAME, &entry);
+		profile_add_entry(&tally->profile, entry);
+	}
 }

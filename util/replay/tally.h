@@ -15,6 +15,10 @@ struct cached_frame {
 	frame_id frame;
 };
 
+// The frames that stand in an off-CPU stack for what is no code.
+#define NO_STACK_NAME "[no stack]"
+#define WAITING_NAME "[waiting for a CPU]"
+
 enum {
 	TALLY_BATCH = 64
 };
@@ -41,12 +45,17 @@ struct tally {
 	struct leaf_entry waiting[TALLY_BATCH];
 	size_t waiting_count;
 
-	struct last_stack last_stack;  // with the id of the stack at each level
+	struct last_stack last_stack;		 // with the id of the stack at each level
+	frame_id no_stack_frame, waiting_frame;	 // 0 until first needed
 };
 
 /** Labels of the request that no recording has are left out. */
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request);
 void tally_add(struct tally *tally, const struct sample *sample);
+
+/** Adds time off the CPU to the first event. The thread left the CPU at @sample. */
+void tally_add_stretches(struct tally *tally, const struct sample *sample, bool has_stack,
+			 const struct stretches *stretches);
 
 /** Only after this is every sample that was added in the profile. */
 void tally_flush(struct tally *tally);
