@@ -5,6 +5,10 @@
 #include "util/replay/stack_walk.h"
 #include "util/replay/switch_events.h"
 
+enum {
+	RETURNS_PER_MISS = 100
+};
+
 enum phase {
 	UNSEEN,
 	RUNNING,
@@ -205,7 +209,6 @@ static void take_loss(struct walk *walk, const struct record_head *head)
 static void take_sideband(struct walk *walk, const union record *record)
 {
 	const struct record_head *head = &record->head;
-	struct thread *thread;
 
 	switch (head->type) {
 	case PERF_RECORD_LOST:
@@ -219,9 +222,8 @@ static void take_sideband(struct walk *walk, const union record *record)
 			set_phase(walk, find_thread(walk, record->sideband.tid), RUNNING);
 		break;
 	case PERF_RECORD_COMM:	// a thread that calls exec() takes over the id of its dead leader
-		thread = find_thread(walk, record->sideband.tid);
 		if (head->misc & PERF_RECORD_MISC_COMM_EXEC)
-			set_phase(walk, thread, RUNNING);
+			set_phase(walk, find_thread(walk, record->sideband.tid), RUNNING);
 		break;
 	default:
 		if (!(head->misc & PERF_RECORD_MISC_SWITCH_OUT))
@@ -247,12 +249,26 @@ static bool take_batch(void *context, UNUSED unsigned worker, const struct batch
 			take_sideband(walk, *record);
 		if (!time_is_real(head->time_ns))
 			continue;
-		*span = (struct interval){ min_u64(span->first, head->time_ns),
-					   max_u64(span->last, head->time_ns) };
+		if (RECORD_BIT(head->type) & (RECORD_BIT(PERF_RECORD_SAMPLE) | SWITCH_RECORDS))
+			span->first = min_u64(span->first, head->time_ns);
+		span->last = max_u64(span->last, head->time_ns);
 		if (walk->recording->lost_records)
 			*u64_map_at(&walk->last_ns_of_cpu, (uint32_t)head->cpu) = head->time_ns;
 	}
 	return true;
+}
+
+/**
+ * sched_switch fires in the thread that leaves. A recording of one program therefore sees a return
+ * only when another of its own threads makes way, and what is left would be a biased part.
+ */
+static bool lacks_returns(const struct walk *walk)
+{
+	const struct absences *result = walk->result;
+	uint64_t returns = result->list.count + result->across_loss.count;
+
+	return !result->are_from_bpf && !result->has_switch_records &&
+	       (!returns || (!walk->losses && result->without_end > returns / RETURNS_PER_MISS));
 }
 
 static struct error *run_walk(struct walk *walk, const struct replay *replay)
@@ -270,10 +286,7 @@ static struct error *run_walk(struct walk *walk, const struct replay *replay)
 
 	if (error)
 		return error;
-	// A switch that lacks its return now and then is a loss; many are a way of recording.
-	if (!result->are_from_bpf && !result->has_switch_records &&
-	    (walk->losses ? !result->list.count && !result->across_loss.count
-			  : !result->list.count || result->without_end > result->list.count / 4))
+	if (lacks_returns(walk))
 		return error_new(
 			"--off-cpu: %s shows threads leaving the CPU, but not coming back; record with '" OFF_CPU_RECORD_LINE
 			"'",

@@ -24,7 +24,7 @@ struct absence_sum {
 
 struct absences {
 	VECTOR(struct absence) list;  // by position
-	struct interval span_ns;      // of the recording's samples and switches
+	struct interval span_ns;      // from the first sample or switch to the last record
 	bool are_from_bpf;
 	bool has_switch_records;
 

@@ -17,14 +17,18 @@ static const char *plural(uint64_t count)
 static void warn_of_stacks(const struct replay *replay, double stackless, double all,
 			   bool are_from_bpf)
 {
+	const char *cure =
+		are_from_bpf ? "build with -fno-omit-frame-pointer"
+		: stackless < all
+			? "those switches have no sample, as happens while perf starts, or to context-switches without -c 1"
+			: "record with '" OFF_CPU_RECORD_LINE "'";
+
 	if (stackless * 100 > all)
 		diagnostics_warn(
 			replay->diagnostics, stackless / all,
 			"%s: %.1f%% of the off-CPU time has no stack, and is under " NO_STACK_NAME
 			"; %s",
-			replay->recording->path, 100 * stackless / all,
-			are_from_bpf ? "build with -fno-omit-frame-pointer"
-				     : "record with '" OFF_CPU_RECORD_LINE "'");
+			replay->recording->path, 100 * stackless / all, cure);
 }
 
 static void warn_of_cuts(const struct absences *absences, const struct replay *replay, double all)
