@@ -164,7 +164,7 @@ static void draw_ticks(struct text *svg, const struct heatmap_axis *axis, bool i
 
 	for (size_t edge = 0; edge <= axis->cells; edge += step)
 		draw_tick(svg, is_up, (double)edge / cells, edge * axis->cell_ns,
-			  (axis->cells - 1) * axis->cell_ns ?: axis->cell_ns);
+			  max_u64(axis->cells - 1, 1) * axis->cell_ns);
 }
 
 static void draw_axes(const struct heatmap *map, struct text *svg)
