@@ -44,6 +44,11 @@ struct paired_call {
 	uint64_t start_ns, end_ns;
 	const uint64_t *inclusive;
 	const uint64_t *exclusive;  // less the calls that were paired within it
+	/**
+	 * Inclusive, less the calls of the same callee that were paired within it. Their sum counts
+	 * recursion once, even if the outermost call never ends.
+	 */
+	const uint64_t *inclusive_once;
 
 	// The entry's own stack, innermost first, if stacks are wanted and it has one.
 	const struct place *stack;

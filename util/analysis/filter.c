@@ -90,6 +90,16 @@ bool filter_passes_id(const struct filter *filter, enum filter_kind kind, int32_
 				   &(struct interned){ &id, sizeof(id) });
 }
 
+bool filter_passes_task(const struct filter *filter, const struct task *task)
+{
+	struct task_name_buffer buffer;
+
+	return (!filter_tests(filter, FILTER_COMM) ||
+		filter_passes(filter, FILTER_COMM, task_name(task->name, task->tid, &buffer))) &&
+	       filter_passes_id(filter, FILTER_PID, task->pid) &&
+	       filter_passes_id(filter, FILTER_TID, task->tid);
+}
+
 bool filter_passes_code(const struct filter *filter, const char *dso_name, const char *dso_path,
 			const char *symbol)
 {

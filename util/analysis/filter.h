@@ -4,6 +4,7 @@
 
 #include "util/base/error.h"
 #include "util/base/interner.h"
+#include "util/machine/machine.h"
 #include "util/replay/request.h"
 
 enum filter_kind {
@@ -33,6 +34,7 @@ static inline bool filter_tests(const struct filter *filter, enum filter_kind ki
 /** @name is NULL for a sample that has none. */
 bool filter_passes(const struct filter *filter, enum filter_kind kind, const char *name);
 bool filter_passes_id(const struct filter *filter, enum filter_kind kind, int32_t id);
+bool filter_passes_task(const struct filter *filter, const struct task *task);
 
 /** Tests a place in the code. A DSO may be listed by its name or by its path. */
 bool filter_passes_code(const struct filter *filter, const char *dso_name, const char *dso_path,

@@ -74,17 +74,6 @@ void sample_views_free(struct sample_view *views)
 	free(views);
 }
 
-static bool shows_task(const struct sample_view *view, const struct task *task)
-{
-	const struct filter *filter = view->options.selection->filter;
-	struct task_name_buffer buffer;
-
-	return (!filter_tests(filter, FILTER_COMM) ||
-		filter_passes(filter, FILTER_COMM, task_name(task->name, task->tid, &buffer))) &&
-	       filter_passes_id(filter, FILTER_PID, task->pid) &&
-	       filter_passes_id(filter, FILTER_TID, task->tid);
-}
-
 bool sample_view_take_sideband(struct sample_view *view, const struct sideband *record)
 {
 	bool is_about_itself =
@@ -99,7 +88,7 @@ bool sample_view_take_sideband(struct sample_view *view, const struct sideband *
 	}
 
 	view->task = locator_enter(&view->locator, &subject);
-	return shows_task(view, view->task);
+	return filter_passes_task(view->options.selection->filter, view->task);
 }
 
 static bool leaf_passes(struct sample_view *view)
@@ -149,7 +138,7 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 	view->task = locator_enter(&view->locator, &sample->head);
 	view->leaf = (struct call){ sample->ip, record_cpumode(&sample->head), false };
 	view->call_count = 0;
-	if (!shows_task(view, view->task))
+	if (!filter_passes_task(view->options.selection->filter, view->task))
 		return false;
 	if (view->options.stacks)
 		take_stack(view, sample);

@@ -418,6 +418,11 @@ const struct mapping *machine_user_mapping(const struct machine *machine, space_
 	return address_space_find(&machine->spaces, space, address);
 }
 
+bool machine_is_below_4_gib(const struct machine *machine, space_id space)
+{
+	return space.n && !address_space_next(&machine->spaces, space, UINT64_C(1) << 32);
+}
+
 const struct mapping *machine_kernel_mapping(const struct machine *machine, space_id kernel_space,
 					     uint64_t address)
 {

@@ -34,6 +34,9 @@ struct task machine_task(const struct machine *machine, int32_t pid, int32_t tid
 const struct mapping *machine_user_mapping(const struct machine *machine, space_id space,
 					   uint64_t address);
 
+/** Whether a user space has mappings, and all of them within reach of 32 bits. */
+bool machine_is_below_4_gib(const struct machine *machine, space_id space);
+
 /** The module or BPF program at @address, failing that the kernel image, failing that NULL. */
 const struct mapping *machine_kernel_mapping(const struct machine *machine, space_id kernel_space,
 					     uint64_t address);

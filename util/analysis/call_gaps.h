@@ -1,0 +1,31 @@
+/**
+ * Where events may be missing, so that an entry before and an exit after need not be one call's.
+ *
+ * The kernel reports a loss only when it next writes to that CPU's buffer. By then a thread may
+ * have gone on elsewhere, so the losses are gathered beforehand.
+ */
+#pragma once
+
+#include "util/replay/replay.h"
+#include "util/replay/window.h"
+
+struct loss {
+	int32_t cpu;
+	uint64_t after_ns, reported_ns;	 // the times of the sample before it, and of its record
+};
+
+struct call_gaps {
+	VECTOR(struct loss) losses;  // by CPU, then by time
+	const struct window *window;
+};
+
+/** Reads the recording only if it lost something. Call call_gaps_fini() even if it fails. */
+MUST_CHECK struct error *call_gaps_find(struct call_gaps *gaps, const struct replay *replay,
+					const struct window *window);
+void call_gaps_fini(struct call_gaps *gaps);
+
+/** Whether @cpu may have lost events by @time_ns that it has yet to report. */
+bool call_gaps_is_losing(const struct call_gaps *gaps, int32_t cpu, uint64_t time_ns);
+
+/** Whether the window leaves out something between two times that it holds. */
+bool call_gaps_window_skips(const struct call_gaps *gaps, uint64_t from_ns, uint64_t to_ns);
