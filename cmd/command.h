@@ -48,6 +48,7 @@ MUST_CHECK struct error *flamegraph_command(struct invocation *invocation);
 MUST_CHECK struct error *functions_command(struct invocation *invocation);
 MUST_CHECK struct error *gate_command(struct invocation *invocation);
 MUST_CHECK struct error *info_command(struct invocation *invocation);
+MUST_CHECK struct error *latency_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
 MUST_CHECK struct error *script_command(struct invocation *invocation);
 MUST_CHECK struct error *stacks_command(struct invocation *invocation);

@@ -21,6 +21,8 @@ static const struct command commands[] = {
 	  stacks_command },
 	{ "functions", "[options] [FUNCTION...]",
 	  "show each function's costs, callers, callees and stacks", functions_command },
+	{ "latency", "[options] [FUNCTION...]",
+	  "pair entries with exits, and show how long calls took", latency_command },
 	{ "diff", "[options] [OLD] [NEW...]", "show how each row changed between runs",
 	  diff_command },
 	{ "gate", "--base FILE... --candidate FILE... [options]",

@@ -1,0 +1,96 @@
+#include "cmd/pairing.h"
+#include "ui/export/latency_table.h"
+
+struct options {
+	struct input_options input;
+	struct pair_options pair;
+	struct call_filter_options filter;
+	struct latency_options wanted;
+	bool brief, hist;
+	const char *sort, *format, *output;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "sort", 's', CLI_STRING, AT(sort), "ORDER",
+	  "inclusive (the default), exclusive, calls, min, p50, p90, p99, max, unpaired or name" },
+	{ "top", 'n', CLI_LIMIT, AT(wanted.row_limit), "N|all",
+	  "show the first N functions (default: all)" },
+	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers" },
+	{ "tree", 0, CLI_FLAG, AT(wanted.wants_tree), NULL, "show the call paths, with their ids" },
+	{ "hist", 0, CLI_FLAG, AT(hist), NULL, "show a histogram for each function" },
+	{ "slowest", 0, CLI_COUNT, AT(wanted.slowest), "N",
+	  "show the N longest calls, with their times and stacks" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text, json or csv (default: by the ending of -o, or text)" },
+	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write to this file" },
+	{ 0 },
+};
+
+static struct error *parse_order(const char *name, enum latency_order *order)
+{
+	for (*order = 0; *order < LATENCY_ORDERS; (*order)++)
+		if (!strcmp(name, latency_order_name(*order)))
+			return NULL;
+	return error_new("--sort: '%s' is not inclusive, exclusive, calls, min, p50, p90, p99, "
+			 "max, unpaired or name",
+			 name);
+}
+
+static struct error *check(const struct options *options, enum table_format format)
+{
+	const struct latency_options *wanted = &options->wanted;
+
+	if (!wanted->row_limit)
+		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
+	if (format == TABLE_CSV && wanted->wants_tree + options->hist + !!wanted->slowest > 1)
+		return error_new("CSV holds one table; give one of --tree, --hist and --slowest");
+	return NULL;
+}
+
+static struct error *run(struct invocation *invocation, struct options *options)
+{
+	AUTO(pairing_input_fini) struct pairing_input input = { 0 };
+	AUTO(latency_fini) struct latency latency = { 0 };
+	struct latency_listing listing = { &latency, !options->brief, options->hist };
+	enum table_format format = TABLE_TEXT;
+	struct error *error = parse_order(options->sort ?: "inclusive", &options->wanted.order);
+
+	error = error ?: table_format_choose(options->format, options->output, &format);
+	error = error ?: check(options, format);
+	error = error ?: input_redirect_output(invocation, &options->input, options->output);
+	error = error
+			?: pairing_input_open(&input, invocation, &options->input, &options->pair,
+					      &options->filter);
+	input.options.wants_stacks = options->wanted.slowest;
+	error = error ?: latency_measure(&latency, &input.replay, &input.options, &options->wanted);
+	if (error)
+		return error;
+	if (format == TABLE_TEXT)
+		latency_text_write(&listing, invocation_output(invocation));
+	else
+		latency_table_write(&listing, format, invocation_output(invocation));
+	return NULL;
+}
+
+struct error *latency_command(struct invocation *invocation)
+{
+	struct options options = { .wanted.row_limit = CLI_ALL };
+	const struct cli_group groups[] = {
+		{ recording_option_group, &options.input },
+		{ option_group, &options },
+		{ pair_option_group, &options.pair },
+		{ call_filter_option_group, &options.filter },
+		{ symbol_option_group, &options.input },
+		{ 0 },
+	};
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .operands = &options.wanted.names }, invocation);
+
+	if (!error && !invocation->asked_for_help)
+		error = run(invocation, &options);
+	input_options_fini(&options.input);
+	vector_fini(&options.wanted.names);
+	return error;
+}
