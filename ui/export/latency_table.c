@@ -127,8 +127,8 @@ static void add_bins(struct table *table, const struct histogram *histogram)
 	table_open_list(table, "bins", TABLE_SPREADS);
 	vector_each(bin, &bins) {
 		table_open_record(table);
-		table_count(table, "from_ns", bin->low);
-		table_count(table, "to_ns", bin->high);
+		table_count(table, "from", bin->low);
+		table_count(table, "to", bin->high);
 		table_count(table, "calls", bin->count);
 		table_close_record(table);
 	}
@@ -139,10 +139,13 @@ static void add_histograms(struct table *table, const struct latency *latency)
 {
 	table_open_list(table, "histogram", TABLE_SPREADS);
 	vector_each(row, &latency->shown) {
-		table_open_record(table);
-		table_string(table, "name", (*row)->callee.name);
-		add_bins(table, &(*row)->spreads->histogram);
-		table_close_record(table);
+		for (size_t measure = 0; (*row)->calls && measure < latency->measures; measure++) {
+			table_open_record(table);
+			table_string(table, "name", (*row)->callee.name);
+			table_string(table, "unit", measure ? latency_counter(latency, measure) : "ns");
+			add_bins(table, &(*row)->spreads[measure].histogram);
+			table_close_record(table);
+		}
 	}
 	table_close_list(table);
 }
