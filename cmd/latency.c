@@ -1,4 +1,5 @@
 #include "cmd/pairing.h"
+#include "ui/export/latency_heatmap.h"
 #include "ui/export/latency_table.h"
 
 struct options {
@@ -7,7 +8,7 @@ struct options {
 	struct call_filter_options filter;
 	struct latency_options wanted;
 	bool brief, hist;
-	const char *sort, *format, *output;
+	const char *sort, *format, *output, *heatmap;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -22,6 +23,8 @@ static const struct cli_option option_group[] = {
 	{ "hist", 0, CLI_FLAG, AT(hist), NULL, "show a histogram for each function" },
 	{ "slowest", 0, CLI_COUNT, AT(wanted.slowest), "N",
 	  "show the N longest calls, with their times and stacks" },
+	{ "heatmap", 0, CLI_STRING, AT(heatmap), "FILE",
+	  "also draw the calls as an SVG: time across, latency up" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
 	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write to this file" },
@@ -46,7 +49,42 @@ static struct error *check(const struct options *options, enum table_format form
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
 	if (format == TABLE_CSV && wanted->wants_tree + options->hist + !!wanted->slowest > 1)
 		return error_new("CSV holds one table; give one of --tree, --hist and --slowest");
+	if (!options->heatmap)
+		return NULL;
+	if (!strcmp(options->heatmap, options->output ?: "-"))
+		return error_new("--heatmap: the table goes to '%s'; give -o another file",
+				 options->heatmap);
 	return NULL;
+}
+
+static void add_to_heatmap(void *heatmap, const struct pairing *pairing,
+			   const struct paired_call *call)
+{
+	latency_heatmap_add(heatmap, pairing, call);
+}
+
+/** Draws the heat map too, if one is wanted. Its file is opened first, to fail before the work. */
+static struct error *measure(struct latency *latency, const struct pairing_input *input,
+			     struct options *options)
+{
+	if (!options->heatmap)
+		return latency_measure(latency, &input->replay, &input->options, &options->wanted);
+
+	AUTO(latency_heatmap_fini) struct latency_heatmap heatmap = { 0 };
+	struct output svg = output_to_stdout();
+	struct error *error = input_protect(&options->input, options->heatmap);
+
+	options->wanted.observe = add_to_heatmap;
+	options->wanted.observer = &heatmap;
+	error = error ?: output_redirect(&svg, options->heatmap);
+	error = error
+			?: latency_measure(latency, &input->replay, &input->options,
+					   &options->wanted);
+	if (!error)
+		latency_heatmap_write(&heatmap, &latency->pairing,
+				      base_name(input->replay.recording->path), &svg);
+	options->wanted.observer = NULL;
+	return output_close(&svg, error);
 }
 
 static struct error *run(struct invocation *invocation, struct options *options)
@@ -64,7 +102,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 			?: pairing_input_open(&input, invocation, &options->input, &options->pair,
 					      &options->filter);
 	input.options.wants_stacks = options->wanted.slowest;
-	error = error ?: latency_measure(&latency, &input.replay, &input.options, &options->wanted);
+	error = error ?: measure(&latency, &input, options);
 	if (error)
 		return error;
 	if (format == TABLE_TEXT)

@@ -129,3 +129,13 @@ class LatencyTest(SceneTest):
                                   (["--format=csv", "--tree", "--hist"], "one table")):
             with self.subTest(arguments):
                 self.assert_refused("latency", "-i", self.calls(NESTED), *arguments, naming=naming)
+
+    def test_heat_map_is_drawn_beside_the_table(self):
+        self.assertEqual(self.text(NESTED, "--heatmap", "map.svg", "inner"),
+                         self.text(NESTED, "inner"))
+        self.assertIn("3 calls", (self.folder / "map.svg").read_text())
+
+    def test_heat_map_overwrites_neither_the_input_nor_the_table(self):
+        self.write("perf.data", self.calls(NESTED))
+        self.assert_refused("latency", "--heatmap", "perf.data", naming="perf.data")
+        self.assert_refused("latency", "--heatmap", "x", "-o", "x", naming="another file")

@@ -142,7 +142,8 @@ static void add_histograms(struct table *table, const struct latency *latency)
 		for (size_t measure = 0; (*row)->calls && measure < latency->measures; measure++) {
 			table_open_record(table);
 			table_string(table, "name", (*row)->callee.name);
-			table_string(table, "unit", measure ? latency_counter(latency, measure) : "ns");
+			table_string(table, "unit",
+				     measure ? latency_counter(latency, measure) : "ns");
 			add_bins(table, &(*row)->spreads[measure].histogram);
 			table_close_record(table);
 		}
