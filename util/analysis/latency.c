@@ -247,7 +247,7 @@ struct string_vector latency_path_names(const struct latency_path *path)
 {
 	struct string_vector names = { 0 };
 
-	vector_resize(&names, path->depth + 1);
+	vector_resize(&names, (size_t)path->depth + 1);
 	for (; path; path = path->caller)
 		names.items[path->depth] = path->name;
 	return names;
