@@ -62,6 +62,8 @@ class LatencyTest(SceneTest):
         self.assert_items(self.json("f@0 g@10 f@20 /f@50 /g@70 /f@100")["rows"],
                           "name calls inclusive_ns exclusive_ns",
                           [("f", 2, 100, 70), ("g", 1, 60, 30)])
+        self.assert_items(self.json("f@0 f@20 /f@50")["rows"],
+                          "calls inclusive_ns unpaired_entries", [(1, 30, 1)])
 
     def test_a_function_that_never_returns_has_a_row(self):
         self.assert_items(self.json("/g@0 f@10")["rows"],

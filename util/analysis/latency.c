@@ -72,15 +72,13 @@ static void add_call(void *context, const struct pairing *pairing, const struct 
 	row->calls++;
 	path->calls++;
 	for (size_t i = 0; i < latency->measures; i++) {
-		uint64_t outermost = call->is_recursive ? 0 : call->inclusive[i];
-
 		latency->totals[i] += call->exclusive[i];
-		row->costs[i].inclusive += outermost;
+		row->costs[i].inclusive += call->inclusive_once[i];
 		row->costs[i].exclusive += call->exclusive[i];
 		histogram_add(&row->spreads[i].histogram, call->inclusive[i]);
 		path->costs[i].inclusive += call->inclusive[i];
 		path->costs[i].exclusive += call->exclusive[i];
-		path->outermost[i] += outermost;
+		path->outermost[i] += call->is_recursive ? 0 : call->inclusive[i];
 	}
 	if (!row->is_wanted)
 		return;

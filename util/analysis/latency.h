@@ -42,14 +42,14 @@ struct latency_spread {
 struct latency_caller {
 	const char *name;  // NULL stands for the calls within no other
 	uint64_t calls;
-	uint64_t *inclusive;  // its part of the row's
+	uint64_t *inclusive;  // of those that are not recursive
 };
 
 struct latency_row {
 	struct callee callee;
 	bool is_wanted;
 	uint64_t calls;
-	struct latency_cost *costs;  // a recursive call adds nothing to the inclusive one
+	struct latency_cost *costs;  // the inclusive one counts recursion once
 	struct latency_spread *spreads;
 	VECTOR(struct latency_caller) callers;	// the heaviest first
 };
@@ -61,7 +61,7 @@ struct latency_path {
 	uint32_t depth;
 	uint64_t calls;
 	struct latency_cost *costs;
-	uint64_t *outermost;  // the inclusive cost that it adds to its function's row
+	uint64_t *outermost;  // the inclusive cost of its calls, or 0 if they are recursive
 };
 
 struct latency {

@@ -66,7 +66,6 @@ void latency_tree_list(struct latency *latency)
 
 	mark(&forest);
 	link_children(&forest);
-	// Without recursion, since a recording can nest its calls as deeply as it likes.
 	for (uint32_t path = nodes[0].first_child; path;) {
 		vector_push(&latency->tree, &latency->paths.items[path]);
 		if (nodes[path].first_child) {
