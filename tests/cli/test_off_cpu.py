@@ -1,4 +1,6 @@
 """--off-cpu on made-up switches, whose right answers are sums of the times given here."""
+import re
+
 from support.perfwriter import CONTEXT_USER, KERNEL, SECOND, SOFTWARE, Event
 from support.scene import PID, SceneTest
 from support.tracing import FIELDS, Tracepoint, TraceRecording
@@ -176,10 +178,26 @@ class OffCpuTest(SceneTest):
         self.perfsift("export", "-i", self.data, "-o", "plain.pb.gz")
         self.assert_refused("report", "-i", "plain.pb.gz", "--off-cpu", naming="without off-CPU")
 
-    def test_diff_and_gate(self):
+    def test_a_chart_draws_each_stretch_at_its_length(self):
+        svg = self.perfsift("flamegraph", "-i", self.two_absences(), "--off-cpu", "--chart").stdout
+        width = {name: float(re.search(rf'<title>{name}\b.*?width="([\d.]+)', svg, re.S)[1])
+                 for name in ("parse", "eval")}
+        self.assertAlmostEqual(width["parse"] / width["eval"], 2, delta=0.02)
+
+    def test_the_gate_does_not_take_longer_sleeps_for_a_slower_machine(self):
+        for name, ms in ("old", 10), ("new", 20):
+            self.begin()
+            for i in range(1500):
+                self.leave(50 * i, ("main;parse", "main;eval", "main;emit")[i % 3])
+                self.back(50 * i + ms)
+            self.write(name, self.data)
+        self.assertIn("parse", self.perfsift("gate", "--off-cpu", "--base", "old", "--candidate",
+                                             "new", status=1).stdout)
+
+    def test_diff(self):
         for name, ms in ("old", 10), ("new", 30):
             self.begin()
-            for start in range(0, 40000, 100):
+            for start in 0, 100:
                 self.leave(start, "main;parse")
                 self.back(start + ms)
                 self.leave(start + 50, "main;eval")
@@ -187,8 +205,6 @@ class OffCpuTest(SceneTest):
             self.write(name, self.data)
         self.assertRegex(self.perfsift("diff", "--off-cpu", "old", "new").stdout,
                          r"50.00% +\+25.00% .* parse")
-        self.assertIn("parse", self.perfsift("gate", "--off-cpu", "--base", "old", "--candidate",
-                                             "new", status=1).stdout)
 
     def test_any_number_of_jobs_gives_the_same(self):
         self.begin()

@@ -1,11 +1,13 @@
 /**
  * The layout in time order. A sample is an instant, so it is drawn until its thread's next one; if
  * that is long in coming, the thread was not running, and the sample gets the usual interval.
+ * Off-CPU time is the exception, as each of its samples knows its length.
  */
 #include <inttypes.h>
 
 #include "ui/export/flamegraph_layout.h"
 #include "util/base/radix_sort.h"
+#include "util/replay/request.h"
 
 enum {
 	MAX_LANES = 32,
@@ -31,6 +33,7 @@ struct chart {
 	VECTOR(struct timed_sample) samples;  // by thread, and then by time
 	VECTOR(struct thread) threads;	      // by start
 	uint64_t interval_ns, pause_ns;
+	bool is_off_cpu;
 
 	// The lane that is being laid out.
 	struct flame_boxes open;    // by depth
@@ -62,6 +65,8 @@ static struct error *sort_samples(struct chart *chart)
 		vector_push(&chart->samples, (struct timed_sample){ time_ns, time_ns, entry });
 	}
 	vector_radix_sort(&chart->samples);
+	chart->is_off_cpu = chart->samples.count &&
+			    !strcmp(profile->events.items[layout->event].name, OFF_CPU_EVENT);
 	layout->origin_ns = chart->samples.count ? chart->samples.items[0].time_ns : 0;
 	vector_each(sample, &chart->samples) {
 		sample->key = profile_label(profile, sample->entry->labels, tid);
@@ -69,6 +74,20 @@ static struct error *sort_samples(struct chart *chart)
 	}
 	vector_radix_sort(&chart->samples);
 	return NULL;
+}
+
+/** Where @sample ends if no other follows it. */
+static uint64_t end_of(const struct chart *chart, const struct timed_sample *sample)
+{
+	return sample->time_ns + (chart->is_off_cpu
+					  ? min_u64(sample->entry->weight.period ?: 1, INT64_MAX)
+					  : chart->interval_ns);
+}
+
+static bool pauses_after(const struct chart *chart, const struct timed_sample *sample)
+{
+	return chart->is_off_cpu ? sample[1].time_ns > end_of(chart, sample)
+				 : sample[1].time_ns - sample->time_ns > chart->pause_ns;
 }
 
 /** Also finds the usual interval: the median of those between a thread's samples. */
@@ -90,7 +109,7 @@ static void find_threads(struct chart *chart)
 	chart->interval_ns =
 		intervals.count ? intervals.items[(intervals.count - 1) / 2] : LONE_SAMPLE_NS;
 	vector_each(thread, &chart->threads) {
-		thread->end = thread->last->time_ns + chart->interval_ns;
+		thread->end = end_of(chart, thread->last);
 		layout->span = max_u64(layout->span, thread->end);
 	}
 	chart->pause_ns = max_u64(2 * chart->interval_ns, layout->span / FINEST_PAUSE);
@@ -191,15 +210,13 @@ static void lay_out_thread(struct chart *chart, const struct thread *thread)
 {
 	AUTO_VECTOR struct u32_vector names = { 0 };
 	struct flame_boxes *open = &chart->open;
-	uint64_t previous_ns = thread->start;
 
 	vector_push(&names, name_thread(chart->layout, thread->last));
 	for (const struct timed_sample *sample = thread->first; sample <= thread->last; sample++) {
 		size_t shared = 0;
 
-		if (sample->time_ns - previous_ns > chart->pause_ns)
-			close_boxes(chart, 1, previous_ns + chart->interval_ns);
-		previous_ns = sample->time_ns;
+		if (sample > thread->first && pauses_after(chart, sample - 1))
+			close_boxes(chart, 1, end_of(chart, sample - 1));
 		names.count = 1;
 		routines_of_entry(&chart->layout->subject->routines, sample->entry, ORDER_CALLER,
 				  &names);

@@ -80,7 +80,10 @@ static void write_track(struct writer *writer, const struct track *track)
 	JSON_MEMBER(json, "type", string, "sampled");
 	JSON_MEMBER(json, "name", string, text_string(&name));
 	JSON_MEMBER(json, "unit", string,
-		    track_is_of_clock(track, profile) ? "nanoseconds" : "none");
+		    track_is_of_clock(track, profile) ||
+				    !strcmp(track_event_name(track, profile), OFF_CPU_EVENT)
+			    ? "nanoseconds"
+			    : "none");
 	JSON_MEMBER(json, "startValue", unsigned, 0);
 	JSON_MEMBER(json, "endValue", unsigned, track->period);
 	write_samples(writer, track);

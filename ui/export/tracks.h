@@ -46,5 +46,5 @@ void tracks_fini(struct tracks *tracks);
 /** The name of the track's event. */
 const char *track_event_name(const struct track *track, const struct profile *profile);
 
-/** Whether the track's periods are nanoseconds. */
+/** Whether the track's periods are nanoseconds on a CPU. */
 bool track_is_of_clock(const struct track *track, const struct profile *profile);

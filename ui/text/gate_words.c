@@ -148,7 +148,10 @@ void say_machine(const struct voice *voice)
 {
 	double excess = voice->event->machine_ratio - 1;
 
-	if (fabs(excess) < SAME_SPEED)
+	if (!strcmp(voice->event->name, OFF_CPU_EVENT))
+		text_add(voice->text,
+			 "Off-CPU time is not corrected for the speed of the machine.");
+	else if (fabs(excess) < SAME_SPEED)
 		text_add(voice->text, "The machine ran at the same speed on both sides.");
 	else
 		text_printf(

@@ -92,6 +92,12 @@ static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
 	}
 }
 
+static bool is_off_cpu(const struct evidence *evidence)
+{
+	return !strcmp(evidence->report->profile->events.items[evidence->table->first_event].name,
+		       OFF_CPU_EVENT);
+}
+
 static void test_sheet(struct significance *result, const struct sheet *sheet,
 		       const struct evidence *evidence, const struct weight *totals)
 {
@@ -104,6 +110,7 @@ static void test_sheet(struct significance *result, const struct sheet *sheet,
 					  .judged = sheet->judged,
 					  .is_ignored = sheet->is_ignored,
 					  .min_share = evidence->options->min_share,
+					  .is_waiting = is_off_cpu(evidence),
 				  });
 }
 
@@ -274,7 +281,8 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 		.unit = source->unit,
 		.total = judge_total(&sheet, evidence, tests.total),
 		.machine_ratio = tests.machine_ratio,
-		.is_machine_guessed = tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
+		.is_machine_guessed =
+			!is_off_cpu(evidence) && tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
 	};
 	for (size_t run = 0; run < evidence->runs->all.count; run++) {
 		int side = evidence_side(evidence, run);

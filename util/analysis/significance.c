@@ -396,8 +396,11 @@ void significance_init(struct significance *result, const struct measurements *i
 		total_periods[run] = in->totals[run].period;
 	}
 	result->total = judge_total(&study, total_periods);
-	scale_runs(&study);
-	scale_sides(&study, result);
+	result->machine_ratio = 1;
+	if (!in->is_waiting) {
+		scale_runs(&study);
+		scale_sides(&study, result);
+	}
 	measure_noise(&study);
 	judge_rows(&study, total_periods, result);
 }

@@ -21,6 +21,7 @@ struct measurements {
 	const uint64_t *judged;	 // the same, or with children
 	const bool *is_ignored;	 // for each row; or NULL
 	double min_share;	 // from 0 to 1; a row that is smaller on both sides is not tested
+	bool is_waiting;	 // which a slower machine does not stretch, so nothing is scaled
 };
 
 /** Changes are fractions of `before`, and are infinite for a row that is new. */
@@ -46,5 +47,5 @@ struct significance {
 	double *run_scales;    // what each run's periods were divided by
 };
 
-void significance_init(struct significance *result, const struct measurements *measurements);
+void significance_init(struct significance *result, const struct measurements *in);
 void significance_fini(struct significance *result);

@@ -147,7 +147,7 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 
 		inquiry.total += entry->weight.samples;
 		samples[fault_of_frame(&inquiry, leaf)] += entry->weight.samples;
-		if (shows_lines && leaf->function.n && !leaf->line_count)
+		if (shows_lines && leaf->dso.n && leaf->function.n && !leaf->line_count)
 			samples[FAULT_NO_LINES] += entry->weight.samples;
 	}
 	for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
