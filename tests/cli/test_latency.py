@@ -4,6 +4,7 @@ import json
 import random
 
 from support.harness import parse_rows
+from support.perfwriter import Event
 from support.scene import PID, SceneTest
 from support.tracing import FIELDS, Tracepoint, TraceRecording
 
@@ -71,6 +72,23 @@ class LatencyTest(SceneTest):
                           [("f", 0, None, 1, 0), ("g", 0, None, 0, 1)])
         self.assertEqual(parse_rows(self.text("f@10"))[1][-4:], ("-", "1", "0", "f"))
 
+    def test_each_counter_has_the_same_columns(self):
+        fields = FIELDS + " read"
+        data = TraceRecording(*(event for name in ("f", "f__return") for event in (
+            Tracepoint(f"probe_app:{name}", [], '""', fields),
+            Event("cycles", fields, read_format="id group"))))
+        for leader in 0, 2:
+            data.events[leader].read_format = "id group"
+            data.group(leader, 2)
+        for time, (leader, cycles) in enumerate([(0, 100), (2, 130), (0, 200), (2, 2200)], 1):
+            data.hit(leader, PID, time=time, read=[(100 + leader, time), (101 + leader, cycles)])
+        text, as_json, as_csv = (self.perfsift("latency", "-i", data, "--format", name).stdout
+                                 for name in ("text", "json", "csv"))
+        self.assertRegex(text, r"# Counter cycles: 2,030 in all calls\n.*\n +2 +2,030 +100.00%")
+        self.assert_items(json.loads(as_json)["rows"][0]["counters"], "name inclusive min p99",
+                          [("cycles", 2030, 30, 2000)])
+        self.assertEqual(next(csv.DictReader(as_csv.splitlines()))["cycles max"], "2000")
+
     def test_order_and_choice_of_rows(self):
         for arguments, names in ((["-s", "calls"], "inner outer"), (["-s", "p99"], "outer inner"),
                                  (["-s", "name", "-n", "1"], "inner"), (["out*"], "outer")):
@@ -115,6 +133,11 @@ class LatencyTest(SceneTest):
         self.assertRegex(self.text(NESTED, *arguments, stack=stack),
                          r"300 ns  inner  at 5.000000100  in app 10/10\n"
                          r" +path +\w{16}  outer > inner\n +stack  inflate  in libz.so\n")
+
+    def test_frames_without_names_are_warned_of(self):
+        done = self.perfsift("latency", "-i", self.calls(NESTED), "--slowest", 2, "--symfs", ".")
+        self.assertIn("2 of 2 frames of the slowest calls have no name", done.stderr)
+        self.assertRegex(done.stdout, r"stack  0x\w+  in app\n")
 
     def test_csv_is_one_table_and_names_stay_text(self):
         script = "=f\x1b@0 /=f\x1b@7"

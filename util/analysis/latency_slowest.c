@@ -53,10 +53,21 @@ static const char *symbol_at(const struct replay *replay, struct place place)
 
 void slowest_finish(struct slowest *slowest, const struct replay *replay)
 {
+	size_t frames = 0, unnamed = 0;
+
 	keep_longest(slowest, slowest->limit);
-	vector_each(call, &slowest->calls)
-		vector_each(frame, &call->stack)
+	vector_each(call, &slowest->calls) {
+		frames += call->stack.count;
+		vector_each(frame, &call->stack) {
 			frame->symbol = symbol_at(replay, frame->place);
+			unnamed += !frame->symbol;
+		}
+	}
+	if (unnamed)
+		diagnostics_warn(
+			replay->diagnostics, (double)unnamed / (double)frames,
+			"%zu of %zu frames of the slowest calls have no name; 'perfsift info' shows which symbols are missing",
+			unnamed, frames);
 }
 
 void slowest_fini(struct slowest *slowest)
