@@ -47,6 +47,7 @@ MUST_CHECK struct error *export_command(struct invocation *invocation);
 MUST_CHECK struct error *flamegraph_command(struct invocation *invocation);
 MUST_CHECK struct error *functions_command(struct invocation *invocation);
 MUST_CHECK struct error *gate_command(struct invocation *invocation);
+MUST_CHECK struct error *heatmap_command(struct invocation *invocation);
 MUST_CHECK struct error *info_command(struct invocation *invocation);
 MUST_CHECK struct error *latency_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);

@@ -17,6 +17,8 @@ static const struct command commands[] = {
 	{ "script", "[options]", "print every sample in time order", script_command },
 	{ "flamegraph", "[options] -o FILE.svg", "draw the stacks as a flame graph",
 	  flamegraph_command },
+	{ "heatmap", "[options] -o FILE.svg",
+	  "draw when the samples fell, to show bursts and rhythms", heatmap_command },
 	{ "stacks", "[options]", "list the heaviest distinct stacks, with stable ids",
 	  stacks_command },
 	{ "functions", "[options] [FUNCTION...]",

@@ -16,6 +16,7 @@ enum {
 	WIDTH = PAGE_WIDTH - LEFT - 36,
 	HEIGHT = 500,
 	BOTTOM = TOP + HEIGHT,
+	LEAST_OUTLINED_WIDTH = 16,  // of a cell
 	TICK_LENGTH = 4,
 	LEAST_TICK_GAP_ACROSS = 70,
 	LEAST_TICK_GAP_UP = 40,
@@ -101,7 +102,8 @@ static void draw_cells(const struct heatmap *map, const struct scale *scale, str
 	AUTO(text_fini) struct text tooltip = { 0 };
 	struct text *svg = &output->text;
 
-	text_add(svg, "<g class=\"cells\">\n");
+	text_printf(svg, "<g class=\"cells\" stroke-width=\"%d\">\n",
+		    map->across.cells * LEAST_OUTLINED_WIDTH <= WIDTH);
 	for (size_t cell = 0; cell < cell_count(map); cell++) {
 		uint64_t count = map->counts[cell];
 
