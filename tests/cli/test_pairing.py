@@ -148,6 +148,11 @@ class Probes(PairingTest):
         self.assertEqual(self.counts(data), {"f": (0, 3000, 0), "g": (1, 0, 0)})
         self.assertLess(len(self.latency(data, "--slowest", "1")["slowest"][0]["path"]), 1025)
 
+    def test_recursion_beyond_the_kernels_limit_is_warned_of(self):
+        for depth in 64, 65:
+            self.latency(Trace(*probes("f")).play("f " * depth + "/f " * 64))
+            self.assertEqual("more than 64 deep" in self.warnings, depth > 64)
+
     def test_counters_of_separate_groups_are_compared(self):
         read = {"read_format": "id group", "flags": "sample_id_all inherit"}
         events = []

@@ -7,7 +7,8 @@
 #include "util/analysis/call_lanes.h"
 
 enum {
-	FORGOTTEN_NUMBER = -1  // in the exit of a system call that replaced the registers
+	MOST_USER_RETURNS = 64,	 // that Linux waits for in one thread
+	FORGOTTEN_NUMBER = -1,	 // in the exit of a system call that replaced the registers
 };
 
 struct pairer {
@@ -19,6 +20,7 @@ struct pairer {
 	struct call_counters counters;
 	struct call_lanes lanes;
 	uint64_t lost;	// records, so far
+	bool went_too_deep;
 };
 
 static struct callee *callee_at(const struct pairer *pairer, uint32_t callee)
@@ -127,6 +129,8 @@ static void take_exit(struct pairer *pairer, struct lane *lane, const struct cal
 		callee_at(pairer, callee)->unpaired_exits += step->is_shown;
 		return;
 	}
+	pairer->went_too_deep |= position > MOST_USER_RETURNS && !pairer->options->start &&
+				 lane->calls.items[position - 1].is_in_user_space;
 	lane_drop(&pairer->lanes, lane, position);
 	lane_close(&pairer->lanes, lane);
 }
@@ -257,6 +261,11 @@ static void warn_of_unpaired(const struct pairer *pairer, struct diagnostics *di
 	}
 	if (!entries && !exits)
 		return;
+	if (pairer->went_too_deep)
+		diagnostics_warn(
+			diagnostics, 1,
+			"probed calls were open more than %d deep, where Linux reports no returns; the times of a function that recursed so deep are wrong",
+			MOST_USER_RETURNS);
 	explain_unpaired(pairer, &cause);
 	diagnostics_warn(diagnostics,
 			 (double)(entries + exits) /
