@@ -171,6 +171,34 @@ static struct error *store(const struct spelling *spelling, const struct invocat
 	}
 }
 
+static bool is_given(const struct cli_option *option, const void *value)
+{
+	switch (option->type) {
+	case CLI_FLAG:
+		return *(const bool *)value;
+	case CLI_CHOICE:
+		return *(const enum cli_choice *)value != CLI_UNSET;
+	case CLI_STRING:
+	case CLI_OPTIONAL_STRING:
+		return *(const char *const *)value;
+	case CLI_STRINGS:
+	case CLI_WORDS:
+		return ((const struct string_vector *)value)->count;
+	case CLI_PERCENT:
+		return *(const double *)value > 0;
+	default:
+		return *(const uint64_t *)value;
+	}
+}
+
+const struct cli_option *cli_first_given(struct cli_group group)
+{
+	for (const struct cli_option *option = group.options; option->name; option++)
+		if (is_given(option, (const char *)group.values + option->offset))
+			return option;
+	return NULL;
+}
+
 static bool is_unsupported(const struct cli *cli, const char *option)
 {
 	AUTO_FREE char *padded = xasprintf(" %s ", option);

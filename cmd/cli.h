@@ -53,5 +53,8 @@ struct cli {
 	struct string_vector *operands;	 // NULL if the command takes none
 };
 
+/** The first of the group's options whose value is not zero, as it is by default; or NULL. */
+const struct cli_option *cli_first_given(struct cli_group group);
+
 /** Fills in the groups' values, or writes the help and sets the invocation's asked_for_help. */
 MUST_CHECK struct error *cli_parse(const struct cli *cli, struct invocation *invocation);

@@ -1,6 +1,7 @@
 #include "ui/export/exporters.h"
 
 #include "ui/export/callgrind.h"
+#include "ui/export/chrome.h"
 #include "ui/export/firefox.h"
 #include "ui/export/flamegraph.h"
 #include "ui/export/folded.h"
@@ -18,6 +19,7 @@ static const struct exporter exporters[] = {
 	{ "firefox", ".firefox.json .json.gz", tracks_request, firefox_write, .is_binary = false },
 	{ "callgrind", ".callgrind callgrind.out", callgrind_request, callgrind_write,
 	  .is_binary = false },
+	{ "chrome", ".trace.json .chrome.json", .write_calls = chrome_write },
 	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, .shows_baseline = true },
 	{ "html", ".html .htm", html_request, html_write, .shows_baseline = true },
 };

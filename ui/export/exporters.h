@@ -1,6 +1,7 @@
 /** The formats of `export`: one row each. */
 #pragma once
 
+#include "util/analysis/call_pairing.h"
 #include "util/analysis/subject.h"
 #include "util/base/output.h"
 
@@ -12,6 +13,9 @@ struct exporter {
 	void (*request)(struct request *request);
 	/** The output's name is that of its file, if it has one. */
 	struct error *(*write)(const struct subject *subject, struct output *output);
+	/** In place of both, for a format of paired calls, which reads a recording. */
+	struct error *(*write_calls)(const struct replay *replay,
+				     const struct pairing_options *options, struct output *output);
 	bool is_binary;	 // and so is not written to a terminal
 	bool shows_baseline;
 };
