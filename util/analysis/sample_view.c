@@ -43,7 +43,8 @@ static void warn_of_names(const struct replay *replay, const struct sample_view 
 				&positions,
 				&(struct u64_pair){ .key = (uintptr_t)frame->place.dso });
 
-			vector_resize(&counts, positions.count);
+			if (position >= counts.count)
+				vector_push(&counts, (struct dso_samples){ 0 });
 
 			struct dso_samples *count = &counts.items[position];
 
