@@ -4,8 +4,8 @@ from decimal import Decimal
 from xml.etree import ElementTree
 
 from support.harness import TestCase
-from support.perfwriter import Recording
-from support.tracing import TraceRecording, Tracepoint
+from support.perfwriter import Event, Recording
+from support.tracing import FIELDS, TraceRecording, Tracepoint
 
 LATE = 1_700_000_000_123_456_789  # more digits than a double holds
 NAME = "<a>\"&\\"
@@ -44,6 +44,18 @@ class Chrome(TestCase):
         self.assertEqual([e["dur"] for e in self.events(probed(), "--tid", "11") if "dur" in e],
                          [700])
         self.assertEqual(self.events(probed(), "--comms", "other"), [])
+
+    def test_counters_are_arguments(self):
+        events = []
+        for name in "probe_app:f", "probe_app:f__return":
+            events += [Tracepoint(name, [], '""', f"{FIELDS} read"),
+                       Event("cycles", f"{FIELDS} read", read_format="id group")]
+        data = TraceRecording(*events)
+        for leader, cycles in (0, 500), (2, 570):
+            data.events[leader].read_format = "id group"
+            data.group(leader, 2)
+            data.hit(leader, 10, time=cycles, read=[(100 + leader, 1), (101 + leader, cycles)])
+        self.assertEqual(self.events(data)[0]["args"], {"cycles": 70})
 
     def test_keyed_pairs_may_overlap(self):
         data = TraceRecording(*(Tracepoint(name, [("int tag", "i")], '""')

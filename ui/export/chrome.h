@@ -1,4 +1,4 @@
-/** Paired calls in the Trace Event Format, which Perfetto and Chrome's DevTools open. */
+/** Paired calls in the Trace Event Format, which Perfetto opens. */
 #pragma once
 
 #include "util/analysis/call_pairing.h"
