@@ -209,7 +209,10 @@ static struct error *run(struct invocation *invocation, const struct options *op
 struct error *diff_command(struct invocation *invocation)
 {
 	struct options options = {
-		.rows = { .layout.default_keys = DIFF_KEYS, .graph = "none", .children = CLI_OFF },
+		.rows = { .layout.default_keys = DIFF_KEYS,
+			  .naming.merges_unnamed = true,
+			  .graph = "none",
+			  .children = CLI_OFF },
 		.diff.order = 1,
 	};
 	AUTO_FREE struct cli_option *recording_group = borrow_options(recording_option_group);

@@ -90,6 +90,7 @@ static struct error *plan_report(struct report_plan *plan, const struct options 
 	AUTO_FREE char *all_keys =
 		*sort == '+' ? xasprintf(DEFAULT_KEYS ",%s", sort + 1) : xstrdup(sort);
 	struct row_options rows = { .layout.sort = all_keys,
+				    .naming.merges_unnamed = true,
 				    .graph = "none",
 				    .children = options->children ? CLI_ON : CLI_OFF };
 

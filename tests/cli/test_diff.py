@@ -133,6 +133,19 @@ class Diff(SceneTest):
                          [("eval", "new", "500"), ("eval", "old", "-200"),
                           ("parse", "new", "-100")])
 
+    def unnamed(self, *paths):
+        data = self.recording()
+        for number, path in enumerate(paths, 1):
+            data.mmap2(PID, number * 0x1000, 0x1000, path)
+            data.sample(PID, number * 0x1000 + 8)
+            data.sample(PID, number * 0x1000 + 16)
+        return data
+
+    def test_unnamed_code_is_one_row_without_an_address(self):
+        files = [self.unnamed("/missing/tool")] * 2
+        self.assertEqual(self.names(files=files), ["[unknown]"])
+        self.assertEqual(self.names("-s", "srcline", files=files), ["tool"])
+
     def test_mistakes_are_refused(self):
         for arguments, naming in [
                 ("-c sum", "'sum' is not delta"), ("-c wdiff", "two whole weights"),

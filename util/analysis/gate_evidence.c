@@ -21,8 +21,6 @@ static const char *cell_text(const struct cell *cell, struct arena *texts)
 {
 	AUTO(text_fini) struct text text = { 0 };
 
-	if (cell->form == CELL_ADDRESS && !cell->number)
-		return "[unknown]";
 	cell_format(cell, text_add, &text);
 	return arena_strdup(texts, text_string(&text));
 }

@@ -46,6 +46,8 @@ static struct cell function_cell(const struct key_input *input, bool with_offset
 	const struct function *function = frame_function(input->profile, frame);
 	const char *inlined = site_inlined_name(input->profile, input->site);
 
+	if (!function && input->naming.merges_unnamed)
+		return (struct cell){ .form = CELL_SYMBOL, .text = "[unknown]" };
 	if (!function)
 		return (struct cell){ .form = CELL_ADDRESS, .number = frame_address(frame) };
 
@@ -115,6 +117,8 @@ static struct cell line_cell(const struct key_input *input, struct site site)
 		return (struct cell){ .form = CELL_PAST_SYMBOL,
 				      .text = function->name,
 				      .number = frame_address(frame) - function->start };
+	if (frame->dso.n && input->naming.merges_unnamed)
+		return dso_cell(input);
 	if (frame->dso.n)
 		return (struct cell){ .form = CELL_IN_DSO,
 				      .text = dso_name(input),

@@ -7,6 +7,7 @@
 struct naming {
 	bool full_source_path;	// source files keep their directories
 	bool full_paths;	// so do DSOs
+	bool merges_unnamed;	// as match_builds() does, which leaves such code no address
 };
 
 struct key_input {
