@@ -38,6 +38,8 @@ static const struct cli_option diff_option_group[] = {
 	  "pair only equal names, as perf does" },
 	{ "full-source-path", 0, CLI_FLAG, AT(rows.naming.full_source_path), NULL,
 	  "tell source files apart by their folders too" },
+	{ "full-paths", 0, CLI_FLAG, AT(rows.naming.full_paths), NULL,
+	  "keep binaries and sources of one base name apart" },
 	{ "period", 'p', CLI_FLAG, AT(style.shows_periods), NULL, "add columns of periods" },
 	{ "formula", 'F', CLI_FLAG, AT(style.shows_formulas), NULL,
 	  "show how each change was worked out" },

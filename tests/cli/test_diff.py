@@ -146,6 +146,12 @@ class Diff(SceneTest):
         self.assertEqual(self.names(files=files), ["[unknown]"])
         self.assertEqual(self.names("-s", "srcline", files=files), ["tool"])
 
+    def test_full_paths_keep_namesakes_apart(self):
+        files = [self.unnamed("/missing/a/tool", "/missing/b/tool")] * 2
+        self.assertEqual(self.names("-s", "dso", files=files), ["tool"])
+        self.assertEqual(self.names("-s", "dso", "--full-paths", files=files),
+                         ["/missing/a/tool", "/missing/b/tool"])
+
     def test_mistakes_are_refused(self):
         for arguments, naming in [
                 ("-c sum", "'sum' is not delta"), ("-c wdiff", "two whole weights"),
