@@ -10,6 +10,13 @@ static struct error *read_input(struct invocation *invocation, struct input_opti
 	struct error *error = sources_open(&sources, invocation, &options, true)
 				      ?: sources_read(&sources, request, &input->profile);
 
+	if (!error && !input->profile.entries.count && (request->times || request->cpus))
+		diagnostics_warn(
+			&invocation->diagnostics, 1, "%s has no samples within %s", input->name,
+			!request->times ? "--cpu"
+			: request->cpus
+				? "--time and --cpu"
+				: "--time, which applies to each file; a range such as 10%-90% suits them all");
 	profile_detach(&input->profile);
 	return error;
 }

@@ -152,6 +152,15 @@ class Diff(SceneTest):
         self.assertEqual(self.names("-s", "dso", "--full-paths", files=files),
                          ["/missing/a/tool", "/missing/b/tool"])
 
+    def test_a_window_that_empties_an_input_is_named(self):
+        for option, value in ("--time", "900,901"), ("--cpu", "7"):
+            done = self.perfsift("diff", "old", "new", option, value, status=2)
+            self.assertIn(f"has no samples within {option}", done.stderr)
+        late = self.recording(Event(fields="ip tid time period"))
+        late.sample(PID, self.app["eval"], time=900_500_000_000)
+        self.assertIn("old has no samples within --time",
+                      self.perfsift("diff", "old", late, "--time", "900,901").stderr)
+
     def test_mistakes_are_refused(self):
         for arguments, naming in [
                 ("-c sum", "'sum' is not delta"), ("-c wdiff", "two whole weights"),
