@@ -199,11 +199,11 @@ const struct cli_option *cli_first_given(struct cli_group group)
 	return NULL;
 }
 
-static bool is_unsupported(const struct cli *cli, const char *option)
+static bool is_listed(const char *list, const char *option)
 {
 	AUTO_FREE char *padded = xasprintf(" %s ", option);
 
-	return cli->unsupported && strstr(cli->unsupported, padded);
+	return list && strstr(list, padded);
 }
 
 static struct error *refuse_unknown(const struct parser *parser, const char *command,
@@ -224,7 +224,10 @@ static struct error *refuse_unknown(const struct parser *parser, const char *com
 static struct error *refuse(const struct cli *cli, const struct parser *parser, const char *command,
 			    const char *option, int code)
 {
-	if (is_unsupported(cli, option))
+	if (is_listed(cli->inapplicable, option))
+		return error_new("%s is not supported by %s; see 'perfsift %s --help'", option,
+				 command, command);
+	if (is_listed(cli->unsupported, option))
 		return error_new(
 			"%s is an option of perf that perfsift does not support; see 'perfsift %s --help'",
 			option, command);
@@ -260,7 +263,7 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 		if (code == OPERAND)
 			vector_push(operands, optarg);
 		else if (!spelling ||
-			 is_unsupported(cli, option))  // and not taken for an abbreviation
+			 is_listed(cli->unsupported, option))  // and not taken for an abbreviation
 			error = refuse(cli, &parser, command, option, code);
 		else if (spelling->option)
 			error = store(spelling, invocation);

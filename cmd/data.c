@@ -56,11 +56,12 @@ struct error *data_command(struct invocation *invocation)
 	const struct cli_group groups[] = {
 		{ recording_option_group, &options.input },
 		{ option_group, &options },
-		{ view_option_group, &options.view },
+		{ SAMPLE_OPTION_GROUP, &options.view },
 		{ symbol_option_group, &options.input },
 		{ 0 },
 	};
-	struct cli cli = { groups, " --to-ctf --tod --all -v --verbose ", &options.operands };
+	struct cli cli = { groups, " --to-ctf --tod --all -v --verbose ", &options.operands,
+			   NOT_FOR_SAMPLES };
 	struct error *error = cli_parse(&cli, invocation);
 
 	if (!error && !invocation->asked_for_help)

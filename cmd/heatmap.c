@@ -61,11 +61,12 @@ struct error *heatmap_command(struct invocation *invocation)
 		{ recording_option_group, &options.load.input },
 		{ option_group, &options },
 		{ load_option_group, &options.load },
-		{ view_option_group, &options.load.view },
+		{ SAMPLE_OPTION_GROUP, &options.load.view },
 		{ symbol_option_group, &options.load.input },
 		{ 0 },
 	};
-	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .inapplicable = NOT_FOR_SAMPLES }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

@@ -1,4 +1,5 @@
 #include "cmd/pairing.h"
+#include "cmd/view.h"
 #include "ui/export/latency_heatmap.h"
 #include "ui/export/latency_table.h"
 
@@ -123,8 +124,9 @@ struct error *latency_command(struct invocation *invocation)
 		{ symbol_option_group, &options.input },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .operands = &options.wanted.names }, invocation);
+	struct cli cli = { groups, .operands = &options.wanted.names,
+			   .inapplicable = NOT_FOR_SAMPLES };
+	struct error *error = cli_parse(&cli, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

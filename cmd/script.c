@@ -122,12 +122,12 @@ struct error *script_command(struct invocation *invocation)
 	const struct cli_group groups[] = {
 		{ recording_option_group, &options.input },
 		{ option_group, &options },
-		{ view_option_group, &options.view },
+		{ SAMPLE_OPTION_GROUP, &options.view },
 		{ symbol_option_group, &options.input },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .unsupported = unsupported }, invocation);
+	struct error *error = cli_parse(
+		&(struct cli){ groups, unsupported, .inapplicable = NOT_FOR_SAMPLES }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

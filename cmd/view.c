@@ -6,6 +6,8 @@
 #define AT(member) offsetof(struct view_options, member)
 
 const struct cli_option view_option_group[] = {
+	{ "percentage", 0, CLI_STRING, AT(percentage), "KIND",
+	  "of all samples (absolute) or of those shown (relative)" },
 	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), "LIST",
 	  "show only these commands; file://PATH reads a list" },
 	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), "LIST", "show only these processes" },
@@ -14,8 +16,6 @@ const struct cli_option view_option_group[] = {
 	  "show only samples in these binaries" },
 	{ "symbols", 'S', CLI_STRING, AT(lists[FILTER_SYMBOL]), "LIST",
 	  "show only samples in these functions" },
-	{ "percentage", 0, CLI_STRING, AT(percentage), "KIND",
-	  "of all samples (absolute) or of those shown (relative)" },
 	{ "cpu", 'C', CLI_STRING, AT(cpus), "LIST", "count only these CPUs, such as 0,2-5" },
 	{ "time", 0, CLI_STRING, AT(times), "RANGES",
 	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },

@@ -1,0 +1,17 @@
+"""Options that several commands share: each acts alike in all of them, or is refused."""
+from support.scene import SceneTest
+
+STREAMS = "script", "script --format jsonl", "data convert --to-json /dev/stdout"
+
+
+class SharedOptions(SceneTest):
+    def setUp(self):
+        super().setUp()
+        self.write("perf.data", self.stacks({"main;parse": 5, "main;eval": 3}))
+
+    def test_commands_without_shares_or_a_profile_refuse_their_options(self):
+        for command in *STREAMS, "heatmap", "latency":
+            for option in "--off-cpu", "--percentage relative":
+                with self.subTest(command=command, option=option):
+                    self.assert_refused(*command.split(), *option.split(),
+                                        naming=f"{option.split()[0]} is not supported by")
