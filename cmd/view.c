@@ -72,10 +72,13 @@ struct error *view_init(struct view *view, const struct view_options *options, b
 	if (!view->selection.relative && strcmp(percentage, "absolute") != 0)
 		return error_new("--percentage: '%s' is neither 'absolute' nor 'relative'",
 				 percentage);
+	if (options->parent && !needs_parent && !options->exclude_other)
+		return error_new(
+			"--parent has no column here; add -x to keep only the samples that have one");
 
 	struct error *error = filter_parse(&view->filter, options->lists);
 
-	if (!error && (needs_parent || options->parent || options->exclude_other))
+	if (!error && (needs_parent || options->exclude_other))
 		error = compile_parent(view, options->parent ?: DEFAULT_PARENT);
 	selection_request(&view->selection, request);
 	request->times = options->times;

@@ -15,3 +15,9 @@ class SharedOptions(SceneTest):
                 with self.subTest(command=command, option=option):
                     self.assert_refused(*command.split(), *option.split(),
                                         naming=f"{option.split()[0]} is not supported by")
+
+    def test_a_parent_that_is_neither_shown_nor_tested_is_refused(self):
+        for command in "script", "stacks", "functions", "flamegraph":
+            with self.subTest(command):
+                self.assert_refused(command, "--parent", "parse", naming="add -x")
+                self.assertIn("parse", self.perfsift(command, "--parent", "parse", "-x").stdout)
