@@ -21,3 +21,11 @@ class SharedOptions(SceneTest):
             with self.subTest(command):
                 self.assert_refused(command, "--parent", "parse", naming="add -x")
                 self.assertIn("parse", self.perfsift(command, "--parent", "parse", "-x").stdout)
+
+    def test_filters_that_pass_nothing_are_warned_of(self):
+        for command in STREAMS:
+            self.assertEqual(self.perfsift(*command.split(), "-S", "eval").stderr, "")
+            for option in "-S emit", "--pid 7", "--time 900,901", "--cpu 7":
+                with self.subTest(command=command, option=option):
+                    self.assertIn("no samples pass the filters",
+                                  self.perfsift(*command.split(), *option.split()).stderr)

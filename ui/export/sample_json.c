@@ -135,6 +135,6 @@ struct error *sample_json_write(const struct replay *replay, const struct window
 		vector_fini(&writer->frame_texts);
 		arena_fini(&writer->arena);
 	}
-	sample_views_free(views);
+	sample_views_free(views, window);
 	return error;
 }

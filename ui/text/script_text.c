@@ -327,7 +327,7 @@ struct error *script_text_write(const struct replay *replay, const struct window
 		script_frames_fini(&worker->frames);
 		text_fini(&worker->text);
 	}
-	sample_views_free(views);
+	sample_views_free(views, window);
 	vector_each(event, &script.events)
 		text_fini(&event->name);
 	vector_fini(&script.events);

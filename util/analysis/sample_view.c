@@ -59,11 +59,26 @@ static void warn_of_names(const struct replay *replay, const struct sample_view 
 	name_warnings_of_counts(replay, counts.items, counts.count);
 }
 
-void sample_views_free(struct sample_view *views)
+static void warn_if_none_passed(const struct replay *replay, const struct sample_view *views,
+				const struct window *window)
+{
+	bool is_filtered = window->times_ns.count || window->cpus.count;
+
+	for (const struct sample_view *view = views; view < views + replay->jobs; view++) {
+		if (view->has_shown_any)
+			return;
+		is_filtered |= view->was_offered_any;
+	}
+	if (is_filtered)
+		diagnostics_warn(replay->diagnostics, 1, "no samples pass the filters");
+}
+
+void sample_views_free(struct sample_view *views, const struct window *window)
 {
 	const struct replay *replay = views->locator.replay;
 	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
 
+	warn_if_none_passed(replay, views, window);
 	warn_of_names(replay, views);
 	for (struct sample_view *view = views; view < views + replay->jobs; view++) {
 		stack_ends_add(&ends, &view->walk.ends);
@@ -139,12 +154,14 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 	view->task = locator_enter(&view->locator, &sample->head);
 	view->leaf = (struct call){ sample->ip, record_cpumode(&sample->head), false };
 	view->call_count = 0;
+	view->was_offered_any = true;
 	if (!filter_passes_task(view->options.selection->filter, view->task))
 		return false;
 	if (view->options.stacks)
 		take_stack(view, sample);
 	if (!leaf_passes(view) || (view->options.selection->exclude_other && !has_parent(view)))
 		return false;
+	view->has_shown_any = true;
 	if (view->namer.wants_symbols) {
 		uint32_t leaf = frame_namer_add(&view->namer, view->leaf);
 

@@ -8,6 +8,7 @@
 #include "util/analysis/sites.h"
 #include "util/perfdata/tracepoints.h"
 #include "util/replay/frame_namer.h"
+#include "util/replay/window.h"
 
 struct sample_view_options {
 	const struct selection_options *selection;
@@ -31,14 +32,15 @@ struct sample_view {
 	struct sample_view_options options;
 	struct locator locator;
 	struct stack_walk walk;
+	bool was_offered_any, has_shown_any;  // of the samples
 };
 
 /** One view for each of the replay's jobs. */
 struct sample_view *sample_views_new(const struct replay *replay,
 				     const struct sample_view_options *options);
 
-/** First warns of the missing names and partial stacks that the views have met. */
-void sample_views_free(struct sample_view *views);
+/** First warns of missing names, of partial stacks, and if @window and the filters left nothing. */
+void sample_views_free(struct sample_view *views, const struct window *window);
 
 /** Whether the sample is to be shown. If so, the view describes it. */
 bool sample_view_take(struct sample_view *view, const struct sample *sample);
