@@ -29,7 +29,8 @@ static const struct cli_option option_group[] = {
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
 	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
 	  "keep the template arguments of long names in text" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ 0 },
 };
 
@@ -114,8 +115,9 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	AUTO(subject_fini) struct subject subject = { 0 };
 	struct function_cost_options wanted = { .stack_limit = options->stacks };
 	enum table_format format = TABLE_TEXT;
-	struct error *error = parse_sort(options->sort ?: "inclusive", &wanted.sort_cost)
-				      ?: table_format_parse(options->format, &format);
+	struct error *error =
+		parse_sort(options->sort ?: "inclusive", &wanted.sort_cost)
+			?: table_format_choose(options->format, options->load.output, &format);
 
 	if (!error && !options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");

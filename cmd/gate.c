@@ -38,28 +38,29 @@ static const struct cli_option option_group[] = {
 	{ "exact-names", 0, CLI_FLAG, AT(exact_names), NULL,
 	  "match only equal names across builds" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json, markdown or junit (default: text)" },
+	  "text, json, markdown or junit (default: by the ending of -o, or text)" },
 	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write to this file" },
 	{ 0 },
 };
 
 static const struct format {
-	const char *name;
+	const char *name, *ending;
 	void (*write)(const struct gate *gate, const struct diagnostics *diagnostics,
 		      struct text *text);
 } formats[] = {
-	{ "text", gate_text_write },
-	{ "json", gate_json_write },
-	{ "markdown", gate_markdown_write },
-	{ "junit", gate_junit_write },
+	{ "text", ".txt", gate_text_write },
+	{ "json", ".json", gate_json_write },
+	{ "markdown", ".md", gate_markdown_write },
+	{ "junit", ".xml", gate_junit_write },
 };
 
-static const struct format *find_format(const char *name)
+static const struct format *find_format(const char *name, const char *path)
 {
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
-		if (!name || !strcmp(name, formats[i].name))
+		if (name ? !strcmp(name, formats[i].name)
+			 : ends_with(path ?: "", formats[i].ending))
 			return &formats[i];
-	return NULL;
+	return name ? NULL : &formats[0];
 }
 
 static struct error *parse_budgets(const struct string_vector *words, struct arena *arena,
@@ -156,7 +157,7 @@ static struct error *judge(struct invocation *invocation, const struct options *
 static struct error *run(struct invocation *invocation, const struct options *options,
 			 const struct string_vector *strays)
 {
-	const struct format *format = find_format(options->format);
+	const struct format *format = find_format(options->format, options->output);
 	struct gate_options rules = { options->threshold / 100, options->min_share / 100,
 				      .ignored = options->ignored };
 

@@ -11,7 +11,8 @@ struct options {
 
 static const struct cli_option option_group[] = {
 	{ "verbose", 'v', CLI_FLAG, AT(style.verbose), NULL, "list every place that was tried" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ "output", 'o', CLI_STRING, AT(output), "FILE",
 	  "write here instead of to standard output" },
 	{ 0 },
@@ -37,7 +38,7 @@ struct error *info_command(struct invocation *invocation)
 	profile_init(&profile);
 	if (error || invocation->asked_for_help)
 		return error;
-	error = table_format_parse(options.format, &format);
+	error = table_format_choose(options.format, options.output, &format);
 	error = error ?: input_redirect_output(invocation, &input, options.output);
 	error = error ?: input_open(invocation, &input, true, &replay);
 	error = error ?: sample_pass_run(&replay, &INVENTORY_REQUEST, &profile);

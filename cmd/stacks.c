@@ -35,7 +35,8 @@ static const struct cli_option option_group[] = {
 	  "put a stack on one line, with SEP between its frames" },
 	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
 	  "keep the template arguments of long names in text" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ 0 },
 };
 
@@ -88,7 +89,8 @@ static struct error *parse_style(const struct options *options, struct stack_lis
 		return error_new("--%s: 0 would show nothing; give a larger number, or 'all'",
 				 options->limit ? "variants" : "top");
 	return parse_fields(options->fields ?: "symbol", &style->fields)
-		       ?: table_format_parse(options->format, &style->format);
+		       ?: table_format_choose(options->format, options->load.output,
+					      &style->format);
 }
 
 /** For each number of digits less 1, the beginnings of ids, and whether a stack has had each. */

@@ -70,6 +70,13 @@ class Verdicts(GateTest):
         self.assertAlmostEqual(verdict["events"][0]["machine_ratio"], 1.3, delta=0.01)
         self.assertLess(row["detectable_with_4x_samples_percent"], row["detectable_percent"])
 
+    def test_the_ending_of_the_output_picks_the_format(self):
+        sides = self.sides(self.run_of(USUAL), self.run_of(USUAL))
+        for ending, name in ("json", "json"), ("md", "markdown"), ("xml", "junit"), ("log", "text"):
+            self.perfsift(*sides, "-o", f"out.{ending}")
+            self.assertEqual((self.folder / f"out.{ending}").read_text(),
+                             self.perfsift(*sides, "--format", name).stdout)
+
     def test_improvements_mirror_regressions_and_pass(self):
         verdict = self.assert_regressed([], self.run_of(SLOW_PARSE), self.run_of(USUAL))
         self.assertEqual([(row["symbol"], row["path"]["functions"])

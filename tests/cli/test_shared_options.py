@@ -29,3 +29,11 @@ class SharedOptions(SceneTest):
                 with self.subTest(command=command, option=option):
                     self.assertIn("no samples pass the filters",
                                   self.perfsift(*command.split(), *option.split()).stderr)
+
+    def test_the_ending_of_the_output_picks_a_tables_format(self):
+        for command in "report", "stacks", "functions", "info":
+            for ending in "json", "csv":
+                with self.subTest(command=command, ending=ending):
+                    self.perfsift(command, "-o", f"out.{ending}")
+                    self.assertEqual((self.folder / f"out.{ending}").read_bytes(),
+                                     self.perfsift(command, "--format", ending, binary=True).stdout)
