@@ -72,8 +72,8 @@ struct error *archive_command(struct invocation *invocation)
 		{ symbol_option_group, &input },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, " --all --unpack ", &input.paths }, invocation);
+	struct error *error = cli_parse(
+		&(struct cli){ groups, " --all --unpack ", .operands = &input.paths }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;

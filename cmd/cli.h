@@ -51,8 +51,8 @@ struct cli {
 	 */
 	const char *unsupported;
 	struct string_vector *operands;	 // NULL if the command takes none
-	const char *
-		inapplicable;  // options of other commands that one might try here, listed likewise
+	/** Other commands' options that one might try here, listed likewise. */
+	const char *inapplicable;
 };
 
 /** The first of the group's options whose value is not zero, as it is by default; or NULL. */

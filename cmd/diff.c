@@ -224,8 +224,8 @@ struct error *diff_command(struct invocation *invocation)
 		{ view_group, &options.view },		 { recording_group, &options.input },
 		{ symbol_option_group, &options.input }, { 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, unsupported, &options.paths }, invocation);
+	struct error *error = cli_parse(
+		&(struct cli){ groups, unsupported, .operands = &options.paths }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = check_options(&options) ?: run(invocation, &options);
