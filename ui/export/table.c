@@ -26,7 +26,7 @@ struct table {
 	const char *separator;	// to put before the next value that is folded
 };
 
-struct error *table_format_parse(const char *name, enum table_format *format)
+static struct error *parse_format(const char *name, enum table_format *format)
 {
 	static const char *const names[] = { "text", "json", "csv" };
 
@@ -40,7 +40,7 @@ struct error *table_format_choose(const char *name, const char *path, enum table
 {
 	if (!name && path)
 		name = ends_with(path, ".json") ? "json" : ends_with(path, ".csv") ? "csv" : NULL;
-	return table_format_parse(name, format);
+	return parse_format(name, format);
 }
 
 bool table_is_flat(const struct table *table)

@@ -27,10 +27,7 @@ enum table_format {
 	TABLE_CSV
 };
 
-/** NULL means text. */
-MUST_CHECK struct error *table_format_parse(const char *name, enum table_format *format);
-
-/** The same, but with no @name the ending of @path decides, if there is one. */
+/** With no @name the ending of @path decides, if there is one; failing that, it is text. */
 MUST_CHECK struct error *table_format_choose(const char *name, const char *path,
 					     enum table_format *format);
 
