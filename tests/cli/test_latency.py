@@ -39,6 +39,11 @@ class LatencyTest(SceneTest):
     def assert_items(self, items, keys, expected):
         self.assertEqual([tuple(item[key] for key in keys.split()) for item in items], expected)
 
+    def test_filters_that_pass_no_call_are_warned_of(self):
+        arguments = "latency", "-i", self.calls(NESTED), "--pid"
+        self.assertIn("none pass the filters", self.perfsift(*arguments, 7).stderr)
+        self.assertEqual(self.perfsift(*arguments, PID).stderr, "")
+
     def test_rows_have_totals_shares_and_callers(self):
         result = self.json(NESTED)
         self.assertEqual((result["schema"], result["calls"], result["total_ns"]), (1, 4, 1050))

@@ -259,8 +259,12 @@ static void warn_of_unpaired(const struct pairer *pairer, struct diagnostics *di
 		entries += callee->unpaired_entries;
 		exits += callee->unpaired_exits;
 	}
-	if (!entries && !exits)
+	if (!entries && !exits) {
+		if (!pairer->lanes.paired)
+			diagnostics_warn(diagnostics, 1,
+					 "no calls were recorded, or none pass the filters");
 		return;
+	}
 	if (pairer->went_too_deep)
 		diagnostics_warn(
 			diagnostics, 1,
