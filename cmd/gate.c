@@ -128,7 +128,7 @@ static struct error *load(struct invocation *invocation, const struct options *o
 }
 
 static struct error *judge(struct invocation *invocation, const struct options *options,
-			   const struct format *format, struct gate_options *rules)
+			   const struct format *format, struct gate_options rules)
 {
 	AUTO(comparison_fini) struct comparison comparison = { 0 };
 	AUTO(report_plan_fini) struct report_plan plan = { 0 };
@@ -144,8 +144,8 @@ static struct error *judge(struct invocation *invocation, const struct options *
 	view_select(&plan.view, &options->view, &comparison.profile, &invocation->diagnostics,
 		    &selection);
 	report_init(&report, &comparison.profile, &selection, &plan.report);
-	rules->selection = &plan.view.selection;
-	error = gate_init(&gate, &comparison, &report, rules, &invocation->diagnostics);
+	rules.selection = &plan.view.selection;
+	error = gate_init(&gate, &comparison, &report, &rules, &invocation->diagnostics);
 	if (error)
 		return error;
 	diagnostics_sort(&invocation->diagnostics);
@@ -171,7 +171,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 		return error_new("gate needs both --base FILE... and --candidate FILE...");
 
 	struct error *error = parse_budgets(&options->budgets, &invocation->arena, &rules)
-				      ?: judge(invocation, options, format, &rules);
+				      ?: judge(invocation, options, format, rules);
 
 	vector_fini(&rules.budgets);
 	return error;
