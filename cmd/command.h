@@ -38,6 +38,7 @@ static inline struct output *invocation_output(struct invocation *invocation)
 	return &invocation->output;
 }
 
+MUST_CHECK struct error *annotate_command(struct invocation *invocation);
 MUST_CHECK struct error *archive_command(struct invocation *invocation);
 MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
 MUST_CHECK struct error *data_command(struct invocation *invocation);

@@ -14,6 +14,8 @@ enum {
 static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
 	  report_command },
+	{ "annotate", "[options] [FUNCTION...]",
+	  "show the samples of each instruction and source line", annotate_command },
 	{ "script", "[options]", "print every sample in time order", script_command },
 	{ "flamegraph", "[options] -o FILE.svg", "draw the stacks as a flame graph",
 	  flamegraph_command },

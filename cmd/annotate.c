@@ -1,0 +1,186 @@
+#include "cmd/load.h"
+#include "ui/export/annotation_table.h"
+#include "ui/text/annotation_text.h"
+#include "ui/text/colour.h"
+
+enum {
+	DEFAULT_FUNCTIONS = 5
+};
+
+struct options {
+	struct load_options load;
+	struct string_vector names, prefixes;
+	struct annotation_style style;
+	uint64_t limit;
+	const char *syntax, *format;
+	bool stdio;
+};
+
+DEFINE_VECTOR(annotations, struct annotation);
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct cli_option option_group[] = {
+	{ "symbol", 's', CLI_STRINGS, AT(names), "NAME",
+	  "annotate this function; may be repeated" },
+	{ "top", 0, CLI_LIMIT, AT(limit), "N|all",
+	  "annotate the N hottest functions (default: 5, or all that are named)" },
+	{ "show-nr-samples", 'n', CLI_FLAG, AT(style.shows_samples), NULL,
+	  "show numbers of samples in place of percentages" },
+	{ "show-total-period", 0, CLI_FLAG, AT(style.shows_period), NULL,
+	  "show periods in place of percentages" },
+	{ "source", 0, CLI_FLAG, AT(style.source_only), NULL, "show the source without the code" },
+	{ "source-prefix", 0, CLI_STRINGS, AT(prefixes), "OLD=NEW",
+	  "look under NEW for sources that were under OLD; may be repeated" },
+	{ "disassembler-style", 'M', CLI_STRING, AT(syntax), "SYNTAX",
+	  "att or intel, for x86 (default: att)" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, as is the default" },
+	{ 0 },
+};
+
+static struct error *check(const struct options *options)
+{
+	if (!options->limit)
+		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
+	if (strcmp(options->syntax, "att") != 0 && strcmp(options->syntax, "intel") != 0)
+		return error_new("-M: '%s' is neither 'att' nor 'intel'", options->syntax);
+	if (options->load.input.paths.count > 1)
+		return error_new("annotate reads one recording at a time");
+	vector_each(prefix, &options->prefixes)
+		if (!strchr(*prefix, '='))
+			return error_new("--source-prefix: '%s' is not OLD=NEW", *prefix);
+	return NULL;
+}
+
+/** A function without code gets a warning, unless that leaves nothing to show. */
+static struct error *annotate_hottest(struct annotator *annotator, uint64_t limit,
+				      struct annotations *annotations)
+{
+	const struct hot_functions *hot = annotator->hot;
+	struct error *first = NULL;
+	size_t skipped = 0;
+
+	for (size_t i = 0; i < hot->all.count && annotations->count < limit; i++) {
+		struct annotation annotation;
+		struct error *error = annotation_init(&annotation, annotator, &hot->all.items[i]);
+
+		if (!error)
+			vector_push(annotations, annotation);
+		skipped += error != NULL;
+		first = error_first(first, error_wrap(error, "cannot annotate %s",
+						      hot->all.items[i].function->name));
+	}
+	if (!first || !annotations->count)
+		return first;
+	diagnostics_warn(annotator->replay->diagnostics, 1, "%s (functions left out: %zu)",
+			 first->message, skipped);
+	error_free(first);
+	return NULL;
+}
+
+static void write_text(struct invocation *invocation, struct annotation_style style,
+		       const struct annotations *annotations)
+{
+	struct output *output = invocation_output(invocation);
+
+	style.colour = colour_is_wanted(output->fd);
+	vector_each(annotation, annotations) {
+		if (style.source_only && !annotation->lines.count)
+			diagnostics_warn(&invocation->diagnostics, 1,
+					 "%s has no line information; see 'perfsift info'",
+					 annotation->function->name);
+		annotation_text_write(annotation, &style, output);
+	}
+}
+
+static struct error *show(struct invocation *invocation, const struct options *options,
+			  const struct replay *replay, const struct hot_functions *hot,
+			  enum table_format format)
+{
+	AUTO(annotator_fini)
+	struct annotator annotator = {
+		.replay = replay,
+		.hot = hot,
+		.is_intel = !strcmp(options->syntax, "intel"),
+		.sources = { .prefixes = options->prefixes, .symfs = options->load.input.symfs },
+	};
+	struct annotations annotations = { 0 };
+	bool is_default = options->limit == CLI_NO_LIMIT_GIVEN && !options->names.count;
+	struct error *error = annotate_hottest(
+		&annotator, is_default ? DEFAULT_FUNCTIONS : options->limit, &annotations);
+
+	if (!error && format == TABLE_TEXT)
+		write_text(invocation, options->style, &annotations);
+	else if (!error)
+		annotation_table_write(annotations.items, annotations.count, format,
+				       options->style.source_only, invocation_output(invocation));
+	vector_each(annotation, &annotations)
+		annotation_fini(annotation);
+	vector_fini(&annotations);
+	return error;
+}
+
+static struct error *choose_and_show(struct invocation *invocation, const struct options *options,
+				     const struct replay *replay, const struct subject *subject,
+				     enum table_format format)
+{
+	AUTO(hot_functions_fini) struct hot_functions hot;
+
+	hot_functions_init(&hot, &subject->profile, &subject->selection);
+	if (!hot.all.count && hot.events.count)
+		return error_new(
+			"no sample is in a known function, so there is nothing to annotate; 'perfsift info' shows which binaries are missing");
+
+	struct error *error =
+		options->names.count ? hot_functions_keep(&hot, &options->names) : NULL;
+
+	return error ?: show(invocation, options, replay, &hot, format);
+}
+
+/** Unlike load_subject(), this keeps the recording open, for the code in its images. */
+static struct error *run(struct invocation *invocation, const struct options *options)
+{
+	const struct load_options *load = &options->load;
+	AUTO(request_fini) struct request request = { .symbols = true };
+	AUTO(sources_fini) struct sources sources = { 0 };
+	AUTO(subject_fini) struct subject subject = { 0 };
+	AUTO(view_fini) struct view view;
+	enum table_format format = TABLE_TEXT;
+	struct error *error = view_init(&view, &load->view, false, &request);
+
+	profile_init(&subject.profile);
+	request_event(&request, load->event);
+	error = error ?: check(options);
+	error = error ?: table_format_choose(options->format, load->output, &format);
+	error = error ?: input_redirect_output(invocation, &load->input, load->output);
+	error = error ?: sources_open(&sources, invocation, &load->input, true);
+	if (!error && sources.stored.head)
+		return error_new(
+			"%s is a pprof profile, which holds no code; annotate the recording",
+			sources.title);
+	error = error ?: sources_read(&sources, &request, &subject.profile);
+	error = error ?: selection_choose_event(&view.selection, &subject.profile, load->event);
+	if (error)
+		return error;
+	diagnostics_begin_stage(&invocation->diagnostics, "disassembling", 0);
+	view_select(&view, &load->view, &subject.profile, &invocation->diagnostics,
+		    &subject.selection);
+	return choose_and_show(invocation, options, &sources.replay, &subject, format);
+}
+
+struct error *annotate_command(struct invocation *invocation)
+{
+	struct options options = { .limit = CLI_NO_LIMIT_GIVEN, .syntax = "att" };
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&options.load, { option_group, &options });
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .operands = &options.names }, invocation);
+
+	if (!error && !invocation->asked_for_help)
+		error = run(invocation, &options);
+	load_options_fini(&options.load);
+	vector_fini(&options.names);
+	vector_fini(&options.prefixes);
+	return error;
+}

@@ -1,0 +1,163 @@
+"""annotate: samples by instruction and by line."""
+import json
+import os
+import re
+import struct
+
+from support.harness import ROOT, TestCase, needs
+from support.perfwriter import Event, Recording
+from support.programs import output_of
+from support.scene import KERNEL_TEXT, PID
+
+SOURCE = """\
+volatile long sink;
+static inline __attribute__((always_inline)) void square(long n) {
+\tsink = n * n;
+}
+void leaf(void) { sink++; }
+void work(long count) {
+\tfor (long i = 0; i < count; i++) {
+\t\tsquare(i);
+\t\tleaf();
+\t}
+}
+int main(void) { work(30000000); }
+"""
+INSTRUCTION = re.compile(r"^ *([\d.%]*) +:[ |+>-]+([0-9a-f]+): +(.*)", re.M)
+
+
+class Annotate(TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.app = cls.compile(SOURCE)
+        cls.inlined, cls.call = (cls.app.line("work", f"app.c:{line}") for line in (3, 9))
+
+    def recording(self, *events, **options):
+        data = Recording(*events)
+        data.comm(PID, "app", exec=True)
+        self.app.map_into(data, PID, **options)
+        for address, period in ((self.inlined, 30), (self.inlined, 30), (self.call, 20),
+                                (self.app.start("leaf"), 20)):
+            data.sample(PID, address, period=period)
+        return data
+
+    def annotate(self, *arguments, data=None):
+        return self.perfsift("annotate", "-i", data or self.recording(), *arguments)
+
+    def functions(self, *arguments, **options):
+        done = self.annotate("--format", "json", *arguments, **options)
+        return json.loads(done.stdout)["functions"]
+
+    def test_instructions_have_shares_samples_or_periods(self):
+        for flags, cells in (([], ("75.00%", "25.00%")), (["-n"], ("2", "1")),
+                             (["--show-total-period"], ("60", "20"))):
+            rows = INSTRUCTION.findall(self.annotate("work", *flags).stdout)
+            self.assertEqual({int(at, 16) + self.app.base: cell for cell, at, _ in rows if cell},
+                             dict(zip((self.inlined, self.call), cells)))
+
+    def test_instructions_begin_where_objdump_says(self):
+        listing = output_of("objdump", "--disassemble=work", "--no-show-raw-insn", self.app.path)
+        self.assertEqual([at for _, at, _ in INSTRUCTION.findall(self.annotate("work").stdout)],
+                         re.findall(r"^ +(\w+):", listing, re.M))
+
+    def test_lines_inlines_calls_and_loops(self):
+        done = self.annotate("--stdio", "-s", "work")
+        self.assertEqual(done.stderr, "")
+        self.assertRegex(done.stdout, r"Hottest lines\n +75.00% : app.c:3  sink = n \* n;\n")
+        self.assertRegex(done.stdout, r"app.c:8  square\(i\);\n(.*\n)*.*square \(inlined\) app.c:3")
+        self.assertRegex(done.stdout, r"\| .* <leaf>\n")
+        self.assertRegex(done.stdout, r"\+-> +(\w+):.*\n(.*: \|.*\n)+.*\+-- .*0x\1 <work\+0x\w+>")
+
+    def test_the_hottest_come_first_and_filters_apply(self):
+        for flags, names in (([], ["work", "leaf"]), (["--top", "1"], ["work"]),
+                             (["lea"], ["leaf"]), (["-S", "leaf"], ["leaf"])):
+            self.assertEqual([each["symbol"] for each in self.functions(*flags)], names)
+
+    def test_each_event_has_a_column(self):
+        data = self.recording(*(Event(name, "ip tid time id period") for name in ("a", "b")))
+        data.sample(PID, self.call, event=1, period=7)
+        self.assertRegex(self.annotate("work", data=data).stdout, r"25.00% +100.00% : app.c:9")
+        lines = {line["line"]: [cost["period"] for cost in line["costs"]]
+                 for line in self.functions("work", data=data)[0]["lines"]}
+        self.assertEqual((lines[3], lines[9]), ([60, 0], [20, 7]))
+
+    def test_source_alone(self):
+        text = self.annotate("--source", "work").stdout
+        self.assertRegex(text, r"75.00% : +3 {10}sink = n \* n;\n +: +4  }\n")
+        self.assertEqual(re.findall(r": +(\d+)  ", text), [str(n) for n in range(1, 13)])
+        self.assertNotIn("Instructions", text)
+
+    def test_moved_and_newer_sources(self):
+        moved = self.write("moved/app.c", SOURCE.replace("n * n", "n * \x1bn"))
+        os.utime(moved, (0, self.app.path.stat().st_mtime + 10))
+        done = self.annotate("--source-prefix", f"{self.app.path.parent}={moved.parent}")
+        self.assertIn(r"n * \x1bn", done.stdout)
+        self.assertIn("moved/app.c is newer than", done.stderr)
+
+    def jitted(self, machine, code, *arguments, order="<", at=0):
+        """The instructions of a function that a jitdump loads at 0x10000, and the warnings."""
+        body = struct.pack(order + "II4Q", 1, 1, 0x10000, 0x10000, len(code), 0) + b"jit\0" + code
+        dump = self.write("jit-1.dump",
+                          struct.pack(order + "6I2Q", 0x4a695444, 1, 40, machine, 0, 1, 1, 0) +
+                          struct.pack(order + "IIQ", 0, 16 + len(body), 2) + body)
+        data = Recording(Event(flags="sample_id_all use_clockid", clockid=1))
+        data.mmap2(PID, 0x1000, 0x1000, dump, time=1)
+        data.mmap2(PID, 0x10000, 0x1000, "//anon", time=1)
+        data.sample(PID, 0x10000 + at, time=9)
+        done = self.annotate(*arguments, data=data)
+        return [" ".join(row[2].split()) for row in INSTRUCTION.findall(done.stdout)], done.stderr
+
+    def test_each_architecture_has_its_branches_named(self):
+        for machine, order, code, jump in (
+                (62, "<", "90 ebfd", "jmp 0x10000"), (3, "<", "90 ebfd", "jmp 0x10000"),
+                (183, "<", "1f2003d5 ffffff17", "b #0x10000"),
+                (40, "<", "0000a0e1 fdffffea", "b #0x10000"),
+                (22, ">", "1812 a7f4ffff", "j 0x10000"),
+                (21, ">", "60000000 4bfffffc", "b 0x10000"),
+                (21, "<", "00000060 fcffff4b", "b 0x10000")):
+            rows, _ = self.jitted(machine, bytes.fromhex(code), order=order)
+            self.assertEqual(rows[1:], [jump + " <jit>"])
+
+    def test_intel_syntax(self):
+        self.assertEqual(self.jitted(62, b"\x48\x89\xe5")[0], ["movq %rsp, %rbp"])
+        self.assertEqual(self.jitted(62, b"\x48\x89\xe5", "-M", "intel")[0], ["mov rbp, rsp"])
+
+    def test_an_unknown_architecture_has_raw_words(self):
+        rows, warnings = self.jitted(243, bytes.fromhex("4111 13050000"))
+        self.assertEqual(rows, [".insn 0x1141", ".insn 0x00000513"])
+        self.assertIn("capstone cannot disassemble", warnings)
+
+    def test_unknown_bytes_stay_raw_up_to_the_next_sample(self):
+        rows, warnings = self.jitted(62, bytes.fromhex("06 90 90"), at=2)
+        self.assertEqual(rows, [".byte 0x06, 0x90", "nop"])
+        self.assertIn("shown raw", warnings)
+
+    def test_the_kernel_needs_its_vmlinux(self):
+        kernel = self.compile(SOURCE, "-nostdlib", "-static", "-Wl,-e,main", name="vmlinux")
+        data = Recording()
+        data.kernel_map(KERNEL_TEXT, 0x1000, "leaf")
+        data.sample(PID, KERNEL_TEXT + kernel.start("work") - kernel.start("leaf"))
+        self.assertIn("<leaf>", self.annotate("--vmlinux", kernel.path, data=data).stdout)
+        names = self.write("kallsyms", f"{KERNEL_TEXT:x} T leaf\n{KERNEL_TEXT + 0x800:x} T end\n")
+        self.assert_refused("annotate", "-i", data, "--kallsyms", names,
+                            naming="cannot annotate leaf: .*--vmlinux")
+
+    def test_refusals(self):
+        for flags, naming in ((["nothing"], "'nothing' in its name"), (["-M", "x"], "intel"),
+                              (["--source-prefix", "x"], "OLD=NEW"), (["--top", "0"], "--top")):
+            self.assert_refused("annotate", "-i", self.recording(), *flags, naming=naming)
+        self.assert_refused("annotate", "-i", ROOT / "tests/demo/primes-v1.pb.gz", naming="pprof")
+        done = self.perfsift("annotate", "-i", self.recording(path="/missing/app"), status=2)
+        self.assertRegex(done.stderr, "(?s)in app: the file is missing.*nothing to annotate")
+
+    @needs("perf", "objdump")
+    def test_counts_equal_those_of_perf(self):
+        for program in self.app, self.compile(SOURCE, suffix=".cc"):
+            data = self.record("-e", "cpu-clock:u", program.path)
+            texts = (output_of("perf", "annotate", "--stdio", "-n", "-i", data, "-s", "work",
+                               env=self.environment()),
+                     self.annotate("-n", "work", data=data).stdout)
+            theirs, ours = ({at: cell for cell, at, _ in INSTRUCTION.findall(text)
+                             if cell not in ("", "0")} for text in texts)
+            self.assertTrue(ours)
+            self.assertEqual(ours, theirs)

@@ -1,0 +1,307 @@
+#include "util/analysis/annotation.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+enum {
+	RAW_BYTES_PER_ROW = 8
+};
+
+struct builder {
+	struct annotation *annotation;
+	struct annotator *annotator;
+	struct image *image;
+	struct code code;
+	bool *is_boundary;     // for each byte: a sample or a jump shows that an instruction starts
+	struct u64_map lines;  // from (file, line) to a position in the annotation's lines, plus 1
+	const char *own_file;
+	bool has_raw;
+};
+
+static const char *intern(struct annotator *annotator, const char *text)
+{
+	struct interner *strings = &annotator->strings;
+
+	return text ? interner_get(strings, interner_add_string(strings, text)) : NULL;
+}
+
+static struct weight *new_weights(struct annotation *annotation)
+{
+	return arena_alloc(&annotation->arena,
+			   annotation->hot->events.count * sizeof(struct weight));
+}
+
+static const struct annotated_line *find_line(struct builder *builder,
+					      const struct source_line *position)
+{
+	struct annotation *annotation = builder->annotation;
+	struct annotator *annotator = builder->annotator;
+	uint64_t file = interner_add_string(&annotator->strings, position->file);
+	uint64_t *known = u64_map_at(&builder->lines, file << 32 | position->line);
+
+	if (!*known) {
+		struct annotated_line *line = arena_alloc(&annotation->arena, sizeof(*line));
+
+		line->file = interner_get(&annotator->strings, file);
+		line->line = position->line;
+		line->source = source_files_get(&annotator->sources, line->file);
+		line->weights = new_weights(annotation);
+		vector_push(&annotation->lines, line);
+		*known = annotation->lines.count;
+	}
+	return annotation->lines.items[*known - 1];
+}
+
+static void add_places(struct builder *builder, struct instruction *instruction, size_t at)
+{
+	struct annotation *annotation = builder->annotation;
+	struct source_line found[MAX_INLINE_DEPTH];
+	size_t count = image_lines(builder->image, annotation->function->start + at, found);
+	struct annotated_place *places = arena_alloc(&annotation->arena, count * sizeof(*places));
+
+	while (count--)
+		if (found[count].file)
+			places[instruction->place_count++] = (struct annotated_place){
+				intern(builder->annotator, found[count].function),
+				find_line(builder, &found[count]),
+			};
+	instruction->places = places;
+	if (!builder->own_file && instruction->place_count)
+		builder->own_file = places->line->file;
+}
+
+static const char *name_target(struct builder *builder, uint64_t target)
+{
+	struct annotation *annotation = builder->annotation;
+	uint64_t at = target - builder->code.address, offset = annotation->function->start + at;
+	struct symbol symbol = { .name = annotation->function->name,
+				 .start = annotation->function->start };
+
+	// The functions of a jitdump do not lie in it as they did in memory.
+	if (at >= builder->code.size && (builder->image->dso->kind == DSO_JITDUMP ||
+					 !image_symbol(builder->image, offset, &symbol)))
+		return NULL;
+	if (offset == symbol.start)
+		return arena_strdup(&annotation->arena, symbol.name);
+	return arena_printf(&annotation->arena, "%s+0x%" PRIx64, symbol.name,
+			    offset - symbol.start);
+}
+
+static void add_instruction(struct builder *builder, const struct decoded *decoded, size_t at)
+{
+	struct annotation *annotation = builder->annotation;
+	struct instruction instruction = {
+		.address = builder->code.address + at,
+		.text = arena_strdup(&annotation->arena, decoded->text),
+		.branch = decoded->branch,
+		.target = decoded->target,
+		.target_name = decoded->branch ? name_target(builder, decoded->target) : NULL,
+		.weights = new_weights(annotation),
+	};
+
+	if (decoded->branch && decoded->target - builder->code.address < builder->code.size)
+		builder->is_boundary[decoded->target - builder->code.address] = true;
+	builder->has_raw |= decoded->is_raw;
+	add_places(builder, &instruction, at);
+	vector_push(&annotation->instructions, instruction);
+}
+
+static size_t raw_row_size(const struct builder *builder, size_t at)
+{
+	size_t size = 1;
+
+	while (size < RAW_BYTES_PER_ROW && at + size < builder->code.size &&
+	       !builder->is_boundary[at + size])
+		size++;
+	return size;
+}
+
+/** Once out of step, decoding would invent instructions, so it waits for a sure boundary. */
+static void disassemble(struct builder *builder)
+{
+	struct disassembler *disassembler =
+		disassembler_new(&builder->code, builder->annotator->is_intel);
+	struct decoded decoded = { 0 };
+
+	for (size_t at = 0; at < builder->code.size; at += decoded.size) {
+		if (!decoded.loses_step || builder->is_boundary[at])
+			decoded = disassembler_decode(disassembler, at);
+		if (decoded.loses_step)
+			decoded = disassembler_raw(disassembler, at, raw_row_size(builder, at));
+		add_instruction(builder, &decoded, at);
+	}
+	builder->annotation->is_raw = !disassembler_knows_machine(disassembler);
+	disassembler_free(disassembler);
+}
+
+/** The position of the instruction that covers the byte @at bytes into the code. */
+static size_t instruction_at(const struct annotation *annotation, uint64_t at)
+{
+	const struct instruction *all = annotation->instructions.items;
+	size_t low = 0, high = annotation->instructions.count;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (all[middle].address - all->address <= at)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void add_hit(const struct builder *builder, const struct hit *hit)
+{
+	struct annotation *annotation = builder->annotation;
+	uint64_t at = hit->offset - annotation->function->start;
+
+	weight_add(&annotation->weights[hit->column], hit->weight);
+	if (at >= builder->code.size)
+		return;
+
+	const struct instruction *instruction =
+		&annotation->instructions.items[instruction_at(annotation, at)];
+	size_t depth = instruction->place_count;
+
+	weight_add(&instruction->weights[hit->column], hit->weight);
+	if (depth)
+		weight_add(&instruction->places[depth - 1].line->weights[hit->column], hit->weight);
+}
+
+static void find_loops(struct annotation *annotation)
+{
+	const struct instruction *all = annotation->instructions.items;
+	size_t count = annotation->instructions.count, free_from[MAX_LANES] = { 0 };
+	AUTO_FREE size_t *tails = xcalloc(count, sizeof(*tails));
+
+	for (size_t i = 0; i < count; i++)
+		if (all[i].branch == BRANCH_JUMP && all[i].target >= all->address &&
+		    all[i].target < all[i].address)
+			tails[instruction_at(annotation, all[i].target - all->address)] = i;
+	for (size_t head = 0; head < count; head++) {
+		unsigned lane = 0;
+
+		while (lane < MAX_LANES && free_from[lane] > head)
+			lane++;
+		if (!tails[head] || lane == MAX_LANES)
+			continue;
+		free_from[lane] = tails[head] + 1;
+		vector_push(&annotation->loops, (struct loop){ head, tails[head], lane });
+		if (lane == annotation->lane_count)
+			annotation->lane_count++;
+	}
+}
+
+static int compare_positions(const void *left, const void *right, void *own_file)
+{
+	const struct annotated_line *a = *(struct annotated_line *const *)left;
+	const struct annotated_line *b = *(struct annotated_line *const *)right;
+
+	return COMPARE(b->file == own_file, a->file == own_file)
+		       ?: strcmp(a->file, b->file) ?: COMPARE(a->line, b->line);
+}
+
+static int compare_heat(const void *left, const void *right, void *own_file)
+{
+	const struct annotated_line *a = *(struct annotated_line *const *)left;
+	const struct annotated_line *b = *(struct annotated_line *const *)right;
+
+	return COMPARE(b->heat, a->heat) ?: compare_positions(left, right, own_file);
+}
+
+static void order_lines(struct annotation *annotation, const char *own_file)
+{
+	vector_each(line, &annotation->lines) {
+		for (size_t i = 0; i < annotation->hot->events.count; i++)
+			(*line)->heat += (double)(*line)->weights[i].period /
+					 (double)(annotation->weights[i].period ?: 1);
+		if ((*line)->heat > 0)
+			vector_push(&annotation->hot_lines, *line);
+	}
+	vector_sort(&annotation->lines, compare_positions, own_file);
+	vector_sort(&annotation->hot_lines, compare_heat, own_file);
+}
+
+static void warn(const struct builder *builder, double share)
+{
+	struct diagnostics *diagnostics = builder->annotator->replay->diagnostics;
+	const struct annotation *annotation = builder->annotation;
+	const char *binary = builder->code.path;
+	struct stat status;
+	bool is_dated = !stat(binary, &status);
+
+	if (annotation->is_raw)
+		diagnostics_warn(
+			diagnostics, 1,
+			"capstone cannot disassemble the architecture of %s (ELF machine %u), so its instructions are raw words",
+			binary, builder->code.machine);
+	else if (builder->has_raw)
+		diagnostics_warn(
+			diagnostics, share,
+			"%s holds data, or instructions that capstone does not know; they are shown raw",
+			annotation->function->name);
+	vector_each(line, &annotation->lines) {
+		const struct source_file *source = (*line)->source;
+
+		if (!source->path && (*line)->file == builder->own_file)
+			diagnostics_warn(
+				diagnostics, share,
+				"cannot read %s; if it has moved, give --source-prefix OLD=NEW",
+				(*line)->file);
+		else if (source->path && is_dated && source->modified > status.st_mtime)
+			diagnostics_warn(diagnostics, share,
+					 "%s is newer than %s, so its lines may not match",
+					 source->path, binary);
+	}
+}
+
+struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
+			      const struct hot_function *function)
+{
+	struct builder builder = { .annotation = annotation, .annotator = annotator };
+	uint64_t start = function->function->start;
+
+	*annotation = (struct annotation){ .hot = annotator->hot, .function = function->function };
+
+	const struct dso *dso = annotation_dso(annotation)->origin;
+
+	if (!dso)
+		return error_new("it is in no binary");
+	builder.image = replay_image(annotator->replay, dso);
+
+	struct error *error =
+		image_code(builder.image, start, function->function->size, &builder.code);
+
+	if (error)
+		return error;
+	builder.is_boundary = xcalloc(builder.code.size, sizeof(*builder.is_boundary));
+	vector_each(hit, &function->hits)
+		if (hit->offset - start < builder.code.size)
+			builder.is_boundary[hit->offset - start] = true;
+	disassemble(&builder);
+	annotation->weights = new_weights(annotation);
+	vector_each(hit, &function->hits)
+		add_hit(&builder, hit);
+	find_loops(annotation);
+	order_lines(annotation, builder.own_file);
+	warn(&builder, function->heat / (double)annotator->hot->events.count);
+	free(builder.is_boundary);
+	u64_map_fini(&builder.lines);
+	return NULL;
+}
+
+void annotation_fini(struct annotation *annotation)
+{
+	vector_fini(&annotation->instructions);
+	vector_fini(&annotation->loops);
+	vector_fini(&annotation->lines);
+	vector_fini(&annotation->hot_lines);
+	arena_fini(&annotation->arena);
+}
+
+void annotator_fini(struct annotator *annotator)
+{
+	source_files_fini(&annotator->sources);
+	interner_fini(&annotator->strings);
+}

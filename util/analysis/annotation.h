@@ -1,0 +1,81 @@
+/**
+ * A function's instructions and source lines, each with its samples. Making one needs the open
+ * recording; the result needs only the annotator and the profile.
+ *
+ * Every `weights` has one item for each column of the hot functions.
+ */
+#pragma once
+
+#include "util/analysis/hot_functions.h"
+#include "util/analysis/source_files.h"
+#include "util/replay/replay.h"
+#include "util/symbols/disassembler.h"
+
+struct annotator {
+	const struct replay *replay;
+	const struct hot_functions *hot;
+	bool is_intel;
+	struct source_files sources;
+	struct interner strings;
+};
+
+/** A line of source. A sample counts for the innermost line of its instruction. */
+struct annotated_line {
+	const char *file;  // equal names are the same pointer
+	uint32_t line;
+	const struct source_file *source;
+	struct weight *weights;
+	double heat;  // the sum of its shares of the function's events
+};
+
+/** A line, and the function, real or inlined, that it is in. */
+struct annotated_place {
+	const char *function;  // or NULL; equal names are the same pointer
+	const struct annotated_line *line;
+};
+
+struct instruction {
+	uint64_t address;
+	const char *text;
+	enum branch_kind branch;
+	uint64_t target;
+	const char *target_name;  // such as "main+0x1c"; or NULL
+	struct weight *weights;
+	const struct annotated_place *places;  // the real function's first, then what it inlined
+	size_t place_count;
+};
+
+/** From the target of backward jumps to the last of them. Loops that overlap differ in lane. */
+struct loop {
+	size_t head, tail;  // positions of instructions
+	unsigned lane;	    // outer loops tend to have lower ones
+};
+
+enum {
+	MAX_LANES = 8  // loops that would need more are left out
+};
+
+struct annotation {
+	const struct hot_functions *hot;
+	const struct function *function;
+	struct weight *weights;
+	bool is_raw;  // the architecture cannot be disassembled
+	VECTOR(struct instruction) instructions;
+	VECTOR(struct loop) loops;  // by head
+	unsigned lane_count;
+	VECTOR(struct annotated_line *) lines;	    // by file, the function's own first, and line
+	VECTOR(struct annotated_line *) hot_lines;  // those with samples, the hottest first
+	struct arena arena;
+};
+
+void annotator_fini(struct annotator *annotator);
+
+/** Fails, and leaves nothing to free, if the function's code is not to be had. */
+MUST_CHECK struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
+					 const struct hot_function *function);
+void annotation_fini(struct annotation *annotation);
+
+static inline const struct profile_dso *annotation_dso(const struct annotation *annotation)
+{
+	return &annotation->hot->profile->dsos.items[annotation->function->dso.n];
+}

@@ -1,0 +1,174 @@
+#include "util/symbols/disassembler.h"
+
+#include <capstone.h>
+#include <regex.h>
+
+#define X86_JUMPS "(^| )(j|loop|xbegin)"
+#define X86_CALLS "(^| )call"
+#define ARM_CONDITION "(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
+
+/** Branches are told by their mnemonics, as capstone's groups have gaps that vary by version. */
+static const struct instruction_set {
+	uint16_t machine;
+	cs_arch arch;
+	cs_mode mode;
+	const char *jumps, *calls;
+} instruction_sets[] = {
+	{ EM_X86_64, CS_ARCH_X86, CS_MODE_64, X86_JUMPS, X86_CALLS },
+	{ EM_386, CS_ARCH_X86, CS_MODE_32, X86_JUMPS, X86_CALLS },
+	{ EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, "^(b|b\\..*|[ct]bn?z)$", "^bl$" },
+	{ EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, "^(b" ARM_CONDITION "(\\.w)?|cbn?z)$",
+	  "^blx?" ARM_CONDITION "$" },
+	{ EM_S390, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, "^(j|br[cx]|cl?g?[ir]j)", "^brasl?$" },
+	{ EM_PPC64, CS_ARCH_PPC, CS_MODE_64,
+	  "^b(c|dn?z[tf]?|[tf]|eq|ne|[lg][te]|n?s|so|un|nu)?[+-]?$", "^bl$" },
+};
+
+struct disassembler {
+	const struct code *code;
+	csh handle;
+	cs_insn *instruction;  // NULL if capstone lacks the architecture
+	regex_t jumps, calls;
+	struct text text;
+};
+
+/** Arm and RISC-V keep their code little-endian, whatever the order of their data. */
+static bool has_big_endian_code(const struct code *code)
+{
+	return code->is_big_endian && code->machine != EM_AARCH64 && code->machine != EM_ARM &&
+	       code->machine != EM_RISCV;
+}
+
+static void start(struct disassembler *disassembler, const struct instruction_set *set,
+		  bool is_intel)
+{
+	const struct code *code = disassembler->code;
+	unsigned mode = set->mode | (code->is_thumb ? CS_MODE_THUMB : 0) |
+			(has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
+
+	if (cs_open(set->arch, (cs_mode)mode, &disassembler->handle) != CS_ERR_OK)
+		return;
+	if (set->arch == CS_ARCH_X86 && !is_intel)
+		cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+	disassembler->instruction = cs_malloc(disassembler->handle);
+	if (!disassembler->instruction ||
+	    regcomp(&disassembler->jumps, set->jumps, REG_EXTENDED | REG_NOSUB) ||
+	    regcomp(&disassembler->calls, set->calls, REG_EXTENDED | REG_NOSUB))
+		alloc_fail();
+}
+
+struct disassembler *disassembler_new(const struct code *code, bool is_intel)
+{
+	struct disassembler *disassembler = xcalloc(1, sizeof(*disassembler));
+
+	disassembler->code = code;
+	for (size_t i = 0; i < ARRAY_LEN(instruction_sets); i++)
+		if (instruction_sets[i].machine == code->machine)
+			start(disassembler, &instruction_sets[i], is_intel);
+	return disassembler;
+}
+
+void disassembler_free(struct disassembler *disassembler)
+{
+	if (disassembler->instruction) {
+		cs_free(disassembler->instruction, 1);
+		cs_close(&disassembler->handle);
+		regfree(&disassembler->jumps);
+		regfree(&disassembler->calls);
+	}
+	text_fini(&disassembler->text);
+	free(disassembler);
+}
+
+bool disassembler_knows_machine(const struct disassembler *disassembler)
+{
+	return disassembler->instruction;
+}
+
+static bool is_x86(const struct code *code)
+{
+	return code->machine == EM_X86_64 || code->machine == EM_386;
+}
+
+/** What an instruction's first bits tell of its size, which on x86 is nothing. */
+static size_t raw_size(const struct code *code, size_t at)
+{
+	const uint8_t *bytes = code->bytes + at;
+	size_t left = code->size - at, size = 4;
+
+	if (is_x86(code))
+		size = 1;
+	else if (code->machine == EM_S390)
+		size = bytes[0] < 0x40 ? 2 : bytes[0] < 0xc0 ? 4 : 6;
+	else if ((code->machine == EM_RISCV && (bytes[0] & 3) != 3) ||
+		 (code->is_thumb && left > 1 && bytes[1] < 0xe8))
+		size = 2;
+	return size < left ? size : left;
+}
+
+struct decoded disassembler_raw(struct disassembler *disassembler, size_t at, size_t size)
+{
+	const struct code *code = disassembler->code;
+	const uint8_t *bytes = code->bytes + at;
+	struct text *text = &disassembler->text;
+
+	text->count = 0;
+	text_add(text, is_x86(code) ? ".byte   " : ".insn   0x");
+	for (size_t i = 0; i < size; i++)
+		if (is_x86(code))
+			text_printf(text, "%s0x%02x", i ? ", " : "", bytes[i]);
+		else
+			text_add_hex(text, bytes[has_big_endian_code(code) ? i : size - 1 - i], 2,
+				     '0');
+	return (struct decoded){
+		.text = text_string(text), .size = size, .is_raw = true, .loses_step = is_x86(code)
+	};
+}
+
+/** A direct branch has its target as its last operand. */
+static void find_target(const struct disassembler *disassembler, struct decoded *decoded)
+{
+	const cs_insn *instruction = disassembler->instruction;
+	const char *comma = strrchr(instruction->op_str, ',');
+	const char *operand = comma ? comma + 1 : instruction->op_str;
+	char *end;
+
+	operand += strspn(operand, " #");
+
+	uint64_t target = strtoull(operand, &end, 0);
+
+	if (end == operand || *end)
+		return;
+	// A blank displacement leads to the instruction itself, or on x86 to the next.
+	if (disassembler->code->is_unlinked && target - instruction->address <= instruction->size)
+		return;
+	if (!regexec(&disassembler->jumps, instruction->mnemonic, 0, NULL, 0))
+		decoded->branch = BRANCH_JUMP;
+	else if (!regexec(&disassembler->calls, instruction->mnemonic, 0, NULL, 0))
+		decoded->branch = BRANCH_CALL;
+	decoded->target = target;
+}
+
+struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
+{
+	const struct code *code = disassembler->code;
+	cs_insn *instruction = disassembler->instruction;
+	const uint8_t *bytes = code->bytes + at;
+	size_t left = code->size - at;
+	uint64_t address = code->address + at;
+	struct text *text = &disassembler->text;
+
+	if (!instruction ||
+	    !cs_disasm_iter(disassembler->handle, &bytes, &left, &address, instruction))
+		return disassembler_raw(disassembler, at, raw_size(code, at));
+	text->count = 0;
+	if (*instruction->op_str)
+		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);
+	else
+		text_add(text, instruction->mnemonic);
+
+	struct decoded decoded = { .text = text_string(text), .size = instruction->size };
+
+	find_target(disassembler, &decoded);
+	return decoded;
+}
