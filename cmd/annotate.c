@@ -34,7 +34,10 @@ static const struct cli_option option_group[] = {
 	  "look under NEW for sources that were under OLD; may be repeated" },
 	{ "disassembler-style", 'M', CLI_STRING, AT(syntax), "SYNTAX",
 	  "att or intel, for x86 (default: att)" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT", "text, json or csv (default: text)" },
+	{ "full-names", 0, CLI_FLAG, AT(style.full_names), NULL,
+	  "keep the template arguments of long names in text" },
+	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
+	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, as is the default" },
 	{ 0 },
 };

@@ -6,7 +6,7 @@ import struct
 
 from support.harness import ROOT, TestCase, needs
 from support.perfwriter import Event, Recording
-from support.programs import output_of
+from support.programs import Program, output_of
 from support.scene import KERNEL_TEXT, PID
 
 SOURCE = """\
@@ -141,6 +141,36 @@ class Annotate(TestCase):
         names = self.write("kallsyms", f"{KERNEL_TEXT:x} T leaf\n{KERNEL_TEXT + 0x800:x} T end\n")
         self.assert_refused("annotate", "-i", data, "--kallsyms", names,
                             naming="cannot annotate leaf: .*--vmlinux")
+
+    def test_a_module_has_no_names_for_its_blank_calls(self):
+        module = self.compile(SOURCE, "-r", "-nostdlib", name="nat")
+        self.write("root/nat.ko", module.path.read_bytes())
+        data = Recording()
+        data.module(KERNEL_TEXT, 0x4000, "/nat.ko")
+        data.sample(PID, KERNEL_TEXT + module.line("work", "nat.c:3"))
+        text = self.annotate("--symfs", "root", data=data).stdout
+        self.assertRegex(text, r"100.00% : nat.c:3  sink")
+        self.assertRegex(text, r"callq +0x\w+\n")
+
+    @needs("clang", "ld.lld")
+    def test_thumb(self):
+        output_of("clang", "--target=thumbv7-linux-gnueabihf", "-nostdlib", "-static",
+                  "-fuse-ld=lld", "-Wl,-e,main", self.write("arm.c", SOURCE), "-o", "arm",
+                  cwd=self.folder)
+        program, data = Program(self.folder / "arm"), Recording(arch="armv7l")
+        program.map_into(data, PID)
+        data.sample(PID, program["work"])
+        self.assertRegex(self.annotate(data=data).stdout, r"(?s)100.00% .* push .* bl .* <leaf>")
+
+    def test_long_names_are_shortened(self):
+        name = "a" * 200
+        program = self.compile(f"struct {name};\ntemplate <class T> void f() {{}}\n"
+                               f"int main() {{ f<{name}>(); }}", suffix=".cc")
+        data = Recording()
+        program.map_into(data, PID)
+        data.sample(PID, program["main"])
+        self.assertIn("f<...>", self.annotate(data=data).stdout)
+        self.assertIn(name, self.annotate("--full-names", data=data).stdout.split("call")[1])
 
     def test_refusals(self):
         for flags, naming in ((["nothing"], "'nothing' in its name"), (["-M", "x"], "intel"),

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ui/text/colour.h"
+#include "ui/text/short_name.h"
 
 enum {
 	HOT_LINES = 5,
@@ -68,6 +69,14 @@ static void add_source(struct text *text, const char *source)
 			source++;
 		}
 	}
+}
+
+static void add_name(const struct printer *printer, const char *name)
+{
+	AUTO(text_fini) struct text scratch = { 0 };
+
+	text_add_visible(printer->text,
+			 printer->style->full_names ? name : short_name(name, &scratch));
 }
 
 static void add_line(struct text *text, const struct annotated_line *line)
@@ -149,7 +158,7 @@ static void write_places(const struct printer *printer, const struct instruction
 		add_lanes(printer, NULL, 0);
 		text_repeat(printer->text, ' ', (ptrdiff_t)level * 2);
 		if (level) {
-			text_add_visible(printer->text, places[level].function ?: "[unknown]");
+			add_name(printer, places[level].function ?: "[unknown]");
 			text_add(printer->text, " (inlined) ");
 		}
 		add_line(printer->text, places[level].line);
@@ -165,7 +174,7 @@ static void write_instruction(const struct printer *printer, const struct instru
 	text_printf(printer->text, "    %" PRIx64 ":  %s", instruction->address, instruction->text);
 	if (instruction->target_name) {
 		text_add(printer->text, " <");
-		text_add_visible(printer->text, instruction->target_name);
+		add_name(printer, instruction->target_name);
 		text_add_char(printer->text, '>');
 	}
 	end_line(printer);

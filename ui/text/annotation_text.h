@@ -7,6 +7,7 @@
 struct annotation_style {
 	bool shows_samples, shows_period;  // in place of percentages
 	bool source_only;
+	bool full_names;
 	bool colour;
 };
 

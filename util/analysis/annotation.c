@@ -117,10 +117,8 @@ static size_t raw_row_size(const struct builder *builder, size_t at)
 }
 
 /** Once out of step, decoding would invent instructions, so it waits for a sure boundary. */
-static void disassemble(struct builder *builder)
+static void disassemble(struct builder *builder, struct disassembler *disassembler)
 {
-	struct disassembler *disassembler =
-		disassembler_new(&builder->code, builder->annotator->is_intel);
 	struct decoded decoded = { 0 };
 
 	for (size_t at = 0; at < builder->code.size; at += decoded.size) {
@@ -131,7 +129,6 @@ static void disassemble(struct builder *builder)
 		add_instruction(builder, &decoded, at);
 	}
 	builder->annotation->is_raw = !disassembler_knows_machine(disassembler);
-	disassembler_free(disassembler);
 }
 
 /** The position of the instruction that covers the byte @at bytes into the code. */
@@ -270,8 +267,10 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 		return error_new("it is in no binary");
 	builder.image = replay_image(annotator->replay, dso);
 
+	struct disassembler *disassembler = NULL;
 	struct error *error =
-		image_code(builder.image, start, function->function->size, &builder.code);
+		image_code(builder.image, start, function->function->size, &builder.code)
+			?: disassembler_new(&builder.code, annotator->is_intel, &disassembler);
 
 	if (error)
 		return error;
@@ -279,7 +278,8 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 	vector_each(hit, &function->hits)
 		if (hit->offset - start < builder.code.size)
 			builder.is_boundary[hit->offset - start] = true;
-	disassemble(&builder);
+	disassemble(&builder, disassembler);
+	disassembler_free(disassembler);
 	annotation->weights = new_weights(annotation);
 	vector_each(hit, &function->hits)
 		add_hit(&builder, hit);

@@ -1,7 +1,12 @@
 #include "util/symbols/disassembler.h"
 
 #include <capstone.h>
+#include <dlfcn.h>
 #include <regex.h>
+
+#define QUOTE(word) #word
+#define LIBRARY(version) "libcapstone.so." QUOTE(version)
+#define FUNCTION(disassembler, name) ((__typeof__(name) *)dlsym((disassembler)->library, #name))
 
 #define X86_JUMPS "(^| )(j|loop|xbegin)"
 #define X86_CALLS "(^| )call"
@@ -26,6 +31,8 @@ static const struct instruction_set {
 
 struct disassembler {
 	const struct code *code;
+	void *library;
+	__typeof__(cs_disasm_iter) *decode;
 	csh handle;
 	cs_insn *instruction;  // NULL if capstone lacks the architecture
 	regex_t jumps, calls;
@@ -46,36 +53,50 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 	unsigned mode = set->mode | (code->is_thumb ? CS_MODE_THUMB : 0) |
 			(has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
 
-	if (cs_open(set->arch, (cs_mode)mode, &disassembler->handle) != CS_ERR_OK)
+	if (FUNCTION(disassembler, cs_open)(set->arch, (cs_mode)mode, &disassembler->handle) !=
+	    CS_ERR_OK)
 		return;
+
+	__typeof__(cs_option) *set_option = FUNCTION(disassembler, cs_option);
+
 	if (set->arch == CS_ARCH_X86 && !is_intel)
-		cs_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-	disassembler->instruction = cs_malloc(disassembler->handle);
+		set_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+	disassembler->instruction = FUNCTION(disassembler, cs_malloc)(disassembler->handle);
 	if (!disassembler->instruction ||
 	    regcomp(&disassembler->jumps, set->jumps, REG_EXTENDED | REG_NOSUB) ||
 	    regcomp(&disassembler->calls, set->calls, REG_EXTENDED | REG_NOSUB))
 		alloc_fail();
 }
 
-struct disassembler *disassembler_new(const struct code *code, bool is_intel)
+struct error *disassembler_new(const struct code *code, bool is_intel, struct disassembler **result)
 {
+	// Relocating its tables would slow the start of every command, so it is not linked.
+	void *library = dlopen(LIBRARY(CS_API_MAJOR), RTLD_LAZY | RTLD_NODELETE);
+
+	if (!library)
+		return error_new("cannot load " LIBRARY(CS_API_MAJOR) "; install capstone");
+
 	struct disassembler *disassembler = xcalloc(1, sizeof(*disassembler));
 
 	disassembler->code = code;
+	disassembler->library = library;
+	disassembler->decode = FUNCTION(disassembler, cs_disasm_iter);
 	for (size_t i = 0; i < ARRAY_LEN(instruction_sets); i++)
 		if (instruction_sets[i].machine == code->machine)
 			start(disassembler, &instruction_sets[i], is_intel);
-	return disassembler;
+	*result = disassembler;
+	return NULL;
 }
 
 void disassembler_free(struct disassembler *disassembler)
 {
 	if (disassembler->instruction) {
-		cs_free(disassembler->instruction, 1);
-		cs_close(&disassembler->handle);
+		FUNCTION(disassembler, cs_free)(disassembler->instruction, 1);
+		FUNCTION(disassembler, cs_close)(&disassembler->handle);
 		regfree(&disassembler->jumps);
 		regfree(&disassembler->calls);
 	}
+	dlclose(disassembler->library);
 	text_fini(&disassembler->text);
 	free(disassembler);
 }
@@ -159,7 +180,7 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	struct text *text = &disassembler->text;
 
 	if (!instruction ||
-	    !cs_disasm_iter(disassembler->handle, &bytes, &left, &address, instruction))
+	    !disassembler->decode(disassembler->handle, &bytes, &left, &address, instruction))
 		return disassembler_raw(disassembler, at, raw_size(code, at));
 	text->count = 0;
 	if (*instruction->op_str)

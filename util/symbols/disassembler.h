@@ -21,7 +21,8 @@ struct decoded {
 struct disassembler;
 
 /** @code must outlive it. x86 is in AT&T's syntax unless @is_intel. */
-struct disassembler *disassembler_new(const struct code *code, bool is_intel);
+MUST_CHECK struct error *disassembler_new(const struct code *code, bool is_intel,
+					  struct disassembler **result);
 void disassembler_free(struct disassembler *disassembler);
 
 /** False if capstone lacks the architecture, so that all instructions are raw. */
