@@ -123,9 +123,10 @@ static struct error *write_report(struct invocation *invocation, const struct op
 
 	struct error *error = make_plan(&plan, options, sources->traits)
 				      ?: sources_read(sources, &plan.request, &profile);
+	struct input_traits traits = sources->traits;
 
-	sources->traits.keys.profile = &profile;
-	error = error ?: make_plan(&plan, options, sources->traits);
+	traits.keys.profile = &profile;
+	error = error ?: make_plan(&plan, options, traits);
 	error = error
 			?: selection_choose_event(&plan.view.selection, &profile,
 						  options->load.event);

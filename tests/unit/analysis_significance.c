@@ -45,7 +45,7 @@ static uint64_t poisson(struct random *random, double mean)
 
 	if (mean > 30)
 		return (uint64_t)fmax(0, round(mean + sqrt(mean) * normal(random)));
-	for (double left = mean + log(uniform(random)); left > 0; left += log(uniform(random)))
+	while ((mean += log(uniform(random))) > 0)
 		count++;
 	return count;
 }

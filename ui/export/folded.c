@@ -19,19 +19,33 @@ static uint32_t add_word(struct interner *words, const char *name)
 	return interner_add(words, word.items, word.count);
 }
 
+/** The keys of the tree are numbers of words. */
+struct folding {
+	struct interner words;
+	struct calltree tree;
+};
+
+static void folding_fini(struct folding *folding)
+{
+	interner_fini(&folding->words);
+	calltree_fini(&folding->tree);
+}
+
 static void gather(const struct subject *subject, struct interner *words, struct calltree *tree)
 {
 	const struct profile *profile = &subject->profile;
 	const struct routines *routines = &subject->routines;
-	AUTO_VECTOR struct u32_vector word_of_routine = { 0 }, word_of_site = { 0 }, cursor = { 0 };
+	AUTO_FREE uint32_t *word_of_routine =
+		xcalloc(routines->all.count, sizeof(*word_of_routine));
+	AUTO_VECTOR struct u32_vector word_of_site = { 0 }, cursor = { 0 };
 	AUTO(u64_map_fini) struct u64_map word_of_comm = { 0 };	 // plus 1
 	ptrdiff_t comm_label = profile_find_label(profile, "comm");
 	uint32_t event = subject_only_event(subject);
 
-	vector_each(routine, &routines->all)
-		vector_push(&word_of_routine, add_word(words, routine->name));
+	for (size_t i = 0; i < routines->all.count; i++)
+		word_of_routine[i] = add_word(words, routines->all.items[i].name);
 	vector_each(routine, &routines->of_site)
-		vector_push(&word_of_site, word_of_routine.items[*routine]);
+		vector_push(&word_of_site, word_of_routine[*routine]);
 	vector_each(entry, &subject->selection.entries) {
 		uint64_t comm = profile_label(profile, entry->labels, comm_label);
 
@@ -52,15 +66,15 @@ static void gather(const struct subject *subject, struct interner *words, struct
 
 struct error *folded_write(const struct subject *subject, struct output *output)
 {
-	AUTO(interner_fini) struct interner words = { 0 };
-	AUTO(calltree_fini) struct calltree tree;
+	AUTO(folding_fini) struct folding folding = { 0 };
+	struct calltree *tree = &folding.tree;
 	AUTO(text_fini) struct text line = { 0 };
 	AUTO_VECTOR struct u64_vector starts = { 0 };
 
-	calltree_init(&tree);
-	gather(subject, &words, &tree);
-	for (struct calltree_walk walk = { 0 }; !output->stopped && calltree_step(&tree, &walk);) {
-		const struct calltree_node *node = &tree.nodes.items[walk.node];
+	calltree_init(tree);
+	gather(subject, &folding.words, tree);
+	for (struct calltree_walk walk = { 0 }; !output->stopped && calltree_step(tree, &walk);) {
+		const struct calltree_node *node = &tree->nodes.items[walk.node];
 
 		if (walk.leaving) {
 			line.count = vector_pop(&starts);
@@ -69,7 +83,8 @@ struct error *folded_write(const struct subject *subject, struct output *output)
 		vector_push(&starts, line.count);
 		for (uint32_t i = 0; i < node->length; i++) {
 			text_add(&line, line.count ? ";" : "");
-			text_add(&line, interner_get(&words, calltree_keys(&tree, walk.node)[i]));
+			text_add(&line,
+				 interner_get(&folding.words, calltree_keys(tree, walk.node)[i]));
 		}
 		if (node->self.samples) {
 			output_write(output, line.items, line.count);
