@@ -37,11 +37,12 @@ static void write_instruction(struct table *table, const struct annotation *anno
 	table_open_record(table);
 	write_address(table, "address", instruction->address);
 	table_string(table, "text", instruction->text);
-	if (instruction->branch) {
+	if (instruction->branch)
 		table_string(table, "branch", instruction->branch == BRANCH_CALL ? "call" : "jump");
+	if (instruction->target)
 		write_address(table, "target", instruction->target);
+	if (instruction->target || instruction->target_name)
 		table_string(table, "target_name", instruction->target_name);
-	}
 	table_open_list(table, "source", TABLE_FOLDS);
 	for (size_t i = 0; i < instruction->place_count; i++) {
 		table_open_record(table);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "util/symbols/code_names.h"
+
 enum {
 	RAW_BYTES_PER_ROW = 8
 };
@@ -70,21 +72,24 @@ static void add_places(struct builder *builder, struct instruction *instruction,
 		builder->own_file = places->line->file;
 }
 
-static const char *name_target(struct builder *builder, uint64_t target)
+static void name_target(struct builder *builder, const struct decoded *decoded,
+			struct instruction *instruction)
 {
-	struct annotation *annotation = builder->annotation;
-	uint64_t at = target - builder->code.address, offset = annotation->function->start + at;
-	struct symbol symbol = { .name = annotation->function->name,
-				 .start = annotation->function->start };
+	const struct code *code = &builder->code;
+	const char *own_name = builder->annotation->function->name;
+	struct arena *arena = &builder->annotation->arena;
+	uint64_t at = decoded->target - code->address;
+	const char *name = code_name_blank(code, instruction->address, decoded->size, arena,
+					   &instruction->target);
 
-	// The functions of a jitdump do not lie in it as they did in memory.
-	if (at >= builder->code.size && (builder->image->dso->kind == DSO_JITDUMP ||
-					 !image_symbol(builder->image, offset, &symbol)))
-		return NULL;
-	if (offset == symbol.start)
-		return arena_strdup(&annotation->arena, symbol.name);
-	return arena_printf(&annotation->arena, "%s+0x%" PRIx64, symbol.name,
-			    offset - symbol.start);
+	if (name && decoded->branch)  // the address in the text is that of a blank
+		instruction->text = arena_string(arena, decoded->text, decoded->target_at - 1);
+	if (!name && decoded->target && at < code->size)
+		name = at ? arena_printf(arena, "%s+0x%" PRIx64, own_name, at)
+			  : arena_strdup(arena, own_name);
+	if (!name && decoded->target)
+		name = code_name_address(code, decoded->target, arena);
+	instruction->target_name = name;
 }
 
 static void add_instruction(struct builder *builder, const struct decoded *decoded, size_t at)
@@ -95,12 +100,12 @@ static void add_instruction(struct builder *builder, const struct decoded *decod
 		.text = arena_strdup(&annotation->arena, decoded->text),
 		.branch = decoded->branch,
 		.target = decoded->target,
-		.target_name = decoded->branch ? name_target(builder, decoded->target) : NULL,
 		.weights = new_weights(annotation),
 	};
 
-	if (decoded->branch && decoded->target - builder->code.address < builder->code.size)
-		builder->is_boundary[decoded->target - builder->code.address] = true;
+	name_target(builder, decoded, &instruction);
+	if (instruction.branch && instruction.target - builder->code.address < builder->code.size)
+		builder->is_boundary[instruction.target - builder->code.address] = true;
 	builder->has_raw |= decoded->is_raw;
 	add_places(builder, &instruction, at);
 	vector_push(&annotation->instructions, instruction);

@@ -142,7 +142,7 @@ static void add_image(struct lister *lister, const struct image *image)
 		add_binary(lister, image->dso, binary);
 	if (is_separate(debug, binary))
 		add_debug_file(lister, image->dso->path, debug->path, &debug->build_id);
-	if (image->borrows_symtab && image->symbols_path)
+	if (image->kallsyms && image->symbols_path)
 		add_kallsyms(lister, image->symbols_path);
 	vector_each(attempt, &files->attempts) {
 		if (attempt->outcome != ATTEMPT_ACCEPTED)

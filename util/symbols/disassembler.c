@@ -4,6 +4,8 @@
 #include <dlfcn.h>
 #include <regex.h>
 
+#include "util/base/table.h"
+
 #define QUOTE(word) #word
 #define LIBRARY(version) "libcapstone.so." QUOTE(version)
 #define FUNCTION(disassembler, name) ((__typeof__(name) *)dlsym((disassembler)->library, #name))
@@ -36,6 +38,8 @@ struct disassembler {
 	csh handle;
 	cs_insn *instruction;  // NULL if capstone lacks the architecture
 	regex_t jumps, calls;
+	bool is_thumb;
+	struct u64_map literals;  // the addresses of words that Arm code was seen to load
 	struct text text;
 };
 
@@ -50,7 +54,7 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 		  bool is_intel)
 {
 	const struct code *code = disassembler->code;
-	unsigned mode = set->mode | (code->is_thumb ? CS_MODE_THUMB : 0) |
+	unsigned mode = set->mode |
 			(has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
 
 	if (FUNCTION(disassembler, cs_open)(set->arch, (cs_mode)mode, &disassembler->handle) !=
@@ -96,6 +100,7 @@ void disassembler_free(struct disassembler *disassembler)
 		regfree(&disassembler->jumps);
 		regfree(&disassembler->calls);
 	}
+	u64_map_fini(&disassembler->literals);
 	dlclose(disassembler->library);
 	text_fini(&disassembler->text);
 	free(disassembler);
@@ -112,7 +117,7 @@ static bool is_x86(const struct code *code)
 }
 
 /** What an instruction's first bits tell of its size, which on x86 is nothing. */
-static size_t raw_size(const struct code *code, size_t at)
+static size_t raw_size(const struct code *code, size_t at, bool is_thumb)
 {
 	const uint8_t *bytes = code->bytes + at;
 	size_t left = code->size - at, size = 4;
@@ -122,7 +127,7 @@ static size_t raw_size(const struct code *code, size_t at)
 	else if (code->machine == EM_S390)
 		size = bytes[0] < 0x40 ? 2 : bytes[0] < 0xc0 ? 4 : 6;
 	else if ((code->machine == EM_RISCV && (bytes[0] & 3) != 3) ||
-		 (code->is_thumb && left > 1 && bytes[1] < 0xe8))
+		 (is_thumb && left > 1 && bytes[1] < 0xe8))
 		size = 2;
 	return size < left ? size : left;
 }
@@ -160,14 +165,81 @@ static void find_target(const struct disassembler *disassembler, struct decoded 
 
 	if (end == operand || *end)
 		return;
-	// A blank displacement leads to the instruction itself, or on x86 to the next.
-	if (disassembler->code->is_unlinked && target - instruction->address <= instruction->size)
-		return;
 	if (!regexec(&disassembler->jumps, instruction->mnemonic, 0, NULL, 0))
 		decoded->branch = BRANCH_JUMP;
 	else if (!regexec(&disassembler->calls, instruction->mnemonic, 0, NULL, 0))
 		decoded->branch = BRANCH_CALL;
-	decoded->target = target;
+	// s390 refers to data as it does to code, in instructions such as larl.
+	if (decoded->branch || (disassembler->code->machine == EM_S390 &&
+				ends_with(instruction->mnemonic, "rl") && instruction->size == 6 &&
+				(instruction->bytes[0] & 0xf9) == 0xc0))
+		decoded->target = target;
+	decoded->target_at = strlen(decoded->text) - strlen(comma ? comma + 1 : instruction->op_str);
+}
+
+/** The address in an operand such as -0x10(%rip) or [rip - 0x10], or 0. */
+static uint64_t rip_operand(const cs_insn *instruction)
+{
+	const char *operands = instruction->op_str;
+	const char *att = strstr(operands, "(%rip)"), *intel = strstr(operands, "[rip");
+	uint64_t next = instruction->address + instruction->size;
+
+	if (intel) {
+		intel += strlen("[rip");
+
+		uint64_t distance = strtoull(intel + strspn(intel, " +-"), NULL, 0);
+
+		return starts_with(intel, " -") ? next - distance : next + distance;
+	}
+	if (!att)
+		return 0;
+	while (att > operands && !strchr(" *:", att[-1]))
+		att--;
+	return next + strtoull(att, NULL, 0);
+}
+
+/** A stripped file has no $d, but what `ldr r0, [pc, #8]` loads is data all the same. */
+static void note_literal(struct disassembler *disassembler)
+{
+	const cs_insn *instruction = disassembler->instruction;
+	const char *operand = strstr(instruction->op_str, "[pc, #");
+	uint64_t pc = (instruction->address + (disassembler->is_thumb ? 4 : 8)) & ~UINT64_C(3);
+
+	if (!operand || !strstr(instruction->mnemonic, "ldr"))
+		return;
+
+	uint64_t address = pc + strtoull(operand + strlen("[pc, #"), NULL, 0);
+
+	*u64_map_at(&disassembler->literals, address) = true;
+	if (*instruction->op_str == 'd' || starts_with(instruction->mnemonic, "ldrd"))
+		*u64_map_at(&disassembler->literals, address + 4) = true;
+}
+
+/** A word, or less where there is no whole one among the @left bytes. */
+static struct decoded decode_data(struct disassembler *disassembler, size_t at, size_t left)
+{
+	const struct code *code = disassembler->code;
+	uint64_t address = code->address + at;
+	size_t size = left >= 4 && !(address % 4) ? 4 : left >= 2 && !(address % 2) ? 2 : 1;
+	struct text *text = &disassembler->text;
+
+	text->count = 0;
+	text_add(text, size == 4 ? ".word   0x" : size == 2 ? ".short  0x" : ".byte   0x");
+	for (size_t i = 0; i < size; i++)
+		text_add_hex(text, code->bytes[at + (code->is_big_endian ? i : size - 1 - i)], 2,
+			     '0');
+	return (struct decoded){ .text = text_string(text), .size = size };
+}
+
+static void set_thumb(struct disassembler *disassembler, bool is_thumb)
+{
+	if (!disassembler->instruction || is_thumb == disassembler->is_thumb)
+		return;
+
+	__typeof__(cs_option) *set_option = FUNCTION(disassembler, cs_option);
+
+	set_option(disassembler->handle, CS_OPT_MODE, is_thumb ? CS_MODE_THUMB : CS_MODE_ARM);
+	disassembler->is_thumb = is_thumb;
 }
 
 struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
@@ -175,13 +247,17 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	const struct code *code = disassembler->code;
 	cs_insn *instruction = disassembler->instruction;
 	const uint8_t *bytes = code->bytes + at;
-	size_t left = code->size - at;
+	size_t left;
+	enum code_kind kind = code_kind_at(code, at, &left);
 	uint64_t address = code->address + at;
 	struct text *text = &disassembler->text;
 
+	if (kind == CODE_DATA || u64_map_get(&disassembler->literals, address, false))
+		return decode_data(disassembler, at, left);
+	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
 	if (!instruction ||
 	    !disassembler->decode(disassembler->handle, &bytes, &left, &address, instruction))
-		return disassembler_raw(disassembler, at, raw_size(code, at));
+		return disassembler_raw(disassembler, at, raw_size(code, at, disassembler->is_thumb));
 	text->count = 0;
 	if (*instruction->op_str)
 		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);
@@ -190,6 +266,10 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 
 	struct decoded decoded = { .text = text_string(text), .size = instruction->size };
 
+	if (code->machine == EM_X86_64)
+		decoded.target = rip_operand(instruction);
+	else if (code->machine == EM_ARM)
+		note_literal(disassembler);
 	find_target(disassembler, &decoded);
 	return decoded;
 }

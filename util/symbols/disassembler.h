@@ -15,7 +15,8 @@ struct decoded {
 	bool is_raw;	   // it was not understood, so the text gives its bytes
 	bool loses_step;   // nor is its size known, so the next byte may not begin an instruction
 	enum branch_kind branch;
-	uint64_t target;  // an address
+	uint64_t target;  // the address of a branch, or of data relative to the code; or 0
+	size_t target_at;  // where the text gives a branch's
 };
 
 struct disassembler;
@@ -28,7 +29,7 @@ void disassembler_free(struct disassembler *disassembler);
 /** False if capstone lacks the architecture, so that all instructions are raw. */
 bool disassembler_knows_machine(const struct disassembler *disassembler);
 
-/** The instruction @at bytes into the code. */
+/** The instruction, or word of data, @at bytes into the code. Go through it in rising order. */
 struct decoded disassembler_decode(struct disassembler *disassembler, size_t at);
 
 /** The @size bytes from @at on, as data. */

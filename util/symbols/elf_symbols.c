@@ -164,6 +164,35 @@ void elf_symbols_read(const struct elf_file *file, const struct elf_file *runtim
 		follow_descriptors(runtime, symbols);
 }
 
+void elf_symbols_read_marks(const struct elf_file *file, struct raw_symbols *marks)
+{
+	struct elf_symbol_table table = elf_symbol_table_open(
+		file, elf_file_section(file, ".symtab") ?: elf_file_section(file, ".dynsym"));
+	const char *name;
+	GElf_Sym symbol;
+
+	for (size_t i = 0; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
+		const struct elf_section *section = elf_file_section_at(file, symbol.st_shndx);
+		bool is_mark = is_mapping_symbol(file->header.e_machine, name);
+		int type = GELF_ST_TYPE(symbol.st_info);
+
+		if (!section || !(section->header.sh_flags & SHF_EXECINSTR) ||
+		    !(is_mark || type == STT_FUNC || type == STT_GNU_IFUNC))
+			continue;
+
+		// The symbol of a Thumb function has bit 0 set.
+		uint64_t thumb_bit = is_mark ? 0 : symbol.st_value & 1;
+
+		vector_push(marks, (struct raw_symbol){
+					   .start = elf_symbol_address(file, &symbol) - thumb_bit,
+					   .end = section->header.sh_addr + section->header.sh_size,
+					   .name = is_mark ? name : thumb_bit ? "$t" : "$a",
+					   .merit = is_mark ? MERIT_TYPED : 0, .source = is_mark,
+					   .is_unsized = true,
+				   });
+	}
+}
+
 uint64_t elf_symbols_value_of(const struct elf_file *file, const char *name)
 {
 	struct elf_symbol_table table =

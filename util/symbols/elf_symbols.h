@@ -31,3 +31,6 @@ void elf_symbols_read(const struct elf_file *file, const struct elf_file *runtim
 
 /** The value of the first symbol called @name, or 0. */
 uint64_t elf_symbols_value_of(const struct elf_file *file, const char *name);
+
+/** Adds Arm's mapping symbols ($a, $t, $x and $d), and one for the start of each function. */
+void elf_symbols_read_marks(const struct elf_file *file, struct raw_symbols *marks);

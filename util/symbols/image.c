@@ -1,6 +1,7 @@
 #include "util/symbols/image.h"
 
 #include "util/machine/jitdump.h"
+#include "util/symbols/code_names.h"
 #include "util/symbols/image_file.h"
 #include "util/symbols/image_jit.h"
 #include "util/symbols/image_kernel.h"
@@ -20,12 +21,14 @@ void image_free(struct image *image)
 {
 	if (!image)
 		return;
-	if (!image->borrows_symtab)
+	if (!image->kallsyms)
 		symtab_free(image->symtab);
 	symtab_free(image->stubs);
 	go_table_free(image->go);
 	perf_map_free(image->perf_map);
 	lines_free(image->lines);
+	symtab_free(image->marks);
+	code_names_free(image->code_names);
 	dso_files_fini(&image->files);
 	pthread_mutex_destroy(&image->lock);
 	free(image);
@@ -97,16 +100,20 @@ static bool to_address(const struct image *image, uint64_t offset, uint64_t bias
 	return !image->layout || elf_file_address(image->layout, offset, address);
 }
 
+bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol)
+{
+	return symtab_find(image->stubs, address, symbol) ||
+	       symtab_find(image->symtab, address, symbol) ||
+	       go_table_symbol(image->go, address, symbol) ||
+	       perf_map_symbol(image->perf_map, address, symbol);
+}
+
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 {
 	uint64_t address;
 
-	if (!to_address(image, offset, image->symbol_bias, &address))
-		return false;
-	if (!symtab_find(image->stubs, address, symbol) &&
-	    !symtab_find(image->symtab, address, symbol) &&
-	    !go_table_symbol(image->go, address, symbol) &&
-	    !perf_map_symbol(image->perf_map, address, symbol))
+	if (!to_address(image, offset, image->symbol_bias, &address) ||
+	    !image_symbol_at(image, address, symbol))
 		return false;
 	symbol->start += offset - address;
 	return true;

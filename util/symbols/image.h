@@ -18,7 +18,7 @@ struct image {
 	uint64_t symbol_bias, line_bias;
 
 	struct symtab *symtab, *stubs;
-	bool borrows_symtab;  // from kallsyms
+	const struct kallsyms *kallsyms;  // that @symtab is borrowed from, or NULL
 	bool demangles;
 	bool had_dwarf;		    // when loaded; more may be found later, under the lock
 	struct go_table *go;	    // of a Go program that lacks symbols or DWARF
@@ -26,7 +26,10 @@ struct image {
 
 	pthread_mutex_t lock;  // for loading, and for every call into libelf and libdw
 	bool is_loaded;
-	struct lines *lines;  // NULL until asked for
+	// NULL until asked for:
+	struct lines *lines;
+	struct symtab *marks;  // where Arm code, Thumb code and data begin
+	struct code_names *code_names;
 };
 
 /** What the images of one recording are loaded from. */
@@ -41,6 +44,9 @@ struct image_sources {
 
 struct image *image_new(const struct dso *dso, const struct symbol_options *options);
 void image_free(struct image *image);
+
+/** As image_symbol(), but by the addresses that the image's symbols have. */
+bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol);
 
 /** Loads @image unless that has been done. @kernel is as for symbolizer_image(). */
 void image_load(struct image *image, const struct image_sources *sources, const struct dso *kernel);

@@ -1,7 +1,9 @@
 #include "util/symbols/image_code.h"
 
 #include "util/machine/jitdump.h"
+#include "util/symbols/elf_symbols.h"
 #include "util/symbols/image_kernel.h"
+#include "util/symbols/kcore.h"
 
 enum {
 	JITDUMP_MACHINE_AT = 12
@@ -36,23 +38,6 @@ static bool find_in_jitdump(const struct jitdump *dump, uint64_t start, struct c
 	return true;
 }
 
-/** The symbol of a Thumb function has bit 0 set. */
-static bool is_thumb(const struct elf_file *file, uint64_t address)
-{
-	vector_each(section, &file->sections) {
-		uint32_t type = section->header.sh_type;
-		Elf_Data *data =
-			type == SHT_SYMTAB || type == SHT_DYNSYM ? elf_section_data(section) : NULL;
-		GElf_Sym symbol;
-
-		for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-			if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
-			    symbol.st_value == (address | 1))
-				return true;
-	}
-	return false;
-}
-
 static bool find_in_file(const struct elf_file *file, uint64_t address, uint64_t size,
 			 struct code *code)
 {
@@ -77,14 +62,14 @@ static bool find_in_file(const struct elf_file *file, uint64_t address, uint64_t
 			.path = file->path,
 			.machine = file->header.e_machine,
 			.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB,
-			.is_unlinked = file->header.e_type == ET_REL,
+			.file = file,
 		};
 		return true;
 	}
 	return false;
 }
 
-static bool find_in_files(const struct image *image, uint64_t start, uint64_t size,
+static bool find_in_files(struct image *image, uint64_t start, uint64_t size,
 			  struct code *code)
 {
 	const struct dso_files *files = &image->files;
@@ -96,8 +81,14 @@ static bool find_in_files(const struct image *image, uint64_t start, uint64_t si
 	if (!find_in_file(files->runtime, address, size, code) &&
 	    !find_in_file(files->symbols, address, size, code))
 		return false;
-	code->is_thumb =
-		code->machine == EM_ARM && files->symbols && is_thumb(files->symbols, address);
+	code->symbol_bias = image->layout ? 0 : start + image->symbol_bias - address;
+	if (!image->marks && files->symbols &&
+	    (code->machine == EM_ARM || code->machine == EM_AARCH64)) {
+		struct raw_symbols marks = { 0 };
+
+		elf_symbols_read_marks(files->symbols, &marks);
+		image->marks = symtab_new(&marks, false, "");
+	}
 	return true;
 }
 
@@ -105,7 +96,7 @@ static struct error *explain_absence(const struct dso *dso)
 {
 	switch (dso->kind) {
 	case DSO_KERNEL:
-		return error_new("the kernel's code is in its vmlinux; name that with --vmlinux");
+		return error_new("the kernel's code is in its vmlinux; name that with --vmlinux, or record with --kcore");
 	case DSO_MODULE:
 		return error_new("the code of %s is in its .ko file; see 'perfsift info'",
 				 dso->name);
@@ -120,6 +111,27 @@ static struct error *explain_absence(const struct dso *dso)
 	}
 }
 
+/** Only the kallsyms of the same boot has a kcore's addresses, and the two are kept together. */
+static struct error *find_in_kcore(struct image *image, uint64_t start, uint64_t size,
+				   struct code *code)
+{
+	const char *kallsyms = image->symbols_path;
+	struct arena *arena = &image->files.arena;
+	const char *path =
+		arena_printf(arena, "%.*skcore", (int)(base_name(kallsyms) - kallsyms), kallsyms);
+	struct error *error = kcore_read(path, start + image->symbol_bias, size, arena, code);
+
+	if (!error)
+		return NULL;
+
+	struct error *absence = explain_absence(image->dso);
+	struct error *both = error_new("%s (%s: %s)", absence->message, path, error->message);
+
+	error_free(absence);
+	error_free(error);
+	return both;
+}
+
 struct error *image_code(struct image *image, uint64_t start, uint64_t size, struct code *code)
 {
 	pthread_mutex_lock(&image->lock);
@@ -127,7 +139,23 @@ struct error *image_code(struct image *image, uint64_t start, uint64_t size, str
 	bool found = image->dso->kind == DSO_JITDUMP
 			     ? find_in_jitdump(image->dso->jitdump, start, code)
 			     : find_in_files(image, start, size, code);
+	struct error *error = found		? NULL
+			      : image->kallsyms ? find_in_kcore(image, start, size, code)
+						: explain_absence(image->dso);
 
 	pthread_mutex_unlock(&image->lock);
-	return found ? NULL : explain_absence(image->dso);
+	code->image = image;
+	return error;
+}
+
+enum code_kind code_kind_at(const struct code *code, size_t at, size_t *size)
+{
+	uint64_t address = code->address + at;
+	struct symbol mark;
+
+	*size = code->size - at;
+	if (!code->file || !symtab_find(code->image->marks, address, &mark))
+		return CODE_PLAIN;
+	*size = min_u64(*size, mark.start + mark.size - address);
+	return mark.name[1] == 'd' ? CODE_DATA : mark.name[1] == 't' ? CODE_THUMB : CODE_PLAIN;
 }

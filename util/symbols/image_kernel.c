@@ -51,7 +51,7 @@ static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const
 	}
 	dso_files_note(&image->files, path, ATTEMPT_ACCEPTED, NULL);
 	image->symtab = kallsyms_symtab(kallsyms, search->module);
-	image->borrows_symtab = true;
+	image->kallsyms = kallsyms;
 	image->symbols_path = path;
 	search->found = kallsyms;
 }
