@@ -85,10 +85,11 @@ void annotation_text_write(const struct annotation *annotation,
 	struct listing listing = { 0 };
 
 	write_heading(&printer);
-	if (style->source_only || annotation->is_raw) {
+	if (style->source_only)
+		listing_add_whole_source(&listing, annotation);
+	else if (annotation->is_raw)
 		listing_add_source(&listing, annotation);
-		write_rows(&printer, &listing);
-	}
+	write_rows(&printer, &listing);
 	if (!style->source_only) {
 		text_add(printer.text, "\n# Instructions\n");
 		listing_add_instructions(&listing, annotation, true);

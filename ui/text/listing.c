@@ -72,7 +72,9 @@ static void add_context(struct listing *listing, const struct annotated_line *li
 			    (struct listing_row){ LISTING_SOURCE, .line = line, .number = number });
 }
 
-void listing_add_source(struct listing *listing, const struct annotation *annotation)
+/** The function's own file gets @own_context lines around each that has code. */
+static void add_files(struct listing *listing, const struct annotation *annotation,
+		      uint64_t own_context)
 {
 	struct annotated_line *const *lines = annotation->lines.items;
 	size_t count = annotation->lines.count;
@@ -80,8 +82,9 @@ void listing_add_source(struct listing *listing, const struct annotation *annota
 
 	for (size_t i = 0; i < count; i++) {
 		const struct annotated_line *line = lines[i];
-		uint64_t first = line->line > CONTEXT_LINES ? line->line - CONTEXT_LINES : 1;
-		uint64_t end = (uint64_t)line->line + 1 + CONTEXT_LINES;
+		uint64_t context = line->file == lines[0]->file ? own_context : CONTEXT_LINES;
+		uint64_t first = line->line > context ? line->line - context : 1;
+		uint64_t end = (uint64_t)line->line + 1 + context;
 
 		if (!i || lines[i - 1]->file != line->file) {
 			vector_push(listing, (struct listing_row){ LISTING_FILE, .line = line });
@@ -97,6 +100,16 @@ void listing_add_source(struct listing *listing, const struct annotation *annota
 		add_context(listing, line, (uint64_t)line->line + 1, end);
 		unlisted = end;
 	}
+}
+
+void listing_add_source(struct listing *listing, const struct annotation *annotation)
+{
+	add_files(listing, annotation, CONTEXT_LINES);
+}
+
+void listing_add_whole_source(struct listing *listing, const struct annotation *annotation)
+{
+	add_files(listing, annotation, UINT32_MAX);
 }
 
 void listing_write_cell(struct text *text, const struct annotation *annotation,

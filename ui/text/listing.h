@@ -42,6 +42,9 @@ void listing_add_instructions(struct listing *listing, const struct annotation *
 /** The lines that have code, file by file, with those around them. */
 void listing_add_source(struct listing *listing, const struct annotation *annotation);
 
+/** The same, but with every line of the function's own file. */
+void listing_add_whole_source(struct listing *listing, const struct annotation *annotation);
+
 /** The cell of the event in @column, which is blank if it has no samples or @weights is NULL. */
 void listing_write_cell(struct text *text, const struct annotation *annotation,
 			const struct annotation_style *style, const struct weight *weights,
