@@ -48,8 +48,6 @@ static struct error *check(const struct options *options)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
 	if (strcmp(options->syntax, "att") != 0 && strcmp(options->syntax, "intel") != 0)
 		return error_new("-M: '%s' is neither 'att' nor 'intel'", options->syntax);
-	if (options->load.input.paths.count > 1)
-		return error_new("annotate reads one recording at a time");
 	vector_each(prefix, &options->prefixes)
 		if (!strchr(*prefix, '='))
 			return error_new("--source-prefix: '%s' is not OLD=NEW", *prefix);
@@ -98,12 +96,13 @@ static void write_text(struct invocation *invocation, struct annotation_style st
 }
 
 static struct error *show(struct invocation *invocation, const struct options *options,
-			  const struct replay *replay, const struct hot_functions *hot,
+			  const struct sources *sources, const struct hot_functions *hot,
 			  enum table_format format)
 {
 	AUTO(annotator_fini)
 	struct annotator annotator = {
-		.replay = replay,
+		.replay = &sources->replay,
+		.images = sources->images.items,
 		.hot = hot,
 		.is_intel = !strcmp(options->syntax, "intel"),
 		.sources = { .prefixes = options->prefixes, .symfs = options->load.input.symfs },
@@ -125,7 +124,7 @@ static struct error *show(struct invocation *invocation, const struct options *o
 }
 
 static struct error *choose_and_show(struct invocation *invocation, const struct options *options,
-				     const struct replay *replay, const struct subject *subject,
+				     const struct sources *sources, const struct subject *subject,
 				     enum table_format format)
 {
 	AUTO(hot_functions_fini) struct hot_functions hot;
@@ -138,7 +137,7 @@ static struct error *choose_and_show(struct invocation *invocation, const struct
 	struct error *error =
 		options->names.count ? hot_functions_keep(&hot, &options->names) : NULL;
 
-	return error ?: show(invocation, options, replay, &hot, format);
+	return error ?: show(invocation, options, sources, &hot, format);
 }
 
 /** Unlike load_subject(), this keeps the recording open, for the code in its images. */
@@ -162,6 +161,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 		return error_new(
 			"%s is a pprof profile, which holds no code; annotate the recording",
 			sources.title);
+	sources.keeps_inputs = true;
 	error = error ?: sources_read(&sources, &request, &subject.profile);
 	error = error ?: selection_choose_event(&view.selection, &subject.profile, load->event);
 	if (error)
@@ -169,7 +169,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	diagnostics_begin_stage(&invocation->diagnostics, "disassembling", 0);
 	view_select(&view, &load->view, &subject.profile, &invocation->diagnostics,
 		    &subject.selection);
-	return choose_and_show(invocation, options, &sources.replay, &subject, format);
+	return choose_and_show(invocation, options, &sources, &subject, format);
 }
 
 struct error *annotate_command(struct invocation *invocation)

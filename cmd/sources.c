@@ -35,6 +35,16 @@ static struct input_traits traits_of_stored(const struct pprof_file *file)
 	return traits;
 }
 
+static void close_source(struct sources *sources)
+{
+	if (sources->keeps_inputs)
+		vector_push(&sources->kept, sources->replay);
+	else
+		replay_fini(&sources->replay);
+	sources->replay = (struct replay){ 0 };
+	pprof_file_fini(&sources->stored);
+}
+
 static struct error *open_source(struct sources *sources, size_t number, bool wants_symbols)
 {
 	struct input_options one = *sources->options;
@@ -44,7 +54,7 @@ static struct error *open_source(struct sources *sources, size_t number, bool wa
 		one.paths.count = 1;
 	}
 	one.takes_pprof = true;
-	sources_fini(sources);
+	close_source(sources);
 
 	struct error *error =
 		input_open(sources->invocation, &one, wants_symbols, &sources->replay);
@@ -57,6 +67,7 @@ static struct error *open_source(struct sources *sources, size_t number, bool wa
 		return NULL;
 	error = pprof_file_init(&sources->stored, input->path, input->streams.items[0].fd);
 	replay_fini(&sources->replay);
+	sources->replay.diagnostics = &sources->invocation->diagnostics;
 	return error;
 }
 
@@ -113,6 +124,26 @@ struct error *sources_open(struct sources *sources, struct invocation *invocatio
 	return NULL;
 }
 
+/** Merging forgets where each DSO came from, so this notes the images beforehand. */
+static void note_images(struct sources *sources, struct profile *profile,
+			const struct profile *part)
+{
+	for (size_t i = 1; i < part->functions.count; i++) {
+		struct function function = part->functions.items[i];
+		struct profile_dso dso = part->dsos.items[function.dso.n];
+		struct image *image =
+			dso.origin ? replay_image(&sources->replay, dso.origin) : NULL;
+
+		dso.origin = NULL;
+		function.dso = profile_add_dso(profile, dso);
+
+		function_id id = profile_add_function(profile, function);
+
+		vector_resize(&sources->images, profile->functions.count);
+		sources->images.items[id.n] = sources->images.items[id.n] ?: image;
+	}
+}
+
 struct error *sources_read(struct sources *sources, const struct request *request,
 			   struct profile *profile)
 {
@@ -129,6 +160,8 @@ struct error *sources_read(struct sources *sources, const struct request *reques
 		if (!error && i && part.counts_branches != profile->counts_branches)
 			error = error_new(
 				"a profile of branches cannot be merged with one of samples");
+		if (!error && sources->keeps_inputs)
+			note_images(sources, profile, &part);
 		if (!error)
 			merge_profile(profile, &part);
 	}
@@ -141,6 +174,9 @@ struct error *sources_read(struct sources *sources, const struct request *reques
 
 void sources_fini(struct sources *sources)
 {
-	replay_fini(&sources->replay);
-	pprof_file_fini(&sources->stored);
+	close_source(sources);
+	vector_each(replay, &sources->kept)
+		replay_fini(replay);
+	vector_fini(&sources->kept);
+	vector_fini(&sources->images);
 }

@@ -21,6 +21,11 @@ struct sources {
 	struct pprof_file stored;  // in place of the replay; its head is NULL if there is none
 	struct input_traits traits;
 	const char *title;  // the inputs' base names; it lasts as long as the invocation
+
+	// Set before sources_read(), this keeps several inputs open, for the code in their images.
+	bool keeps_inputs;
+	VECTOR(struct replay) kept;
+	VECTOR(struct image *) images;	// by function, if there are several inputs; or NULL
 };
 
 /** Names the inputs at @paths in a few words. */

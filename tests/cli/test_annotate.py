@@ -84,6 +84,7 @@ class Annotate(TestCase):
     def test_source_alone(self):
         text = self.annotate("--source", "work").stdout
         self.assertRegex(text, r"75.00% : +3 {10}sink = n \* n;\n +: +4  }\n")
+        text = self.annotate("--source", "leaf").stdout
         self.assertEqual(re.findall(r": +(\d+)  ", text), [str(n) for n in range(1, 13)])
         self.assertNotIn("Instructions", text)
 
@@ -94,12 +95,15 @@ class Annotate(TestCase):
         self.assertIn(r"n * \x1bn", done.stdout)
         self.assertIn("moved/app.c is newer than", done.stderr)
 
-    def jitted(self, machine, code, *arguments, order="<", at=0):
+    def jitted(self, machine, code, *arguments, order="<", at=0, others=()):
         """The instructions of a function that a jitdump loads at 0x10000, and the warnings."""
-        body = struct.pack(order + "II4Q", 1, 1, 0x10000, 0x10000, len(code), 0) + b"jit\0" + code
+        bodies = [struct.pack(order + "II4Q", 1, 1, start, start, len(code), index) + name + b"\0" +
+                  code for index, (start, name) in
+                  enumerate([(0x10000, b"jit")] + [(0x10100, other) for other in others])]
         dump = self.write("jit-1.dump",
                           struct.pack(order + "6I2Q", 0x4a695444, 1, 40, machine, 0, 1, 1, 0) +
-                          struct.pack(order + "IIQ", 0, 16 + len(body), 2) + body)
+                          b"".join(struct.pack(order + "IIQ", 0, 16 + len(body), 2) + body
+                                   for body in bodies))
         data = Recording(Event(flags="sample_id_all use_clockid", clockid=1))
         data.mmap2(PID, 0x1000, 0x1000, dump, time=1)
         data.mmap2(PID, 0x10000, 0x1000, "//anon", time=1)
@@ -142,25 +146,77 @@ class Annotate(TestCase):
         self.assert_refused("annotate", "-i", data, "--kallsyms", names,
                             naming="cannot annotate leaf: .*--vmlinux")
 
-    def test_a_module_has_no_names_for_its_blank_calls(self):
-        module = self.compile(SOURCE, "-r", "-nostdlib", name="nat")
+    def test_a_kcore_beside_the_kallsyms_has_the_kernel_and_its_modules(self):
+        module = KERNEL_TEXT + 0x1000
+        code = b"\x90\xc3".ljust(0x1000, b"\xcc") + b"\xe8" + struct.pack("<i", -0x1005)
+        header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack(
+            "<2HI3QI6H2I6Q", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0,
+            1, 7, 120, KERNEL_TEXT, 0, len(code), len(code), 1)
+        data = Recording()
+        data.kernel_map(KERNEL_TEXT, 0x1000, "idle")
+        data.module(module, 0x1000, "[nat]")
+        data.sample(PID, KERNEL_TEXT)
+        data.sample(PID, module)
+        self.write("copy/data", data)
+        self.write("copy/kcore_dir/kallsyms", f"{KERNEL_TEXT:x} T idle\n{KERNEL_TEXT + 2:x} T end\n"
+                                              f"{module:x} t track\t[nat]\n")
+        self.write("copy/kcore_dir/kcore", header + code)
+        self.assertEqual({each["symbol"]: [row.get("target_name", row["text"])
+                                           for row in each["instructions"]]
+                          for each in self.functions(data="copy")},
+                         {"idle": ["nop", "retq"], "track": ["idle"]})
+        for size, cause in (120, "cut short"), (30, "lacks the address"):
+            self.write("copy/kcore_dir/kcore", header[:size])
+            self.assert_refused("annotate", "-i", "copy", naming=f"kcore: it.* {cause}")
+
+    def test_a_module_has_its_blanks_named(self):
+        source = SOURCE.replace("volatile", "static volatile").replace("{ sink++; }", ";")
+        module = self.compile(source, "-r", "-nostdlib", name="nat")
         self.write("root/nat.ko", module.path.read_bytes())
         data = Recording()
         data.module(KERNEL_TEXT, 0x4000, "/nat.ko")
         data.sample(PID, KERNEL_TEXT + module.line("work", "nat.c:3"))
         text = self.annotate("--symfs", "root", data=data).stdout
         self.assertRegex(text, r"100.00% : nat.c:3  sink")
-        self.assertRegex(text, r"callq +0x\w+\n")
+        self.assertRegex(text, r"(?s)\(%rip\) <sink>\n.*callq <leaf>\n")
+
+    def test_variables_constants_and_the_got_are_named(self):
+        program = self.compile('int puts(const char *), count;\n'
+                               'int main(void) { count = 7; return !puts("x"); }', "-fno-plt",
+                               "-fPIE", "-pie")
+        data = Recording()
+        program.map_into(data, PID)
+        data.sample(PID, program["main"])
+        for syntax in "att", "intel":
+            self.assertRegex(self.annotate("-M", syntax, data=data).stdout,
+                             r"(?s) <count>\n.* <\.rodata\+0x\w+>\n.*call[^\n]* <puts@got>\n")
+
+    def test_calls_between_jitted_functions_are_named_unless_memory_was_reused(self):
+        call = b"\xe8" + struct.pack("<i", 0x100 - 5)
+        for others, name in ([b"one"], " <one>"), ([b"one", b"two"], ""):
+            self.assertEqual(self.jitted(62, call, others=others)[0], ["callq 0x10100" + name])
 
     @needs("clang", "ld.lld")
-    def test_thumb(self):
-        output_of("clang", "--target=thumbv7-linux-gnueabihf", "-nostdlib", "-static",
-                  "-fuse-ld=lld", "-Wl,-e,main", self.write("arm.c", SOURCE), "-o", "arm",
-                  cwd=self.folder)
+    def test_thumb_and_its_literal_pool(self):
+        source = ('void leaf(void) {}\n__attribute__((naked)) void work(void) { asm("push {lr}; '
+                  'bl leaf; ldr r0, =0x12345678; pop {pc}; .ltorg; .short 7"); }')
+        build = ("clang", "--target=thumbv7-linux-gnueabihf", "-nostdlib", "-shared", "-o", "arm",
+                 "-Wl,-Bsymbolic,--build-id=none", "-fuse-ld=lld", self.write("arm.c", source))
+        output_of(*build, cwd=self.folder)
         program, data = Program(self.folder / "arm"), Recording(arch="armv7l")
         program.map_into(data, PID)
         data.sample(PID, program["work"])
-        self.assertRegex(self.annotate(data=data).stdout, r"(?s)100.00% .* push .* bl .* <leaf>")
+        for flags, tail in ([], r"\.short  0x0007"), (["-s"], "movs"):
+            output_of(*build, *flags, cwd=self.folder)
+            self.assertRegex(self.annotate(data=data).stdout,
+                             rf"(?s)100.00% .* push .* bl .* <leaf>.*\.word   0x12345678.*{tail}")
+
+    def test_several_recordings_are_summed(self):
+        other = Recording()
+        self.app.map_into(other, PID)
+        other.sample(PID, self.call, period=40)
+        text = self.annotate("-i", self.write("other.data", other), "-n", "work").stdout
+        self.assertEqual([cell for cell, _, _ in INSTRUCTION.findall(text) if cell], ["2", "2"])
 
     def test_long_names_are_shortened(self):
         name = "a" * 200

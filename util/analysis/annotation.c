@@ -268,9 +268,13 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 
 	const struct dso *dso = annotation_dso(annotation)->origin;
 
-	if (!dso)
-		return error_new("it is in no binary");
-	builder.image = replay_image(annotator->replay, dso);
+	if (dso)
+		builder.image = replay_image(annotator->replay, dso);
+	else if (annotator->images)
+		builder.image = annotator->images[function->function -
+						  annotator->hot->profile->functions.items];
+	if (!builder.image)
+		return error_new("no recording holds its code");
 
 	struct disassembler *disassembler = NULL;
 	struct error *error =

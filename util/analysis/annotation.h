@@ -13,6 +13,7 @@
 
 struct annotator {
 	const struct replay *replay;
+	struct image *const *images;  // by function, for a merge of several recordings; else NULL
 	const struct hot_functions *hot;
 	bool is_intel;
 	struct source_files sources;
@@ -38,7 +39,7 @@ struct instruction {
 	uint64_t address;
 	const char *text;
 	enum branch_kind branch;
-	uint64_t target;  // of a branch, or of data that it refers to; 0 if unknown
+	uint64_t target;	  // of a branch, or of data that it refers to; 0 if unknown
 	const char *target_name;  // such as "main+0x1c"; or NULL
 	struct weight *weights;
 	const struct annotated_place *places;  // the real function's first, then what it inlined

@@ -68,7 +68,7 @@ static void read_slots(struct image *image, const struct elf_file *file,
 	const Elf_Data *slots = elf_section_data(got);
 	struct elf_symbol_table imports =
 		elf_symbol_table_open(file, elf_file_section(file, ".dynsym"));
-	AUTO(elf_memory_fini) struct elf_memory memory;
+	AUTO(elf_memory_fini) struct elf_memory memory = { 0 };
 	AUTO(u64_map_fini) struct u64_map import_at = { 0 };
 	GElf_Rela relocation;
 	GElf_Sym import;
@@ -84,7 +84,8 @@ static void read_slots(struct image *image, const struct elf_file *file,
 		for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
 			if (relocation.r_offset - got->header.sh_addr >= slots->d_size)
 				continue;
-			*u64_map_at(&import_at, relocation.r_offset) = GELF_R_SYM(relocation.r_info);
+			*u64_map_at(&import_at, relocation.r_offset) =
+				GELF_R_SYM(relocation.r_info);
 			*u64_map_at(&memory.relocated, relocation.r_offset) = relocation.r_addend;
 		}
 	}
@@ -123,14 +124,15 @@ static void read_blanks(const struct elf_file *file, const struct elf_section *r
 			continue;
 		*u64_map_at(&names->blank_at, code->header.sh_addr + relocation.r_offset) =
 			names->blanks.count;
-		vector_push(&names->blanks,
-			    (struct blank){
-				    name,
-				    symbol.st_shndx ? elf_file_section_at(file, symbol.st_shndx) : NULL,
-				    elf_symbol_address(file, &symbol),
-				    relocation.r_addend,
-				    GELF_R_TYPE(relocation.r_info),
-			    });
+		vector_push(
+			&names->blanks,
+			(struct blank){
+				name,
+				symbol.st_shndx ? elf_file_section_at(file, symbol.st_shndx) : NULL,
+				elf_symbol_address(file, &symbol),
+				relocation.r_addend,
+				GELF_R_TYPE(relocation.r_info),
+			});
 	}
 }
 
@@ -174,6 +176,20 @@ static const char *with_offset(const char *name, uint64_t offset, struct arena *
 		      : arena_strdup(arena, name);
 }
 
+/** Constants have no symbols. */
+static const char *name_by_section(const struct elf_file *file, uint64_t address,
+				   struct arena *arena)
+{
+	vector_each(section, &file->sections) {
+		const GElf_Shdr *header = &section->header;
+
+		if ((header->sh_flags & (SHF_ALLOC | SHF_EXECINSTR | SHF_TLS)) == SHF_ALLOC &&
+		    address - header->sh_addr < header->sh_size)
+			return with_offset(section->name, address - header->sh_addr, arena);
+	}
+	return NULL;
+}
+
 const char *code_name_address(const struct code *code, uint64_t address, struct arena *arena)
 {
 	struct image *image = code->image;
@@ -186,10 +202,11 @@ const char *code_name_address(const struct code *code, uint64_t address, struct 
 	    (image->kallsyms && !code->file &&
 	     symtab_find(kallsyms_symtab(image->kallsyms, ""), address, &symbol)))
 		return with_offset(symbol.name, address - symbol.start, arena);
-	return NULL;
+	return code->file ? name_by_section(code->file, address - code->symbol_bias, arena) : NULL;
 }
 
-/** A distance counts from the blank, but x86 adds it to the instruction's end, s390 to its start. */
+/** A distance counts from the blank, but x86 adds it to the instruction's end, s390 to its start.
+ */
 static uint64_t addend_of(const struct blank *blank, uint16_t machine, size_t at, size_t size)
 {
 	if (machine == EM_X86_64 && blank->type != R_X86_64_64 && blank->type != R_X86_64_32 &&
@@ -205,7 +222,8 @@ static const char *name_blank(const struct code *code, const struct blank *blank
 
 	*target = is_code ? blank->address + addend : 0;
 	if (*blank->name) {
-		AUTO_FREE char *plain = code->image->options->demangle ? demangle(blank->name) : NULL;
+		AUTO_FREE char *plain =
+			code->image->options->demangle ? demangle(blank->name) : NULL;
 
 		return with_offset(plain ?: blank->name, addend, arena);
 	}

@@ -54,8 +54,7 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 		  bool is_intel)
 {
 	const struct code *code = disassembler->code;
-	unsigned mode = set->mode |
-			(has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
+	unsigned mode = set->mode | (has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
 
 	if (FUNCTION(disassembler, cs_open)(set->arch, (cs_mode)mode, &disassembler->handle) !=
 	    CS_ERR_OK)
@@ -170,11 +169,12 @@ static void find_target(const struct disassembler *disassembler, struct decoded 
 	else if (!regexec(&disassembler->calls, instruction->mnemonic, 0, NULL, 0))
 		decoded->branch = BRANCH_CALL;
 	// s390 refers to data as it does to code, in instructions such as larl.
-	if (decoded->branch || (disassembler->code->machine == EM_S390 &&
-				ends_with(instruction->mnemonic, "rl") && instruction->size == 6 &&
-				(instruction->bytes[0] & 0xf9) == 0xc0))
+	if (decoded->branch ||
+	    (disassembler->code->machine == EM_S390 && ends_with(instruction->mnemonic, "rl") &&
+	     instruction->size == 6 && (instruction->bytes[0] & 0xf9) == 0xc0))
 		decoded->target = target;
-	decoded->target_at = strlen(decoded->text) - strlen(comma ? comma + 1 : instruction->op_str);
+	decoded->target_at =
+		strlen(decoded->text) - strlen(comma ? comma + 1 : instruction->op_str);
 }
 
 /** The address in an operand such as -0x10(%rip) or [rip - 0x10], or 0. */
@@ -257,7 +257,8 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
 	if (!instruction ||
 	    !disassembler->decode(disassembler->handle, &bytes, &left, &address, instruction))
-		return disassembler_raw(disassembler, at, raw_size(code, at, disassembler->is_thumb));
+		return disassembler_raw(disassembler, at,
+					raw_size(code, at, disassembler->is_thumb));
 	text->count = 0;
 	if (*instruction->op_str)
 		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);

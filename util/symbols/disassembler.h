@@ -15,7 +15,7 @@ struct decoded {
 	bool is_raw;	   // it was not understood, so the text gives its bytes
 	bool loses_step;   // nor is its size known, so the next byte may not begin an instruction
 	enum branch_kind branch;
-	uint64_t target;  // the address of a branch, or of data relative to the code; or 0
+	uint64_t target;   // the address of a branch, or of data relative to the code; or 0
 	size_t target_at;  // where the text gives a branch's
 };
 

@@ -186,8 +186,11 @@ void elf_symbols_read_marks(const struct elf_file *file, struct raw_symbols *mar
 		vector_push(marks, (struct raw_symbol){
 					   .start = elf_symbol_address(file, &symbol) - thumb_bit,
 					   .end = section->header.sh_addr + section->header.sh_size,
-					   .name = is_mark ? name : thumb_bit ? "$t" : "$a",
-					   .merit = is_mark ? MERIT_TYPED : 0, .source = is_mark,
+					   .name = is_mark     ? name
+						   : thumb_bit ? "$t"
+							       : "$a",
+					   .merit = is_mark ? MERIT_TYPED : 0,
+					   .source = is_mark,
 					   .is_unsized = true,
 				   });
 	}

@@ -69,8 +69,7 @@ static bool find_in_file(const struct elf_file *file, uint64_t address, uint64_t
 	return false;
 }
 
-static bool find_in_files(struct image *image, uint64_t start, uint64_t size,
-			  struct code *code)
+static bool find_in_files(struct image *image, uint64_t start, uint64_t size, struct code *code)
 {
 	const struct dso_files *files = &image->files;
 	uint64_t address = start + (image->dso->kind == DSO_KERNEL ? image_vmlinux_bias(image)
@@ -96,7 +95,8 @@ static struct error *explain_absence(const struct dso *dso)
 {
 	switch (dso->kind) {
 	case DSO_KERNEL:
-		return error_new("the kernel's code is in its vmlinux; name that with --vmlinux, or record with --kcore");
+		return error_new(
+			"the kernel's code is in its vmlinux; name that with --vmlinux, or record with --kcore");
 	case DSO_MODULE:
 		return error_new("the code of %s is in its .ko file; see 'perfsift info'",
 				 dso->name);
