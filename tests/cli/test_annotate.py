@@ -178,7 +178,7 @@ class Annotate(TestCase):
         data.sample(PID, KERNEL_TEXT + module.line("work", "nat.c:3"))
         text = self.annotate("--symfs", "root", data=data).stdout
         self.assertRegex(text, r"100.00% : nat.c:3  sink")
-        self.assertRegex(text, r"(?s)\(%rip\) <sink>\n.*callq <leaf>\n")
+        self.assertRegex(text, r"(?s)\(%rip\) <sink>\n.*callq +<leaf>\n")
 
     def test_variables_constants_and_the_got_are_named(self):
         program = self.compile('int puts(const char *), count;\n'
@@ -198,8 +198,8 @@ class Annotate(TestCase):
 
     @needs("clang", "ld.lld")
     def test_thumb_and_its_literal_pool(self):
-        source = ('void leaf(void) {}\n__attribute__((naked)) void work(void) { asm("push {lr}; '
-                  'bl leaf; ldr r0, =0x12345678; pop {pc}; .ltorg; .short 7"); }')
+        source = ('void leaf(void) {}\n__attribute__((naked)) void work(void) { asm("push {r4, lr}; '
+                  'bl leaf; ldr r0, =0x12345678; pop {r4, pc}; .ltorg; .short 7"); }')
         build = ("clang", "--target=thumbv7-linux-gnueabihf", "-nostdlib", "-shared", "-o", "arm",
                  "-Wl,-Bsymbolic,--build-id=none", "-fuse-ld=lld", self.write("arm.c", source))
         output_of(*build, cwd=self.folder)

@@ -202,13 +202,16 @@ static uint64_t rip_operand(const cs_insn *instruction)
 static void note_literal(struct disassembler *disassembler)
 {
 	const cs_insn *instruction = disassembler->instruction;
-	const char *operand = strstr(instruction->op_str, "[pc, #");
+	const char *operand = strstr(instruction->op_str, "[pc");
 	uint64_t pc = (instruction->address + (disassembler->is_thumb ? 4 : 8)) & ~UINT64_C(3);
 
 	if (!operand || !strstr(instruction->mnemonic, "ldr"))
 		return;
+	operand += strlen("[pc");
+	if (*operand != ']' && !starts_with(operand, ", #"))
+		return;
 
-	uint64_t address = pc + strtoull(operand + strlen("[pc, #"), NULL, 0);
+	uint64_t address = pc + strtoull(operand + strspn(operand, ", #"), NULL, 0);
 
 	*u64_map_at(&disassembler->literals, address) = true;
 	if (*instruction->op_str == 'd' || starts_with(instruction->mnemonic, "ldrd"))
