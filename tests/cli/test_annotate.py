@@ -198,10 +198,11 @@ class Annotate(TestCase):
 
     @needs("clang", "ld.lld")
     def test_thumb_and_its_literal_pool(self):
-        source = ('void leaf(void) {}\n__attribute__((naked)) void work(void) { asm("push {r4, lr}; '
-                  'bl leaf; ldr r0, =0x12345678; pop {r4, pc}; .ltorg; .short 7"); }')
-        build = ("clang", "--target=thumbv7-linux-gnueabihf", "-nostdlib", "-shared", "-o", "arm",
-                 "-Wl,-Bsymbolic,--build-id=none", "-fuse-ld=lld", self.write("arm.c", source))
+        source = ('void leaf(void) {}\n__attribute__((naked)) void work(void) { asm("push {r4};'
+                  'bl leaf; ldr r0, =0x12345678; pop {pc}; .ltorg; .short 7"); }')
+        build = ("clang", "--target=armv7-linux-gnueabihf", "-mthumb", "-nostdlib", "-shared",
+                 "-Wl,-Bsymbolic,--build-id=none", "-fuse-ld=lld", self.write("arm.c", source),
+                 "-o", "arm")
         output_of(*build, cwd=self.folder)
         program, data = Program(self.folder / "arm"), Recording(arch="armv7l")
         program.map_into(data, PID)
