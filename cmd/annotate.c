@@ -46,12 +46,7 @@ static struct error *check(const struct options *options)
 {
 	if (!options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
-	if (strcmp(options->syntax, "att") != 0 && strcmp(options->syntax, "intel") != 0)
-		return error_new("-M: '%s' is neither 'att' nor 'intel'", options->syntax);
-	vector_each(prefix, &options->prefixes)
-		if (!strchr(*prefix, '='))
-			return error_new("--source-prefix: '%s' is not OLD=NEW", *prefix);
-	return NULL;
+	return code_options_check(options->syntax, &options->prefixes);
 }
 
 /** A function without code gets a warning, unless that leaves nothing to show. */

@@ -187,7 +187,7 @@ static bool is_given(const struct cli_option *option, const void *value)
 	case CLI_PERCENT:
 		return *(const double *)value > 0;
 	default:
-		return *(const uint64_t *)value;
+		return *(const uint64_t *)value && *(const uint64_t *)value != CLI_NO_LIMIT_GIVEN;
 	}
 }
 

@@ -3,7 +3,18 @@
 #include "cmd/load.h"
 #include "cmd/pairing.h"
 #include "ui/export/exporters.h"
+#include "ui/html/listings.h"
 #include "util/analysis/sort_keys.h"
+
+enum {
+	DEFAULT_LISTINGS = 20
+};
+
+struct code_options {
+	uint64_t limit;
+	struct string_vector prefixes;
+	const char *syntax;
+};
 
 struct options {
 	const char *format, *keep;
@@ -17,6 +28,21 @@ static const struct cli_option option_group[] = {
 	  "pprof: also store what these sort keys need, such as time" },
 	{ 0 },
 };
+
+static const struct cli_option code_option_group[] = {
+	{ "annotate", 0, CLI_LIMIT, offsetof(struct code_options, limit), "N|all",
+	  "html: embed the code and source lines of the N hottest functions (default: 20)" },
+	{ "source-prefix", 0, CLI_STRINGS, offsetof(struct code_options, prefixes), "OLD=NEW",
+	  "html: look under NEW for sources that were under OLD; may be repeated" },
+	{ "disassembler-style", 'M', CLI_STRING, offsetof(struct code_options, syntax), "SYNTAX",
+	  "html: att or intel, for x86 (default: att)" },
+	{ 0 },
+};
+
+static void code_options_fini(struct code_options *options)
+{
+	vector_fini(&options->prefixes);
+}
 
 static struct error *keep_keys(const char *list, struct arena *arena, struct request *request)
 {
@@ -78,6 +104,48 @@ static struct error *export_calls(struct invocation *invocation, const struct ex
 						invocation_output(invocation));
 }
 
+/** Why the page can have no code at all, or NULL. */
+static const char *explain_no_code(const struct code_options *code, const struct load_options *load,
+				   const struct sources *sources)
+{
+	if (!code->limit)
+		return "This page was exported without code and source (--annotate 0).";
+	if (load->base.count)
+		return "A comparison has no code. For that, export the recording without --base.";
+	if (load->input.paths.count > 1)
+		return "A merged profile has no code. For that, export one recording at a time.";
+	if (sources->stored.head)
+		return "A pprof profile holds no code. For that, export the recording itself.";
+	return NULL;
+}
+
+static struct error *export_with_code(struct invocation *invocation,
+				      const struct exporter *exporter,
+				      const struct code_options *code,
+				      const struct load_options *load, struct request *request)
+{
+	AUTO(sources_fini) struct sources sources = { 0 };
+	AUTO(subject_fini) struct subject subject = { 0 };
+	const char *syntax = code->syntax ?: "att";
+	struct error *error =
+		code_options_check(syntax, &code->prefixes)
+			?: load_open_subject(invocation, load, request, &sources, &subject);
+
+	if (error)
+		return error;
+
+	const struct listing_options listings = {
+		.replay = &sources.replay,
+		.absence = explain_no_code(code, load, &sources),
+		.limit = code->limit == CLI_NO_LIMIT_GIVEN ? DEFAULT_LISTINGS : code->limit,
+		.is_intel = !strcmp(syntax, "intel"),
+		.prefixes = code->prefixes,
+		.symfs = load->input.symfs,
+	};
+
+	return exporter->write_with_code(&subject, &listings, invocation_output(invocation));
+}
+
 struct error *export_command(struct invocation *invocation)
 {
 	AUTO(load_options_fini) struct load_options load = { 0 };
@@ -85,9 +153,12 @@ struct error *export_command(struct invocation *invocation)
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const struct exporter *exporter = NULL;
 	struct options options = { 0 };
+	AUTO(code_options_fini) struct code_options code = { .limit = CLI_NO_LIMIT_GIVEN };
+	const struct cli_group code_group = { code_option_group, &code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
-	const struct cli_group groups[] = LOAD_OPTION_GROUPS(
-		&load, { option_group, &options }, pair_group, { base_option_group, &load });
+	const struct cli_group groups[] =
+		LOAD_OPTION_GROUPS(&load, { option_group, &options }, code_group, pair_group,
+				   { base_option_group, &load });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
@@ -98,6 +169,9 @@ struct error *export_command(struct invocation *invocation)
 	if (load.base.count && !exporter->shows_baseline)
 		return error_new("--base: the %s format cannot show a difference; svg and html can",
 				 exporter->name);
+	if (!exporter->write_with_code && cli_first_given(code_group))
+		return error_new("--%s is only for the html format",
+				 cli_first_given(code_group)->name);
 	if (exporter->write_calls)
 		return export_calls(invocation, exporter, &options, &load);
 	if (cli_first_given(pair_group))
@@ -108,6 +182,8 @@ struct error *export_command(struct invocation *invocation)
 	if (exporter->request)
 		exporter->request(&request);
 	error = options.keep ? keep_keys(options.keep, &invocation->arena, &request) : NULL;
+	if (exporter->write_with_code)
+		return error ?: export_with_code(invocation, exporter, &code, &load, &request);
 	return error ?: load_subject(invocation, &load, &request, &subject)
 		       ?: exporter->write(&subject, invocation_output(invocation));
 }

@@ -25,18 +25,16 @@ void load_options_fini(struct load_options *options)
 
 static struct error *read_alone(struct invocation *invocation, const struct load_options *options,
 				const struct request *request, struct view *view,
-				struct subject *subject)
+				struct sources *sources, struct subject *subject)
 {
-	AUTO(sources_fini) struct sources sources = { 0 };
 	struct error *error = input_redirect_output(invocation, &options->input, options->output);
 
-	error = error ?: sources_open(&sources, invocation, &options->input, true);
-	error = error ?: sources_read(&sources, request, &subject->profile);
+	error = error ?: sources_open(sources, invocation, &options->input, true);
+	error = error ?: sources_read(sources, request, &subject->profile);
 	error = error
 			?: selection_choose_event(&view->selection, &subject->profile,
 						  options->event);
-	profile_detach(&subject->profile);
-	subject->title = sources.title;
+	subject->title = sources->title;
 	return error;
 }
 
@@ -91,8 +89,9 @@ static void warn_of_unlike_sides(const struct subject *subject)
 	}
 }
 
-struct error *load_subject(struct invocation *invocation, const struct load_options *options,
-			   struct request *request, struct subject *subject)
+struct error *load_open_subject(struct invocation *invocation, const struct load_options *options,
+				struct request *request, struct sources *sources,
+				struct subject *subject)
 {
 	AUTO(view_fini) struct view view;
 	struct error *error = view_init(&view, &options->view, false, request);
@@ -105,8 +104,9 @@ struct error *load_subject(struct invocation *invocation, const struct load_opti
 	request_event(request, options->event);
 	request->stacks = request->symbols = true;
 	request->lines |= view.sites.inlines;
-	error = options->base.count ? read_with_baseline(invocation, options, request, subject)
-				    : read_alone(invocation, options, request, &view, subject);
+	error = options->base.count
+			? read_with_baseline(invocation, options, request, subject)
+			: read_alone(invocation, options, request, &view, sources, subject);
 	if (error)
 		return error;
 	diagnostics_begin_stage(&invocation->diagnostics, "sorting", 0);
@@ -115,5 +115,25 @@ struct error *load_subject(struct invocation *invocation, const struct load_opti
 	routines_init(&subject->routines, &subject->profile, view.sites);
 	if (subject->base_title)
 		warn_of_unlike_sides(subject);
+	return NULL;
+}
+
+struct error *load_subject(struct invocation *invocation, const struct load_options *options,
+			   struct request *request, struct subject *subject)
+{
+	AUTO(sources_fini) struct sources sources = { 0 };
+	struct error *error = load_open_subject(invocation, options, request, &sources, subject);
+
+	profile_detach(&subject->profile);
+	return error;
+}
+
+struct error *code_options_check(const char *syntax, const struct string_vector *prefixes)
+{
+	if (strcmp(syntax, "att") != 0 && strcmp(syntax, "intel") != 0)
+		return error_new("-M: '%s' is neither 'att' nor 'intel'", syntax);
+	vector_each(prefix, prefixes)
+		if (!strchr(*prefix, '='))
+			return error_new("--source-prefix: '%s' is not OLD=NEW", *prefix);
 	return NULL;
 }

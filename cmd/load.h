@@ -38,3 +38,13 @@ void load_options_fini(struct load_options *options);
 MUST_CHECK struct error *load_subject(struct invocation *invocation,
 				      const struct load_options *options, struct request *request,
 				      struct subject *subject);
+
+/** The same, but without a baseline the last input stays open in @sources, which starts zeroed. */
+MUST_CHECK struct error *load_open_subject(struct invocation *invocation,
+					   const struct load_options *options,
+					   struct request *request, struct sources *sources,
+					   struct subject *subject);
+
+/** Checks the values of -M and --source-prefix. */
+MUST_CHECK struct error *code_options_check(const char *syntax,
+					    const struct string_vector *prefixes);

@@ -21,7 +21,8 @@ static const struct exporter exporters[] = {
 	  .is_binary = false },
 	{ "chrome", ".trace.json .chrome.json", .write_calls = chrome_write },
 	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, .shows_baseline = true },
-	{ "html", ".html .htm", html_request, html_write, .shows_baseline = true },
+	{ "html", ".html .htm", html_request, .write_with_code = html_write,
+	  .shows_baseline = true },
 };
 
 /** The length of the longest of the exporter's endings that @path has. */

@@ -5,6 +5,8 @@
 #include "util/analysis/subject.h"
 #include "util/base/output.h"
 
+struct listing_options;
+
 struct exporter {
 	const char *name;
 	const char *endings;  // of the file names that mean this format, with spaces between
@@ -13,7 +15,11 @@ struct exporter {
 	void (*request)(struct request *request);
 	/** The output's name is that of its file, if it has one. */
 	struct error *(*write)(const struct subject *subject, struct output *output);
-	/** In place of both, for a format of paired calls, which reads a recording. */
+	/** In place of write, for a format that holds code, and so needs the recording open. */
+	struct error *(*write_with_code)(const struct subject *subject,
+					 const struct listing_options *listings,
+					 struct output *output);
+	/** In place of all those, for a format of paired calls, which reads a recording. */
 	struct error *(*write_calls)(const struct replay *replay,
 				     const struct pairing_options *options, struct output *output);
 	bool is_binary;	 // and so is not written to a terminal

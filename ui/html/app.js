@@ -5,6 +5,7 @@
  * @property {HTMLElement} element
  * @property {(found: boolean[] | null) => void} update after a change of weights or search
  * @property {() => void} draw after that, or a change of size or theme
+ * @property {(query: URLSearchParams) => void} [visit] goes where the page's address says
  *
  * @typedef {object} Tab
  * @property {string} id as in the page's address
@@ -18,19 +19,18 @@ const MOST_CHOICES = 300;
 
 /** @type {Tab[]} */
 const TABS = [
-  { id: "flame", title: "Flame graph", key: "symbol", make: (app) => new FlameView(app.weights) },
+  { id: "flame", title: "Flame graph", key: "symbol", make: (app) => new FlameView(app) },
   {
     id: "top-down", title: "Top down", key: "symbol",
-    make: (app) => new TreeView(app.weights, topDown, true),
+    make: (app) => new TreeView(app, topDown, true),
   },
   {
     id: "bottom-up", title: "Bottom up", key: "symbol",
-    make: (app) => new TreeView(app.weights, bottomUp, false),
+    make: (app) => new TreeView(app, bottomUp, false),
   },
   {
     id: "symbol", title: "Symbols", key: "symbol",
-    make: (app) =>
-      new TableView(app.weights, app.keys.symbol, "Symbol", (name) => app.showCallers(name)),
+    make: (app) => new TableView(app.weights, app.keys.symbol, "Symbol", app),
   },
   {
     id: "srcfile", title: "Source files", key: "srcfile",
@@ -40,6 +40,7 @@ const TABS = [
     id: "dso", title: "Shared objects", key: "dso",
     make: (app) => new TableView(app.weights, app.keys.dso, "Shared object"),
   },
+  { id: "source", title: "Source and assembly", key: "symbol", make: (app) => new SourceView(app) },
 ];
 
 class App {
@@ -60,8 +61,39 @@ class App {
     this.threadMask = null;
     /** @type {Map<Tab, View>} made when first shown */
     this.views = new Map();
-    const first = profile.events.find(({ samples }) => samples)?.hasStacks ? "flame" : "symbol";
-    this.tab = TABS.find(({ id }) => id === (location.hash.slice(1) || first)) ?? TABS[0];
+    this.links = new CodeLinks(profile, (address) => this.go(address));
+    /** The one that the page shows. */
+    this.address = location.hash;
+    this.tab = this.addressedTab();
+  }
+
+  addressedTab() {
+    const { hasStacks } = this.profile.events.find(({ samples }) => samples) ?? {};
+    const wanted = this.address.slice(1).split("?")[0] || (hasStacks ? "flame" : "symbol");
+    return TABS.find(({ id }) => id === wanted) ?? TABS[0];
+  }
+
+  /** Notes where the user is. @param {string} address */
+  setAddress(address) {
+    location.replace(address);
+    this.address = location.hash;
+  }
+
+  /** Follows a link, from which the browser's Back returns. @param {string} address */
+  go(address) {
+    location.hash = address;
+    this.followAddress();
+  }
+
+  followAddress() {
+    this.address = location.hash;
+    this.tab = this.addressedTab();
+    this.update();
+    this.visit();
+  }
+
+  visit() {
+    this.views.get(this.tab)?.visit?.(new URLSearchParams(this.address.split("?")[1]));
   }
 
   start() {
@@ -80,6 +112,7 @@ class App {
     }));
     this.listen();
     this.chooseEvent();
+    this.visit();
   }
 
   listen() {
@@ -94,6 +127,9 @@ class App {
       if (event.key !== "/" || event.target === this.search) return;
       event.preventDefault();
       this.search.select();
+    });
+    addEventListener("hashchange", () => {
+      if (location.hash !== this.address) this.followAddress();
     });
     addEventListener("resize", () => this.draw());
   }
@@ -164,7 +200,7 @@ class App {
   /** @param {Tab} tab */
   open(tab) {
     this.tab = tab;
-    location.replace(`#${tab.id}`);
+    this.setAddress(`#${tab.id}`);
     this.update();
   }
 

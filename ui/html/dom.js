@@ -24,6 +24,22 @@ function button(className, label, action) {
   return made;
 }
 
+/**
+ * A link within a row, whose click is not the row's.
+ * @param {string} className
+ * @param {string} label
+ * @param {() => void} action
+ */
+function link(className, label, action) {
+  const made = element("a", className, label);
+  made.setAttribute("role", "link");
+  made.addEventListener("click", (event) => {
+    event.stopPropagation();
+    action();
+  });
+  return made;
+}
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

@@ -80,8 +80,9 @@ function placeChildren(box, widthOf, level) {
 }
 
 class FlameView {
-  /** @param {Weights} weights */
-  constructor(weights) {
+  /** @param {App} app */
+  constructor({ weights, links }) {
+    this.links = links;
     this.weights = weights;
     /** @type {boolean[] | null} */
     this.found = null;
@@ -103,13 +104,15 @@ class FlameView {
     this.scroller = element("div", "flames", this.extent);
     this.zoomText = element("span", "zoom");
     this.reset = button("", "Reset zoom", () => this.zoom([]));
+    this.source = button("to-source", "Source", () => links.open(this.layOut().routine));
+    this.source.title = "Show the source and the assembly of the frame that is zoomed to";
     this.reverse = button("reverse", "Reverse", () => this.flip());
     this.reverse.title = "Start from the functions in which the samples fell";
     this.legend = element("span", "legends", ...weights.base ? [] : this.kindLegend());
     this.unseen = element("span", "caveat");
     this.widths = button("widths", "Baseline widths", () => this.switchWidths());
     this.widths.title = "Draw frames as wide as they were, which shows those that are gone";
-    const toolbar = element("div", "toolbar", this.legend, this.zoomText, this.reset,
+    const toolbar = element("div", "toolbar", this.legend, this.zoomText, this.reset, this.source,
       ...weights.base ? [this.unseen, this.widths] : [], this.reverse);
     this.element = element("div", "flame", toolbar, this.scroller);
 
@@ -220,6 +223,7 @@ class FlameView {
     const share = percentText(this.shareOf(focus));
     this.zoomText.textContent = focus.parent ? `${share} in ${this.nameOf(focus)}` : "";
     this.reset.hidden = !this.zoomPath.length;
+    this.source.hidden = !focus.parent || !this.links.addressOf(focus.routine);
     this.zoomDepth = focus.depth;
     this.extent.style.height = `${(this.levels.length + 1) * FLAME_ROW_HEIGHT}px`;
     this.canvas.style.height = `${this.scroller.clientHeight}px`;

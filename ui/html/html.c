@@ -22,6 +22,10 @@ EMBED(html_grid_js, "ui/html/grid.js");
 EMBED(html_table_view_js, "ui/html/table_view.js");
 EMBED(html_tree_view_js, "ui/html/tree_view.js");
 EMBED(html_flame_view_js, "ui/html/flame_view.js");
+EMBED(html_listing_js, "ui/html/listing.js");
+EMBED(html_code_links_js, "ui/html/code_links.js");
+EMBED(html_code_panes_js, "ui/html/code_panes.js");
+EMBED(html_source_view_js, "ui/html/source_view.js");
 EMBED(html_heat_map_js, "ui/html/heat_map.js");
 EMBED(html_summary_js, "ui/html/summary.js");
 EMBED(html_app_js, "ui/html/app.js");
@@ -29,10 +33,11 @@ EMBED(html_main_js, "ui/html/main.js");
 
 // They share one scope, and the last starts the page.
 static const char *const scripts[] = {
-	html_dom_js,	  html_payload_js,    html_weights_js,	 html_change_js,
-	html_keys_js,	  html_search_js,     html_branches_js,	 html_threads_js,
-	html_grid_js,	  html_table_view_js, html_tree_view_js, html_flame_view_js,
-	html_heat_map_js, html_summary_js,    html_app_js,	 html_main_js,
+	html_dom_js,	  html_payload_js,    html_weights_js,	  html_change_js,
+	html_keys_js,	  html_search_js,     html_branches_js,	  html_threads_js,
+	html_grid_js,	  html_table_view_js, html_tree_view_js,  html_flame_view_js,
+	html_listing_js,  html_code_links_js, html_code_panes_js, html_source_view_js,
+	html_heat_map_js, html_summary_js,    html_app_js,	  html_main_js,
 };
 
 enum {
@@ -71,14 +76,15 @@ static void add_permission(struct text *page, const char *directive, const char 
 }
 
 /** As base64, in which no name can be taken for markup. */
-static void add_packed_payload(struct text *page, const struct subject *subject)
+static void add_packed_payload(struct text *page, const struct subject *subject,
+			       const struct listing_options *listings)
 {
 	AUTO(text_fini) struct text payload = { 0 };
 	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
 
 	if (!compressor)
 		alloc_fail();
-	payload_add(&payload, subject);
+	payload_add(&payload, subject, listings);
 
 	size_t room = libdeflate_gzip_compress_bound(compressor, payload.count);
 	AUTO_FREE char *packed = xmalloc(room);
@@ -89,7 +95,8 @@ static void add_packed_payload(struct text *page, const struct subject *subject)
 	libdeflate_free_compressor(compressor);
 }
 
-struct error *html_write(const struct subject *subject, struct output *output)
+struct error *html_write(const struct subject *subject, const struct listing_options *listings,
+			 struct output *output)
 {
 	AUTO(text_fini) struct text script = { 0 };
 	struct text *page = &output->text;
@@ -106,7 +113,7 @@ struct error *html_write(const struct subject *subject, struct output *output)
 		    "<title>perfsift</title>\n<style>%s</style>\n%s"
 		    "<script id=\"payload\" type=\"text/plain\">",
 		    html_style, html_body);
-	add_packed_payload(page, subject);
+	add_packed_payload(page, subject, listings);
 	text_printf(page, "</script>\n<script type=\"module\">%s</script>\n</html>\n",
 		    text_string(&script));
 	return NULL;

@@ -1,8 +1,9 @@
 /** The HTML report: one page that holds its style, its scripts and its data. */
 #pragma once
 
-#include "util/analysis/subject.h"
+#include "ui/html/listings.h"
 #include "util/base/output.h"
 
 void html_request(struct request *request);
-MUST_CHECK struct error *html_write(const struct subject *subject, struct output *output);
+MUST_CHECK struct error *html_write(const struct subject *subject,
+				    const struct listing_options *listings, struct output *output);

@@ -1,23 +1,8 @@
 #include "ui/html/payload.h"
 
-#include "ui/export/json.h"
 #include "ui/html/ledger.h"
+#include "ui/html/page_json.h"
 #include "ui/html/stack_tree.h"
-
-/** A string that reads as it does in `report`. */
-static void json_name(struct json *json, const char *name)
-{
-	AUTO(text_fini) struct text visible = { 0 };
-
-	text_add_visible(&visible, name);
-	json_string(json, text_string(&visible));
-}
-
-static void open_list(struct json *json, const char *key)
-{
-	json_string(json, key);
-	json_open_array(json);
-}
 
 static void add_events(struct json *json, const struct subject *subject)
 {
@@ -89,7 +74,8 @@ static void add_names(struct json *json, const struct subject *subject,
 }
 
 static void add_head(struct text *payload, const struct subject *subject,
-		     const struct stack_tree *tree, const struct ledger *ledger)
+		     const struct stack_tree *tree, const struct ledger *ledger,
+		     const struct listing_options *listings)
 {
 	AUTO(json_fini) struct json json;
 
@@ -106,6 +92,7 @@ static void add_head(struct text *payload, const struct subject *subject,
 	add_events(&json, subject);
 	add_threads(&json, &subject->profile, ledger);
 	add_names(&json, subject, tree);
+	listings_add(&json, subject, tree, listings);
 	diagnostics_sort(subject->diagnostics);
 	open_list(&json, "warnings");
 	vector_each(warning, &subject->diagnostics->warnings)
@@ -154,14 +141,15 @@ static void add_postings(struct text *payload, const struct ledger *ledger)
 		add_number(payload, posting->weight.period);
 }
 
-void payload_add(struct text *payload, const struct subject *subject)
+void payload_add(struct text *payload, const struct subject *subject,
+		 const struct listing_options *listings)
 {
 	AUTO(stack_tree_fini) struct stack_tree tree;
 	AUTO(ledger_fini) struct ledger ledger;
 
 	stack_tree_init(&tree, subject);
 	ledger_init(&ledger, subject, tree.node_of_entry.items);
-	add_head(payload, subject, &tree, &ledger);
+	add_head(payload, subject, &tree, &ledger, listings);
 	add_tree(payload, &tree);
 	add_postings(payload, &ledger);
 }

@@ -1,10 +1,10 @@
 /**
- * The data of the page, which payload.js reads: a line of JSON with the names and the counts, and
+ * The data of the page, which payload.js reads: a line of JSON with names, counts and listings, and
  * then columns of LEB128 numbers. A column at a time compresses far better than a row at a time.
  */
 #pragma once
 
-#include "util/analysis/subject.h"
-#include "util/base/text.h"
+#include "ui/html/listings.h"
 
-void payload_add(struct text *payload, const struct subject *subject);
+void payload_add(struct text *payload, const struct subject *subject,
+		 const struct listing_options *listings);

@@ -28,6 +28,9 @@
  * @property {Routine[]} routines
  * @property {string[]} files
  * @property {string[]} warnings
+ * @property {PackedListing[]} listings the hottest first
+ * @property {[routine: number, reason: string][]} gaps those whose code is not to be had
+ * @property {string} absence why there are no listings at all; or empty
  *
  * @typedef {object} Nodes The tree of stacks, numbered depth first from the root, 0.
  * @property {Int32Array} code

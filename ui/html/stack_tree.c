@@ -23,7 +23,7 @@ static uint32_t *key_sites(const struct subject *subject, struct interner *files
 	for (size_t i = 0; i < routines->sites.all.count; i++) {
 		uint32_t file = interner_add_string(
 			files, source_file(&subject->profile, routines->sites.all.items[i]));
-		struct code pair = { routines->of_site.items[i], file };
+		struct node_code pair = { routines->of_site.items[i], file };
 
 		keys[i] = interner_add(pairs, &pair, sizeof(pair));
 	}
@@ -92,8 +92,8 @@ static void keep_used(struct stack_tree *tree, const struct interner *pairs,
 
 	vector_each(key, &tree->code) {
 		if (!codes[*key]) {
-			const struct code *pair = interner_get(pairs, *key);
-			struct code code = {
+			const struct node_code *pair = interner_get(pairs, *key);
+			struct node_code code = {
 				u64_map_intern(&routines,
 					       &(struct u64_pair){ .key = pair->routine }),
 				interner_add_string(&tree->files, interner_get(files, pair->file)),

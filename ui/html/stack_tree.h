@@ -7,13 +7,13 @@
 #include "util/analysis/subject.h"
 
 /** What a node stands for. A routine's code may count for several source files, as in `report`. */
-struct code {
+struct node_code {
 	uint32_t routine;
 	uint32_t file;	// in the tree's files
 };
 
 struct stack_tree {
-	VECTOR(struct code) codes;
+	VECTOR(struct node_code) codes;
 	struct u32_vector routines;  // those in use, as positions in the subject's
 	struct interner files;
 

@@ -10,9 +10,10 @@ class TableView {
    * @param {Weights} weights
    * @param {Key} key
    * @param {string} title of the key's column
-   * @param {(name: string) => void} [showCallers] given if the rows are routines
+   * @param {App} [app] given if the rows are routines, which lead to other tabs
    */
-  constructor(weights, key, title, showCallers) {
+  constructor(weights, key, title, app) {
+    this.links = app?.links;
     this.weights = weights;
     this.key = key;
     this.costs = emptyTally(0);
@@ -20,10 +21,11 @@ class TableView {
     /** @type {number[]} */
     this.shown = [];
     this.grid = new Grid(
-      [...this.costColumns(Boolean(showCallers)), ...this.nameColumns(title, Boolean(showCallers))],
+      [...this.costColumns(Boolean(app)), ...this.nameColumns(title, Boolean(app))],
       {
         resort: () => this.draw(),
-        activate: showCallers && ((row) => showCallers(key.names[row])),
+        activate: app && ((row) => app.showCallers(key.names[row])),
+        annotate: (row) => app?.links.open(row),
       });
     this.element = this.grid.element;
   }
@@ -68,6 +70,7 @@ class TableView {
       cell: (row) => [
         ...ofRoutines ? routineLabel(routines[row]) : [clippedText("name", names[row])],
         ...presenceBadge(this.weights, this.costs.children[row], this.baseCosts.children[row]),
+        ...this.links?.badge(row) ?? [],
       ],
     };
     if (!ofRoutines) return [name];

@@ -4,11 +4,12 @@
 
 class TreeView {
   /**
-   * @param {Weights} weights
+   * @param {App} app
    * @param {(weights: Weights, found: boolean[] | null) => Branch} plant
    * @param {boolean} opensHotPath at first
    */
-  constructor(weights, plant, opensHotPath) {
+  constructor({ weights, links }, plant, opensHotPath) {
+    this.links = links;
     this.weights = weights;
     this.plant = plant;
     this.opensHotPath = opensHotPath;
@@ -19,6 +20,7 @@ class TreeView {
     this.grid = new Grid(this.columns(), {
       resort: () => this.draw(),
       activate: (branch) => this.toggle(branch),
+      annotate: (branch) => links.open(branch.routine),
     });
     this.element = this.grid.element;
     this.element.addEventListener("keydown", (event) => this.onKey(event));
@@ -45,6 +47,7 @@ class TreeView {
         cell: (branch) => [
           this.twisty(branch), ...routineLabel(routineOf(branch)),
           ...presenceBadge(weights, branch.period, branch.base.period),
+          ...this.links.badge(branch.routine),
         ],
       },
       ...originColumns(routineOf),

@@ -227,7 +227,8 @@ static void order_lines(struct annotation *annotation, const char *own_file)
 
 static void warn(const struct builder *builder, double share)
 {
-	struct diagnostics *diagnostics = builder->annotator->replay->diagnostics;
+	struct diagnostics *diagnostics =
+		builder->annotator->diagnostics ?: builder->annotator->replay->diagnostics;
 	const struct annotation *annotation = builder->annotation;
 	const char *binary = builder->code.path;
 	struct stat status;

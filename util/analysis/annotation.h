@@ -15,6 +15,7 @@ struct annotator {
 	const struct replay *replay;
 	struct image *const *images;  // by function, for a merge of several recordings; else NULL
 	const struct hot_functions *hot;
+	struct diagnostics *diagnostics;  // for its warnings, in place of the replay's; or NULL
 	bool is_intel;
 	struct source_files sources;
 	struct interner strings;

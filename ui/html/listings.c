@@ -1,0 +1,305 @@
+#include "ui/html/listings.h"
+
+#include <inttypes.h>
+
+#include "ui/html/page_json.h"
+#include "util/analysis/annotation.h"
+
+enum {
+	// Lines around those that have code, in the function's own file and in others.
+	OWN_CONTEXT = 3,
+	OTHER_CONTEXT = 1,
+	TAB_WIDTH = 4,
+	MAX_LINE_BYTES = 400,
+	MAX_FUNCTION_BYTES = 256 << 10,
+};
+
+/** A step of a chain of inlined calls. Instructions share these, as C++ makes the chains long. */
+struct place {
+	uint64_t outer;	 // a position among the places, plus 1; or 0
+	const char *function;
+	const struct annotated_line *line;
+};
+
+/** A routine whose code the page lacks. */
+struct gap {
+	uint32_t routine;
+	struct error *reason;
+};
+
+DEFINE_VECTOR(gaps, struct gap);
+
+static void add_source_text(struct json *json, const char *line)
+{
+	AUTO(text_fini) struct text text = { 0 };
+
+	for (; *line && text.count < MAX_LINE_BYTES; line++)
+		if (*line == '\t')
+			text_printf(&text, "%*s", (int)(TAB_WIDTH - text.count % TAB_WIDTH), "");
+		else
+			text_add_char(&text, *line);
+	text_add(&text, *line ? "…" : "");
+	json_name(json, text_string(&text));
+}
+
+/** Adds those of the lines around @line that are not before *@next, which it moves past them. */
+static void add_excerpt(struct json *json, const struct annotated_line *line, uint64_t context,
+			uint64_t *next)
+{
+	uint64_t number = max_u64(*next, line->line > context ? line->line - context : 0);
+
+	for (*next = line->line + context + 1; number < *next; number++) {
+		const char *text = source_file_line(line->source, number);
+
+		if (!text)
+			continue;
+		json_open_array(json);
+		json_unsigned(json, number);
+		add_source_text(json, text);
+		json_close_array(json);
+	}
+}
+
+/** Numbers the files' names in @files. */
+static void add_files(struct json *json, const struct annotation *annotation, struct u64_map *files)
+{
+	struct annotated_line *const *lines = annotation->lines.items;
+
+	open_list(json, "files");
+	for (size_t i = 0; i < annotation->lines.count;) {
+		const char *file = lines[i]->file;
+		uint64_t context = i ? OTHER_CONTEXT : OWN_CONTEXT, next = 0;
+
+		u64_map_intern(files, &(struct u64_pair){ .key = (uintptr_t)file });
+		json_open_object(json);
+		JSON_MEMBER(json, "path", name, file);
+		open_list(json, "texts");
+		for (; i < annotation->lines.count && lines[i]->file == file; i++)
+			add_excerpt(json, lines[i], context, &next);
+		json_close_array(json);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
+static void add_places(struct json *json, const struct interner *places, struct u64_map *files)
+{
+	AUTO(interner_fini) struct interner names = { 0 };
+
+	open_list(json, "places");
+	for (uint32_t i = 0; i < interner_count(places); i++) {
+		const struct place *place = interner_get(places, i);
+		struct u64_pair file = { .key = (uintptr_t)place->line->file };
+
+		json_open_array(json);
+		json_signed(json, (int64_t)place->outer - 1);
+		json_unsigned(json, interner_add_string(&names, place->function ?: ""));
+		json_unsigned(json, u64_map_intern(files, &file));
+		json_unsigned(json, place->line->line);
+		json_close_array(json);
+	}
+	json_close_array(json);
+	open_list(json, "names");
+	for (uint32_t i = 0; i < interner_count(&names); i++)
+		json_name(json, interner_get(&names, i));
+	json_close_array(json);
+}
+
+/** Jumps within a function are many, and its name may be very long, so they go without it. */
+static const char *brief_target(const struct annotation *annotation, const char *target)
+{
+	const char *own = annotation->function->name;
+
+	return starts_with(target, own) && starts_with(target + strlen(own), "+0x")
+		       ? target + strlen(own)
+		       : target;
+}
+
+static void add_instructions(struct json *json, const struct annotation *annotation,
+			     struct interner *places)
+{
+	uint64_t start = annotation->instructions.items->address;
+
+	open_list(json, "instructions");
+	vector_each(instruction, &annotation->instructions) {
+		struct place place = { 0 };
+
+		for (size_t i = 0; i < instruction->place_count; i++) {
+			place.function = instruction->places[i].function;
+			place.line = instruction->places[i].line;
+			place.outer = interner_add(places, &place, sizeof(place)) + 1;
+		}
+		json_open_array(json);
+		json_unsigned(json, instruction->address - start);
+		json_name(json, instruction->text);
+		json_signed(json, (int64_t)place.outer - 1);
+		if (instruction->target_name) {
+			json_signed(json, (int64_t)(instruction->target - start));
+			json_name(json, brief_target(annotation, instruction->target_name));
+		}
+		json_close_array(json);
+	}
+	json_close_array(json);
+}
+
+static void add_hits(struct json *json, const struct annotation *annotation)
+{
+	const struct u32_vector *events = &annotation->hot->events;
+
+	open_list(json, "hits");
+	vector_each(instruction, &annotation->instructions)
+		for (size_t i = 0; i < events->count; i++) {
+			if (!instruction->weights[i].samples)
+				continue;
+			json_open_array(json);
+			json_unsigned(json, instruction - annotation->instructions.items);
+			json_unsigned(json, events->items[i]);
+			json_unsigned(json, instruction->weights[i].samples);
+			json_unsigned(json, instruction->weights[i].period);
+			json_close_array(json);
+		}
+	json_close_array(json);
+}
+
+static void add_listing(struct json *json, uint32_t routine, const struct annotation *annotation,
+			const struct diagnostics *notes)
+{
+	AUTO_FREE char *start = xasprintf("0x%" PRIx64, annotation->instructions.items->address);
+	AUTO(interner_fini) struct interner places = { 0 };
+	AUTO(u64_map_fini) struct u64_map files = { 0 };
+
+	json_open_object(json);
+	JSON_MEMBER(json, "routine", unsigned, routine);
+	JSON_MEMBER(json, "start", string, start);
+	add_files(json, annotation, &files);
+	add_instructions(json, annotation, &places);
+	add_places(json, &places, &files);
+	add_hits(json, annotation);
+	open_list(json, "loops");
+	vector_each(loop, &annotation->loops) {
+		json_open_object(json);
+		JSON_MEMBER(json, "head", unsigned, loop->head);
+		JSON_MEMBER(json, "tail", unsigned, loop->tail);
+		JSON_MEMBER(json, "lane", unsigned, loop->lane);
+		json_close_object(json);
+	}
+	json_close_array(json);
+	open_list(json, "notes");
+	vector_each(note, &notes->warnings)
+		json_name(json, note->message);
+	json_close_array(json);
+	json_close_object(json);
+}
+
+/** What annotating warns of goes beside the function, as the user did not ask for it by name. */
+static struct error *add_function(struct json *json, struct annotator *annotator,
+				  const struct hot_function *function, uint32_t routine)
+{
+	if (function->function->size > MAX_FUNCTION_BYTES)
+		return error_new("it is over %d KiB; 'perfsift annotate' shows it",
+				 MAX_FUNCTION_BYTES >> 10);
+
+	struct diagnostics notes;
+	struct annotation annotation;
+
+	diagnostics_init(&notes);
+	annotator->diagnostics = &notes;
+
+	struct error *error = annotation_init(&annotation, annotator, function);
+
+	if (!error) {
+		add_listing(json, routine, &annotation, &notes);
+		annotation_fini(&annotation);
+	}
+	annotator->diagnostics = NULL;
+	diagnostics_fini(&notes);
+	return error;
+}
+
+static const struct routine *find_routine(const struct subject *subject,
+					  const struct function *function)
+{
+	struct routine wanted = {
+		.name = function->name,
+		.dso = subject->profile.dsos.items[function->dso.n].name,
+		.identity = function_identity(&subject->profile, function),
+	};
+
+	return routine_table_find(&subject->routines.all, &wanted);
+}
+
+static void add_hottest(struct json *json, const struct subject *subject,
+			const struct stack_tree *tree, const struct listing_options *options,
+			struct gaps *gaps)
+{
+	const struct routine_table *routines = &subject->routines.all;
+	// Each routine's position in the page, plus 1, until it has had its turn.
+	AUTO_FREE uint32_t *waiting = xcalloc(routines->count, sizeof(*waiting));
+	AUTO(hot_functions_fini) struct hot_functions hot;
+	AUTO(annotator_fini)
+	struct annotator annotator = {
+		.replay = options->replay,
+		.hot = &hot,
+		.is_intel = options->is_intel,
+		.sources = { .prefixes = options->prefixes, .symfs = options->symfs },
+	};
+
+	hot_functions_init(&hot, &subject->profile, &subject->selection);
+	for (uint32_t i = 0; i < tree->routines.count; i++)
+		waiting[tree->routines.items[i]] = i + 1;
+	for (size_t i = 0, count = 0; i < hot.all.count && count < options->limit; i++) {
+		const struct routine *routine = find_routine(subject, hot.all.items[i].function);
+
+		if (!routine || !waiting[routine - routines->items])
+			continue;
+
+		uint32_t position = waiting[routine - routines->items] - 1;
+		struct error *error = add_function(json, &annotator, &hot.all.items[i], position);
+
+		waiting[routine - routines->items] = 0;
+		if (error)
+			vector_push(gaps, (struct gap){ position, error });
+		else
+			count++;
+	}
+}
+
+static void find_unnamed(const struct subject *subject, const struct stack_tree *tree,
+			 struct gaps *gaps)
+{
+	for (uint32_t i = 0; i < tree->routines.count; i++) {
+		const struct routine *routine =
+			&subject->routines.all.items[tree->routines.items[i]];
+
+		if (routine->is_named || routine->is_inlined)
+			continue;
+
+		struct error *reason = error_new(
+			"no symbol covers it, as in a binary that is stripped or missing; see 'perfsift info'");
+
+		vector_push(gaps, (struct gap){ i, reason });
+	}
+}
+
+void listings_add(struct json *json, const struct subject *subject, const struct stack_tree *tree,
+		  const struct listing_options *options)
+{
+	AUTO_VECTOR struct gaps gaps = { 0 };
+
+	JSON_MEMBER(json, "absence", string, options->absence ?: "");
+	open_list(json, "listings");
+	if (!options->absence) {
+		add_hottest(json, subject, tree, options, &gaps);
+		find_unnamed(subject, tree, &gaps);
+	}
+	json_close_array(json);
+	open_list(json, "gaps");
+	vector_each(gap, &gaps) {
+		json_open_array(json);
+		json_unsigned(json, gap->routine);
+		json_name(json, gap->reason->message);
+		json_close_array(json);
+		error_free(gap->reason);
+	}
+	json_close_array(json);
+}

@@ -1,0 +1,19 @@
+/** The code and the source of the hottest functions, as listing.js reads them. */
+#pragma once
+
+#include "ui/export/json.h"
+#include "ui/html/stack_tree.h"
+#include "util/replay/replay.h"
+
+struct listing_options {
+	const struct replay *replay;  // of the subject's one recording, unless there is an absence
+	const char *absence;	      // why no function has code; or NULL
+	uint64_t limit;		      // of functions with code
+	bool is_intel;
+	struct string_vector prefixes;	// each is OLD=NEW
+	const char *symfs;		// or NULL
+};
+
+/** Adds the members "listings", "gaps" and "absence" to the object that is open. */
+void listings_add(struct json *json, const struct subject *subject, const struct stack_tree *tree,
+		  const struct listing_options *options);

@@ -1,0 +1,171 @@
+// The tab with a list of the hottest functions, and the code of one.
+
+const HOT_LINE_COUNT = 5;
+
+class SourceView {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.links = app.links;
+    this.self = new Float64Array();
+    this.routine = -1;
+    this.isInterleaved = innerWidth < 1000;
+    /** @type {CodePanes | null} */
+    this.panes = null;
+    const { weights, profile } = app;
+    /** @type {Grid<number>} */
+    this.list = new Grid([
+      fixedColumn("Self", "share", (routine) => shareCell(weights.share(this.self[routine]))),
+      fixedColumn("Function", "main", (routine) => routineLabel(profile.routines[routine])),
+    ], {
+      select: (routine) => this.show(routine),
+      enter: () => this.panes?.code.element.focus(),
+      classOf: (routine) => this.links.listings.has(routine) ? "" : "context",
+    });
+    this.list.element.classList.add("functions");
+    this.list.element.hidden = Boolean(profile.absence);
+    this.detail = element("div", "detail");
+    this.element = element("div", "code-view", this.list.element, this.detail);
+    this.element.addEventListener("keydown", (event) => this.onKey(event));
+    // Not on every move, as browsers limit how fast an address may change.
+    this.element.addEventListener("keyup", () => this.recordAddress());
+    this.element.addEventListener("click", () => this.recordAddress());
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey({ key, ctrlKey, metaKey, altKey }) {
+    if (ctrlKey || metaKey || altKey) return;
+    if (key === "n" || key === "p") this.panes?.chooseNextHottest(key === "n" ? 1 : -1);
+    else if (key === "s") this.switchLayout();
+  }
+
+  /** The address of the chosen instruction. */
+  get at() {
+    return this.panes?.chosen && this.panes.listing.addressOf(this.panes.chosen);
+  }
+
+  recordAddress() {
+    if (this.routine < 0 || !this.element.isConnected) return;
+    this.app.setAddress(this.links.address(this.routine, this.at));
+  }
+
+  /** @param {URLSearchParams} query */
+  visit(query) {
+    const [name, at] = [query.get("function"), query.get("at") ?? ""];
+    const id = Number(query.get("id") ?? -1);
+    const isExact = this.app.profile.routines[id]?.name === name;
+    if (name !== null) this.show(isExact ? id : this.links.find(name, at), at);
+    this.panes?.code.element.focus();
+  }
+
+  switchLayout() {
+    this.isInterleaved = !this.isInterleaved;
+    this.show(this.routine, this.at);
+    this.panes?.code.element.focus();
+  }
+
+  /** @param {boolean[] | null} found */
+  update(found) {
+    const { listings, gaps } = this.links;
+    const { self } = tally(this.app.weights, this.app.keys.symbol);
+    const rows = [...listings.keys(), ...gaps.keys()]
+      .filter((routine) => self[routine] && (!found || found[routine]))
+      .sort((a, b) => self[b] - self[a]);
+    this.self = self;
+    this.list.setRows(rows);
+    if (rows.includes(this.routine) || !rows.length) this.show(this.routine, this.at);
+    else this.show(rows.find((routine) => listings.has(routine)) ?? rows[0]);
+  }
+
+  /**
+   * @param {number} routine or -1
+   * @param {string} at the address of the instruction to choose, if not the hottest
+   */
+  show(routine, at = "") {
+    const packed = this.links.listings.get(routine);
+    this.routine = routine;
+    this.list.reveal(this.list.rows.indexOf(routine));
+    if (!packed) {
+      this.panes = null;
+      this.detail.replaceChildren(
+        this.toolbar(), element("p", "excuse", this.links.excuse(routine)));
+      return;
+    }
+    const last = this.panes?.listing;
+    const listing = packed === last?.packed ? last : new Listing(packed);
+    listing.weigh(this.app.event);
+    const isInterleaved = this.isInterleaved || !listing.hasText;
+    const panes = new CodePanes(listing, isInterleaved, (from) => this.wayOut(listing, from));
+    this.panes = panes;
+    this.detail.replaceChildren(
+      this.toolbar(), this.notes(listing), this.hotLines(panes), panes.element);
+    panes.choose(listing.instructionAt(offsetIn(packed, at)) ?? hottestOf(listing.instructions));
+  }
+
+  toolbar() {
+    const routine = this.app.profile.routines[this.routine];
+    if (!routine) return "";
+    const listing = this.panes?.listing;
+    const facts = [routine.dso, ...listing ? [counted(listing.samples, "sample")] : []];
+    const layout = button("layout", "Interleave", () => this.switchLayout());
+    layout.title = "Put the source between the instructions (key: s)";
+    layout.setAttribute("aria-pressed", String(this.isInterleaved));
+    layout.hidden = !listing?.hasText;
+    return element("div", "toolbar", ...routineLabel(routine),
+      element("small", "", facts.join(" · ")), layout,
+      button("callers", "Callers", () => this.app.showCallers(routine.name)));
+  }
+
+  /** @param {Listing} listing */
+  notes({ packed, lines, samples }) {
+    const isNarrowed = this.app.threadMask || this.app.heatMap.span;
+    const notes = [
+      ...packed.notes,
+      lines.length ? "" : "no source, as the binary has no line information; see 'perfsift info'",
+      samples ? "" : "no samples of this event",
+      isNarrowed ? "lines and instructions count all the threads and all the time" : "",
+    ].filter(Boolean);
+    return element("div", "notes", ...notes.map((note) => element("span", "caveat", note)));
+  }
+
+  /** @param {CodePanes} panes */
+  hotLines(panes) {
+    const hot = panes.listing.lines.filter(({ share }) => share).sort((a, b) => b.share - a.share);
+    const list = element("div", "hot-lines", ...hot.slice(0, HOT_LINE_COUNT).map((line) => {
+      const own = line.instructions.filter(({ place }) => place?.line === line);
+      const made = button("", "", () => panes.choose(hottestOf(own)));
+      made.append(element("span", "heat", ...heatCell(line.share)),
+        element("span", "position", linePosition(line)), element("span", "name", line.text.trim()));
+      return made;
+    }));
+    list.setAttribute("role", "group");
+    list.setAttribute("aria-label", "Hottest lines");
+    return list;
+  }
+
+  /**
+   * What goes to the function that an instruction names, if the page has its code.
+   * @param {Listing} listing
+   * @param {Instruction} instruction
+   */
+  wayOut({ packed }, { target = 0, targetName = "" }) {
+    const name = targetName.replace(/(@plt)?(\+0x[\da-f]+)?$/, "");
+    const at = addressIn(packed, target);
+    const routine = this.links.find(name, at);
+    const callee = this.links.listings.get(routine);
+    if (!callee) return undefined;
+    const isStub = targetName.includes("@plt");
+    const offset = offsetIn(callee, at);
+    // A static function elsewhere may have the same name.
+    if (!isStub && !callee.instructions.some(([own]) => own === offset)) return undefined;
+    return () => {
+      this.recordAddress();
+      this.links.go(this.links.address(routine, isStub || !offset ? "" : at));
+    };
+  }
+
+  draw() {
+    this.list.draw();
+    this.panes?.draw();
+  }
+}
