@@ -16,6 +16,7 @@ struct panes_input {
 	unsigned jobs;
 
 	const struct replay *replay;  // NULL if no recording is open, so that there is no code
+	struct image *const *images;  // as the annotator takes them
 	const char *symfs;	      // or NULL
 	struct string_vector source_prefixes;
 	bool is_intel;
@@ -45,3 +46,6 @@ void panes_open_callers(struct panes *panes, struct app *app, uint32_t event,
 /** The cursor starts on the widest frame of @target, or else on the root. */
 void panes_open_flame(struct panes *panes, struct app *app, uint32_t event,
 		      struct pane_target target);
+/** Annotates the first @limit of @hot, one at a time. There must be at least one. */
+void panes_open_annotations(struct panes *panes, struct app *app, const struct hot_functions *hot,
+			    uint64_t limit);

@@ -1,0 +1,12 @@
+/** The names in a flame graph that match a pattern, and the samples that have any of them. */
+#pragma once
+
+#include "ui/export/flamegraph_layout.h"
+
+struct flame_search {
+	bool *is_match;	 // for each name; NULL without a search
+	uint64_t period;
+};
+
+/** @pattern counts both as plain text and as a regular expression. The caller frees is_match. */
+struct flame_search flame_search_for(const struct flame_layout *layout, const char *pattern);
