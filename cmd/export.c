@@ -7,7 +7,8 @@
 #include "util/analysis/sort_keys.h"
 
 enum {
-	DEFAULT_LISTINGS = 20
+	DEFAULT_LISTINGS = 20,
+	MAX_INPUTS_KEPT = 8,  // unless code is asked for, as each holds memory and descriptors
 };
 
 struct code_options {
@@ -112,9 +113,9 @@ static const char *explain_no_code(const struct code_options *code, const struct
 		return "This page was exported without code and source (--annotate 0).";
 	if (load->base.count)
 		return "A comparison has no code. For that, export the recording without --base.";
-	if (load->input.paths.count > 1)
-		return "A merged profile has no code. For that, export one recording at a time.";
-	if (sources->stored.head)
+	if (!sources->keeps_inputs)
+		return "A page of so many recordings has code only if --annotate is given.";
+	if (sources->stored.head && load->input.paths.count <= 1)
 		return "A pprof profile holds no code. For that, export the recording itself.";
 	return NULL;
 }
@@ -124,7 +125,11 @@ static struct error *export_with_code(struct invocation *invocation,
 				      const struct code_options *code,
 				      const struct load_options *load, struct request *request)
 {
-	AUTO(sources_fini) struct sources sources = { 0 };
+	AUTO(sources_fini)
+	struct sources sources = { .keeps_inputs =
+					   code->limit == CLI_NO_LIMIT_GIVEN
+						   ? load->input.paths.count <= MAX_INPUTS_KEPT
+						   : code->limit > 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const char *syntax = code->syntax ?: "att";
 	struct error *error =
@@ -136,6 +141,7 @@ static struct error *export_with_code(struct invocation *invocation,
 
 	const struct listing_options listings = {
 		.replay = &sources.replay,
+		.images = sources.images.items,
 		.absence = explain_no_code(code, load, &sources),
 		.limit = code->limit == CLI_NO_LIMIT_GIVEN ? DEFAULT_LISTINGS : code->limit,
 		.is_intel = !strcmp(syntax, "intel"),

@@ -27,9 +27,11 @@ static struct error *read_alone(struct invocation *invocation, const struct load
 				const struct request *request, struct view *view,
 				struct sources *sources, struct subject *subject)
 {
+	bool keeps_inputs = sources->keeps_inputs;
 	struct error *error = input_redirect_output(invocation, &options->input, options->output);
 
 	error = error ?: sources_open(sources, invocation, &options->input, true);
+	sources->keeps_inputs = keeps_inputs;
 	error = error ?: sources_read(sources, request, &subject->profile);
 	error = error
 			?: selection_choose_event(&view->selection, &subject->profile,

@@ -39,7 +39,10 @@ MUST_CHECK struct error *load_subject(struct invocation *invocation,
 				      const struct load_options *options, struct request *request,
 				      struct subject *subject);
 
-/** The same, but without a baseline the last input stays open in @sources, which starts zeroed. */
+/**
+ * The same, but without a baseline the input stays open in @sources, which starts zeroed except for
+ * keeps_inputs.
+ */
 MUST_CHECK struct error *load_open_subject(struct invocation *invocation,
 					   const struct load_options *options,
 					   struct request *request, struct sources *sources,

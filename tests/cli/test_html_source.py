@@ -107,6 +107,10 @@ class SourceTab(PageTest):
             self.show(*arguments, tab="source?function=leaf")
             self.assertIn(reason, self.text(".excuse"))
 
+    def test_several_recordings_add_up(self):
+        self.show(self.sampled(), "-i", self.sampled(), tab="source")
+        self.assertEqual(self.text(".detail small"), "app · 4 samples")
+
     def test_moved_sources(self):
         source = self.program.path.with_name("app.c")
         moved = source.rename(self.folder / "app.c")

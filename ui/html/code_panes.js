@@ -32,7 +32,7 @@ function heatCell(share = 0) {
 function sourceRows({ files }) {
   return files.flatMap((lines) => lines.flatMap((line, i) => /** @type {SourceRow[]} */ ([
     ...i ? [] : [{ heading: line.path }],
-    ...i && line.number > lines[i - 1].number + 1 && line.text + lines[i - 1].text ? [{}] : [],
+    ...i && line.number > lines[i - 1].number + 1 ? [{}] : [],
     { line },
   ])));
 }
@@ -157,8 +157,9 @@ class CodePanes {
   }
 
   /** @param {Place} place */
-  placeText({ outer, depth, name, line }) {
-    const origin = outer ? [clippedText("callee", name), " inlined · "] : [];
+  placeText({ outer, depth, name, shortName, line }) {
+    const callee = Object.assign(element("span", "", shortName), { title: name });
+    const origin = outer ? [callee, " inlined · "] : [];
     const text = this.isInterleaved ? [element("b", "", `  ${line.text.trim()}`)] : [];
     return nested(element("span", "nest", ...origin, linePosition(line), ...text), depth);
   }

@@ -9,6 +9,7 @@
  *   } instructions
  * @property {[outer: number, name: number, file: number, line: number][]} places -1 for none
  * @property {string[]} names
+ * @property {string[]} shortNames the same, with fewer template arguments
  * @property {[instruction: number, event: number, samples: number, period: number][]} hits
  * @property {{head: number, tail: number, lane: number}[]} loops
  * @property {string[]} notes
@@ -25,6 +26,7 @@
  * @property {Place | undefined} outer where that function was inlined
  * @property {number} depth
  * @property {string} name
+ * @property {string} shortName
  * @property {SourceLine} line
  *
  * @typedef {object} Instruction
@@ -96,7 +98,10 @@ class Listing {
     for (const [at, name, file, number] of packed.places) {
       const outer = places[at];
       const depth = outer ? outer.depth + 1 : 0;
-      places.push({ outer, depth, name: packed.names[name], line: lineAt(file, number) });
+      places.push({
+        outer, depth, name: packed.names[name], shortName: packed.shortNames[name],
+        line: lineAt(file, number),
+      });
     }
     /** @type {Instruction[]} */
     this.instructions = packed.instructions.map(([offset, text, at, target, targetName], i) => (

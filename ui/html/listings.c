@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ui/html/page_json.h"
+#include "ui/text/short_name.h"
 #include "util/analysis/annotation.h"
 
 enum {
@@ -85,6 +86,7 @@ static void add_files(struct json *json, const struct annotation *annotation, st
 static void add_places(struct json *json, const struct interner *places, struct u64_map *files)
 {
 	AUTO(interner_fini) struct interner names = { 0 };
+	AUTO(text_fini) struct text scratch = { 0 };
 
 	open_list(json, "places");
 	for (uint32_t i = 0; i < interner_count(places); i++) {
@@ -102,6 +104,10 @@ static void add_places(struct json *json, const struct interner *places, struct 
 	open_list(json, "names");
 	for (uint32_t i = 0; i < interner_count(&names); i++)
 		json_name(json, interner_get(&names, i));
+	json_close_array(json);
+	open_list(json, "shortNames");
+	for (uint32_t i = 0; i < interner_count(&names); i++)
+		json_name(json, short_name(interner_get(&names, i), &scratch));
 	json_close_array(json);
 }
 
@@ -239,6 +245,7 @@ static void add_hottest(struct json *json, const struct subject *subject,
 	AUTO(annotator_fini)
 	struct annotator annotator = {
 		.replay = options->replay,
+		.images = options->images,
 		.hot = &hot,
 		.is_intel = options->is_intel,
 		.sources = { .prefixes = options->prefixes, .symfs = options->symfs },

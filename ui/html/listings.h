@@ -6,7 +6,8 @@
 #include "util/replay/replay.h"
 
 struct listing_options {
-	const struct replay *replay;  // of the subject's one recording, unless there is an absence
+	const struct replay *replay;
+	struct image *const *images;  // as an annotator has them
 	const char *absence;	      // why no function has code; or NULL
 	uint64_t limit;		      // of functions with code
 	bool is_intel;
