@@ -1,15 +1,10 @@
 #include <signal.h>
-#include <stdio.h>
 
 #include "cmd/command.h"
+#include "cmd/verdict.h"
 #include "util/symbols/symbol_cache.h"
 
 #define VERSION "0.1.0"
-
-enum {
-	EXIT_REGRESSION = 1,
-	EXIT_ERROR = 2
-};
 
 static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
@@ -43,16 +38,6 @@ static const struct command commands[] = {
 	  buildid_list_command },
 	{ "evlist", "[options]", "list the events of a recording", evlist_command },
 };
-
-static void print_message(const char *kind, const char *message)
-{
-	AUTO(text_fini) struct text line = { 0 };
-
-	text_printf(&line, "perfsift: %s", kind);
-	text_add_visible(&line, message);
-	text_add_char(&line, '\n');
-	fputs(text_string(&line), stderr);
-}
 
 static void add_usage(struct text *text)
 {
@@ -113,17 +98,10 @@ int main(int argc, char **argv)
 	error = output_close(invocation_output(&invocation), error);
 	symbol_cache_free(invocation.symbols);
 	unpacked_archive_fini(&invocation.archive);
-	// Warnings come last, where a long report does not scroll them away.
-	diagnostics_sort(&invocation.diagnostics);
-	vector_each(warning, &invocation.diagnostics.warnings)
-		print_message("warning: ", warning->message);
-	if (!error && invocation.is_strict && invocation.diagnostics.warnings.count)
-		error = error_new("--strict: there were warnings");
+
+	int status = verdict_announce(&invocation, error);
+
 	arena_fini(&invocation.arena);
 	diagnostics_fini(&invocation.diagnostics);
-	if (!error)
-		return invocation.found_regression ? EXIT_REGRESSION : 0;
-	print_message("", error->message);
-	error_free(error);
-	return EXIT_ERROR;
+	return status;
 }

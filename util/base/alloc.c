@@ -5,8 +5,19 @@
 #include <string.h>
 #include <unistd.h>
 
+static void (*_Atomic last_wish)(void);
+
+void alloc_before_failing(void (*wish)(void))
+{
+	last_wish = wish;
+}
+
 void alloc_fail(void)
 {
+	void (*wish)(void) = last_wish;
+
+	if (wish)
+		wish();
 	fputs("perfsift: out of memory\n", stderr);
 	_exit(2);  // other threads may be running, so no exit handlers
 }

@@ -14,6 +14,9 @@
 
 _Noreturn void alloc_fail(void);
 
+/** Has alloc_fail() call @wish first, on whichever thread it fails. @wish must not allocate. */
+void alloc_before_failing(void (*wish)(void));
+
 RETURNS_MEMORY void *xmalloc(size_t size);
 RETURNS_MEMORY void *xcalloc(size_t count, size_t size);
 RETURNS_MEMORY void *xreallocarray(void *old, size_t count, size_t size);

@@ -1,0 +1,8 @@
+/** Pages to read: a screen's keys, and the warnings so far. Each opens above @screen. */
+#pragma once
+
+#include "ui/tui/screen.h"
+#include "util/base/diagnostics.h"
+
+void help_show_keys(struct screen *screen);
+void help_show_warnings(struct screen *screen, struct diagnostics *diagnostics);
