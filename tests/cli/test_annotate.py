@@ -136,6 +136,11 @@ class Annotate(TestCase):
         self.assertEqual(rows, [".byte 0x06, 0x90", "nop"])
         self.assertIn("shown raw", warnings)
 
+    def test_unknown_vector_instructions_keep_the_step(self):
+        for code in "62f26d22500f", "62f36d223e4c24010e", "62f26d22500d01020304":
+            rows, _ = self.jitted(62, bytes.fromhex(code + "90c3"))
+            self.assertEqual(rows[1:], ["nop", "retq"])
+
     def test_the_kernel_needs_its_vmlinux(self):
         kernel = self.compile(SOURCE, "-nostdlib", "-static", "-Wl,-e,main", name="vmlinux")
         data = Recording()

@@ -5,6 +5,7 @@
 #include <regex.h>
 
 #include "util/base/table.h"
+#include "util/symbols/x86_length.h"
 
 #define QUOTE(word) #word
 #define LIBRARY(version) "libcapstone.so." QUOTE(version)
@@ -115,15 +116,13 @@ static bool is_x86(const struct code *code)
 	return code->machine == EM_X86_64 || code->machine == EM_386;
 }
 
-/** What an instruction's first bits tell of its size, which on x86 is nothing. */
+/** What an instruction's first bits tell of its size, outside x86. */
 static size_t raw_size(const struct code *code, size_t at, bool is_thumb)
 {
 	const uint8_t *bytes = code->bytes + at;
 	size_t left = code->size - at, size = 4;
 
-	if (is_x86(code))
-		size = 1;
-	else if (code->machine == EM_S390)
+	if (code->machine == EM_S390)
 		size = bytes[0] < 0x40 ? 2 : bytes[0] < 0xc0 ? 4 : 6;
 	else if ((code->machine == EM_RISCV && (bytes[0] & 3) != 3) ||
 		 (is_thumb && left > 1 && bytes[1] < 0xe8))
@@ -245,6 +244,19 @@ static void set_thumb(struct disassembler *disassembler, bool is_thumb)
 	disassembler->is_thumb = is_thumb;
 }
 
+static struct decoded decode_unknown(struct disassembler *disassembler, size_t at)
+{
+	const struct code *code = disassembler->code;
+	size_t size = !is_x86(code) ? raw_size(code, at, disassembler->is_thumb)
+		      : code->machine == EM_X86_64
+			      ? x86_vector_length(code->bytes + at, code->size - at)
+			      : 0;
+	struct decoded decoded = disassembler_raw(disassembler, at, size ?: 1);
+
+	decoded.loses_step = !size;
+	return decoded;
+}
+
 struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 {
 	const struct code *code = disassembler->code;
@@ -260,8 +272,7 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
 	if (!instruction ||
 	    !disassembler->decode(disassembler->handle, &bytes, &left, &address, instruction))
-		return disassembler_raw(disassembler, at,
-					raw_size(code, at, disassembler->is_thumb));
+		return decode_unknown(disassembler, at);
 	text->count = 0;
 	if (*instruction->op_str)
 		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);
