@@ -9,9 +9,9 @@ void canvas_reset(struct canvas *canvas, int width, int height)
 	size_t count = (size_t)width * height;
 
 	*canvas = (struct canvas){ width, height,
-				   xreallocarray(canvas->cells, count, sizeof(struct cell)) };
+				   xreallocarray(canvas->cells, count, sizeof(struct tile)) };
 	for (size_t i = 0; i < count; i++)
-		canvas->cells[i] = (struct cell){ .characters = { ' ' } };
+		canvas->cells[i] = (struct tile){ .characters = { ' ' } };
 }
 
 void canvas_fini(struct canvas *canvas)
@@ -38,16 +38,16 @@ static void put(struct canvas *canvas, int x, int y, enum style style, uint32_t 
 	if (!contains(canvas, x, y))
 		return;
 
-	struct cell *cell = canvas_at(canvas, x, y);
+	struct tile *cell = canvas_at(canvas, x, y);
 
 	if (!cell->characters[0])
-		cell[-1] = (struct cell){ { ' ' }, cell[-1].style };
+		cell[-1] = (struct tile){ { ' ' }, cell[-1].style };
 	if (x + 1 < canvas->width && !cell[1].characters[0])
 		cell[1].characters[0] = ' ';
-	*cell = (struct cell){ { character }, style };
+	*cell = (struct tile){ { character }, style };
 }
 
-static void add_mark(struct cell *cell, uint32_t mark)
+static void add_mark(struct tile *cell, uint32_t mark)
 {
 	for (int i = 1; i < CELL_CHARACTERS; i++) {
 		if (!cell->characters[i]) {
@@ -60,7 +60,7 @@ static void add_mark(struct cell *cell, uint32_t mark)
 static int draw_visible(struct canvas *canvas, int x, int y, enum style style, const char *text)
 {
 	const uint8_t *at = (const uint8_t *)text;
-	struct cell *last = NULL;
+	struct tile *last = NULL;
 	ucs4_t character;
 
 	while ((at = u8_next(&character, at))) {
@@ -140,7 +140,7 @@ int canvas_columns(const char *text)
 	return canvas_text(&(struct canvas){ 0 }, 0, 0, STYLE_PLAIN, text);
 }
 
-static void dump_cell(const struct cell *cell, struct text *text)
+static void dump_cell(const struct tile *cell, struct text *text)
 {
 	for (int i = 0; i < CELL_CHARACTERS && cell->characters[i]; i++) {
 		uint8_t bytes[4];

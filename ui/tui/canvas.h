@@ -46,7 +46,7 @@ enum {
 	CELL_CHARACTERS = 4
 };
 
-struct cell {
+struct tile {
 	// A character, then its combining marks, then zeros. All zero in a wide one's right half.
 	uint32_t characters[CELL_CHARACTERS];
 	enum style style;
@@ -55,14 +55,14 @@ struct cell {
 /** A zeroed canvas has no cells. */
 struct canvas {
 	int width, height;
-	struct cell *cells;
+	struct tile *cells;
 };
 
 /** Gives the canvas this size, and blanks it. */
 void canvas_reset(struct canvas *canvas, int width, int height);
 void canvas_fini(struct canvas *canvas);
 
-static inline struct cell *canvas_at(const struct canvas *canvas, int x, int y)
+static inline struct tile *canvas_at(const struct canvas *canvas, int x, int y)
 {
 	return &canvas->cells[(size_t)y * canvas->width + x];
 }

@@ -4,6 +4,7 @@
 
 #include "ui/tui/scroll.h"
 #include "util/base/arena.h"
+#include "util/base/file.h"
 
 static const struct key_help common_keys[] = {
 	{ "Up Down k j", "move by a line" },
@@ -31,7 +32,7 @@ struct page {
 static const char *take_line(const char *text, int width, struct text *line)
 {
 	line->count = 0;
-	text_add_bytes(line, text, strnlen(text, (size_t)width * sizeof(struct cell)));
+	text_add_bytes(line, text, strnlen(text, (size_t)width * sizeof(struct tile)));
 	text_clip(line, 0, width);
 
 	const char *space = text[line->count] ? memrchr(text, ' ', line->count + 1) : NULL;
@@ -145,4 +146,14 @@ void help_show_warnings(struct screen *screen, struct diagnostics *diagnostics)
 	}
 	pthread_mutex_unlock(&diagnostics->lock);
 	page->title = page->entries.count ? "Warnings" : "No warnings";
+}
+
+void help_show_text(struct screen *screen, const char *title, const char *text)
+{
+	struct page *page = open_page(screen);
+	char *rest = arena_strdup(&page->arena, text);
+
+	page->title = title;
+	for (const char *line; (line = file_next_line(&rest));)
+		add_entry(page, "", line);
 }

@@ -63,7 +63,7 @@ static wchar_t ascii_for(wchar_t character)
 	return found ? plain[found - drawn] : '?';
 }
 
-static void paint_cell(const struct palette *palette, const struct cell *cell, int x, int y,
+static void paint_cell(const struct palette *palette, const struct tile *cell, int x, int y,
 		       int width)
 {
 	wchar_t characters[CELL_CHARACTERS + 1] = { (wchar_t)cell->characters[0] };
@@ -89,7 +89,7 @@ void terminal_paint(const struct palette *palette, const struct canvas *canvas)
 	erase();
 	for (int y = 0; y < canvas->height; y++) {
 		for (int x = 0, width; x < canvas->width; x += width) {
-			const struct cell *cell = canvas_at(canvas, x, y);
+			const struct tile *cell = canvas_at(canvas, x, y);
 
 			width = x + 1 < canvas->width && !cell[1].characters[0] ? 2 : 1;
 			paint_cell(palette, cell, x, y, width);
