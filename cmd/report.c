@@ -1,5 +1,5 @@
-#include "cmd/load.h"
-#include "cmd/report_plan.h"
+#include "cmd/browse.h"
+#include "cmd/interactive.h"
 #include "ui/export/report_table.h"
 #include "ui/text/colour.h"
 #include "ui/text/header.h"
@@ -12,7 +12,7 @@ struct options {
 	struct report_style style;
 	const char *widths, *colour, *format_name;
 	enum table_format format;
-	bool stdio, header, header_only, stats;
+	bool stdio, tui, header, header_only, stats;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -21,6 +21,7 @@ static const struct cli_option output_option_group[] = {
 	{ "format", 0, CLI_STRING, AT(format_name), "FORMAT",
 	  "text, json or csv (default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print the report as text" },
+	{ "tui", 0, CLI_FLAG, AT(tui), NULL, "browse the report (default: on a terminal)" },
 	{ "stdio-color", 0, CLI_OPTIONAL_STRING, AT(colour), "WHEN",
 	  "always, never or auto (default: auto)" },
 	{ "field-separator", 't', CLI_STRING, AT(style.separator), "SEP",
@@ -35,7 +36,7 @@ static const struct cli_option output_option_group[] = {
 
 static const char unsupported[] =
 	" -D --dump-raw-trace -v --verbose --tasks --mmaps --ignore-vmlinux -m --modules -T --threads"
-	" --pretty --tui --stdio2 --gtk --ignore-callees --symbol-filter -I --show-info --source --asm-raw"
+	" --pretty --stdio2 --gtk --ignore-callees --symbol-filter -I --show-info --source --asm-raw"
 	" -M --disassembler-style --prefix --prefix-strip --objdump --addr2line --group-sort-idx"
 	" --branch-history --demangle-kernel --samples --show-ref-call-graph --stitch-lbr"
 	" --socket-filter -H --hierarchy --ns --switch-on --switch-off"
@@ -192,12 +193,35 @@ static struct error *check_format(struct options *options)
 	return NULL;
 }
 
+/** The first option that asks for text, or NULL. */
+static const char *text_option(const struct options *options)
+{
+	return options->stdio		  ? "--stdio"
+	       : options->load.output	  ? "-o"
+	       : options->format_name	  ? "--format"
+	       : options->header_only	  ? "--header-only"
+	       : options->stats		  ? "--stats"
+	       : options->style.separator ? "-t"
+					  : NULL;
+}
+
+static struct error *check_tui(const struct options *options)
+{
+	if (options->tui && text_option(options))
+		return error_new("--tui cannot be used with %s, which asks for text",
+				 text_option(options));
+	if (options->tui && !interactive_is_possible())
+		return error_new(
+			"--tui: standard output is not a terminal that can show screens; check TERM, or use --stdio");
+	return NULL;
+}
+
 static struct error *run(struct invocation *invocation, struct options *options)
 {
 	AUTO(sources_fini) struct sources sources = { 0 };
 	AUTO(report_plan_fini) struct report_plan trial = { 0 };
 	const struct input_options *input = &options->load.input;
-	struct error *error = check_format(options);
+	struct error *error = check_tui(options) ?: check_format(options);
 
 	// Planned once before the input is read, so that a mistyped option is refused at once.
 	error = error
@@ -210,6 +234,10 @@ static struct error *run(struct invocation *invocation, struct options *options)
 		return error;
 	if (options->header_only || options->stats)
 		return describe_recording(invocation, options);
+	if (!text_option(options) && interactive_is_possible())
+		return sources_open(&sources, invocation, input, true)
+			       ?: browse(invocation, &options->load, &options->rows,
+					 options->style.widths, &sources);
 	return sources_open(&sources, invocation, input,
 			    trial.request.symbols || trial.request.lines)
 		       ?: write_report(invocation, options, &sources);

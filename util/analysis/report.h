@@ -122,6 +122,14 @@ static inline uint64_t report_row_period(const struct report *report,
 	return report->options.children ? cost->children_period : cost->self.period;
 }
 
+/** The quotient is rounded as a limit was, so a row of exactly 0.1% passes a limit of 0.1. */
+static inline double report_row_percent(const struct report *report,
+					const struct report_table *table, uint32_t row)
+{
+	return (double)report_row_period(report, table, row) * 100 /
+	       (double)(report_total(report, table, 0).period ?: 1);
+}
+
 // For the parts of the analysis that build a report.
 
 uint32_t report_frame_part(struct report *report, struct site site);

@@ -63,13 +63,10 @@ static void sort_by_measure(const struct report_table *table, enum key_kind meas
 void row_order_sort(const struct report *report, struct report_table *table)
 {
 	const struct u32_vector *order = &report->options.layout->order;
-	double total = (double)(report_total(report, table, 0).period ?: 1);
 	AUTO_VECTOR struct ranking rows = { 0 };
 
-	// A quotient is rounded as the limit was, so a row of exactly 0.1% passes a limit of 0.1.
 	for (uint32_t row = 0; row < table->rows.count; row++)
-		if ((double)report_row_period(report, table, row) * 100 / total >=
-		    report->options.percent_limit)
+		if (report_row_percent(report, table, row) >= report->options.percent_limit)
 			vector_push(&rows, (struct ranked){ .item = row });
 	for (size_t i = order->count; i--;) {
 		const struct sort_key *key = report->columns.items[order->items[i]].key;

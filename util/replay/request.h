@@ -11,6 +11,7 @@
 
 struct request {
 	struct string_vector labels;  // by name: see label_sources.c and trace_labels.h
+	size_t spare_labels;  // so many at the end are only read in case, and may be missing
 	bool stacks;
 	bool symbols;
 	bool lines;	   // and inlines; implies symbols
@@ -55,6 +56,9 @@ static inline bool request_needs_label(const struct request *request, const char
 {
 	for (size_t i = 0; request->is_for_storage && i < ARRAY_LEN(labels_to_store); i++)
 		if (!strcmp(name, labels_to_store[i]))
+			return false;
+	for (size_t i = 1; i <= request->spare_labels; i++)
+		if (!strcmp(name, request->labels.items[request->labels.count - i]))
 			return false;
 	return !request->checks_times || strcmp(name, "time") != 0;
 }

@@ -25,7 +25,7 @@ struct batch {
 struct resolution {
 	const struct replay *replay;
 	struct profile *profile;
-	bool with_lines;
+	bool with_symbols, with_lines;
 	VECTOR(struct batch) batches;
 };
 
@@ -45,7 +45,7 @@ static void make_batches(struct resolution *resolution)
 		const struct frame *frame = &profile->frames.items[id];
 		size_t *open = &open_batch[frame->dso.n];
 
-		if (frame->function.n)	// a marker, which is no code
+		if (frame->function.n && resolution->with_symbols)  // a marker, which is no code
 			continue;
 		if (resolution->batches.items[*open].queries.count == limit) {
 			*open = resolution->batches.count;
@@ -102,7 +102,8 @@ static void look_up(void *context, UNUSED unsigned worker, size_t task)
 	if (dso && batch->queries.count) {
 		struct image *image = replay_image(resolution->replay, dso);
 
-		look_up_symbols(batch, image);
+		if (resolution->with_symbols)
+			look_up_symbols(batch, image);
 		if (resolution->with_lines)
 			look_up_lines(batch, image);
 	}
@@ -122,7 +123,9 @@ static void store(struct profile *profile, struct batch *batch)
 		vector_push(&functions, profile_add_function(profile, function));
 	}
 	vector_each(query, &batch->queries) {
-		profile->frames.items[query->frame.n].function = functions.items[query->symbol];
+		if (query->symbol)
+			profile->frames.items[query->frame.n].function =
+				functions.items[query->symbol];
 		if (query->line_count)
 			profile_set_lines(profile, query->frame, &batch->lines.items[line],
 					  query->line_count);
@@ -133,16 +136,26 @@ static void store(struct profile *profile, struct batch *batch)
 	vector_fini(&batch->lines);
 }
 
-void resolve_frames(const struct replay *replay, struct profile *profile, bool with_lines)
+static void resolve(struct resolution resolution)
 {
-	struct resolution resolution = { .replay = replay,
-					 .profile = profile,
-					 .with_lines = with_lines };
+	const struct replay *replay = resolution.replay;
 
 	make_batches(&resolution);
-	diagnostics_begin_stage(replay->diagnostics, "reading symbols", profile->frames.count);
+	diagnostics_begin_stage(replay->diagnostics, "reading symbols",
+				resolution.profile->frames.count);
 	parallel_for(replay->jobs, resolution.batches.count, look_up, &resolution);
 	vector_each(batch, &resolution.batches)
-		store(profile, batch);
+		store(resolution.profile, batch);
 	vector_fini(&resolution.batches);
+}
+
+void resolve_frames(const struct replay *replay, struct profile *profile, bool with_lines)
+{
+	resolve((struct resolution){ replay, profile, .with_symbols = true,
+				     .with_lines = with_lines });
+}
+
+void resolve_lines(const struct replay *replay, struct profile *profile)
+{
+	resolve((struct resolution){ replay, profile, .with_lines = true });
 }
