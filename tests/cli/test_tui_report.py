@@ -54,7 +54,8 @@ class ReportScreen(tmux.TestCase, SceneTest):
         text = self.perfsift("report", *self.input, "-g", "none", "--event", event, *arguments)
         rows = list(filter(keep, parse_rows(text.stdout)))
         self.assertTrue(rows)
-        self.terminal.wait_until(lambda screen: rows_on(screen) == rows, rows)
+        self.terminal.wait_until(lambda screen: rows_on(screen) == rows,
+                                 "\n".join(map(str, rows)))
 
     def test_moving_and_leaving(self):
         terminal = self.open(size=(80, 8))

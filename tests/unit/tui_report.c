@@ -49,10 +49,11 @@ static struct error *plan(void *context, struct sheet *sheet)
 {
 	struct fixture *fixture = context;
 	const struct sheet_settings *settings = &sheet->settings;
+	static const struct filter everything;
 
 	fixture->sheets_planned++;
 	selection_init(&sheet->selection, &fixture->profile,
-		       &(struct selection_options){ .filter = &(struct filter){ 0 } });
+		       &(struct selection_options){ .filter = &everything });
 	sheet->options = (struct report_options){
 		.graph = { .order = settings->order, .threshold_percent = 1 },
 		.children = settings->children,
@@ -171,10 +172,24 @@ static void a_light_row_has_chains_unless_a_limit_hides_them(void **state)
 static void a_zoom_follows_the_frame_under_the_cursor(void **state)
 {
 	press(*state, "/q\ne");
-	app_press(*state, TUI_END);
+	app_press(((struct fixture *)*state)->app, TUI_END);
 	assert_shows(*state, "29.00% Z\n\n");
 	press(*state, "d/\n");
 	assert_shows(*state, "[dso lib] row 1 of 1");
+}
+
+static void a_deep_chain_moves_left_with_the_cursor(void **state)
+{
+	struct fixture *fixture = *state;
+	char calls[64] = "";
+
+	for (size_t depth = 0; depth < 60; depth++) {
+		calls[depth] = 'r';
+		add_sample(&fixture->profile, calls, 1000);
+	}
+	press(fixture, "I/r\ne");
+	app_press(fixture->app, TUI_END);
+	assert_shows(fixture, " 1.43% r\n");
 }
 
 static void any_keys_at_any_size_keep_the_report(void **state)
@@ -193,7 +208,7 @@ static void any_keys_at_any_size_keep_the_report(void **state)
 			app_finish_job(fixture->app);
 	}
 	finish_jobs(fixture);
-	press(fixture, "\033\033C");
+	press(fixture, "\033\033\033CV");
 	assert_shows(fixture, "70.30%  [.] q");
 }
 
@@ -207,6 +222,7 @@ int main(void)
 		ON_SCREEN(the_cursor_stays_on_its_function),
 		ON_SCREEN(a_light_row_has_chains_unless_a_limit_hides_them),
 		ON_SCREEN(a_zoom_follows_the_frame_under_the_cursor),
+		ON_SCREEN(a_deep_chain_moves_left_with_the_cursor),
 		ON_SCREEN(any_keys_at_any_size_keep_the_report),
 	};
 

@@ -31,7 +31,7 @@ static char *chain_text(const struct chain *chain)
 	struct text text = { 0 };
 
 	vector_each(line, &chain->visible) {
-		chain_add_line(chain, *line, true, &text);
+		chain_add_line(chain, *line, 0, true, &text);
 		text_add_char(&text, '\n');
 	}
 	return text_release(&text);

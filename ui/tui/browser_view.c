@@ -5,7 +5,10 @@
 #include "ui/tui/row_text.h"
 
 enum {
-	HEADING_LINES = 3
+	HEADING_LINES = 3,
+	// Chains are indented by at most this many levels at the cursor, and move left by half of
+	// it.
+	MOST_LEVELS = 16
 };
 
 static void add_events(const struct outline *outline, struct text *text)
@@ -110,12 +113,26 @@ static void draw_row(struct browser_view *view, const struct outline *outline,
 		style_of_heat(report_row_percent(&outline->sheet->report, outline->table, row)));
 }
 
-static void draw_frame(struct browser_view *view, const struct chain *chain, uint32_t number,
+static uint32_t levels_to_flatten(const struct outline *outline)
+{
+	const struct chain *chain = outline_fold(outline, outline->cursor)->chain;
+	size_t line = outline->cursor.line;
+	uint32_t depth = line ? chain->lines.items[chain->visible.items[line - 1]].depth : 0;
+	uint32_t step = MOST_LEVELS / 2;
+
+	return depth < MOST_LEVELS ? 0 : (depth / step - 1) * step;
+}
+
+static void draw_frame(struct browser_view *view, const struct outline *outline, struct spot spot,
 		       struct canvas *canvas, int y)
 {
+	const struct chain *chain = outline_fold(outline, spot)->chain;
+	uint32_t number = chain->visible.items[spot.line - 1];
+	uint32_t flat_levels =
+		spot.position == outline->cursor.position ? levels_to_flatten(outline) : 0;
 	const struct chain_line *own = &chain->lines.items[number];
 	AUTO(text_fini) struct text line = { 0 };
-	size_t value = chain_add_line(chain, number, view->full_names, &line);
+	size_t value = chain_add_line(chain, number, flat_levels, view->full_names, &line);
 	size_t length = own->has_value ? strcspn(text_string(&line) + value, " ") : 0;
 
 	draw_line(view, canvas, y, &line, 0, STYLE_PLAIN);
@@ -139,10 +156,8 @@ static void draw_outline(struct browser_view *view, const struct browser *browse
 	canvas_fill(canvas, 0, y - 1, canvas->width, STYLE_HEADING, ' ');
 	draw_line(view, canvas, y - 1, &titles, (int)format.measures_width, STYLE_HEADING);
 	do {
-		const struct chain *chain = outline_fold(outline, spot)->chain;
-
 		if (spot.line)
-			draw_frame(view, chain, chain->visible.items[spot.line - 1], canvas, y);
+			draw_frame(view, outline, spot, canvas, y);
 		else
 			draw_row(view, outline, &format, spot, canvas, y);
 		if (spot.position == outline->cursor.position && spot.line == outline->cursor.line)

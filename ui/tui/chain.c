@@ -109,11 +109,12 @@ void chain_fold_all(struct chain *chain, bool is_open)
 	fold_lines(chain, 0, chain->lines.count, is_open);
 }
 
-size_t chain_add_line(const struct chain *chain, uint32_t line, bool full_names, struct text *text)
+size_t chain_add_line(const struct chain *chain, uint32_t line, uint32_t flat_levels,
+		      bool full_names, struct text *text)
 {
 	const struct chain_line *own = &chain->lines.items[line];
 	const char *name = interner_get(&chain->names, own->name);
-	size_t indent = MARGIN + (size_t)own->depth * INDENT;
+	size_t indent = MARGIN + (own->depth - min_u64(own->depth, flat_levels)) * INDENT;
 	AUTO(text_fini) struct text scratch = { 0 };
 
 	text_repeat(text, ' ', (ptrdiff_t)indent);

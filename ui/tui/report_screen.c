@@ -96,6 +96,7 @@ static void set_sort(struct screen *screen, const char *text)
 		text++;
 	}
 	text_add(&list, text);
+	((struct report_screen *)screen)->view.shift = 0;
 	browser->wanted.sort = browser_keep(browser, text_string(&list));
 	browser_advance(browser);
 }
