@@ -19,7 +19,7 @@ int main(void) { work(3); }
 
 
 def rows_on(screen):
-    return parse_rows("\n".join(re.findall(r"^[-+ ] {1,3}(\d+\.\d\d%  .*)", screen, re.M)))
+    return parse_rows("\n".join(re.findall(r"^[-+ ] {1,4}(\d+\.\d\d%  .*)", screen, re.M)))
 
 
 class ReportScreen(tmux.TestCase, SceneTest):
