@@ -1,7 +1,9 @@
+#include "cmd/interactive.h"
 #include "cmd/load.h"
 #include "ui/export/annotation_table.h"
 #include "ui/text/annotation_text.h"
 #include "ui/text/colour.h"
+#include "ui/tui/panes.h"
 
 enum {
 	DEFAULT_FUNCTIONS = 5
@@ -24,7 +26,7 @@ static const struct cli_option option_group[] = {
 	{ "symbol", 's', CLI_STRINGS, AT(names), "NAME",
 	  "annotate this function; may be repeated" },
 	{ "top", 0, CLI_LIMIT, AT(limit), "N|all",
-	  "annotate the N hottest functions (default: 5, or all that are named)" },
+	  "annotate the N hottest functions (default: 5 in print, or all that are named)" },
 	{ "show-nr-samples", 'n', CLI_FLAG, AT(style.shows_samples), NULL,
 	  "show numbers of samples in place of percentages" },
 	{ "show-total-period", 0, CLI_FLAG, AT(style.shows_period), NULL,
@@ -38,7 +40,7 @@ static const struct cli_option option_group[] = {
 	  "keep the template arguments of long names in text" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
 	  "text, json or csv (default: by the ending of -o, or text)" },
-	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, as is the default" },
+	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, even on a terminal" },
 	{ 0 },
 };
 
@@ -118,6 +120,39 @@ static struct error *show(struct invocation *invocation, const struct options *o
 	return error;
 }
 
+struct browsing {
+	struct panes *panes;
+	const struct hot_functions *hot;
+	uint64_t limit;
+};
+
+static void open_screen(struct app *app, void *context)
+{
+	const struct browsing *browsing = context;
+
+	panes_open_annotations(browsing->panes, app, browsing->hot, browsing->limit);
+}
+
+static struct error *show_on_screen(struct invocation *invocation, const struct options *options,
+				    const struct sources *sources, const struct hot_functions *hot)
+{
+	struct panes_input input = {
+		.profile = hot->profile,
+		.selection = hot->selection,
+		.replay = &sources->replay,
+		.images = sources->images.items,
+		.symfs = options->load.input.symfs,
+		.source_prefixes = options->prefixes,
+		.is_intel = !strcmp(options->syntax, "intel"),
+		.style = options->style,
+	};
+	struct browsing browsing = { panes_new(&input), hot, options->limit };
+	struct error *error = interactive_run(invocation, open_screen, &browsing);
+
+	panes_free(browsing.panes);
+	return error;
+}
+
 static struct error *choose_and_show(struct invocation *invocation, const struct options *options,
 				     const struct sources *sources, const struct subject *subject,
 				     enum table_format format)
@@ -132,6 +167,10 @@ static struct error *choose_and_show(struct invocation *invocation, const struct
 	struct error *error =
 		options->names.count ? hot_functions_keep(&hot, &options->names) : NULL;
 
+	bool wants_text = options->stdio || options->format || options->load.output;
+
+	if (!error && hot.all.count && !wants_text && interactive_is_possible())
+		return show_on_screen(invocation, options, sources, &hot);
 	return error ?: show(invocation, options, sources, &hot, format);
 }
 
