@@ -158,10 +158,11 @@ static struct flame_box box_of(const struct graph *graph, uint32_t node, uint32_
 static int compare_boxes(const void *first, const void *second, void *context)
 {
 	const struct flame_layout *layout = context;
-	uint32_t a = ((const struct flame_box *)first)->name;
-	uint32_t b = ((const struct flame_box *)second)->name;
+	const struct flame_box *left = first, *right = second;
+	uint32_t a = left->name, b = right->name;
+	int by_width = layout->is_widest_first ? COMPARE(right->size, left->size) : 0;
 
-	return strcmp(layout->names.items[a].text, layout->names.items[b].text) ?: COMPARE(a, b);
+	return by_width ?: strcmp(layout->names.items[a].text, layout->names.items[b].text) ?: COMPARE(a, b);
 }
 
 /** Queues the children of @parent that are wide enough, and after them one box for all the rest. */

@@ -48,7 +48,9 @@ DEFINE_VECTOR(flame_boxes, struct flame_box);
 struct flame_layout {
 	const struct subject *subject;
 	uint32_t event;
-	double least_share;  // of the span, that a box must have
+	double least_share;    // of the span, that a box must have
+	bool is_widest_first;  // set it to put siblings in that order, and not in that of their
+			       // names
 
 	VECTOR(struct flame_name) names;  // the routines come first, at their own positions
 	uint32_t thin_name;

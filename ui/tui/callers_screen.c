@@ -117,7 +117,7 @@ static bool press(struct screen *screen, uint32_t key)
 	struct pane *pane = &callers->pane;
 
 	if (pane->is_working)
-		return false;
+		return pane_ignores(key);
 	if (key == TUI_TAB) {
 		if (pane_next_event(pane))
 			centre_on(callers, callers->function);

@@ -232,7 +232,7 @@ static bool press(struct screen *base, uint32_t key)
 	size_t count = screen->functions.count;
 
 	if (screen->pane.is_working)
-		return false;
+		return pane_ignores(key);
 	if ((key == '[' || key == ']') && count > 1) {
 		screen->position = (screen->position + (key == ']' ? 1 : count - 1)) % count;
 		load(screen);

@@ -171,8 +171,9 @@ static int draw_cells(const struct code_view *view, struct canvas *canvas, int y
 		if (y)
 			canvas_text(canvas, x, y, style_of_heat(percent), text_string(&cell));
 		else
-			canvas_field(canvas, x, y, (int)cell.count - 1, STYLE_HEADING,
-				     hot_event_name(annotation->hot, column));
+			canvas_field(canvas, x, y,
+				     (int)cell.count - (column + 1 < annotation->hot->events.count),
+				     STYLE_HEADING, hot_event_name(annotation->hot, column));
 		x += (int)cell.count;
 	}
 	return x;

@@ -188,7 +188,7 @@ static bool move(struct flame_screen *flame, uint32_t key)
 		flame->cursor = 0;
 		return true;
 	case TUI_END:
-		climb(flame, flame->order == ORDER_CALLER,
+		climb(flame, flame->window.tree->order == ORDER_CALLER,
 		      (int)flame->window.tree->layout.lane_rows.items[0]);
 		return true;
 	case TUI_ENTER:
@@ -209,10 +209,10 @@ static bool press(struct screen *screen, uint32_t key)
 	struct flame_screen *flame = (struct flame_screen *)screen;
 	struct pane *pane = &flame->pane;
 
-	if (pane->is_working)
-		return flame->window.tree && key == TUI_LEFT;
+	bool is_empty = !flame->window.tree || !flame->window.tree->layout.boxes.count;
 
-	bool is_empty = !flame->window.tree->layout.boxes.count;
+	if (pane->is_working)
+		return (!is_empty && move(flame, key)) || pane_ignores(key);
 
 	if (is_empty && key != TUI_TAB)
 		return false;
@@ -354,7 +354,8 @@ static void draw(struct screen *screen, struct canvas *canvas)
 	AUTO(text_fini) struct text title = { 0 };
 	int height = MAX(canvas->height - 1 - STATUS_ROWS, 1);
 
-	text_add(&title, flame->order == ORDER_CALLER ? "Flame graph" : "Inverted flame graph");
+	text_add(&title,
+		 tree && tree->order == ORDER_CALLEE ? "Inverted flame graph" : "Flame graph");
 	if (flame->window.zoom)
 		text_add(&title, ", zoomed");
 	if (flame->search.is_match)

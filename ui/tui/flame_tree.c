@@ -10,6 +10,8 @@ struct flame_tree *flame_tree_new(const struct subject *subject, uint32_t event,
 
 	tree->order = order;
 	flame_layout_init(&tree->layout, subject, event, LEAST_SHARE);
+	tree->layout.is_widest_first =
+		true;  // or specks would crowd between the few names that fit
 	flame_layout_graph(&tree->layout, order);
 
 	uint32_t count = tree->layout.boxes.count;
@@ -79,16 +81,11 @@ uint32_t flame_window_beside(const struct flame_window *window, uint32_t frame, 
 uint32_t flame_window_child(const struct flame_window *window, uint32_t frame, uint32_t trail)
 {
 	const struct flame_tree *tree = window->tree;
-	uint32_t widest = frame;
 
-	for (uint32_t child = frame + 1; child < tree->end[frame]; child = tree->end[child]) {
+	for (uint32_t child = frame + 1; child < tree->end[frame]; child = tree->end[child])
 		if (flame_tree_holds(tree, child, frame < window->zoom ? window->zoom : trail))
 			return child;
-		if (widest == frame ||
-		    flame_tree_box(tree, child)->size > flame_tree_box(tree, widest)->size)
-			widest = child;
-	}
-	return widest;
+	return frame + 1 < tree->end[frame] ? frame + 1 : frame;
 }
 
 static bool comes_before(const struct flame_tree *tree, uint32_t a, uint32_t b)

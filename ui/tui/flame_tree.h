@@ -46,7 +46,7 @@ struct flame_span flame_window_span(const struct flame_window *window, uint32_t 
  */
 uint32_t flame_window_beside(const struct flame_window *window, uint32_t frame, bool rightwards);
 
-/** The child that leads to the zoom, or else to @trail, or else the widest. */
+/** The child that leads to the zoom, or else to @trail, or else the first. */
 uint32_t flame_window_child(const struct flame_window *window, uint32_t frame, uint32_t trail);
 
 /**

@@ -29,6 +29,12 @@ void pane_work(struct pane *pane, const char *label, void (*work)(struct pane *p
 	screen_start_job(&pane->screen, (struct job){ label, run, done, pane });
 }
 
+bool pane_ignores(uint32_t key)
+{
+	return key != 'q' && key != TUI_ESCAPE && key != TUI_LEFT && key != '?' && key != 'h' &&
+	       key != TUI_F1 && key != 'W';
+}
+
 bool pane_next_event(struct pane *pane)
 {
 	uint32_t old = pane->event;

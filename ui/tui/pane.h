@@ -9,7 +9,7 @@ struct pane {
 	struct panes *panes;
 	uint32_t event;
 
-	bool is_working;  // so the pane takes no keys, and leaves alone what work() uses
+	bool is_working;  // so the main thread leaves alone what work() uses
 	void (*work)(struct pane *pane);
 	void (*show)(struct pane *pane);
 };
@@ -17,6 +17,9 @@ struct pane {
 /** Calls @work in a job, and then @show on the main thread, unless the pane has been closed. */
 void pane_work(struct pane *pane, const char *label, void (*work)(struct pane *pane),
 	       void (*show)(struct pane *pane));
+
+/** What press() returns while the pane is working: only the app's own keys do anything. */
+bool pane_ignores(uint32_t key);
 
 /** Moves on to the next event, or says that there is none. */
 bool pane_next_event(struct pane *pane);
