@@ -126,25 +126,37 @@ static void answer_line(struct screen *base, size_t item)
 	code_view_go_line(&screen->view, screen->menu.items[item]);
 }
 
+static int compare_lines(const void *left, const void *right, void *view)
+{
+	const struct annotated_line *a = *(const struct annotated_line *const *)left;
+	const struct annotated_line *b = *(const struct annotated_line *const *)right;
+
+	return COMPARE(code_view_weight(view, b->weights).period, code_view_weight(view, a->weights).period)
+		?: strcmp(a->file, b->file) ?: COMPARE(a->line, b->line);
+}
+
 static void offer_hot_lines(struct code_screen *screen)
 {
 	const struct code_view *view = &screen->view;
-	const struct annotation *annotation = view->annotation;
-	struct weight whole = code_view_weight(view, annotation->weights);
+	struct weight whole = code_view_weight(view, view->annotation->weights);
 	char *items[MOST_HOT_LINES];
-	size_t count = 0;
 
 	screen->menu.count = 0;
-	vector_each(line, &annotation->hot_lines) {
-		struct weight weight = code_view_weight(view, (*line)->weights);
+	vector_each(line, &view->annotation->lines)
+		if (code_view_weight(view, (*line)->weights).samples)
+			vector_push(&screen->menu, *line);
+	vector_sort(&screen->menu, compare_lines, view);
+
+	size_t count = min_u64(screen->menu.count, MOST_HOT_LINES);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct annotated_line *line = screen->menu.items[i];
 		struct text text = { 0 };
 
-		if (!weight.samples || count == MOST_HOT_LINES)
-			continue;
-		text_printf(&text, "%6.2f%%  ", flame_percent(weight.period, whole));
-		listing_write_line(&text, *line);
-		items[count++] = text_release(&text);
-		vector_push(&screen->menu, *line);
+		text_printf(&text, "%6.2f%%  ",
+			    flame_percent(code_view_weight(view, line->weights).period, whole));
+		listing_write_line(&text, line);
+		items[i] = text_release(&text);
 	}
 	if (count)
 		screen_choose(&screen->pane.screen, "Hottest lines", (const char *const *)items,
