@@ -29,10 +29,11 @@ static struct {
 
 static void rescue(void)
 {
-	if (!atomic_exchange(&guard.is_armed, false))
+	if (!guard.is_armed)
 		return;
 	file_write(STDOUT_FILENO, guard.farewell, guard.farewell_size);
 	tcsetattr(STDOUT_FILENO, TCSANOW, &guard.modes);
+	guard.is_armed = false;	 // only now, as a second thread may crash and not wait for us
 }
 
 static void on_signal(int number)

@@ -1,5 +1,6 @@
 #include "util/base/alloc.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,8 +15,10 @@ void alloc_before_failing(void (*wish)(void))
 
 void alloc_fail(void)
 {
+	static pthread_mutex_t failing = PTHREAD_MUTEX_INITIALIZER;
 	void (*wish)(void) = last_wish;
 
+	pthread_mutex_lock(&failing);  // or a second thread could exit in the middle of the wish
 	if (wish)
 		wish();
 	fputs("perfsift: out of memory\n", stderr);
