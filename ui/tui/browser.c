@@ -81,19 +81,20 @@ static void make_sheet(void *context)
 {
 	struct sheet_job *job = context;
 	const struct report_source *source = &job->browser->source;
+	const struct zoom *zoom = &job->sheet->settings.zoom;
 
 	job->error = job->loads ? source->load(source->context, &job->sheet->settings) : NULL;
 	job->error = job->error ?: source->plan(source->context, job->sheet);
 	if (!job->error)
 		sheet_build(job->sheet, source->profile, source->is_relative);
-	if (!job->error && !job->loads && !job->sheet->selection.entries.count)
+	if (!job->error && (zoom->dso || zoom->kernel) && !job->sheet->selection.entries.count)
 		job->error = error_new("no sample fell in that code itself");
 }
 
 /** Keeps @sheet as the most recent but for the one that is shown, which must stay. */
 static void keep_sheet(struct browser *browser, struct sheet *sheet)
 {
-	if (browser->sheets.count == KEPT_SHEETS) {
+	while (browser->sheets.count >= KEPT_SHEETS && !browser->has_lent_sheet) {
 		struct kept_sheet oldest = take_sheet(browser, 0);
 
 		kept_sheet_fini(&oldest);
@@ -146,6 +147,7 @@ static void start_sheet(struct browser *browser)
 	*job = (struct sheet_job){ browser, xcalloc(1, sizeof(*job->sheet)),
 				   .loads = !browser->outline.sheet };
 	job->sheet->settings = browser->wanted;
+	browser->has_lent_sheet = false;  // jobs run in order, so the borrowers end before this one
 	browser->is_working = true;
 	screen_start_job(&browser->screen, (struct job){ job->loads ? "reading" : "sorting",
 							 make_sheet, take_made_sheet, job });
@@ -220,6 +222,7 @@ struct panes *browser_panes(struct browser *browser)
 	struct kept_sheet *kept = &vector_last(&browser->sheets);
 	struct panes_input input = browser->source.panes;
 
+	browser->has_lent_sheet = true;
 	input.selection = &kept->sheet->selection;
 	input.sites = kept->sheet->options.sites;
 	kept->panes = kept->panes ?: panes_new(&input);

@@ -30,6 +30,7 @@ struct browser {
 	struct interner typed;		   // sort keys and filters
 	uint64_t chain_generation;	   // a chain that was begun in an earlier one is dropped
 	bool is_working;
+	bool has_lent_sheet;  // to a pane or a printing, since the last sheet was begun
 };
 
 void browser_fini(struct browser *browser);

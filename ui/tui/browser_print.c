@@ -124,5 +124,6 @@ void browser_print(struct browser *browser)
 								      ? chain_text(fold->chain)
 								      : NULL });
 	}
+	browser->has_lent_sheet = true;
 	screen_start_job(&browser->screen, (struct job){ "writing", print, tell, job });
 }
