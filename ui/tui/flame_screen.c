@@ -359,9 +359,7 @@ static void draw(struct screen *screen, struct canvas *canvas)
 	if (flame->window.zoom)
 		text_add(&title, ", zoomed");
 	if (flame->search.is_match)
-		text_printf(&title, ": %.2f%% matches '%s'",
-			    flame_percent(flame->search.period, tree->layout.whole),
-			    flame->pattern);
+		text_printf(&title, ": %.2f%% matches '%s'", flame->search.percent, flame->pattern);
 	pane_draw_title(&flame->pane, canvas, text_string(&title), "", "");
 	if (tree && !tree->layout.boxes.count) {
 		canvas_text(canvas, 0, 2, STYLE_WARNING, "There are no samples to draw.");

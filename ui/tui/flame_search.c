@@ -54,5 +54,6 @@ struct flame_search flame_search_for(const struct flame_layout *layout, const ch
 	}
 	if (is_regex)
 		regfree(&regex);
-	return (struct flame_search){ is_match, matched_period(layout, is_match) };
+	return (struct flame_search){ is_match, flame_percent(matched_period(layout, is_match),
+							      layout->whole) };
 }

@@ -5,7 +5,7 @@
 
 struct flame_search {
 	bool *is_match;	 // for each name; NULL without a search
-	uint64_t period;
+	double percent;
 };
 
 /** @pattern counts both as plain text and as a regular expression. The caller frees is_match. */
