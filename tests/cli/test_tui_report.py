@@ -31,7 +31,14 @@ class ReportScreen(tmux.TestCase, SceneTest):
             (KERNEL_TEXT + 0x200, "T _etext")))
         self.terminal = tmux.TestCase.start(self, "report", *self.input, *arguments, **options)
         self.terminal.wait_for(r"row \d+ of")
+        self.addCleanup(self.leave, self.terminal)
         return self.terminal
+
+    def leave(self, terminal):
+        """Ends the program properly, so that leaks are found."""
+        if "exit status" not in terminal.screen():
+            terminal.press("C-c")
+        terminal.wait_for("exit status")
 
     def scene(self):
         fields = CHAINS + " identifier"
