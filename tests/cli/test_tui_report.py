@@ -23,13 +23,11 @@ def rows_on(screen):
 
 
 class ReportScreen(tmux.TestCase, SceneTest):
-    start = SceneTest.start
-
     def open(self, *arguments, data=None, **options):
         self.input = ("-i", data or self.scene(), *self.kallsyms(
             (KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 0x100, "T schedule"),
             (KERNEL_TEXT + 0x200, "T _etext")))
-        self.terminal = tmux.TestCase.start(self, "report", *self.input, *arguments, **options)
+        self.terminal = self.launch("report", *self.input, *arguments, **options)
         self.terminal.wait_for(r"row \d+ of")
         self.addCleanup(self.leave, self.terminal)
         return self.terminal

@@ -10,8 +10,6 @@ ROWS = r"75\.00%.*leaf", r"25\.00%.*emit"
 
 
 class TerminalTest(SceneTest, tmux.TestCase):
-    launch = tmux.TestCase.start
-
     def setUp(self):
         super().setUp()
         self.data = self.stacks({"main;parse;leaf": 3, "main;emit": 1})

@@ -46,13 +46,13 @@ class Views(tmux.TestCase):
         return data
 
     def annotate(self, *arguments, **options):
-        self.terminal = self.start("annotate", "-i", self.recording(), *arguments, **options)
+        self.terminal = self.launch("annotate", "-i", self.recording(), *arguments, **options)
         self.terminal.wait_for("^Annotation .*of ")
 
     def report(self, key, data=None, **options):
         """Presses `key` on the row of `work`."""
-        self.terminal = self.start("report", "-i", data or self.recording(), "--no-children",
-                                   **options)
+        self.terminal = self.launch("report", "-i", data or self.recording(), "--no-children",
+                                    **options)
         self.terminal.wait_for_selected("work")
         self.terminal.press(key)
 
@@ -106,8 +106,8 @@ class Views(tmux.TestCase):
 
     def test_annotate_prints_when_asked_to(self):
         for flag in ("--stdio", "--format=text"):
-            self.start("annotate", "-i", self.recording(), "leaf", flag,
-                       size=(200, 50)).wait_for("# Instructions", "exit status 0")
+            self.launch("annotate", "-i", self.recording(), "leaf", flag,
+                        size=(200, 50)).wait_for("# Instructions", "exit status 0")
 
     def test_a_stored_profile_has_no_code(self):
         stored = self.folder / "stored.pb.gz"

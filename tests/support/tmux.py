@@ -78,7 +78,7 @@ class Terminal:
                                f"the cursor on {pattern!r}")
 
     def wait_for_exit(self, status=0):
-        """For a terminal from TestCase.start()."""
+        """For a terminal from TestCase.launch()."""
         return self.wait_for(rf"exit status {status}$")
 
 
@@ -90,7 +90,7 @@ class TestCase(harness.TestCase):
             str(self.write(f"input{i}.data", word) if isinstance(word, harness.Recording) else word)
             for i, word in enumerate(arguments))])
 
-    def start(self, *arguments, **options):
+    def launch(self, *arguments, **options):
         """Runs the binary in a Terminal, which takes `size` and `env`."""
         return Terminal(self, f"trap : INT; {self.command_line(*arguments)}; "
                         "echo exit status $?; read line", **options)
