@@ -1,10 +1,10 @@
 /** The outermost layer of a pprof file, which is enough to tell one from a recording. */
 #pragma once
 
+#include "util/base/bounds.h"
 #include "util/base/cursor.h"
 
 enum {
-	PPROF_MAX_SIZE = 1 << 30,  // packed or unpacked
 	PPROF_SAMPLE_FIELD = 2,
 	PPROF_WIRE_BYTES = 2,  // the wire type of a field that has a length
 };

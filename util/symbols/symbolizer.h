@@ -9,6 +9,7 @@
 
 #include <limits.h>
 
+#include "util/base/bounds.h"
 #include "util/machine/dso.h"
 #include "util/perfdata/recording.h"
 
@@ -42,10 +43,6 @@ struct source_line {
 	const char *function;  // qualified and without parameters, as a symbol would be; or NULL
 	const char *file;      // with its directory; or NULL
 	uint32_t line;	       // or 0
-};
-
-enum {
-	MAX_INLINE_DEPTH = 256
 };
 
 struct symbol_cache;
