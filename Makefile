@@ -1,5 +1,6 @@
 # make          builds build/perfsift, and installs nothing
 # make test     runs the tests; TESTS='report base_table' picks some (see tests/run --help)
+# make fuzz     fuzzes each parser for FUZZ_SECONDS; FUZZ='perfdata pprof' picks some (needs clang)
 # make lint     runs the linters; FILES='cmd/report.c' picks some files
 # make format   formats the C code; takes FILES too
 # make clean    removes what was built
@@ -9,6 +10,9 @@
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+FUZZ ?= $(FUZZ_TARGETS)
+FUZZ_SECONDS ?= 60
+FUZZ_CC ?= clang
 
 ifeq ($(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)
@@ -30,6 +34,10 @@ LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*
 PPROF_CODE := $(BUILD)/util/profile/pprof.pb-c
 COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c)))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_REPLAYERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
+FUZZ_FRAME := $(BUILD)/tests/fuzz/frame
+FUZZ_LINKED := $(FUZZ_FRAME)/fuzz.o $(BUILD)/libcommands.a $(BUILD)/libperfsift.a
 
 # $(call require,PURPOSE) stops the build if a package for that purpose is missing.
 require = missing=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/missing-packages $(1) | xargs); \
@@ -39,7 +47,7 @@ require = missing=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/missing-packages 
 remember = mkdir -p $(@D); value='$(subst ','\'',$($(1)))'; \
 	[ "$$value" = "$$(cat $@ 2>/dev/null)" ] || { $(2); printf '%s\n' "$$value" >$@; }
 
-.PHONY: all test test-programs test-packages lint format clean source-flags FORCE
+.PHONY: all test test-programs test-packages fuzz fuzzers lint format clean source-flags FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/perfsift
@@ -79,10 +87,28 @@ $(UNIT_TESTS:=.o): | test-packages
 test-packages:
 	@$(call require,test)
 
-test-programs: $(BUILD)/perfsift $(UNIT_TESTS)
+test-programs: $(BUILD)/perfsift $(UNIT_TESTS) $(FUZZ_REPLAYERS)
 
 test: test-programs
 	@BUILD=$(BUILD) tests/run $(TESTS)
+
+$(BUILD)/libcommands.a: $(filter-out %/main.o,$(COMMAND_OBJECTS))
+	@$(RM) $@
+	@$(AR) rcs $@ $^
+
+# A fuzz target is linked twice: to replay files in the tests, and with libFuzzer.
+$(FUZZ_REPLAYERS): %: %.o $(FUZZ_FRAME)/replay.o $(FUZZ_LINKED)
+	$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(FUZZ_REPLAYERS:=-fuzzer): %-fuzzer: %.o $(FUZZ_LINKED)
+	$(CC) $(CODE_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
+
+fuzzers:
+	@$(MAKE) --no-print-directory CC='$(FUZZ_CC)' BUILD=build/fuzz SANITIZE=address,undefined \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZ:%=build/fuzz/tests/fuzz/%-fuzzer)
+
+fuzz: fuzzers
+	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZ)
 
 lint:
 	@$(call require,lint)
@@ -99,3 +125,4 @@ clean:
 	$(RM) -r $(BUILD)
 
 -include $(LIBRARY_OBJECTS:.o=.d) $(COMMAND_OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+-include $(FUZZ_REPLAYERS:=.d) $(wildcard $(FUZZ_FRAME)/*.d)

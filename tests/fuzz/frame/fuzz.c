@@ -1,0 +1,62 @@
+#include "tests/fuzz/frame/fuzz.h"
+
+#include <assert.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "util/base/file.h"
+#include "util/symbols/symbol_cache.h"
+
+// Nothing lies under /dev/null, not even by way of "..".
+#define ALONE "--jobs 1 --symfs /dev/null --buildid-dir /dev/null"
+
+const char *fuzz_file(const uint8_t *data, size_t size)
+{
+	static int fd = -1;
+	static char path[32];
+
+	if (fd < 0) {
+		fd = memfd_create("input", MFD_CLOEXEC);
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	}
+	if (ftruncate(fd, 0) || lseek(fd, 0, SEEK_SET) || !file_write(fd, data, size))
+		abort();
+	return path;
+}
+
+bool fuzz_command(struct error *(*run)(struct invocation *invocation), const char *words,
+		  const char *path)
+{
+	AUTO_FREE char *line = xasprintf("%s " ALONE " -i %s", words, path);
+	AUTO_CLOSE int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	struct string_vector argv = { 0 };
+
+	for (char *rest = line; rest;)
+		vector_push(&argv, strsep(&rest, " "));
+	vector_push(&argv, NULL);
+	unsetenv("DEBUGINFOD_URLS");
+
+	struct invocation invocation = { .command = &(struct command){ .name = line },
+					 .argc = (int)argv.count - 1,
+					 .argv = (char **)argv.items,
+					 .output = output_to_stdout() };
+
+	invocation.output.fd = sink;
+	diagnostics_init(&invocation.diagnostics);
+
+	struct error *error = run(&invocation);
+
+	error = output_close(&invocation.output, error);
+
+	bool has_succeeded = !error;
+
+	assert(!error || *error->message);
+	error_free(error);
+	symbol_cache_free(invocation.symbols);
+	arena_fini(&invocation.arena);
+	diagnostics_fini(&invocation.diagnostics);
+	vector_fini(&argv);
+	return has_succeeded;
+}
