@@ -37,6 +37,7 @@ bool fuzz_command(struct error *(*run)(struct invocation *invocation), const cha
 		vector_push(&argv, strsep(&rest, " "));
 	vector_push(&argv, NULL);
 	unsetenv("DEBUGINFOD_URLS");
+	optind = 1;
 
 	struct invocation invocation = { .command = &(struct command){ .name = line },
 					 .argc = (int)argv.count - 1,
@@ -52,6 +53,7 @@ bool fuzz_command(struct error *(*run)(struct invocation *invocation), const cha
 
 	bool has_succeeded = !error;
 
+	assert(invocation.symbols);  // or the options were refused, and no input was read
 	assert(!error || *error->message);
 	error_free(error);
 	symbol_cache_free(invocation.symbols);
