@@ -83,6 +83,13 @@ class KallsymsTest(NamingTest):
         super().setUp()
         self.data = kernel(TEXT + 0x108, MODULE + 0xff, MODULE + 0x100)
 
+    def test_untidy_files_read_like_a_clean_one(self):
+        for text in ("\ufeff" + self.KALLSYMS, self.KALLSYMS.replace("\n", "\r\n"),
+                     "\n" + self.KALLSYMS.replace("\n", "\n\r\n \n"), self.KALLSYMS.rstrip()):
+            with self.subTest(text):
+                self.assertEqual(self.names(self.data, "--kallsyms", self.write("kallsyms", text)),
+                                 ["schedule", "first", "track"])
+
     def test_cached_copies(self):
         for path in (f"[kernel.kallsyms]/{KERNEL_ID.hex()}/kallsyms", cached(KERNEL_ID, "kallsyms"),
                      f"[kernel.kcore]/{KERNEL_ID.hex()}/2024010100000000/kallsyms"):

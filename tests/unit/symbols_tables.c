@@ -165,6 +165,8 @@ static void kallsyms_keeps_modules_apart(void **state)
 	assert_null(kallsyms_symtab(kallsyms, "[btrfs]"));
 	assert_int_equal(kallsyms_address_of(kallsyms, "_text"), 0xffff1000);
 	assert_int_equal(kallsyms_address_of(kallsyms, "_stext"), 0);
+	assert_int_equal(kallsyms_address_of(kallsyms, "_stext"), 0);
+	assert_int_equal(kallsyms_address_of(kallsyms, "constant"), 0xffff1020);
 	kallsyms_free(kallsyms);
 }
 

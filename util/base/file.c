@@ -93,6 +93,8 @@ struct error *file_temporary(int *fd)
 
 char *file_next_line(char **rest)
 {
+	*rest += file_mark_size(*rest);
+
 	char *line = *rest + strspn(*rest, "\r\n"), *end = strchrnul(line, '\n');
 
 	if (!*line)

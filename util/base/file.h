@@ -30,8 +30,15 @@ const char *file_temporary_root(void);
 /** Makes a file there that has no name, and so vanishes with the process. */
 MUST_CHECK struct error *file_temporary(int *fd);
 
+/** How many bytes of @line are the byte order mark with which some editors begin a file. */
+static inline size_t file_mark_size(const char *line)
+{
+	return starts_with(line, "\xef\xbb\xbf") ? 3 : 0;
+}
+
 /**
  * Cuts the next line off the string at *@rest, in place, and returns it without its LF or CRLF.
- * Empty lines are passed over, and the last needs no newline. NULL at the end.
+ * A byte order mark and empty lines are passed over, and the last needs no newline. NULL at the
+ * end.
  */
 char *file_next_line(char **rest);

@@ -57,7 +57,7 @@ static void try_map(struct image *image, const struct image_sources *sources, co
 	}
 	note(image, path, recorded_path, ATTEMPT_ACCEPTED,
 	     *root ? NULL : doubt_about(fd, sources->recording));
-	image->perf_map = perf_map_new(text_release(&text));
+	image->perf_map = perf_map_new(&text);
 	image->symbols_path = path;
 }
 

@@ -1,5 +1,8 @@
 #include "util/symbols/kallsyms.h"
 
+#include <pthread.h>
+
+#include "util/base/file.h"
 #include "util/base/table.h"
 
 enum {
@@ -25,9 +28,17 @@ static bool module_equal(const struct module *a, const struct module *b)
 
 DEFINE_TABLE(module_table, struct module, module_hash, module_equal);
 
+/** Every module asks for the same name, and a scan for one that is missing is long. */
+struct last_search {
+	pthread_mutex_t lock;
+	char *name;
+	uint64_t address;
+};
+
 struct kallsyms {
 	struct text text;  // with a NUL after each name, and after each line
 	struct module_table modules;
+	struct last_search *last_search;
 };
 
 /** "ADDRESS TYPE NAME", and perhaps a tab and "[MODULE]". */
@@ -83,6 +94,7 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 	struct module *module = NULL;
 	bool has_addresses = false;
 
+	at += file_mark_size(at);
 	for (char *end; at < text_end; at = end + 1) {
 		struct line line;
 
@@ -135,6 +147,8 @@ struct error *kallsyms_parse(struct text *text, struct kallsyms **result)
 
 	text_add_char(text, '\n');
 	kallsyms->text = *text;
+	kallsyms->last_search = xcalloc(1, sizeof(*kallsyms->last_search));
+	pthread_mutex_init(&kallsyms->last_search->lock, NULL);
 	*text = (struct text){ 0 };
 
 	struct error *error = read_lines(kallsyms);
@@ -161,6 +175,9 @@ void kallsyms_free(struct kallsyms *kallsyms)
 	}
 	module_table_fini(&kallsyms->modules);
 	text_fini(&kallsyms->text);
+	pthread_mutex_destroy(&kallsyms->last_search->lock);
+	free(kallsyms->last_search->name);
+	free(kallsyms->last_search);
 	free(kallsyms);
 }
 
@@ -183,14 +200,31 @@ uint64_t kallsyms_first_code(const struct kallsyms *kallsyms, const char *module
 	return found ? found->first_code : 0;
 }
 
-uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name)
+static uint64_t scan_for(const struct kallsyms *kallsyms, const char *name)
 {
 	char *at = kallsyms->text.items, *end = at + kallsyms->text.count;
 	struct line line;
 
 	// The text is searched, as the tables have dropped aliases and the less usual types.
-	for (; at < end; at += strlen(at) + 1)
+	for (at += file_mark_size(at); at < end; at += strlen(at) + 1)
 		if (parse_line(at, &line) && !strcmp(line.name, name))
 			return line.address;
 	return 0;
+}
+
+uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name)
+{
+	struct last_search *last = kallsyms->last_search;
+
+	pthread_mutex_lock(&last->lock);
+	if (!last->name || strcmp(last->name, name) != 0) {
+		free(last->name);
+		last->name = xstrdup(name);
+		last->address = scan_for(kallsyms, name);
+	}
+
+	uint64_t address = last->address;
+
+	pthread_mutex_unlock(&last->lock);
+	return address;
 }

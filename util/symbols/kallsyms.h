@@ -19,5 +19,5 @@ struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *modu
 /** The lowest address of any function of @module, or 0. */
 uint64_t kallsyms_first_code(const struct kallsyms *kallsyms, const char *module);
 
-/** The address of the symbol called @name, or 0. It scans, which is quick for _text. */
+/** The address of the symbol called @name, or 0. It scans, unless that was the last name. */
 uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name);

@@ -19,14 +19,17 @@ static bool parse_line(const char *line, struct symbol *symbol)
 	return symbol->size && symbol->name != rest && *symbol->name;
 }
 
-struct perf_map *perf_map_new(char *text)
+struct perf_map *perf_map_new(struct text *text)
 {
 	struct perf_map *map = xcalloc(1, sizeof(*map));
 	struct range_vector ranges = { 0 };
 	struct symbol symbol = { 0 };
 
-	map->text = text;
-	for (const char *line; (line = file_next_line(&text));) {
+	// A crash of the machine, or a map that is truncated under its writer, leaves runs of NULs.
+	vector_each(byte, text)
+		*byte = (char)(*byte ?: '\n');
+	map->text = text_release(text);
+	for (char *rest = map->text, *line; (line = file_next_line(&rest));) {
 		if (!parse_line(line, &symbol))
 			continue;
 		vector_push(&ranges, (struct range){ symbol.start, symbol.start + symbol.size,

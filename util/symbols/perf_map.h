@@ -1,12 +1,13 @@
 /** A /tmp/perf-PID.map: lines of "START SIZE name", of which a later one wins. */
 #pragma once
 
+#include "util/base/text.h"
 #include "util/symbols/symbolizer.h"
 
 struct perf_map;
 
-/** Takes over @text, a string on the heap. Lines that make no sense are passed over. */
-struct perf_map *perf_map_new(char *text);
+/** Takes over @text. Lines that make no sense are passed over. */
+struct perf_map *perf_map_new(struct text *text);
 void perf_map_free(struct perf_map *map);
 
 /** As image_symbol(). A NULL map has no symbols. */
