@@ -1,14 +1,13 @@
 """Names for generated code, and for a file's code that was moved onto anonymous pages."""
 import os
 import shutil
-import struct
 import time
 
 from support.harness import TestCase, needs
+from support.jitwriter import CODE, Dump
 from support.perfwriter import SECOND, Event, Recording
 from support.scene import PID, SceneTest
 
-CODE = 0x7e0000000000
 HUGE = 2 << 20
 
 
@@ -33,6 +32,10 @@ class PerfMaps(TestCase):
                    f"{CODE + 16:x} ffffffffffffffff g")
         self.assertEqual(self.names(0, 16), {"[.] f": 1, "[.] g": 1})
 
+    def test_a_byte_order_mark_and_nuls_lose_no_line(self):
+        self.write(f"tmp/perf-{PID}.map", f"\ufeff{CODE:x} 10 f\r\n\0\0\0{CODE + 16:x} 10 g\r")
+        self.assertEqual(self.names(0, 16), {"[.] f": 1, "[.] g": 1})
+
     def test_this_hosts_map_is_doubted_for_another_hosts_recording(self):
         pid = 2**30 + os.getpid()  # that no process can have
         with open(f"/tmp/perf-{pid}.map", "x") as file:
@@ -51,33 +54,6 @@ class PerfMaps(TestCase):
         (self.folder / "tmp").mkdir()
         os.mkfifo(self.folder / f"tmp/perf-{PID}.map")
         self.assertEqual(self.names(0), {f"[.] {CODE:#018x}": 1})
-
-
-class Dump:
-    def __init__(self, order="<", created=SECOND, flags=0, mark=0):
-        self.order = order
-        self.bytes = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, mark, 1, created, flags)
-
-    def add(self, kind, when, layout, *values, tail=b""):
-        body = struct.pack(self.order + layout, *values) + tail
-        self.bytes += struct.pack(self.order + "IIQ", kind, 16 + len(body), when) + body
-        return self
-
-    def load(self, when, address, name, index=0):
-        """The pid is 1, as in a container."""
-        return self.add(0, when, "II4Q", 1, 1, address, address, 32, index,
-                        tail=name.encode() + bytes(33))
-
-    def move(self, when, old, new, index):
-        return self.add(1, when, "II5Q", 1, 1, new, old, new, 32, index)
-
-    def lines(self, address, *rows):
-        return self.add(2, 0, "QQ", address, len(rows), tail=b"".join(
-            struct.pack(self.order + "Qii", address + offset, line, 0) + file + b"\0"
-            for offset, line, file in rows))
-
-    def reuse(self, first, second):
-        return self.load(first, CODE, "first").load(second, CODE, "second", 1)
 
 
 class Jitdumps(TestCase):
@@ -131,6 +107,28 @@ class Jitdumps(TestCase):
         dump = Dump().lines(CODE, (0, 3, b"a.js"), (8, 5, b"\xff"), (16, 9, b"b.js"))
         data = self.recording(dump.load(SECOND, CODE, "f"))
         self.assertEqual(self.periods(data, "srcline"), {"a.js:3": 1, "a.js:5": 2})
+
+    def test_rows_that_go_back_or_have_no_file_yet(self):
+        dump = Dump().lines(CODE, (0, 1, b"\xff"), (4, 3, b"a.js"), (12, 5, b"a.js"),
+                            (8, 7, b"b.js"))
+        data = self.recording(dump.load(SECOND, CODE, "f"))
+        self.assertEqual(self.periods(data, "srcline"), {"a.js:3": 3})
+
+    def test_a_function_of_very_many_lines(self):
+        count = 200_000
+        dump = Dump().lines(CODE, *((at, 1 + at // 190_000, b"a.js") for at in range(count)))
+        data = self.recording(dump.load(SECOND, CODE, "f", size=count))
+        for at in range(count - 20_000, count):
+            data.sample(PID, CODE + at, time=6 * SECOND)
+        self.assertEqual(self.periods(data, "srcline"), {"a.js:1": 10_003, "a.js:2": 10_000})
+
+    def test_one_file_is_not_read_for_every_mapping(self):
+        data = self.recording(Dump().load(SECOND, CODE, "f"))
+        for pid in range(100, 200):
+            data.mmap2(pid, 0x1000, 0x1000, f"/{pid}/jit-1.dump", time=SECOND)
+            anonymous(data, CODE, 0x1000, pid, time=SECOND + 1)
+            data.sample(pid, CODE + 1, time=6 * SECOND)
+        self.assertEqual(self.periods(data, "dso")["jit-1.dump"], 3 + 63)
 
     def test_v8_writes_its_lines_64_bytes_late(self):
         dump = Dump(mark=0xdeadbeef).lines(CODE, (64, 3, b"a.js"), (72, 5, b"a.js"))

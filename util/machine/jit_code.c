@@ -33,6 +33,7 @@ void jit_code_read(const struct recording *recording, struct jit_roots roots,
 		   struct dso_catalog *catalog, struct jit_events *events)
 {
 	bool is_timed = is_in_time_order(recording);
+	struct u64_map reads = { 0 };
 
 	vector_each(record, &recording->sideband) {
 		if (!jitdump_is_announced_by(record))
@@ -42,10 +43,11 @@ void jit_code_read(const struct recording *recording, struct jit_roots roots,
 
 		if (dso->jitdump)
 			continue;
-		dso->jitdump = jitdump_new(recording, record, roots);
+		dso->jitdump = jitdump_new(recording, record, roots, &reads);
 		dso_catalog_jit(catalog, record->pid)->jitdump = dso->jitdump;
 		add_events(events, dso, record, is_timed);
 	}
+	u64_map_fini(&reads);
 	vector_radix_sort(events);
 }
 

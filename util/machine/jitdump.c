@@ -1,6 +1,7 @@
 #include "util/machine/jitdump.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 #include "util/base/file.h"
 
@@ -12,6 +13,9 @@ enum {
 	RECORD_ALIGNMENT = 8,
 	// V8 adds to the address of each line the size of the ELF header that perf inject writes.
 	V8_LINE_BIAS = 64,
+	// Each container may have a jit-1.dump, and all of them lead to the one beside the
+	// recording.
+	MAX_READS_OF_A_FILE = 64,
 };
 
 enum record_kind {
@@ -29,6 +33,7 @@ enum record_kind {
 
 struct parser {
 	struct jitdump *dump;
+	uint64_t line_bias;  // what the runtime added to the addresses of lines
 	struct u64_map function_of_index;
 	struct u64_map lines_of_address;  // a position in `lines` plus 1, until a load takes them
 	VECTOR(struct cursor) lines;
@@ -44,14 +49,34 @@ bool jitdump_is_announced_by(const struct sideband *record)
 	return starts_with(name, "jit-") && ends_with(name, ".dump");
 }
 
-/** Node 20 sometimes writes stray memory for a file's name, and the NULs in it garble every row. */
-static bool rows_fill_record(struct cursor rows)
+/** Adds the rows of a line record to the dump, and gives them to @function. */
+static void parse_lines(struct parser *parser, struct cursor rows, struct jit_function *function)
 {
+	struct jitdump *dump = parser->dump;
+	size_t first = dump->rows.count;
+	struct jit_row row = { 0 };
+
 	for (uint64_t left = cursor_u64(&rows); left && !rows.overrun; left--) {
-		cursor_take(&rows, 16);
-		cursor_string(&rows);
+		uint64_t address = cursor_u64(&rows) - parser->line_bias;
+
+		// The prologue, which comes before the first row, is given that row.
+		if (row.file)
+			row.address = max_u64(row.address, address);
+		row.line = cursor_u32(&rows);
+		cursor_u32(&rows);  // the discriminator
+
+		const char *file = cursor_string(&rows);
+
+		if (strcmp(file, "\xff") != 0)	// which means "as before"
+			row.file = file;
+		if (row.file)
+			vector_push(&dump->rows, row);
 	}
-	return !rows.overrun && cursor_left(&rows) < RECORD_ALIGNMENT;
+	// Node 20 sometimes writes stray memory for a file's name, and its NULs garble every row.
+	if (rows.overrun || cursor_left(&rows) >= RECORD_ALIGNMENT)
+		dump->rows.count = first;
+	function->first_row = first;
+	function->row_count = dump->rows.count - first;
 }
 
 static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
@@ -70,9 +95,8 @@ static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
 	if (!function.size || function.size > cursor_left(&body))
 		return;
 	function.offset = (const char *)body.end - dump->bytes.items - function.size;
-	if (*lines && *lines <= parser->lines.count &&
-	    rows_fill_record(parser->lines.items[*lines - 1]))
-		function.lines = parser->lines.items[*lines - 1];
+	if (*lines && *lines <= parser->lines.count)
+		parse_lines(parser, parser->lines.items[*lines - 1], &function);
 	*lines = 0;
 	*u64_map_at(&parser->function_of_index, index) = dump->functions.count;
 	vector_push(&dump->placements,
@@ -95,9 +119,9 @@ static void parse_move(struct parser *parser, uint64_t time, struct cursor body)
 			    (struct jit_placement){ time, address, function });
 }
 
-static void parse_records(struct jitdump *dump, struct cursor records)
+static void parse_records(struct jitdump *dump, struct cursor records, uint64_t line_bias)
 {
-	struct parser parser = { .dump = dump };
+	struct parser parser = { .dump = dump, .line_bias = line_bias };
 
 	while (cursor_left(&records)) {
 		uint32_t kind = cursor_u32(&records);
@@ -189,14 +213,30 @@ static const char *read_file(struct jitdump *dump, int fd, const struct recordin
 	struct cursor records = cursor_over(dump->bytes.items, dump->bytes.count, swap);
 
 	cursor_take(&records, max_u64(load_u32(header + 8, swap), HEADER_SIZE));
-	dump->line_bias = load_u32(header + 16, swap) == V8_MARK ? V8_LINE_BIAS : 0;
-	parse_records(dump, records);
+	parse_records(dump, records, load_u32(header + 16, swap) == V8_MARK ? V8_LINE_BIAS : 0);
 	return convert_times(dump, recording, mmap->head.time_ns, load_u64(header + 24, swap),
 			     load_u64(header + 32, swap) & FLAG_COUNTER_TIMES);
 }
 
+static bool count_read(int fd, struct u64_map *reads)
+{
+	struct stat status;
+
+	return fstat(fd, &status) ||
+	       ++*u64_map_at(reads, hash_pair(status.st_dev, status.st_ino)) <= MAX_READS_OF_A_FILE;
+}
+
+static void drop_contents(struct jitdump *dump)
+{
+	vector_fini(&dump->functions);
+	vector_fini(&dump->placements);
+	vector_fini(&dump->rows);
+	text_fini(&dump->bytes);
+}
+
 static void try_path(struct jitdump *dump, const struct recording *recording,
-		     const struct sideband *mmap, const char *folder, const char *rest)
+		     const struct sideband *mmap, const char *folder, const char *rest,
+		     struct u64_map *reads)
 {
 	if (dump->path || !folder)
 		return;
@@ -208,36 +248,36 @@ static void try_path(struct jitdump *dump, const struct recording *recording,
 		attempt.is_missing = errno == ENOENT;
 		attempt.refusal = errno == EINVAL ? "not a regular file"
 						  : arena_strdup(&dump->arena, strerror(errno));
+	} else if (!count_read(fd, reads)) {
+		attempt.refusal = "too many mappings lead to this one file";
 	} else {
 		attempt.refusal = read_file(dump, fd, recording, mmap);
 	}
 	vector_push(&dump->attempts, attempt);
 	if (attempt.refusal)
-		dump->bytes.count = dump->functions.count = dump->placements.count = 0;
+		drop_contents(dump);
 	else
 		dump->path = attempt.path;
 }
 
 struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
-			    struct jit_roots roots)
+			    struct jit_roots roots, struct u64_map *reads)
 {
 	struct jitdump *dump = xcalloc(1, sizeof(*dump));
 	AUTO_FREE char *beside =
 		xstrndup(recording->path, base_name(recording->path) - recording->path);
 
 	dump->recorded_path = mmap->name;
-	try_path(dump, recording, mmap, roots.stored, mmap->name);
-	try_path(dump, recording, mmap, roots.symfs ?: "", mmap->name);
-	try_path(dump, recording, mmap, beside, base_name(mmap->name));
+	try_path(dump, recording, mmap, roots.stored, mmap->name, reads);
+	try_path(dump, recording, mmap, roots.symfs ?: "", mmap->name, reads);
+	try_path(dump, recording, mmap, beside, base_name(mmap->name), reads);
 	return dump;
 }
 
 void jitdump_free(struct jitdump *dump)
 {
 	vector_fini(&dump->attempts);
-	vector_fini(&dump->functions);
-	vector_fini(&dump->placements);
-	text_fini(&dump->bytes);
+	drop_contents(dump);
 	arena_fini(&dump->arena);
 	free(dump);
 }
@@ -261,24 +301,17 @@ static const struct jit_function *function_at(const struct jitdump *dump, uint64
 bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line)
 {
 	const struct jit_function *function = function_at(dump, offset);
-	struct cursor rows = function ? function->lines : (struct cursor){ 0 };
 
-	*file = NULL;
-	for (uint64_t left = cursor_u64(&rows); left; left--) {
-		uint64_t address = cursor_u64(&rows) - dump->line_bias;
-		uint32_t number = cursor_u32(&rows);
+	if (!function || !function->row_count)
+		return false;
 
-		cursor_u32(&rows);  // the discriminator
+	const struct jit_row *row = &dump->rows.items[function->first_row];
+	uint64_t address = function->address + (offset - function->offset);
 
-		const char *name = cursor_string(&rows);
-
-		// The prologue, which comes before the first row, is given that row.
-		if (rows.overrun ||
-		    (*file && address > function->address + (offset - function->offset)))
-			break;
-		*line = number;
-		if (strcmp(name, "\xff") != 0)	// which means "as before"
-			*file = name;
-	}
-	return *file;
+	for (size_t left = function->row_count; left > 1; left -= left / 2)
+		if (row[left / 2].address <= address)
+			row += left / 2;
+	*file = row->file;
+	*line = row->line;
+	return true;
 }

@@ -12,7 +12,14 @@ struct jit_function {
 	uint64_t offset, size;	// of its code, in the file
 	uint64_t address;	// at which it was first loaded
 	const char *name;
-	struct cursor lines;  // the body of its line record, after the address; or empty
+	size_t first_row, row_count;
+};
+
+/** The position of the code from an address on. Within a function the addresses never fall. */
+struct jit_row {
+	uint64_t address;
+	const char *file;
+	uint32_t line;
 };
 
 /** A function was loaded at, or moved to, an address. */
@@ -35,10 +42,10 @@ struct jitdump {
 	bool is_cut;			      // its last record is not whole
 	bool has_estimated_times;	      // the recording has another clock
 
-	uint64_t line_bias;  // what the runtime added to the addresses of lines
 	struct text bytes;
 	VECTOR(struct jit_function) functions;	  // by offset
 	VECTOR(struct jit_placement) placements;  // in the file's order
+	VECTOR(struct jit_row) rows;
 	struct arena arena;
 };
 
@@ -50,9 +57,12 @@ struct jit_roots {
 /** Whether @record is the mapping by which a runtime announces its jit-PID.dump. */
 bool jitdump_is_announced_by(const struct sideband *record);
 
-/** Finds and reads the file that @mmap announces. If none will do, the result has no functions. */
+/**
+ * Finds and reads the file that @mmap announces. If none will do, the result has no functions.
+ * @reads, one for all the dumps of a recording, keeps a file from being read over and over.
+ */
 struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
-			    struct jit_roots roots);
+			    struct jit_roots roots, struct u64_map *reads);
 void jitdump_free(struct jitdump *dump);
 
 /** The source position of the code at @offset; false if the dump gives none. */

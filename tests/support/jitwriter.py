@@ -1,0 +1,33 @@
+"""Writes jitdump files."""
+import struct
+
+from support.perfwriter import SECOND
+
+CODE = 0x7e0000000000
+
+
+class Dump:
+    def __init__(self, order="<", created=SECOND, flags=0, mark=0):
+        self.order = order
+        self.bytes = struct.pack(order + "6I2Q", 0x4a695444, 1, 40, 62, mark, 1, created, flags)
+
+    def add(self, kind, when, layout, *values, tail=b""):
+        body = struct.pack(self.order + layout, *values) + tail
+        self.bytes += struct.pack(self.order + "IIQ", kind, 16 + len(body), when) + body
+        return self
+
+    def load(self, when, address, name, index=0, size=32):
+        """The pid is 1, as in a container."""
+        return self.add(0, when, "II4Q", 1, 1, address, address, size, index,
+                        tail=name.encode() + bytes(1 + size))
+
+    def move(self, when, old, new, index):
+        return self.add(1, when, "II5Q", 1, 1, new, old, new, 32, index)
+
+    def lines(self, address, *rows):
+        return self.add(2, 0, "QQ", address, len(rows), tail=b"".join(
+            struct.pack(self.order + "Qii", address + offset, line, 0) + file + b"\0"
+            for offset, line, file in rows))
+
+    def reuse(self, first, second):
+        return self.load(first, CODE, "first").load(second, CODE, "second", 1)
