@@ -3,6 +3,8 @@ import os
 import random
 import struct
 
+from support.elfwriter import ENTRY, X86_64, elf
+from support.gowriter import table
 from support.harness import TestCase, needs
 from support.perfwriter import Event, Recording
 from support.programs import Program, output_of
@@ -47,29 +49,6 @@ class Built(TestCase):
                          r"main\.inner \(inlined\)\s+\w+ main\.outer")
 
 
-def table(version, start):
-    """A 64-bit table of one function, main.f, whose 8 bytes are on lines 7 and 9 of f.go."""
-    magic = {2: 0xfffffffb, 16: 0xfffffffa, 18: 0xfffffff0, 20: 0xfffffff1}[version]
-    # The same offsets serve every version, as all the parts start with the header.
-    name, file, files, lines, units, index, record = 100, 110, 120, 130, 140, 160, 200
-    entry = "Q" if version < 18 else "I"
-    first = start if version < 18 else 0
-    if version == 2:
-        words = struct.pack("<4QI", 1, start, record, start + 8, units)
-    else:
-        words = struct.pack(f"<{7 + (version >= 18)}Q", 1, 1, *[start] * (version >= 18),
-                            0, units, 0, 0, index)
-    data = bytearray(256)
-    for at, part in {
-        0: struct.pack("<IHBB", magic, 0, 1, 8) + words, name: b"main.f", file: b"f.go",
-        files: bytes([4, 8, 0]), lines: bytes([16, 4, 4, 4, 0]), units: struct.pack("<II", 2, file),
-        index: struct.pack(f"<3{entry}", first, record - index, first + 8),
-        record: struct.pack(f"<{entry}6I", first, name, 0, 0, 0, files, lines),
-    }.items():
-        data[at:at + len(part)] = part
-    return data
-
-
 class Versions(TestCase):
     def recording(self, contents, name="app"):
         output_of("objcopy", "--strip-all", "--update-section",
@@ -97,3 +76,18 @@ class Versions(TestCase):
             for _ in range(12):
                 damaged[dice.randrange(8, len(damaged))] = dice.choice((0, 3, 0x80, 0xff))
             self.assertEqual(sum(self.periods(self.recording(damaged), "srcline").values()), 3)
+
+    def test_a_line_program_of_endless_length_is_given_up(self):
+        for step in b"\2\0", b"\2\1":  # of no length, and of one byte
+            contents = table(18, ENTRY)
+            struct.pack_into("<I", contents, 168, 1 << 20)  # the function's end
+            struct.pack_into("<I", contents, 224, len(contents))  # its lines
+            contents[120:125] = bytes([4, 0x80, 0x80, 0x40, 0])  # its file, for all of it
+            contents += step * 600_000 + b"\2\x7f"
+            app = self.write("long", elf(X86_64, {".gopclntab": contents}))
+            data = Recording()
+            data.mmap2(PID, 0, 4 * ENTRY, app)
+            data.sample(PID, ENTRY + 2)
+            data.sample(PID, ENTRY + 590_000, period=2)
+            self.assertEqual(self.periods(data, "srcline"),
+                             {"f.go:2" if step[1] else "main.f+2": 1, "main.f+590000": 2})

@@ -26,6 +26,9 @@ enum {
 	MODULE_TEXT = 22,
 	MODULE_FUNCDATA_1_18 = 38,
 	MODULE_FUNCDATA_1_20 = 40,
+	// For the lines of one address. A function takes two or three for each line that precedes
+	// it.
+	MAX_STEPS = 1 << 19,
 };
 
 struct go_table {
@@ -41,6 +44,7 @@ struct go_table {
 struct function {
 	uint64_t start, end;
 	uint64_t fields;  // their address
+	uint32_t steps;	  // of its programs, so far
 };
 
 static uint64_t pointer_at(const struct go_table *table, uint64_t base, uint64_t position)
@@ -241,17 +245,18 @@ static uint32_t read_varint(struct cursor *bytes)
 }
 
 /** Runs the (change of value, length) pairs that @field points at up to @address. -1 is none. */
-static int32_t value_at(const struct go_table *table, const struct function *function,
-			unsigned field, uint64_t address)
+static int32_t value_at(const struct go_table *table, struct function *function, unsigned field,
+			uint64_t address)
 {
 	uint32_t offset = u32_at(table, function->fields, field), value = UINT32_MAX;
 	struct cursor program = elf_memory_at(&table->memory, table->programs + offset);
 
-	for (uint64_t pc = function->start; offset;) {
+	for (uint64_t pc = function->start; offset && function->steps < MAX_STEPS;
+	     function->steps++) {
 		uint32_t zigzag = read_varint(&program);
 		uint64_t length = (uint64_t)read_varint(&program) * table->instruction_size;
 
-		if (program.overrun || (!zigzag && pc != function->start))
+		if (!length || program.overrun || (!zigzag && pc != function->start))
 			break;
 		value += (zigzag >> 1) ^ -(zigzag & 1);
 		pc += length;
@@ -261,7 +266,7 @@ static int32_t value_at(const struct go_table *table, const struct function *fun
 	return -1;
 }
 
-static struct source_line position_at(const struct go_table *table, const struct function *function,
+static struct source_line position_at(const struct go_table *table, struct function *function,
 				      uint64_t address)
 {
 	int32_t file = value_at(table, function, FIELD_FILES, address);
