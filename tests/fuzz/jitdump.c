@@ -1,0 +1,39 @@
+/** A jitdump, under each kind of clock. Every function is named, and its lines are looked up. */
+#include "util/machine/jitdump.h"
+
+#include <assert.h>
+
+#include "tests/fuzz/frame/fuzz.h"
+#include "util/symbols/demangle.h"
+
+static void look_up(const struct jitdump *dump, const struct jit_function *function)
+{
+	const char *file;
+	uint32_t line;
+
+	assert(function->offset + function->size <= dump->bytes.count);
+	free(demangle(function->name));
+	for (uint64_t at = 0; at <= function->size; at += function->size / 4 + 1)
+		if (jitdump_line(dump, function->offset + at, &file, &line))
+			assert(strcmp(file, "\xff") != 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct recording recording = { .path = "/dev/null/perf.data" };
+	struct sideband mmap = { .name = fuzz_file(data, size),
+				 .head.time_ns = size % 3 * 20 * NS_PER_SECOND };
+	struct u64_map reads = { 0 };
+
+	recording.features.time_conversion = (struct time_conversion){
+		.counter_is_short = size & 4, .shift = size, .multiplier = size % 5, .mask = 0xffff
+	};
+
+	struct jitdump *dump = jitdump_new(&recording, &mmap, (struct jit_roots){ 0 }, &reads);
+
+	vector_each(placement, &dump->placements)
+		look_up(dump, &dump->functions.items[placement->function]);
+	jitdump_free(dump);
+	u64_map_fini(&reads);
+	return 0;
+}
