@@ -3,12 +3,15 @@
 #include <event-parse.h>
 
 #include "util/base/file.h"
+#include "util/perfdata/trace_guard.h"
+#include "util/perfdata/trace_syntax.h"
 #include "util/perfdata/trace_template.h"
 
 struct tracepoint {
 	struct tep_event *parsed;  // NULL for other kinds of event
 	struct trace_format format;
 	struct trace_template template;
+	struct trace_guard guard;
 };
 
 struct tracepoints {
@@ -16,6 +19,7 @@ struct tracepoints {
 	struct tep_plugin_list *plugins;
 	VECTOR(struct tracepoint) events;  // as in the recording
 	struct trace_seq printed;
+	uint8_t *payload;  // TRACE_REACH bytes, all zero between samples
 	struct text text;
 	kernel_function_namer *namer;
 	void *namer_context;
@@ -52,6 +56,15 @@ static void register_lines(struct tep_handle *handle, struct tracing_text text, 
 	}
 }
 
+/** A 32-bit perf can record a 64-bit kernel, whose word size only the header page gives. */
+static int kernel_long_size(const struct tracing_data *data)
+{
+	const char *commit = strstr(data->header_page.text ?: "", " commit;");
+	const char *size = commit ? strstr(commit, "size:") : NULL;
+
+	return (size ? strtoul(size + strlen("size:"), NULL, 10) : data->long_size) == 4 ? 4 : 8;
+}
+
 static struct tep_handle *new_handle(const struct tracing_data *data)
 {
 	struct tep_handle *handle = tep_alloc();
@@ -61,16 +74,30 @@ static struct tep_handle *new_handle(const struct tracing_data *data)
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_file_bigendian(handle, data->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_local_bigendian(handle, HOST_IS_BIG_ENDIAN ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
-	tep_set_long_size(handle, data->long_size);
+	tep_set_long_size(handle, kernel_long_size(data));
 	tep_set_page_size(handle, (int)data->page_size);
-	// A 32-bit perf can record a 64-bit kernel, whose word size only the header page gives.
-	if (!tep_parse_header_page(handle, (char *)data->header_page.text, data->header_page.size,
-				   data->long_size) &&
-	    tep_get_header_page_size(handle))
-		tep_set_long_size(handle, tep_get_header_page_size(handle));
 	register_lines(handle, data->printk_formats, 16, " : ");
 	register_lines(handle, data->comms, 10, " ");
 	return handle;
+}
+
+/** The library prints an event that is marked as failed as a list of its fields. */
+static void parse_sound_part(struct tep_handle *handle, const struct tracepoint_format *format)
+{
+	const char *source = format->source.text;
+	size_t size = trace_syntax_of_fields(source);
+
+	if (!size)
+		return;
+
+	bool is_whole = trace_syntax_of_print(source + size);
+	AUTO_FREE char *text = xasprintf("%.*s%s", (int)size, source,
+					 is_whole ? source + size : "print fmt: \"\"\n");
+	struct tep_event *event = NULL;
+
+	tep_parse_format(handle, &event, text, strlen(text), format->system);
+	if (event && !is_whole)
+		event->flags |= TEP_EVENT_FL_FAILED;
 }
 
 static struct tep_event *parse_format(struct tep_handle *handle, const struct tracing_data *data,
@@ -82,7 +109,7 @@ static struct tep_event *parse_format(struct tep_handle *handle, const struct tr
 	if (!format)
 		return NULL;
 	if (!tep_find_event(handle, (int)attr->config))
-		tep_parse_event(handle, format->source.text, format->source.size, format->system);
+		parse_sound_part(handle, format);
 
 	struct tep_event *event = tep_find_event(handle, (int)attr->config);
 
@@ -116,6 +143,10 @@ struct tracepoints *tracepoints_new(const struct recording *recording, kernel_fu
 		if (tracepoint.parsed) {
 			trace_format_init(&tracepoint.format, tracepoint.parsed,
 					  data->big_endian != HOST_IS_BIG_ENDIAN);
+			if (!trace_guard_init(&tracepoint.guard, tracepoint.parsed)) {
+				tracepoint.parsed->flags |= TEP_EVENT_FL_FAILED;
+				vector_fini(&tracepoint.guard);
+			}
 			trace_template_init(&tracepoint.template, tracepoint.parsed,
 					    &tracepoint.format);
 		}
@@ -135,9 +166,11 @@ void tracepoints_free(struct tracepoints *decoder)
 	vector_each(event, &decoder->events) {
 		trace_format_fini(&event->format);
 		vector_fini(&event->template);
+		vector_fini(&event->guard);
 	}
 	vector_fini(&decoder->events);
 	text_fini(&decoder->text);
+	free(decoder->payload);
 	free(decoder);
 }
 
@@ -147,32 +180,47 @@ const struct trace_format *tracepoints_format(const struct tracepoints *decoder,
 							      : NULL;
 }
 
-const char *tracepoints_print_field(struct tracepoints *decoder, const struct trace_field *field,
-				    const struct sample *sample)
+/**
+ * Prints one @field, or the whole sample if that is NULL. The library reads wherever a format
+ * sends it, and expects strings to end, so it is given a copy that zeros follow.
+ */
+static void print_by_library(struct tracepoints *decoder, const struct sample *sample,
+			     const struct trace_field *field)
 {
-	struct tep_event *event = decoder->events.items[sample->head.event].parsed;
+	const struct tracepoint *event = &decoder->events.items[sample->head.event];
+	int flags = event->parsed->flags;
 
-	if (field->kind == TRACE_STRING) {  // the library reads past one that fills its array
-		decoder->text.count = 0;
-		trace_field_add_text(field, sample, &decoder->text);
-		return text_string(&decoder->text);
-	}
-	trace_seq_reset(&decoder->printed);
-	tep_print_field_content(&decoder->printed, (void *)sample->raw, (int)sample->raw_size,
-				tep_find_any_field(event, field->name));
-	trace_seq_terminate(&decoder->printed);
-	return decoder->printed.buffer;
-}
+	decoder->payload = decoder->payload ?: xcalloc(TRACE_REACH, 1);
 
-static void print_by_library(struct tracepoints *decoder, const struct sample *sample)
-{
-	struct tep_record record = { .data = (void *)sample->raw,
+	struct tep_record record = { .data = memcpy(decoder->payload, sample->raw,
+						    sample->raw_size),
 				     .size = (int)sample->raw_size,
 				     .cpu = sample->head.cpu };
 
+	if (!trace_guard_admits(&event->guard, &event->format, sample))
+		event->parsed->flags |= TEP_EVENT_FL_FAILED;
 	trace_seq_reset(&decoder->printed);
-	tep_print_event(decoder->handle, &decoder->printed, &record, "%s", TEP_PRINT_INFO);
+	if (field)
+		tep_print_field_content(&decoder->printed, record.data, record.size,
+					tep_find_any_field(event->parsed, field->name));
+	else
+		tep_print_event(decoder->handle, &decoder->printed, &record, "%s", TEP_PRINT_INFO);
+	if (decoder->printed.state != TRACE_SEQ__GOOD)
+		alloc_fail();
 	text_add_bytes(&decoder->text, decoder->printed.buffer, decoder->printed.len);
+	memset(decoder->payload, 0, sample->raw_size);
+	event->parsed->flags = flags;  // or one sample would change how the next is printed
+}
+
+const char *tracepoints_print_field(struct tracepoints *decoder, const struct trace_field *field,
+				    const struct sample *sample)
+{
+	decoder->text.count = 0;
+	if (field->kind == TRACE_STRING)  // the library reads past one that fills its array
+		trace_field_add_text(field, sample, &decoder->text);
+	else
+		print_by_library(decoder, sample, field);
+	return text_string(&decoder->text);
 }
 
 const char *tracepoints_print(struct tracepoints *decoder, const struct sample *sample)
@@ -188,7 +236,7 @@ const char *tracepoints_print(struct tracepoints *decoder, const struct sample *
 	if (event->template.count)
 		trace_template_print(&event->template, sample, &decoder->text);
 	else
-		print_by_library(decoder, sample);
+		print_by_library(decoder, sample, NULL);
 	while (decoder->text.count && vector_last(&decoder->text) == '\n')
 		decoder->text.count--;
 	return text_string(&decoder->text);
