@@ -41,7 +41,7 @@ struct script {
 /** Moves what was added from @start on to the right, so that it takes @width columns. */
 static void align_right(struct text *text, size_t start, size_t width)
 {
-	size_t size = text->count - start, columns = text_columns(text->items + start, size);
+	size_t size = text->count - start, columns = text_columns(text_string(text) + start, size);
 
 	if (columns >= width)
 		return;
