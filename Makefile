@@ -103,7 +103,9 @@ $(FUZZ_REPLAYERS): %: %.o $(FUZZ_FRAME)/replay.o $(FUZZ_LINKED)
 $(FUZZ_REPLAYERS:=-fuzzer): %-fuzzer: %.o $(FUZZ_LINKED)
 	$(CC) $(CODE_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
 
+fuzzers: override CC = $(FUZZ_CC)
 fuzzers:
+	@$(call require,fuzz)
 	@$(MAKE) --no-print-directory CC='$(FUZZ_CC)' BUILD=build/fuzz SANITIZE=address,undefined \
 		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZ:%=build/fuzz/tests/fuzz/%-fuzzer)
 
