@@ -59,12 +59,59 @@ static void a_name_of_exponential_length_is_refused(void **state)
 	assert_null(demangle_doubling(35));
 }
 
+/** A pack expansion searches all of such a doubling type before it prints any of it. */
+static char *demangle_pack(int levels)
+{
+	AUTO(text_fini) struct text mangled = { 0 };
+
+	text_add(&mangled, "_Z1fIDp1PI");
+	for (int i = 0; i < levels; i++)
+		text_add(&mangled, "S0_I");
+	text_add(&mangled, "iiE");
+	for (int i = 1; i <= levels; i++)
+		text_printf(&mangled, "S%c_E", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[i]);
+	text_add(&mangled, "Evv");
+	return demangle(text_string(&mangled));
+}
+
+static void a_name_that_stalls_its_demangler_is_refused(void **state)
+{
+	AUTO_FREE char *pack = demangle_pack(1), *binder = demangle("_RINvC1a1fFG_EuE");
+
+	assert_string_equal(pack, "f<(P<P<int, int>, P<int, int> >)...>");
+	assert_null(demangle_pack(35));
+	assert_string_equal(binder, "a::f::<for<'a> fn()>");
+	assert_null(demangle("_RNvC1a1fINvC1a1bFGzzzzzzzzz_EuE"));
+}
+
+static char *demangle_repeated(const char *start, const char *middle, int count, const char *end)
+{
+	AUTO(text_fini) struct text mangled = { 0 };
+
+	text_add(&mangled, start);
+	while (count--)
+		text_add(&mangled, middle);
+	text_add(&mangled, end);
+	return demangle(text_string(&mangled));
+}
+
+static void d_names_that_double_or_nest_without_end_are_refused(void **state)
+{
+	AUTO_FREE char *small = demangle_repeated("_D1fFHiiHQeQg", "HQgQi", 3, "Zv");
+
+	assert_string_equal(small, "f");
+	assert_null(demangle_repeated("_D1fFHiiHQeQg", "HQgQi", 40, "Zv"));
+	assert_null(demangle_repeated("_D1a", "P", 1000000, "i"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_lose_parameters_hashes_and_suffixes),
 		cmocka_unit_test(other_names_are_left_alone),
 		cmocka_unit_test(a_name_of_exponential_length_is_refused),
+		cmocka_unit_test(a_name_that_stalls_its_demangler_is_refused),
+		cmocka_unit_test(d_names_that_double_or_nest_without_end_are_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,50 +4,109 @@
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 
+#include "util/base/cpu_limit.h"
 #include "util/base/text.h"
 
 enum {
-	MAX_NAME_SIZE = 1 << 16
+	MAX_NAME_SIZE = 1 << 16,
+	MAX_DEMANGLING_MS = 20,	    // real names take microseconds
+	MAX_D_NAME_SIZE = 1 << 13,  // its demangler can recurse once for each byte
+	MAX_D_EXPANSION = 1 << 22,
 };
 
-struct sink {
-	struct text text;
+typedef int demangler(const char *mangled, int options, demangle_callbackref add, void *attempt);
+
+struct attempt {
+	demangler *run;
+	const char *mangled;
+	bool succeeded;
+	char *name;  // with room for MAX_NAME_SIZE
+	size_t size;
 	jmp_buf overflow;
 };
 
-typedef int demangler(const char *mangled, int options, demangle_callbackref add, void *sink);
-
 // Back references let a short name stand for an exponentially long one. libiberty cannot be told
 // to stop, but these demanglers keep their state on the stack, so it is safe to jump out of them.
-static void sink_add(const char *piece, size_t size, void *context)
+static void attempt_add(const char *piece, size_t size, void *context)
 {
-	struct sink *sink = context;
+	struct attempt *attempt = context;
 
-	if (sink->text.count + size > MAX_NAME_SIZE)
-		longjmp(sink->overflow, 1);
-	text_add_bytes(&sink->text, piece, size);
+	if (attempt->size + size > MAX_NAME_SIZE)
+		longjmp(attempt->overflow, 1);
+	if (size)
+		memcpy(attempt->name + attempt->size, piece, size);
+	attempt->size += size;
 }
 
-static bool sink_fill(struct sink *sink, demangler *run, const char *mangled)
+static void attempt_run(void *context)
 {
-	if (setjmp(sink->overflow))
+	struct attempt *attempt = context;
+
+	if (!setjmp(attempt->overflow))
+		attempt->succeeded =
+			attempt->run(attempt->mangled, DMGL_NO_OPTS, attempt_add, attempt);
+}
+
+/** C++'s parameter packs and Rust's binders can keep a demangler busy while it prints nothing. */
+static bool may_stall(const char *mangled)
+{
+	if (mangled[1] == 'R')
+		return strstr(mangled, "FG") || strstr(mangled, "DG");
+	return strstr(mangled, "Dp") || strstr(mangled, "sp") || strstr(mangled, "sZ");
+}
+
+static char *demangle_with(demangler *run, const char *mangled, bool is_timed)
+{
+	char name[MAX_NAME_SIZE];
+	struct attempt attempt = { .run = run, .mangled = mangled, .name = name };
+
+	if (is_timed)
+		cpu_limit_run(MAX_DEMANGLING_MS, attempt_run, &attempt);
+	else
+		attempt_run(&attempt);
+	return attempt.succeeded && attempt.size ? xstrndup(name, attempt.size) : NULL;
+}
+
+/** How far back the reference at @at points, as in Qe or QBa; 0 if it is none. */
+static size_t d_reference_distance(const char *at)
+{
+	size_t distance = 0;
+
+	if (*at != 'Q')
+		return 0;
+	for (at++; isupper((uint8_t)*at) && distance < MAX_D_NAME_SIZE; at++)
+		distance = 26 * distance + (*at - 'A');
+	return islower((uint8_t)*at) ? 26 * distance + (*at - 'a') : 0;
+}
+
+/**
+ * D's demangler allocates, so it cannot be abandoned, and its work is bounded beforehand: a
+ * reference to a type stands for no more than all that lies between the two.
+ */
+static bool is_modest_d_name(const char *mangled)
+{
+	size_t size = strlen(mangled);
+
+	if (size > MAX_D_NAME_SIZE)
 		return false;
-	return run(mangled, DMGL_NO_OPTS, sink_add, sink);
-}
 
-static char *demangle_with(demangler *run, const char *mangled)
-{
-	struct sink sink = { 0 };
+	AUTO_FREE size_t *expanded = xcalloc(size + 1, sizeof(*expanded));  // up to each byte
 
-	if (sink_fill(&sink, run, mangled))
-		return text_release(&sink.text);
-	text_fini(&sink.text);
-	return NULL;
+	for (size_t i = 0; i < size; i++) {
+		size_t start = i - min_u64(d_reference_distance(mangled + i), i);
+		bool is_identifier = isdigit((uint8_t)mangled[start]);
+
+		expanded[i + 1] =
+			expanded[i] + 1 + (is_identifier ? 0 : expanded[i] - expanded[start]);
+		if (expanded[i + 1] > MAX_D_EXPANSION)
+			return false;
+	}
+	return true;
 }
 
 static char *demangle_d(const char *mangled)
 {
-	char *name = dlang_demangle(mangled, DMGL_NO_OPTS);
+	char *name = is_modest_d_name(mangled) ? dlang_demangle(mangled, DMGL_NO_OPTS) : NULL;
 	char *at = name ? strrchr(name, ')') : NULL;
 
 	// libiberty always adds the parameters. A bracket that a dot follows is part of the scope.
@@ -135,9 +194,9 @@ char *demangle(const char *mangled)
 		return NULL;
 
 	// Rust goes first, since its legacy names are also well-formed C++.
-	char *name = demangle_with(rust_demangle_callback, mangled);
-
-	return name ? name : demangle_with(cplus_demangle_v3_callback, mangled);
+	return demangle_with(rust_demangle_callback, mangled,
+			     mangled[1] == 'R' && may_stall(mangled))
+		       ?: demangle_with(cplus_demangle_v3_callback, mangled, may_stall(mangled));
 }
 
 // libiberty allocates with xmalloc(), which it takes from util/base, and with this. Left to find it
