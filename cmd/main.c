@@ -2,6 +2,7 @@
 
 #include "cmd/command.h"
 #include "cmd/verdict.h"
+#include "util/base/shrink_guard.h"
 #include "util/symbols/symbol_cache.h"
 
 #define VERSION "0.1.0"
@@ -90,12 +91,17 @@ int main(int argc, char **argv)
 	// A closed pipe and a file size limit then show up as failed writes.
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	shrink_guard_init();
 	diagnostics_init(&invocation.diagnostics);
 	progress_start(&invocation.progress, &invocation.diagnostics);
 
 	struct error *error = dispatch(&invocation);
 
 	error = output_close(invocation_output(&invocation), error);
+	if (shrink_guard_was_needed())
+		diagnostics_warn(
+			&invocation.diagnostics, 1,
+			"a binary shrank while it was read, so names, lines and stacks may be missing; run this again");
 	symbol_cache_free(invocation.symbols);
 	unpacked_archive_fini(&invocation.archive);
 

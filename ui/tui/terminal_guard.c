@@ -12,6 +12,7 @@
 #undef columns	// term.h claims the word
 
 #include "util/base/file.h"
+#include "util/base/shrink_guard.h"
 
 static const int caught[] = { SIGINT,  SIGTSTP, SIGWINCH, SIGHUP,  SIGQUIT, SIGTERM,
 			      SIGALRM, SIGUSR1, SIGUSR2,  SIGXCPU, SIGABRT, SIGBUS,
@@ -36,7 +37,7 @@ static void rescue(void)
 	guard.is_armed = false;	 // only now, as a second thread may crash and not wait for us
 }
 
-static void on_signal(int number)
+static void on_signal(int number, siginfo_t *info, UNUSED void *context)
 {
 	int saved_errno = errno;
 	// A second Ctrl-C does not wait for the main loop.
@@ -45,7 +46,7 @@ static void on_signal(int number)
 
 	if (is_for_loop) {
 		file_write(guard.pipe[1], &(uint8_t){ number }, 1);
-	} else {
+	} else if (!shrink_guard_mend(info)) {
 		rescue();
 		sigaction(number, &guard.previous[number], NULL);
 		raise(number);
@@ -55,7 +56,8 @@ static void on_signal(int number)
 
 static void catch_signal(int number)
 {
-	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART | SA_ONSTACK };
+	struct sigaction action = { .sa_sigaction = on_signal,
+				    .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK };
 
 	sigfillset(&action.sa_mask);
 	sigaction(number, NULL, &guard.previous[number]);
