@@ -85,6 +85,11 @@ uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t otherwise)
 const char *die_string(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
+	const char *string = dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 
-	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	// libdw hands out one that lies in the DIE without having looked for its end.
+	if (string && attribute.form == DW_FORM_string &&
+	    !dwarf_view_ends_string(attribute.cu, string))
+		return NULL;
+	return string;
 }

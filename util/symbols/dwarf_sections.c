@@ -81,8 +81,11 @@ static bool inflate_bytes(const GElf_Chdr *header, const struct cursor *packed, 
 		       header->ch_size;
 
 	struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-	bool is_sound = inflater &&
-			libdeflate_zlib_decompress(inflater, packed->at, cursor_left(packed), bytes,
+
+	if (!inflater)
+		alloc_fail();
+
+	bool is_sound = libdeflate_zlib_decompress(inflater, packed->at, cursor_left(packed), bytes,
 						   header->ch_size, NULL) == LIBDEFLATE_SUCCESS;
 
 	libdeflate_free_decompressor(inflater);
@@ -95,8 +98,9 @@ static void *inflate(const GElf_Chdr *header, struct cursor *cursor)
 	if (!header->ch_type)
 		return NULL;
 
-	void *bytes =
-		header->ch_size / MAX_RATIO < cursor_left(cursor) ? malloc(header->ch_size) : NULL;
+	bool is_credible =
+		header->ch_size <= UINT32_MAX && header->ch_size / MAX_RATIO < cursor_left(cursor);
+	void *bytes = is_credible ? xmalloc(header->ch_size) : NULL;
 
 	*cursor = bytes && inflate_bytes(header, cursor, bytes)
 			  ? cursor_over(bytes, header->ch_size, cursor->swap)
@@ -131,6 +135,16 @@ void *dwarf_sections_inflate_frames(const struct elf_file *file)
 	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 	gelf_update_shdr(section->handle, &header);
 	return memory;
+}
+
+Dwarf *dwarf_sections_begin(Elf *elf)
+{
+	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+
+	// libdw's own handler exits with status 1, which is how the gate reports a regression.
+	if (dwarf)
+		dwarf_new_oom_handler(dwarf, (Dwarf_OOM)alloc_fail);
+	return dwarf;
 }
 
 // libdw checks where a string begins, but not that it ends.
@@ -226,7 +240,7 @@ void dwarf_view_init(struct dwarf_view *view, const struct cursor bytes[DEBUG_SE
 		data->d_buf = (void *)bytes[i].at;
 		data->d_size = cursor_left(&bytes[i]);
 	}
-	view->dwarf = dwarf_begin_elf(view->elf, DWARF_C_READ, NULL);
+	view->dwarf = dwarf_sections_begin(view->elf);
 }
 
 void dwarf_view_fini(struct dwarf_view *view)
@@ -235,4 +249,12 @@ void dwarf_view_fini(struct dwarf_view *view)
 	elf_end(view->elf);
 	free(view->image);
 	*view = (struct dwarf_view){ 0 };
+}
+
+bool dwarf_view_ends_string(Dwarf_CU *unit, const char *string)
+{
+	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit));
+	const Elf_Data *info = elf_getdata(elf_getscn(elf, DEBUG_INFO + 1), NULL);
+
+	return memchr(string, '\0', (const char *)info->d_buf + info->d_size - string);
 }

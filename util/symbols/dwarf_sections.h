@@ -40,6 +40,9 @@ void dwarf_sections_fini(struct dwarf_sections *sections);
  */
 void *dwarf_sections_inflate_frames(const struct elf_file *file);
 
+/** dwarf_begin_elf(), with a handle that runs out of memory as the rest of the program does. */
+Dwarf *dwarf_sections_begin(Elf *elf);
+
 struct dwarf_view {
 	Dwarf *dwarf;  // NULL if libdw refused
 	Elf *elf;
@@ -49,3 +52,6 @@ struct dwarf_view {
 /** Shows libdw @bytes, which are not copied, as an ELF file in memory. */
 void dwarf_view_init(struct dwarf_view *view, const struct cursor bytes[DEBUG_SECTION_COUNT]);
 void dwarf_view_fini(struct dwarf_view *view);
+
+/** Whether @string, in the .debug_info of the view that has @unit, ends there. */
+bool dwarf_view_ends_string(Dwarf_CU *unit, const char *string);

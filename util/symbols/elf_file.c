@@ -120,11 +120,17 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
 	if (fd < 0)
 		return error_new("%s", errno == EINVAL ? "not a regular file" : strerror(errno));
 
+	errno = 0;
+
+	// libelf reads what it cannot map, and only errno tells a lack of memory from a bad file.
 	Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 
 	if (elf_cntl(elf, ELF_C_FDREAD)) {
+		bool lacks_memory = errno == ENOMEM;
+
 		elf_end(elf);
-		return error_new("not an ELF file");
+		return error_new("%s",
+				 lacks_memory ? "it does not fit in memory" : "not an ELF file");
 	}
 
 	size_t size = 0;

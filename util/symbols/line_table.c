@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "util/base/cursor.h"
+#include "util/base/leb128.h"
 
 /** The state machine of DWARF 5, section 6.2, without the registers that we have no use for. */
 struct line_program {
@@ -23,22 +23,6 @@ struct line_program {
 		SEQUENCE_REMOVED
 	} sequence;
 };
-
-static uint64_t read_leb128(struct cursor *cursor, bool is_signed)
-{
-	uint64_t value = 0;
-
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint8_t byte = cursor_u8(cursor);
-
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (!(byte & 0x80))
-			return is_signed && (byte & 0x40) ? value | ~UINT64_C(0x7f) << shift
-							  : value;
-	}
-	cursor_fail(cursor);
-	return 0;
-}
 
 static bool read_header(struct line_program *program, struct cursor section)
 {
@@ -102,7 +86,7 @@ static void advance(struct line_program *program, uint64_t instructions)
 
 static void run_extended(struct line_program *program)
 {
-	struct cursor operation = cursor_slice(&program->code, read_leb128(&program->code, false));
+	struct cursor operation = cursor_slice(&program->code, leb128_read(&program->code, false));
 	uint8_t opcode = cursor_u8(&operation);
 
 	if (opcode == DW_LNE_end_sequence) {
@@ -123,13 +107,13 @@ static void run_standard(struct line_program *program, uint8_t opcode)
 		add_row(program);
 		break;
 	case DW_LNS_advance_pc:
-		advance(program, read_leb128(code, false));
+		advance(program, leb128_read(code, false));
 		break;
 	case DW_LNS_advance_line:
-		program->position.line += (uint32_t)read_leb128(code, true);
+		program->position.line += (uint32_t)leb128_read(code, true);
 		break;
 	case DW_LNS_set_file:
-		program->position.file = (uint32_t)read_leb128(code, false);
+		program->position.file = (uint32_t)leb128_read(code, false);
 		break;
 	case DW_LNS_const_add_pc:
 		advance(program, (UINT8_MAX - program->opcode_base) / program->line_range);
@@ -139,7 +123,7 @@ static void run_standard(struct line_program *program, uint8_t opcode)
 		break;
 	default:
 		for (unsigned i = 0; i < program->operand_counts[opcode - 1]; i++)
-			read_leb128(code, false);
+			leb128_read(code, false);
 	}
 }
 

@@ -5,6 +5,7 @@
 #include "util/symbols/dwarf_sections.h"
 #include "util/symbols/image.h"
 #include "util/unwind/cfi.h"
+#include "util/unwind/cfi_check.h"
 #include "util/unwind/exidx.h"
 
 enum {
@@ -49,7 +50,7 @@ static Dwarf_CFI *eh_frame(struct rule_book *book)
 {
 	const struct elf_file *file = book->image->files.runtime;
 
-	if (!book->tried_eh_frame && file)
+	if (!book->tried_eh_frame && file && cfi_check_is_modest(file, ".eh_frame"))
 		book->eh_frame = dwarf_getcfi_elf(file->elf);
 	book->tried_eh_frame = true;
 	return book->eh_frame;
@@ -95,7 +96,9 @@ static Dwarf_CFI *debug_frame(struct rule_book *book)
 		return NULL;
 	hide_all_but_frames(book->frame_file);
 	book->inflated_frames = dwarf_sections_inflate_frames(book->frame_file);
-	book->frame_dwarf = dwarf_begin_elf(book->frame_file->elf, DWARF_C_READ, NULL);
+	if (!cfi_check_is_modest(book->frame_file, ".debug_frame"))
+		return NULL;
+	book->frame_dwarf = dwarf_sections_begin(book->frame_file->elf);
 	book->debug_frame = dwarf_getcfi(book->frame_dwarf);
 	return book->debug_frame;
 }
