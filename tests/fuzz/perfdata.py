@@ -52,6 +52,19 @@ def described(**options):
     return data
 
 
+def updated(**options):
+    data = with_tasks(Recording(**options))
+    info = data.pack("II8s72xQQII", 1, 7, b"tag", 0, 8, 1, 1).ljust(128, b"\0")
+    arrays = data.pack("QI", TEXT + 0x300000, 0x100)
+    data.feature(25, data.pack("IIIQ", 1, len(info), len(arrays), 0) + info + arrays)
+    data.raw(78, data.words(2, 100) + b"renamed\0")
+    data.raw(79, data.words(10, 3, 5, 0, 2**56 - 1, 1))
+    data.mmap2(10, 0xa000, 0x1000, "/tmp/jit-10.dump")
+    data.comm(10, "other", exec=True)
+    data.sample(10, TEXT + 0x300010, period=2**63, count=2)
+    return data
+
+
 def dumps(arch, registers, **options):
     event = Event(fields="ip tid time callchain regs_user stack_user regs_intr", regs_intr=3,
                   regs_user=registers, stack_user=64)
@@ -101,7 +114,7 @@ def switches(**options):
 def seeds(folder):
     for big_endian in False, True:
         recordings = [make(big_endian=big_endian)
-                      for make in (chains, described, branches, groups, switches)]
+                      for make in (chains, described, updated, branches, groups, switches)]
         recordings += [dumps(arch, registers, big_endian=big_endian) for arch, registers in
                        (("x86_64", 0xff0fff), ("aarch64", 2**33 - 1), ("armv7l", 0xffff))]
         for data in recordings:

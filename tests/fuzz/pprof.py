@@ -16,5 +16,5 @@ def seeds(folder):
         bare = profile.location(address=0x9000)
         profile.sample([leaf, main], *[5] * len(kinds), comm="app", pid=10, tid=11, cpu=1)
         profile.sample([bare, leaf, main], *[2] * len(kinds), time=10**9, bytes=64)
-        profile.sample([], *[-1] * len(kinds))
+        profile.sample([], *[2**62] * len(kinds))
         yield profile.to_bytes()
