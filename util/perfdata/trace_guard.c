@@ -175,6 +175,7 @@ static uint64_t evaluate_operation(struct evaluation *evaluation,
 		{ "<", left < right },
 		{ ">", left > right },
 		{ "==", left == right },
+		// NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): not by zero
 		{ right ? "/" : "", right ? left / right : 0 },
 		{ right < 64 ? "<<" : "", left << right % 64 },
 		{ right < 64 ? ">>" : "", left >> right % 64 },
