@@ -173,8 +173,10 @@ bool input_warn_if_empty(const struct replay *replay)
 {
 	if (replay_has_field(replay, UINT64_MAX))
 		return false;
-	diagnostics_warn(replay->diagnostics, 1,
-			 "%s has no samples; record for longer, or at a higher frequency (-F)",
-			 replay->recording->path);
+	if (!replay->recording->incomplete)
+		diagnostics_warn(
+			replay->diagnostics, 1,
+			"%s has no samples; record for longer, or at a higher frequency (-F)",
+			replay->recording->path);
 	return true;
 }

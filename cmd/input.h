@@ -40,5 +40,5 @@ MUST_CHECK struct error *input_open(struct invocation *invocation,
 				    const struct input_options *options, bool wants_symbols,
 				    struct replay *replay);
 
-/** Warns of a sound recording that has no samples, and returns whether this is one. */
+/** Returns whether the recording has no samples, and warns of that unless it is incomplete. */
 bool input_warn_if_empty(const struct replay *replay);

@@ -83,8 +83,7 @@ static void a_file_cut_anywhere_keeps_its_whole_records(UNUSED void **state)
 		put_sound_file(&builder);
 		builder.bytes.count = size;
 		if (size < data_offset) {
-			assert_error(open_built(&opened, &builder),
-				     size < 8 ? "not a perf.data" : "cut short");
+			assert_error(open_built(&opened, &builder), "cut short");
 			continue;
 		}
 		assert_no_error(open_built(&opened, &builder));

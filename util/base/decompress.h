@@ -1,4 +1,4 @@
-/** Unpacking gzip, xz and zstd in memory. Any thread may call. */
+/** Unpacking gzip, xz and zstd, in memory or from file to file. Any thread may call. */
 #pragma once
 
 #include "util/base/error.h"
@@ -14,3 +14,9 @@ bool decompress_recognises(const void *bytes, size_t size);
  */
 MUST_CHECK struct error *decompress(const void *bytes, size_t size, size_t limit,
 				    struct text *text);
+
+/**
+ * Writes what the file @from holds to @to, and fails past unpacked_size_limit(). If the data is
+ * damaged or cut short, all that came before is written, and *@flaw is set to say so.
+ */
+MUST_CHECK struct error *decompress_file(int from, int to, struct error **flaw);

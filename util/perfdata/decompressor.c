@@ -1,11 +1,14 @@
 #include "util/perfdata/decompressor.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
+#include "util/base/bounds.h"
 #include "util/base/file.h"
 
 enum {
-	BUFFER_SIZE = 2 * 1024 * 1024
+	BUFFER_SIZE = 2 * 1024 * 1024,
+	BLOCK_HEADER_SIZE = 3,	// all that zstd asks for between two blocks
 };
 
 static void *run_write(void *context)
@@ -74,9 +77,12 @@ static struct error *start(struct decompressor *decompressor)
 static void decode_some(struct decompressor *decompressor, ZSTD_inBuffer *input)
 {
 	ZSTD_outBuffer output = { decompressor->buffer, BUFFER_SIZE, decompressor->filled };
+	size_t taken = input->pos;
 	size_t status = ZSTD_decompressStream(decompressor->zstd, &output, input);
 	size_t from = decompressor->indexed;
 
+	if (input->pos > taken || output.pos > decompressor->filled)
+		decompressor->is_within_block = status && status != BLOCK_HEADER_SIZE;
 	decompressor->filled = output.pos;
 	decompressor->indexed +=
 		indexer_take(decompressor->indexer, decompressor->buffer + from, output.pos - from,
@@ -85,29 +91,44 @@ static void decode_some(struct decompressor *decompressor, ZSTD_inBuffer *input)
 		ZSTD_isError(status) || output.pos - decompressor->indexed > RECORD_MAX_SIZE;
 }
 
+/** Payloads in a compressed file count for no more than that file, or the ratios would multiply. */
+static struct error *check_size(const struct decompressor *decompressor)
+{
+	const struct recording *recording = decompressor->indexer->recording;
+	uint64_t limit = unpacked_size_limit(min_u64(decompressor->fed, recording->stored_size));
+
+	if (decompressor->buffer_offset + decompressor->filled <= limit)
+		return NULL;
+	return error_new("the compressed records of %s unpack to more than the limit of %" PRIu64
+			 " bytes for their size; record without -z",
+			 recording->path, limit);
+}
+
 struct error *decompressor_feed(struct decompressor *decompressor, struct cursor payload)
 {
 	ZSTD_inBuffer input = { payload.at, cursor_left(&payload), 0 };
 	struct error *error = decompressor->zstd ? NULL : start(decompressor);
 
+	decompressor->fed += input.size;
 	// Only when zstd leaves room in the buffer has it given out all that it holds.
 	for (bool more = input.size; more && !error && !decompressor->damaged;) {
 		decode_some(decompressor, &input);
 		more = input.pos < input.size || decompressor->filled == BUFFER_SIZE;
 		if (decompressor->filled == BUFFER_SIZE)
-			error = swap_buffers(decompressor);
+			error = check_size(decompressor) ?: swap_buffers(decompressor);
 	}
 	return error;
 }
 
 bool decompressor_end_stream(struct decompressor *decompressor)
 {
-	bool is_whole = decompressor->filled == decompressor->indexed;
+	bool is_whole =
+		decompressor->filled == decompressor->indexed && !decompressor->is_within_block;
 
 	if (decompressor->zstd)
 		ZSTD_DCtx_reset(decompressor->zstd, ZSTD_reset_session_only);
 	decompressor->filled = decompressor->indexed;
-	decompressor->damaged = false;
+	decompressor->damaged = decompressor->is_within_block = false;
 	return is_whole;
 }
 

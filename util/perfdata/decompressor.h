@@ -25,6 +25,8 @@ struct decompressor {
 
 	ZSTD_DCtx *zstd;
 	bool damaged;  // the stream is not zstd, or what came out is not records
+	bool is_within_block;
+	uint64_t fed;  // bytes of all payloads
 	uint8_t *buffer;
 	size_t filled, indexed;	 // bytes of the buffer; a record can be split between payloads
 	uint64_t buffer_offset;	 // where in the file the buffer belongs

@@ -90,6 +90,7 @@ struct features {
 	uint8_t states[FEATURE_LIMIT];	// an enum feature_state for each feature
 	const char *cpu_id;
 	uint32_t cpus_available, cpus_online;
+	uint32_t ring_buffers;	// by an ID_INDEX record; 0 without one
 	uint64_t memory_kb;
 	uint32_t elf_machine, elf_flags, cache_line_size;
 	VECTOR(struct pmu_mapping) pmus;

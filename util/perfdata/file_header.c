@@ -1,7 +1,9 @@
 #include "util/perfdata/file_header.h"
 
+#include <math.h>
+
 #include "util/base/file.h"
-#include "util/perfdata/pprof_wire.h"
+#include "util/perfdata/damage.h"
 
 #define LITTLE_ENDIAN_MAGIC "PERFILE2"
 #define BIG_ENDIAN_MAGIC "2ELIFREP"
@@ -27,11 +29,11 @@ struct source {
 
 DEFINE_VECTOR(byte_vector, uint8_t);
 
-bool file_header_has_magic(const void *bytes)
+bool file_header_has_magic(const void *bytes, size_t size)
 {
-	return !memcmp(bytes, LITTLE_ENDIAN_MAGIC, MAGIC_SIZE) ||
-	       !memcmp(bytes, BIG_ENDIAN_MAGIC, MAGIC_SIZE) ||
-	       !memcmp(bytes, OLD_MAGIC, MAGIC_SIZE);
+	size = min_u64(size, MAGIC_SIZE);
+	return !memcmp(bytes, LITTLE_ENDIAN_MAGIC, size) ||
+	       !memcmp(bytes, BIG_ENDIAN_MAGIC, size) || !memcmp(bytes, OLD_MAGIC, size);
 }
 
 static struct section take_section(struct cursor *cursor)
@@ -107,16 +109,28 @@ static struct u32_vector list_features(struct cursor bitmap)
 	return features;
 }
 
-/** Reads those of @features that the file holds, and says in *@whole whether that is all. */
+static void lose_feature(struct recording *recording, uint32_t feature)
+{
+	recording->lost_features |= UINT64_C(1) << min_u64(feature, FEATURE_KNOWN_LIMIT);
+}
+
+static void lose_features(struct recording *recording, const struct u32_vector *features)
+{
+	vector_each(feature, features)
+		lose_feature(recording, *feature);
+}
+
+/** Reads those of @features that the file holds. */
 static struct error *read_features(const struct source *source, const struct u32_vector *features,
-				   uint64_t table_offset, bool *whole)
+				   uint64_t table_offset)
 {
 	AUTO_VECTOR struct byte_vector buffer = { 0 };
 	struct cursor table = source_read(
 		source, (struct section){ table_offset, features->count * SECTION_SIZE }, &buffer);
 	struct error *error = NULL;
 
-	*whole = !table.overrun;
+	if (table.overrun)
+		lose_features(source->recording, features);
 	for (size_t i = 0; !error && !table.overrun && i < features->count; i++) {
 		struct section section = take_section(&table);
 
@@ -125,7 +139,7 @@ static struct error *read_features(const struct source *source, const struct u32
 					      section.size);
 		} else {
 			source->recording->features.states[features->items[i]] = FEATURE_IS_DAMAGED;
-			*whole = false;
+			lose_feature(source->recording, features->items[i]);
 		}
 	}
 	return error;
@@ -151,36 +165,36 @@ static bool was_killed(const struct source *source, const struct u32_vector *fea
 	return cursor_u64(&first) > source->size || first.overrun;
 }
 
-static struct error *read_rest(const struct source *source, struct cursor bitmap,
-			       struct diagnostics *diagnostics)
+static struct error *read_rest(const struct source *source, struct cursor bitmap)
 {
 	struct recording *recording = source->recording;
 	struct stream *stream = &recording->streams.items[0];
 	struct section data = { recording->data_offset, recording->data_size };
 	AUTO_VECTOR struct u32_vector features = list_features(bitmap);
-	bool whole = true;
+	bool is_killed = was_killed(source, &features);
+	bool is_explained = stream->is_cut;  // by what it was unpacked from
 
 	stream->offset = min_u64(data.offset, source->size);
-	if (was_killed(source, &features)) {
-		recording_mark_incomplete(
-			recording, diagnostics,
+	stream->is_cut = is_killed || !source_holds(source, data);
+	if (is_killed)
+		damage_note(
+			recording,
 			"perf record was killed or is still running (stop it with Ctrl-C or SIGTERM, not SIGKILL)");
-		return NULL;
-	}
-	if (!source_holds(source, data)) {
-		recording_mark_incomplete(
-			recording, diagnostics,
-			"it is truncated within its records (was it copied whole?)");
+	else if (stream->is_cut && !is_explained)
+		damage_note(
+			recording,
+			"it is truncated %.0f%% of the way through its records (was it copied whole?)",
+			floor(100 * (double)(source->size - stream->offset) / (double)data.size));
+	if (stream->is_cut) {
+		lose_features(recording, &features);
 		return NULL;
 	}
 	stream->end = stream->offset + data.size;
 
-	struct error *error = read_features(source, &features, stream->end, &whole);
+	struct error *error = read_features(source, &features, stream->end);
 
-	if (!whole)
-		recording_mark_incomplete(
-			recording, diagnostics,
-			"it is truncated after its records, so build-ids and event names may be missing");
+	if (recording->lost_features && !is_explained)
+		damage_note(recording, "it is truncated after its records (was it copied whole?)");
 	return error;
 }
 
@@ -191,7 +205,7 @@ static bool needs_swap(const uint8_t *header)
 	return !memcmp(header, BIG_ENDIAN_MAGIC, MAGIC_SIZE) != HOST_IS_BIG_ENDIAN;
 }
 
-struct error *file_header_read(struct recording *recording, struct diagnostics *diagnostics)
+struct error *file_header_read(struct recording *recording)
 {
 	struct stream *stream = &recording->streams.items[0];
 	const struct source source = { recording, stream->fd, stream->end };
@@ -200,17 +214,6 @@ struct error *file_header_read(struct recording *recording, struct diagnostics *
 
 	if (got < 0)
 		return error_from_errno("cannot read %s", recording->path);
-	if (!got)
-		return error_new("%s is empty; check that perf record ran, and record again",
-				 recording->path);
-	if (!file_header_has_magic(bytes)) {
-		recording->is_pprof = pprof_wire_recognises(source.fd);
-		return recording->is_pprof
-			       ? NULL
-			       : error_new(
-					 "%s is not a perf.data file; give -i a file that perf record wrote",
-					 recording->path);
-	}
 	recording->has_old_magic = !memcmp(bytes, OLD_MAGIC, MAGIC_SIZE);
 	recording->swap = needs_swap(bytes);
 
@@ -235,5 +238,5 @@ struct error *file_header_read(struct recording *recording, struct diagnostics *
 	recording->data_offset = cursor_u64(&header);
 	recording->data_size = cursor_u64(&header);
 	take_section(&header);	// event types, long obsolete
-	return read_events(&source, events, entry_size) ?: read_rest(&source, header, diagnostics);
+	return read_events(&source, events, entry_size) ?: read_rest(&source, header);
 }

@@ -7,10 +7,8 @@ enum {
 	MAGIC_SIZE = 8
 };
 
-/** Whether these MAGIC_SIZE bytes begin a perf.data. */
-bool file_header_has_magic(const void *bytes);
+/** Whether these bytes begin as a perf.data does, as far as they go. */
+bool file_header_has_magic(const void *bytes, size_t size);
 
-/** Reads the header of the first stream, which spans its whole file, and narrows it to the records.
- */
-MUST_CHECK struct error *file_header_read(struct recording *recording,
-					  struct diagnostics *diagnostics);
+/** Reads the header of the first stream, a whole perf.data, and narrows it to the records. */
+MUST_CHECK struct error *file_header_read(struct recording *recording);

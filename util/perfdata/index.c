@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "util/base/file.h"
+#include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
 #include "util/perfdata/event_names.h"
 
@@ -17,17 +18,36 @@ struct walk {
 	struct indexer indexer;
 	struct decompressor decompressor;
 	uint8_t *window;
-	struct stream rest;  // of the current stream
+	struct stream *stream;
+	struct stream rest;  // of that stream
 };
+
+static void end_stream_here(struct walk *walk)
+{
+	walk->stream->is_cut = true;
+	walk->stream->end = walk->rest.offset;
+	walk->rest.offset = walk->rest.end;
+}
 
 static void give_up_stream(struct walk *walk, const char *what)
 {
-	AUTO_FREE char *cause = xasprintf(
-		"%s at byte %" PRIu64 ", and the %" PRIu64 " bytes from there on are skipped", what,
-		walk->rest.offset, walk->rest.end - walk->rest.offset);
+	damage_note(walk->recording, "%s at byte %" PRIu64 "%s (%" PRIu64 " bytes are skipped)",
+		    what, walk->rest.offset, walk->rest.where, walk->rest.end - walk->rest.offset);
+	end_stream_here(walk);
+}
 
-	recording_mark_incomplete(walk->recording, walk->diagnostics, cause);
-	walk->rest.offset = walk->rest.end;
+/** A stream that is known to be cut needs no second cause. */
+static void end_within_record(struct walk *walk)
+{
+	if (walk->stream->is_cut)
+		end_stream_here(walk);
+	else
+		give_up_stream(walk, "a record is cut short");
+}
+
+static bool is_compressed(struct raw_record record)
+{
+	return record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2;
 }
 
 static struct error *take_compressed(struct walk *walk, struct raw_record record)
@@ -46,6 +66,33 @@ static struct error *take_compressed(struct walk *walk, struct raw_record record
 	return error;
 }
 
+/** Ends the stream at a record of which the window holds only @size bytes. */
+static struct error *take_cut_record(struct walk *walk, size_t size)
+{
+	end_within_record(walk);
+	if (size < RECORD_HEADER_SIZE)
+		return NULL;
+
+	struct raw_record record = raw_record_at(walk->window, walk->recording->swap);
+
+	if (record.type == RECORD_ATTR && !walk->recording->record_counts[PERF_RECORD_SAMPLE])
+		return error_new("%s is cut short within its events; copy or record it again",
+				 walk->recording->path);
+	if (!is_compressed(record))
+		return NULL;
+
+	// The zstd blocks before the cut still hold whole records.
+	struct cursor payload = cursor_over(walk->window + RECORD_HEADER_SIZE,
+					    size - RECORD_HEADER_SIZE, record.swap);
+
+	if (record.type == RECORD_COMPRESSED2) {
+		uint64_t stated = cursor_u64(&payload);
+
+		payload = cursor_slice(&payload, min_u64(stated, cursor_left(&payload)));
+	}
+	return decompressor_feed(&walk->decompressor, payload);
+}
+
 /** Takes a record that is followed by bytes which its size does not count. */
 static struct error *take_with_appendix(struct walk *walk, struct raw_record record)
 {
@@ -54,7 +101,7 @@ static struct error *take_with_appendix(struct walk *walk, struct raw_record rec
 	uint64_t offset = walk->rest.offset + record.size;
 
 	if (size > walk->rest.end - offset) {
-		give_up_stream(walk, "a record is cut short");
+		end_within_record(walk);
 		return NULL;
 	}
 	walk->rest.offset = offset + size;
@@ -80,14 +127,14 @@ static struct error *take_window(struct walk *walk, size_t size)
 		struct raw_record record =
 			raw_record_at(walk->window + (rest->offset - start), walk->recording->swap);
 
-		if (record_is_junk(walk->recording, record)) {
+		if (record_is_junk(record)) {
 			give_up_stream(walk, "something that is not a record begins");
 			break;
 		}
 		if (record.size > end - rest->offset)
 			break;
 		walk->recording->record_counts[record.type]++;
-		if (record.type == RECORD_COMPRESSED || record.type == RECORD_COMPRESSED2)
+		if (is_compressed(record))
 			error = take_compressed(walk, record);
 		else
 			error = take_with_appendix(walk, record);
@@ -95,25 +142,30 @@ static struct error *take_window(struct walk *walk, size_t size)
 	return error;
 }
 
-static struct error *walk_stream(struct walk *walk, struct stream stream)
+static struct error *walk_stream(struct walk *walk, struct stream *stream)
 {
-	for (walk->rest = stream; walk->rest.offset < stream.end;) {
-		uint64_t start = walk->rest.offset;
-		ssize_t size = file_read_at(stream.fd, walk->window,
-					    min_u64(WINDOW_SIZE, stream.end - start), start);
+	struct stream *rest = &walk->rest;
+
+	walk->stream = stream;
+	for (*rest = *stream; rest->offset < rest->end;) {
+		uint64_t start = rest->offset;
+		ssize_t size = file_read_at(rest->fd, walk->window,
+					    min_u64(WINDOW_SIZE, rest->end - start), start);
 		struct error *error =
 			size < 0 ? error_from_errno("cannot read %s", walk->recording->path)
 				 : take_window(walk, size);
 
+		if (!error && rest->offset == start)
+			error = take_cut_record(walk, size);
 		if (error)
 			return error;
-		if (walk->rest.offset == start)
-			give_up_stream(walk, "a record is cut short");
-		diagnostics_advance(walk->diagnostics, walk->rest.offset - start);
+		diagnostics_advance(walk->diagnostics, rest->offset - start);
 	}
-	if (!decompressor_end_stream(&walk->decompressor))
-		recording_mark_incomplete(walk->recording, walk->diagnostics,
-					  "its compressed data ends within a record");
+	if (!decompressor_end_stream(&walk->decompressor) && !stream->is_cut) {
+		damage_note(walk->recording, "the compressed data%s ends within a record",
+			    stream->where);
+		stream->is_cut = true;
+	}
 	return NULL;
 }
 
@@ -219,7 +271,7 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 	diagnostics_begin_stage(diagnostics, "indexing records", total);
 	indexer_init(&walk.indexer, recording);
 	for (size_t i = 0; !error && i < recording->streams.count; i++)
-		error = walk_stream(&walk, recording->streams.items[i]);
+		error = walk_stream(&walk, &recording->streams.items[i]);
 	error = error_first(error, decompressor_finish(&walk.decompressor));
 	indexer_finish(&walk.indexer);
 	if (error)
@@ -231,6 +283,7 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 
 	event_names_complete(recording);
 	complete_layouts(recording);
+	damage_warn(recording, diagnostics);
 	warn_of_losses(recording, diagnostics);
 	warn_of_skipped(&walk.indexer, diagnostics);
 	warn_of_unknown_fields(recording, diagnostics);

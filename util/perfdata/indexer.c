@@ -315,8 +315,7 @@ size_t indexer_take(struct indexer *indexer, const uint8_t *bytes, size_t size, 
 		struct raw_record record = raw_record_at(bytes + taken, swap);
 		struct place place = { fd, offset + taken };
 
-		if (unlikely(record.size > size - taken ||
-			     record_is_junk(indexer->recording, record)))
+		if (unlikely(record.size > size - taken || record_is_junk(record)))
 			break;
 		if (record.type == PERF_RECORD_SAMPLE) {
 			taken += take_samples(indexer, record, place, size - taken);

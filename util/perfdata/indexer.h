@@ -35,8 +35,8 @@ static inline bool record_carries_payload(uint32_t type)
 	       type == RECORD_TRACING_DATA;
 }
 
-/** Text that strays into a pipe reads as a record with an enormous type. */
-static inline bool record_is_junk(const struct recording *recording, struct raw_record record)
+/** Text that strays into a pipe, and most other damage, reads as a record with an enormous type. */
+static inline bool record_is_junk(struct raw_record record)
 {
-	return record.size < RECORD_HEADER_SIZE || (record.type > UINT16_MAX && recording->is_pipe);
+	return record.size < RECORD_HEADER_SIZE || record.type > UINT16_MAX;
 }

@@ -43,6 +43,18 @@ static void take_time_conversion(struct time_conversion *conversion, struct curs
 	conversion->counter_is_short = cursor_u8(&body);
 }
 
+/** Each entry is an id, the number of its ring buffer, a CPU and a thread. */
+static void take_id_index(struct features *features, struct cursor body)
+{
+	for (size_t left = cursor_fit(&body, cursor_u64(&body), 4 * sizeof(uint64_t)); left;
+	     left--) {
+		cursor_u64(&body);
+		features->ring_buffers =
+			max_u64(features->ring_buffers, (uint32_t)(cursor_u64(&body) + 1));
+		cursor_take(&body, 2 * sizeof(uint64_t));
+	}
+}
+
 static void take_feature(struct recording *recording, struct cursor *body)
 {
 	uint64_t feature = cursor_u64(body);
@@ -61,6 +73,9 @@ bool metadata_take(struct recording *recording, struct raw_record record)
 		break;
 	case RECORD_BUILD_ID:
 		features_decode(recording, FEATURE_BUILD_ID, raw_record_from(record, 0));
+		break;
+	case RECORD_ID_INDEX:
+		take_id_index(&recording->features, body);
 		break;
 	case RECORD_EVENT_UPDATE:
 		take_event_update(recording, &body);

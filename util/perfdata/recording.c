@@ -6,9 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/base/decompress.h"
 #include "util/base/file.h"
+#include "util/perfdata/damage.h"
 #include "util/perfdata/file_header.h"
+#include "util/perfdata/file_kind.h"
 #include "util/perfdata/pprof_wire.h"
+
+#define DIGITS "0123456789"
 
 enum {
 	SPOOL_BUFFER_SIZE = 256 * 1024
@@ -19,13 +24,24 @@ static struct error *add_stream(struct recording *recording, int fd)
 {
 	struct stat status;
 
-	vector_push(&recording->streams, (struct stream){ .fd = fd });
+	vector_push(&recording->streams, (struct stream){ .fd = fd, .where = "" });
 	if (fstat(fd, &status))
 		return error_from_errno("cannot read %s", recording->path);
 	vector_last(&recording->streams).end = status.st_size;
+	recording->stored_size += status.st_size;
 	if (recording->streams.count == 1)
 		recording->modified = status.st_mtime;
 	return NULL;
+}
+
+static bool is_packed_recording(int fd)
+{
+	enum file_kind kind = FILE_KIND_PPROF;
+	struct error *error = file_kind_of(fd, "", &kind);
+	bool is_one = !error && kind == FILE_KIND_PACKED_RECORDING;
+
+	error_free(error);
+	return is_one;
 }
 
 static struct error *copy_input(const char *name, int from, int to, struct diagnostics *diagnostics)
@@ -48,8 +64,11 @@ static struct error *copy_input(const char *name, int from, int to, struct diagn
 		total += got;
 		diagnostics_advance(diagnostics, got);
 		// What is no recording may never end, and its start is enough to refuse it by.
-		if (total >= MAGIC_SIZE && !file_header_has_magic(magic) &&
-		    (total > PPROF_MAX_SIZE || !pprof_wire_may_begin(magic, MAGIC_SIZE)))
+		if (total < MAGIC_SIZE || file_header_has_magic(magic, MAGIC_SIZE))
+			continue;
+		if (!pprof_wire_may_begin(magic, MAGIC_SIZE) ||
+		    (total > PPROF_MAX_SIZE && total - got <= PPROF_MAX_SIZE &&
+		     !is_packed_recording(to)))
 			return NULL;
 	}
 }
@@ -87,8 +106,14 @@ static struct error *open_member(struct recording *recording, const char *name)
 	AUTO_FREE char *path = xasprintf("%s/%s", recording->path, name);
 	int fd = file_open_regular(path);
 
-	if (fd >= 0)
-		return add_stream(recording, fd);
+	if (fd >= 0) {
+		struct error *error = add_stream(recording, fd);
+		struct stream *stream = &vector_last(&recording->streams);
+
+		stream->where = arena_printf(&recording->arena, " of %s", name);
+		stream->part = strtoul(name + strcspn(name, DIGITS), NULL, 10);
+		return error;
+	}
 
 	bool is_no_file = errno == ENOENT || errno == EISDIR || errno == EINVAL;
 
@@ -103,7 +128,9 @@ static struct error *open_member(struct recording *recording, const char *name)
 
 static int is_data_member(const struct dirent *entry)
 {
-	return starts_with(entry->d_name, "data.");
+	const char *number = entry->d_name + strlen("data.");
+
+	return starts_with(entry->d_name, "data.") && *number && !number[strspn(number, DIGITS)];
 }
 
 static struct error *open_directory(struct recording *recording)
@@ -149,6 +176,43 @@ static struct error *open_streams(struct recording *recording, bool is_stdin,
 	return add_stream(recording, kept);
 }
 
+/** Puts a temporary file with what it unpacks to in the place of the first stream. */
+static struct error *unpack(struct recording *recording, struct diagnostics *diagnostics)
+{
+	struct stream *stream = &recording->streams.items[0];
+	AUTO_CLOSE int packed = stream->fd;
+	struct error *flaw = NULL;
+
+	diagnostics_begin_stage(diagnostics, "unpacking the recording", 0);
+	stream->fd = -1;
+
+	struct error *error =
+		file_temporary(&stream->fd) ?: decompress_file(packed, stream->fd, &flaw);
+
+	if (error)
+		return error_wrap(error, "cannot unpack %s", recording->path);
+	stream->end = lseek(stream->fd, 0, SEEK_CUR);
+	stream->where = arena_printf(&recording->arena, "%s once unpacked", stream->where);
+	if (flaw)
+		damage_note(recording, "%s", flaw->message);
+	stream->is_cut = flaw;
+	error_free(flaw);
+	return NULL;
+}
+
+static struct error *read_start(struct recording *recording, struct diagnostics *diagnostics)
+{
+	enum file_kind kind = FILE_KIND_RECORDING;
+	struct error *error = file_kind_of(recording->streams.items[0].fd, recording->path, &kind);
+
+	recording->is_pprof = kind == FILE_KIND_PPROF;
+	if (error || recording->is_pprof)
+		return error;
+	if (kind == FILE_KIND_PACKED_RECORDING)
+		error = unpack(recording, diagnostics);
+	return error ?: file_header_read(recording);
+}
+
 struct error *recording_open(const char *path, struct diagnostics *diagnostics,
 			     struct recording **result)
 {
@@ -160,16 +224,12 @@ struct error *recording_open(const char *path, struct diagnostics *diagnostics,
 	features_init(&recording->features);
 
 	struct error *error = open_streams(recording, is_stdin, diagnostics)
-				      ?: file_header_read(recording, diagnostics);
+				      ?: read_start(recording, diagnostics);
 
 	if (error) {
 		recording_free(recording);
 		return error;
 	}
-	if (features_has(&recording->features, FEATURE_DIR_FORMAT) && recording->streams.count == 1)
-		recording_mark_incomplete(
-			recording, diagnostics,
-			"its samples are in files data.N (give -i the directory that perf record --threads made)");
 	*result = recording;
 	return NULL;
 }
@@ -185,6 +245,7 @@ void recording_free(struct recording *recording)
 	vector_each(event, &recording->events)
 		vector_fini(&event->ids);
 	vector_fini(&recording->streams);
+	vector_fini(&recording->flaws);
 	vector_fini(&recording->events);
 	u64_map_fini(&recording->event_of_id);
 	features_fini(&recording->features);
@@ -219,14 +280,4 @@ struct event *recording_event_of_id(const struct recording *recording, uint64_t 
 	uint64_t position = u64_map_get(&recording->event_of_id, id, UINT64_MAX);
 
 	return position < recording->events.count ? &recording->events.items[position] : NULL;
-}
-
-void recording_mark_incomplete(struct recording *recording, struct diagnostics *diagnostics,
-			       const char *cause)
-{
-	if (!recording->incomplete)
-		diagnostics_warn(diagnostics, 1,
-				 "%s is incomplete: %s; using the whole records that it has",
-				 recording->path, cause);
-	recording->incomplete = true;
 }

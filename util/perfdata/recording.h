@@ -22,6 +22,9 @@
 struct stream {
 	int fd;
 	uint64_t offset, end;
+	bool is_cut;	    // records are missing from its end on
+	uint32_t part;	    // the N of data.N
+	const char *where;  // follows an offset in a message: "", or such as " of data.1"
 };
 
 /** A run of whole records, decompressed already. */
@@ -71,7 +74,12 @@ struct recording {
 	uint64_t data_offset, data_size;  // as the header of a file states them
 	const char *kcore_folder;	  // where --kcore put kcore, kallsyms and modules; or NULL
 	VECTOR(struct stream) streams;
-	int decompressed_fd;  // -1 if nothing is compressed
+	int decompressed_fd;   // -1 if nothing is compressed
+	uint64_t stored_size;  // of its files, as they were given
+
+	// What is wrong with it (damage.h).
+	struct string_vector flaws;
+	uint64_t lost_features;	 // a bit for each that the header lists and the file lacks
 
 	// The index.
 	VECTOR(struct chunk) chunks;
@@ -91,7 +99,7 @@ struct recording {
 	struct arena arena;  // all strings
 };
 
-/** Opens a file, a directory or a pipe; "-" is standard input. */
+/** Opens a directory, or a file or pipe that may be compressed; "-" is standard input. */
 MUST_CHECK struct error *recording_open(const char *path, struct diagnostics *diagnostics,
 					struct recording **result);
 
@@ -105,7 +113,3 @@ void recording_add_event(struct recording *recording, const struct attr *attr, s
 
 /** The event that has @id, or NULL. */
 struct event *recording_event_of_id(const struct recording *recording, uint64_t id);
-
-/** For the reader's own files: sets `incomplete`, and warns of the first @cause. */
-void recording_mark_incomplete(struct recording *recording, struct diagnostics *diagnostics,
-			       const char *cause);

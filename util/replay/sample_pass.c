@@ -177,6 +177,7 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 		chunk_reader_free(worker->reader);
 	}
 	stack_ends_warn(&ends, replay);
+	profile->is_incomplete |= malformed > 0;
 	if (malformed)
 		diagnostics_warn(replay->diagnostics, 1,
 				 "%s: %" PRIu64 " damaged sample records were left out",
@@ -220,7 +221,7 @@ struct error *sample_pass_run(const struct replay *replay, const struct request 
 	if (error)
 		return error;
 	profile->lost_records = replay->recording->lost_records;
-	profile->is_incomplete = replay->recording->incomplete;
+	profile->is_incomplete |= replay->recording->incomplete;
 	profile->counts_branches = request->by_branch;
 	profile_seal(profile);
 	if (profile->entries.count)
