@@ -75,13 +75,15 @@ static size_t natural_width(const struct printer *printer, size_t column)
 	AUTO_FREE bool *is_shown = xcalloc(source->cells.count, sizeof(*is_shown));
 	AUTO(text_fini) struct text text = { 0 };
 
-	vector_each(row, &printer->table->shown)
-		is_shown[report_cell(printer->report, printer->table, *row, column) -
-			 source->cells.items] = true;
-	for (size_t i = 0; i < source->cells.count; i++) {
+	vector_each(row, &printer->table->shown) {
+		const struct cell *cell =
+			report_cell(printer->report, printer->table, *row, column);
+
+		if (is_shown[cell - source->cells.items])
+			continue;
+		is_shown[cell - source->cells.items] = true;
 		text.count = 0;
-		if (is_shown[i])
-			add_cell(&source->cells.items[i], &text);
+		add_cell(cell, &text);
 		if (text.count > width)
 			width = max_u64(width, text_columns(text.items, text.count));
 	}

@@ -179,8 +179,7 @@ void report_init(struct report *report, const struct profile *profile,
 	add_self_costs(report, table_of_event);
 	if (options->children || draws_graphs(options))
 		row_graphs_add(report);
-	vector_each(table, &report->tables)
-		row_order_sort(report, table);
+	row_order_sort(report);
 }
 
 void report_fini(struct report *report)

@@ -28,8 +28,8 @@ struct row_graphs {
 struct planting {
 	const struct report *report;
 	const struct report_table *table;
-	struct u32_vector entries;
-	bool *is_in_own_chain;	// for each of those: whether its row occurs in its chain
+	struct u32_vector entries;  // borrowed
+	bool *is_in_own_chain;	    // for each of those: whether its row occurs in its chain
 	struct calltree *parts;
 	size_t part_count;
 };
@@ -80,15 +80,10 @@ static void plant_part(void *context, UNUSED unsigned worker, size_t part)
 }
 
 static struct calltree plant(const struct report *report, struct report_table *table,
-			     uint32_t member)
+			     uint32_t member, struct u32_vector entries)
 {
-	struct planting planting = { .report = report, .table = table };
+	struct planting planting = { .report = report, .table = table, .entries = entries };
 	struct calltree parts[MOST_PARTS];
-
-	for (uint32_t i = 0; i < report->selection->entries.count; i++)
-		if (report->selection->entries.items[i].event == table->first_event + member)
-			vector_push(&planting.entries, i);
-
 	AUTO_FREE bool *is_in_own_chain = xcalloc(planting.entries.count, sizeof(bool));
 
 	planting.is_in_own_chain = is_in_own_chain;
@@ -111,7 +106,6 @@ static struct calltree plant(const struct report *report, struct report_table *t
 				->children_period -=
 				report->selection->entries.items[number].weight.period;
 	}
-	vector_fini(&planting.entries);
 	return parts[0];
 }
 
@@ -125,12 +119,12 @@ static void note_occurrence(struct row_graphs *graphs, uint32_t row, uint32_t no
 	graphs->first_occurrence.items[row] = graphs->occurrences.count;
 }
 
+/** @times_on_path has a 0 for each frame part, before and after. */
 static void add_children(const struct report *report, struct report_table *table, uint32_t member,
-			 const struct calltree *tree, struct row_graphs *graphs)
+			 const struct calltree *tree, uint32_t *times_on_path)
 {
 	const struct u32_vector *frame_parts = &report->chain_keys->frame_part;
-	AUTO_FREE uint32_t *times_on_path =
-		xcalloc(interner_count(&report->frame_parts), sizeof(*times_on_path));
+	struct row_graphs *graphs = member ? NULL : table->graphs;
 	struct row row = { 0 };
 
 	for (struct calltree_walk walk = { 0 }; calltree_step(tree, &walk);) {
@@ -156,50 +150,57 @@ static void add_children(const struct report *report, struct report_table *table
 }
 
 static void list_own_entries(const struct report *report, const struct report_table *table,
-			     struct row_graphs *graphs)
+			     const struct u32_vector *entries)
 {
-	const struct entry *entries = report->selection->entries.items;
 	const uint32_t *row_of_entry = report->row_of_entry.items;
-	size_t count = report->selection->entries.count;
+	struct row_graphs *graphs = table->graphs;
 
 	// A counting sort: each row's count goes two places up, and its cursor then one place up.
 	vector_resize(&graphs->first_own_entry, table->rows.count + 2);
 
 	uint32_t *first = graphs->first_own_entry.items;
 
-	for (size_t i = 0; i < count; i++)
-		if (entries[i].event == table->first_event)
-			first[row_of_entry[i] + 2]++;
+	vector_each(entry, entries)
+		first[row_of_entry[*entry] + 2]++;
 	for (size_t row = 2; row < graphs->first_own_entry.count; row++)
 		first[row] += first[row - 1];
 	vector_resize(&graphs->own_entries, vector_last(&graphs->first_own_entry));
-	for (size_t i = 0; i < count; i++)
-		if (entries[i].event == table->first_event)
-			graphs->own_entries.items[first[row_of_entry[i] + 1]++] = i;
+	vector_each(entry, entries)
+		graphs->own_entries.items[first[row_of_entry[*entry] + 1]++] = *entry;
 }
 
 void row_graphs_add(struct report *report)
 {
 	report->chain_keys = chain_keys_new(report);
+
+	size_t event_count = report->profile->events.count;
+	AUTO_FREE struct u32_vector *entries_of = xcalloc(event_count, sizeof(*entries_of));
+	AUTO_FREE uint32_t *times_on_path =
+		xcalloc(interner_count(&report->frame_parts), sizeof(*times_on_path));
+
+	for (uint32_t i = 0; i < report->selection->entries.count; i++)
+		vector_push(&entries_of[report->selection->entries.items[i].event], i);
 	vector_each(table, &report->tables) {
 		if (report->options.graph.type != GRAPH_NONE)
 			table->graphs = xcalloc(1, sizeof(*table->graphs));
 		for (uint32_t member = 0; report->options.children && member < table->event_count;
 		     member++) {
-			struct row_graphs *graphs = member ? NULL : table->graphs;
-			struct calltree tree = plant(report, table, member);
+			struct calltree tree = plant(report, table, member,
+						     entries_of[table->first_event + member]);
 
-			add_children(report, table, member, &tree, graphs);
-			if (graphs)
-				graphs->tree = tree;
+			add_children(report, table, member, &tree, times_on_path);
+			if (table->graphs && !member)
+				table->graphs->tree = tree;
 			else
 				calltree_fini(&tree);
 		}
 		if (table->graphs) {
 			vector_resize(&table->graphs->first_occurrence, table->rows.count);
-			list_own_entries(report, table, table->graphs);
+			list_own_entries(report, table, &entries_of[table->first_event]);
 		}
 	}
+	for (size_t event = 0; event < event_count; event++)
+		vector_fini(&entries_of[event]);
 }
 
 void row_graphs_remove(struct report *report)

@@ -39,10 +39,9 @@ static uint32_t *rank_cells(const struct cell_table *cells)
 }
 
 static void sort_by_key(const struct report *report, const struct report_table *table,
-			size_t column, struct ranking *rows)
+			size_t column, const uint32_t *ranks, struct ranking *rows)
 {
 	const struct cell_table *cells = &report->columns.items[column].cells;
-	AUTO_FREE uint32_t *ranks = rank_cells(cells);
 
 	vector_each(row, rows)
 		row->rank = ranks[report_cell(report, table, row->item, column) - cells->items];
@@ -60,7 +59,8 @@ static void sort_by_measure(const struct report_table *table, enum key_kind meas
 	}
 }
 
-void row_order_sort(const struct report *report, struct report_table *table)
+static void sort_table(const struct report *report, struct report_table *table,
+		       uint32_t *const *ranks)
 {
 	const struct u32_vector *order = &report->options.layout->order;
 	AUTO_VECTOR struct ranking rows = { 0 };
@@ -74,8 +74,21 @@ void row_order_sort(const struct report *report, struct report_table *table)
 		if (sort_key_is_measure(key))
 			sort_by_measure(table, key->kind, &rows);
 		else
-			sort_by_key(report, table, order->items[i], &rows);
+			sort_by_key(report, table, order->items[i], ranks[i], &rows);
 	}
 	vector_each(row, &rows)
 		vector_push(&table->shown, row->item);
+}
+
+void row_order_sort(struct report *report)
+{
+	const struct u32_vector *order = &report->options.layout->order;
+	AUTO_FREE uint32_t **ranks = (uint32_t **)xcalloc(order->count, sizeof(*ranks));
+
+	for (size_t i = 0; i < order->count; i++)
+		ranks[i] = rank_cells(&report->columns.items[order->items[i]].cells);
+	vector_each(table, &report->tables)
+		sort_table(report, table, ranks);
+	for (size_t i = 0; i < order->count; i++)
+		free(ranks[i]);
 }

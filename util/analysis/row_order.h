@@ -3,4 +3,4 @@
 
 #include "util/analysis/report.h"
 
-void row_order_sort(const struct report *report, struct report_table *table);
+void row_order_sort(struct report *report);
