@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "util/base/text.h"
@@ -13,6 +16,11 @@ static char *descriptor_path(int fd)
 	return xasprintf("/proc/self/fd/%d", fd);
 }
 
+static char *folder_of(const char *path)
+{
+	return xasprintf("%.*s.", (int)(base_name(path) - path), path);
+}
+
 static int open_unnamed(const char *folder, mode_t mode)
 {
 	// Only a link from /proc can name it afterwards.
@@ -20,13 +28,37 @@ static int open_unnamed(const char *folder, mode_t mode)
 					     : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
 }
 
-struct error *draft_open(struct draft *draft, const char *path, mode_t mode)
+/**
+ * Where symlinks lead from @path. One in /proc, which is where /dev/stdout leads, stands for an
+ * open descriptor and is not followed.
+ */
+static char *follow_links(const char *path)
 {
-	AUTO_FREE char *folder = xasprintf("%.*s.", (int)(base_name(path) - path), path);
+	char *place = xstrdup(path), target[PATH_MAX];
+
+	for (int i = 0; i < MAXSYMLINKS; i++) {
+		ssize_t size = readlink(place, target, sizeof(target));
+		AUTO_FREE char *folder = folder_of(place);
+		struct statfs system;
+
+		if (size <= 0 || statfs(folder, &system) || system.f_type == PROC_SUPER_MAGIC)
+			break;
+		free(place);
+		place = *target == '/' ? xstrndup(target, size)
+				       : xasprintf("%s/%.*s", folder, (int)size, target);
+	}
+	return place;
+}
+
+struct error *draft_open(struct draft *draft, const char *name, mode_t mode)
+{
+	*draft = (struct draft){ .fd = -1, .path = follow_links(name) };
+
+	const char *path = draft->path;
+	AUTO_FREE char *folder = folder_of(path);
 	struct stat old;
 	bool exists = !lstat(path, &old);
 
-	*draft = (struct draft){ .fd = -1, .path = xstrdup(path) };
 	if (exists && !S_ISREG(old.st_mode)) {
 		draft->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
 	} else if (*path && (!exists || !access(path, W_OK))) {
@@ -40,7 +72,7 @@ struct error *draft_open(struct draft *draft, const char *path, mode_t mode)
 		if (draft->fd >= 0 && exists)
 			fchmod(draft->fd, old.st_mode & ACCESSPERMS);
 	}
-	return draft->fd < 0 ? draft_close(draft, error_from_errno("cannot write %s", path)) : NULL;
+	return draft->fd < 0 ? draft_close(draft, error_from_errno("cannot write %s", name)) : NULL;
 }
 
 static bool put_in_place(struct draft *draft)

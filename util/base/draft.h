@@ -1,7 +1,7 @@
 /**
  * A file that is written whole or not at all. The bytes go to a draft beside it, which takes its
- * place at the end. What is not a regular file, such as a symlink, a pipe or a device, is written
- * directly.
+ * place at the end. A symlink stays, and the file behind it is replaced. A pipe or a device is
+ * written directly.
  */
 #pragma once
 
