@@ -1,4 +1,5 @@
 #include "cmd/input.h"
+#include "cmd/protect.h"
 #include "util/archive/pack.h"
 #include "util/replay/sample_pass.h"
 
@@ -81,7 +82,7 @@ struct error *archive_command(struct invocation *invocation)
 	const char *recording = input.paths.count ? input.paths.items[0] : "perf.data";
 	AUTO_FREE char *output = named ? xstrdup(named) : default_output(recording);
 
-	error = input_protect(&input, output);
+	error = protect_inputs(invocation, &input, output);
 	if (error)
 		return error;
 	return pack_check_name(output) ?: input_open(invocation, &input, true, &replay)

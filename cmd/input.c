@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
+#include "cmd/protect.h"
+#include "util/base/resources.h"
 #include "util/symbols/symbol_cache.h"
 
 #define AT(member) offsetof(struct input_options, member)
@@ -47,37 +48,14 @@ void input_options_fini(struct input_options *options)
 
 unsigned input_jobs(const struct input_options *options)
 {
-	return min_u64(options->jobs, MAX_JOBS) ?: parallel_default_jobs();
-}
-
-static bool is_file(const char *path, const struct stat *file)
-{
-	struct stat other;
-
-	return path && !stat(strcmp(path, "-") ? path : "/dev/stdin", &other) &&
-	       other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
-struct error *input_protect(const struct input_options *options, const char *output)
-{
-	struct stat file;
-
-	if (stat(output, &file) || !S_ISREG(file.st_mode))
-		return NULL;
-
-	bool is_input = is_file(options->archive, &file) || is_file(options->kallsyms, &file) ||
-			is_file(options->vmlinux, &file) ||
-			(!options->paths.count && is_file("perf.data", &file));
-
-	vector_each(path, &options->paths)
-		is_input |= is_file(*path, &file);
-	return is_input ? error_new("%s is an input; name another file to write", output) : NULL;
+	return resources_afford_jobs(min_u64(options->jobs, MAX_JOBS) ?: parallel_default_jobs());
 }
 
 struct error *input_redirect_output(struct invocation *invocation,
 				    const struct input_options *options, const char *path)
 {
-	return path ? input_protect(options, path) ?: output_redirect(&invocation->output, path)
+	return path ? protect_inputs(invocation, options, path)
+			       ?: output_redirect(&invocation->output, path)
 		    : NULL;
 }
 

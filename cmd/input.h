@@ -27,9 +27,6 @@ void input_options_fini(struct input_options *options);
 
 unsigned input_jobs(const struct input_options *options);
 
-/** Refuses to have an input of @options overwritten by the file @output. */
-MUST_CHECK struct error *input_protect(const struct input_options *options, const char *output);
-
 /** Sends the invocation's output to @path, unless that is NULL. */
 MUST_CHECK struct error *input_redirect_output(struct invocation *invocation,
 					       const struct input_options *options,

@@ -1,4 +1,5 @@
 #include "cmd/pairing.h"
+#include "cmd/protect.h"
 #include "cmd/view.h"
 #include "ui/export/latency_heatmap.h"
 #include "ui/export/latency_table.h"
@@ -73,11 +74,10 @@ static struct error *measure(struct latency *latency, const struct pairing_input
 
 	AUTO(latency_heatmap_fini) struct latency_heatmap heatmap = { 0 };
 	struct output svg = output_to_stdout();
-	struct error *error = input_protect(&options->input, options->heatmap);
+	struct error *error = output_redirect(&svg, options->heatmap);
 
 	options->wanted.observe = add_to_heatmap;
 	options->wanted.observer = &heatmap;
-	error = error ?: output_redirect(&svg, options->heatmap);
 	error = error
 			?: latency_measure(latency, &input->replay, &input->options,
 					   &options->wanted);
@@ -98,6 +98,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 
 	error = error ?: table_format_choose(options->format, options->output, &format);
 	error = error ?: check(options, format);
+	if (!error && options->heatmap)
+		error = protect_inputs(invocation, &options->input, options->heatmap);
 	error = error ?: input_redirect_output(invocation, &options->input, options->output);
 	error = error
 			?: pairing_input_open(&input, invocation, &options->input, &options->pair,

@@ -2,6 +2,7 @@
 
 #include "cmd/command.h"
 #include "cmd/verdict.h"
+#include "util/base/resources.h"
 #include "util/base/shrink_guard.h"
 #include "util/symbols/symbol_cache.h"
 
@@ -92,6 +93,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	shrink_guard_init();
+	resources_prepare();
 	diagnostics_init(&invocation.diagnostics);
 	progress_start(&invocation.progress, &invocation.diagnostics);
 

@@ -1,6 +1,7 @@
 /** The index pass: reads each stream from end to end, and says what was amiss. */
 #include <inttypes.h>
 
+#include "util/base/bounds.h"
 #include "util/base/file.h"
 #include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
@@ -276,6 +277,12 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 	indexer_finish(&walk.indexer);
 	if (error)
 		return error;
+	if (recording->events.count > MAX_EVENTS)
+		return error_new("%s has more than %d events, which is the limit", recording->path,
+				 MAX_EVENTS);
+	if (recording->event_of_id.count > MAX_EVENT_IDS)
+		return error_new("%s has more than %d event ids, which is the limit",
+				 recording->path, MAX_EVENT_IDS);
 	if (!recording->events.count)
 		return error_new(
 			"%s describes no events: perf record failed or was cut off as it began; record again",

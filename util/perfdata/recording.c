@@ -3,11 +3,13 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/base/decompress.h"
 #include "util/base/file.h"
+#include "util/base/resources.h"
 #include "util/perfdata/damage.h"
 #include "util/perfdata/file_header.h"
 #include "util/perfdata/file_kind.h"
@@ -126,6 +128,27 @@ static struct error *open_member(struct recording *recording, const char *name)
 		recording->path);
 }
 
+/** Parts that cannot each keep a descriptor are laid end to end in one temporary file. */
+static struct error *spill_last_part(struct recording *recording, bool is_first)
+{
+	struct stream *last = &vector_last(&recording->streams);
+	AUTO_CLOSE int part = last->fd;
+	struct error *error = NULL;
+	ssize_t copied = 0;
+
+	last->fd = last[-1].fd;
+	if (is_first)
+		error = file_temporary(&last->fd);
+	last->offset = last->end = lseek(last->fd, 0, SEEK_CUR);
+	while (!error && (copied = sendfile(last->fd, part, NULL, 1 << 30)) > 0)
+		last->end += copied;
+	if (copied < 0)
+		return error_from_errno(
+			"cannot copy the parts of %s to a temporary file (raise ulimit -n, or set TMPDIR)",
+			recording->path);
+	return error;
+}
+
 static int is_data_member(const struct dirent *entry)
 {
 	const char *number = entry->d_name + strlen("data.");
@@ -142,9 +165,14 @@ static struct error *open_directory(struct recording *recording)
 		return cannot_open(recording->path);
 
 	struct error *error = open_member(recording, "data");
+	size_t kept = resources_spare_descriptors() + 1;
 
 	for (int i = 0; i < count; i++) {
+		size_t opened = recording->streams.count;
+
 		error = error ?: open_member(recording, entries[i]->d_name);
+		if (!error && opened >= kept && recording->streams.count > opened)
+			error = spill_last_part(recording, opened == kept);
 		free(entries[i]);
 	}
 	free((void *)entries);
@@ -239,7 +267,8 @@ void recording_free(struct recording *recording)
 	if (!recording)
 		return;
 	vector_each(stream, &recording->streams)
-		close(stream->fd);
+		if (stream == recording->streams.items || stream->fd != stream[-1].fd)
+			close(stream->fd);
 	if (recording->decompressed_fd >= 0)
 		close(recording->decompressed_fd);
 	vector_each(event, &recording->events)
@@ -267,7 +296,11 @@ void recording_add_event(struct recording *recording, const struct attr *attr, s
 		.group_size = 1,
 	};
 
-	while (cursor_left(&ids) >= sizeof(uint64_t)) {
+	// One past either limit is kept, for recording_index() to refuse.
+	if (recording->events.count > MAX_EVENTS)
+		return;
+	while (cursor_left(&ids) >= sizeof(uint64_t) &&
+	       recording->event_of_id.count <= MAX_EVENT_IDS) {
 		vector_push(&event.ids, cursor_u64(&ids));
 		*u64_map_at(&recording->event_of_id, vector_last(&event.ids)) =
 			recording->events.count;

@@ -1,0 +1,129 @@
+#include "cmd/protect.h"
+
+#include <elf.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+#include "util/base/file.h"
+#include "util/perfdata/file_header.h"
+
+#define LIST_MARK "file://"
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_file(const char *path, const struct stat *file)
+{
+	struct stat other;
+
+	return path && !stat(strcmp(path, "-") ? path : "/dev/stdin", &other) &&
+	       is_same(&other, file);
+}
+
+static bool is_part_name(const char *name)
+{
+	return !fnmatch("data?(.+([0-9]))", name, FNM_EXTMATCH);
+}
+
+/** A recording may be a directory, with its parts at the top and the kernel's in kcore_dir. */
+static bool is_part_of(const char *recording, const struct stat *file)
+{
+	FTS *walk = fts_open((char *[]){ (char *)recording, NULL }, FTS_LOGICAL, NULL);
+	bool found = false;
+
+	for (FTSENT *node; walk && !found && (node = fts_read(walk));) {
+		if (node->fts_info == FTS_F &&
+		    (node->fts_level > 1 || is_part_name(node->fts_name)))
+			found = is_same(node->fts_statp, file);
+		else if (node->fts_level > 1 ||
+			 (node->fts_level && strcmp(node->fts_name, "kcore_dir") != 0))
+			fts_set(walk, node, FTS_SKIP);
+	}
+	if (walk)
+		fts_close(walk);
+	return found;
+}
+
+/** A new file called data.9 would from then on be read as a part. */
+static bool would_join(const char *recording, const char *output)
+{
+	const char *name = base_name(output);
+	AUTO_FREE char *folder = xasprintf("%.*s.", (int)(name - output), output);
+	struct stat status;
+
+	return is_part_name(name) && !stat(folder, &status) && is_file(recording, &status);
+}
+
+/** The filters take lists such as main,file://names.txt. */
+static bool is_listed(const char *word, const struct stat *file)
+{
+	while ((word = strstr(word, LIST_MARK))) {
+		word += strlen(LIST_MARK);
+
+		AUTO_FREE char *path = xstrndup(word, strcspn(word, ","));
+
+		if (is_file(path, file))
+			return true;
+	}
+	return false;
+}
+
+static bool is_named(const struct invocation *invocation, const struct input_options *options,
+		     const struct stat *file)
+{
+	bool found = is_file(options->archive, file) || is_file(options->kallsyms, file) ||
+		     is_file(options->vmlinux, file);
+
+	for (int i = 0; i < invocation->argc; i++)
+		found |= is_listed(invocation->argv[i], file);
+	return found;
+}
+
+/**
+ * Which files a recording leads to is known only once it has been read. But they are of kinds that
+ * no command writes, so none of those is ever replaced.
+ */
+static const char *kind_of_input(const char *path)
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+	AUTO_FREE char *target = realpath(path, NULL);
+	char magic[MAGIC_SIZE] = "";
+
+	file_read_at(fd, magic, sizeof(magic), 0);
+	if (!memcmp(magic, ELFMAG, SELFMAG))
+		return "a binary";
+	if (file_header_has_magic(magic, sizeof(magic)))
+		return "a recording";
+	if (!fnmatch("perf-[0-9]*.map", base_name(target ?: path), 0))
+		return "a JIT map";
+	return fnmatch("jit-[0-9]*.dump", base_name(target ?: path), 0) ? NULL : "a jitdump";
+}
+
+struct error *protect_inputs(const struct invocation *invocation,
+			     const struct input_options *options, const char *output)
+{
+	const char *usual = "perf.data";
+	const struct string_vector recordings =
+		options->paths.count ? options->paths : (struct string_vector){ &usual, 1, 1 };
+	struct stat file;
+	bool exists = strcmp(output, "-") != 0 && !stat(output, &file) && S_ISREG(file.st_mode);
+	bool is_input = exists && is_named(invocation, options, &file);
+
+	vector_each(path, &recordings) {
+		is_input |= exists && (is_file(*path, &file) || is_part_of(*path, &file));
+		if (!is_input && would_join(*path, output))
+			return error_new("%s would become a part of %s; name another file to write",
+					 output, *path);
+	}
+	if (is_input)
+		return error_new("%s is an input; name another file to write", output);
+
+	const char *kind = exists ? kind_of_input(output) : NULL;
+
+	return kind ? error_new("%s is %s, which may be an input; name another file to write",
+				output, kind)
+		    : NULL;
+}

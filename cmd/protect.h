@@ -1,0 +1,8 @@
+/** No command overwrites what it reads, under any name. */
+#pragma once
+
+#include "cmd/input.h"
+
+/** Refuses @output if writing it would harm an input of @options, or of the command line. */
+MUST_CHECK struct error *protect_inputs(const struct invocation *invocation,
+					const struct input_options *options, const char *output);
