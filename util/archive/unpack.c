@@ -4,40 +4,76 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "util/archive/member_path.h"
+#include "util/base/bounds.h"
 #include "util/base/file.h"
 
 // What `perf archive --all` puts beside the recording.
 #define INNER_ARCHIVE "perf.symbols.tar.bz2"
 
 enum {
-	BLOCK_SIZE = 1 << 16
+	BLOCK_SIZE = 1 << 16,
+	ENTRY_SIZE = 4096,  // what a file, link or folder takes of the disk, however empty
+};
+
+struct unpacker {
+	struct archive *reader;
+	const char *root;
+	uint64_t taken;	      // of the disk
+	uint64_t outer_size;  // once the outer archive is read, so that ratios do not multiply
 };
 
 static struct error *read_error(struct archive *reader)
 {
+	if (archive_errno(reader) == ENOMEM)
+		alloc_fail();
 	return error_new("%s", archive_error_string(reader) ?: "it is damaged");
 }
 
-static void make_parents(char *path, size_t root_length)
+static struct error *take_room(struct unpacker *unpacker, uint64_t size)
 {
-	for (char *slash = path + root_length; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(path, 0700);  // a failure shows when the member is made
-		*slash = '/';
-	}
+	uint64_t limit = unpacked_size_limit(
+		unpacker->outer_size ?: (uint64_t)archive_filter_bytes(unpacker->reader, -1));
+
+	unpacker->taken += size;
+	if (unpacker->taken <= limit)
+		return NULL;
+	return error_new("the archive unpacks to more than %" PRIu64
+			 " bytes, which is the limit for its size",
+			 limit);
 }
 
-static struct error *write_file(struct archive *reader, const char *path)
+/** Returns how many it made. */
+static size_t make_parents(char *path, size_t root_length)
+{
+	size_t count = 0;
+
+	for (char *slash = path + root_length; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		count += !mkdir(path, 0700);  // a failure shows when the member is made
+		*slash = '/';
+	}
+	return count;
+}
+
+static struct error *write_file(struct unpacker *unpacker, const char *path)
 {
 	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	AUTO_FREE char *block = xmalloc(BLOCK_SIZE);
+	struct error *error = fd < 0 ? error_from_errno("cannot be created") : NULL;
 
-	if (fd < 0)
-		return error_from_errno("cannot be created");
-	return archive_read_data_into_fd(reader, fd) < ARCHIVE_WARN ? read_error(reader) : NULL;
+	for (ssize_t size;
+	     !error && (size = archive_read_data(unpacker->reader, block, BLOCK_SIZE));) {
+		error = size < 0 ? read_error(unpacker->reader) : take_room(unpacker, size);
+		if (!error && !file_write(fd, block, size))
+			error = error_from_errno("cannot be written in %s (set TMPDIR)",
+						 file_temporary_root());
+	}
+	return error;
 }
 
 /**
@@ -64,9 +100,10 @@ static struct error *write_link(struct archive_entry *entry, const char *root, c
 	return symlink(absolute, path) ? error_from_errno("cannot be created") : NULL;
 }
 
-static struct error *write_member(struct archive *reader, struct archive_entry *entry,
-				  const char *root, const char *listed)
+static struct error *write_member(struct unpacker *unpacker, struct archive_entry *entry,
+				  const char *listed)
 {
+	const char *root = unpacker->root;
 	AUTO_FREE char *name = member_path_normalise(listed);
 	bool is_link = archive_entry_hardlink(entry) || archive_entry_filetype(entry) == AE_IFLNK;
 
@@ -79,16 +116,23 @@ static struct error *write_member(struct archive *reader, struct archive_entry *
 
 	if (strlen(path) >= PATH_MAX)
 		return error_new("the name is too long");
-	make_parents(path, strlen(root));
+
+	struct error *error =
+		take_room(unpacker, (make_parents(path, strlen(root)) + 1) * ENTRY_SIZE);
+
+	if (error)
+		return error;
 	if (is_link)
 		return write_link(entry, root, name, path);
 	unlink(path);
-	return write_file(reader, path);
+	return write_file(unpacker, path);
 }
 
 /** Sets @loose_file to the top of the first name, other than that of the inner archive. */
-static struct error *write_members(struct archive *reader, const char *root, char **loose_file)
+static struct error *write_members(struct unpacker *unpacker, char **loose_file)
 {
+	struct archive *reader = unpacker->reader;
+
 	for (;;) {
 		struct archive_entry *entry;
 		int status = archive_read_next_header(reader, &entry);
@@ -99,25 +143,26 @@ static struct error *write_members(struct archive *reader, const char *root, cha
 			return read_error(reader);
 
 		const char *name = archive_entry_pathname(entry) ?: "";
-		struct error *error = write_member(reader, entry, root, name);
+		struct error *error = write_member(unpacker, entry, name);
 
 		if (error)
 			return error_wrap(error, "%s", name);
 		name += starts_with(name, "./") ? 2 : 0;
 		if (!*loose_file && archive_entry_filetype(entry) == AE_IFREG &&
 		    strcmp(name, INNER_ARCHIVE) != 0)
-			*loose_file = xasprintf("%s/%.*s", root, (int)strcspn(name, "/"), name);
+			*loose_file =
+				xasprintf("%s/%.*s", unpacker->root, (int)strcspn(name, "/"), name);
 	}
 }
 
-static struct error *unpack(const char *path, const char *root, char **loose_file)
+static struct error *unpack(struct unpacker *unpacker, const char *path, char **loose_file)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return error_new("%s", strerror(errno));
 
-	struct archive *reader = archive_read_new();
+	struct archive *reader = unpacker->reader = archive_read_new();
 
 	if (!reader)
 		alloc_fail();
@@ -130,24 +175,26 @@ static struct error *unpack(const char *path, const char *root, char **loose_fil
 
 	struct error *error = archive_read_open_fd(reader, fd, BLOCK_SIZE)
 				      ? read_error(reader)
-				      : write_members(reader, root, loose_file);
+				      : write_members(unpacker, loose_file);
 
+	unpacker->outer_size = archive_filter_bytes(reader, -1);
 	archive_read_free(reader);
 	return error;
 }
 
 struct error *unpacked_archive_init(struct unpacked_archive *unpacked, const char *path)
 {
-	struct error *error = scratch_folder_init(&unpacked->folder)
-				      ?: unpack(path, unpacked->folder.path, &unpacked->recording);
+	struct error *error = scratch_folder_init(&unpacked->folder);
+	struct unpacker unpacker = { .root = unpacked->folder.path };
 
+	error = error ?: unpack(&unpacker, path, &unpacked->recording);
 	if (error)
 		return error_wrap(error, "cannot unpack %s", path);
 
 	AUTO_FREE char *inner = xasprintf("%s/" INNER_ARCHIVE, unpacked->folder.path);
 
 	if (!access(inner, F_OK))
-		return error_wrap(unpack(inner, unpacked->folder.path, &unpacked->recording),
+		return error_wrap(unpack(&unpacker, inner, &unpacked->recording),
 				  "cannot unpack " INNER_ARCHIVE " in %s", path);
 	free(unpacked->recording);
 	unpacked->recording = NULL;

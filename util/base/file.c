@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define MAX_WHOLE_FILE_BYTES (UINT64_C(1) << 32)  // of kallsyms, a JIT map, a jitdump or a list
+
 int file_open_regular(const char *path)
 {
 	struct stat status;
@@ -51,7 +53,10 @@ bool file_write(int fd, const void *bytes, size_t size)
 
 bool file_read_rest(int fd, struct text *text)
 {
-	for (;;) {
+	struct stat status;
+	uint64_t stated_size = fstat(fd, &status) ? 0 : status.st_size;
+
+	while (max_u64(stated_size, text->count) <= MAX_WHOLE_FILE_BYTES) {
 		vector_reserve(text, text->count + 65536);
 
 		ssize_t got = TEMP_FAILURE_RETRY(
@@ -61,6 +66,8 @@ bool file_read_rest(int fd, struct text *text)
 			return !got;
 		text->count += got;
 	}
+	errno = EFBIG;
+	return false;
 }
 
 struct error *file_read(const char *path, struct text *text)

@@ -18,7 +18,7 @@ ssize_t file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 /** Writes all of @bytes, or returns false with errno set. */
 bool file_write(int fd, const void *bytes, size_t size);
 
-/** Appends the rest of @fd to @text, or returns false with errno set. Works on /proc files. */
+/** Appends the rest of @fd to @text, or fails with errno set, as past 4 GiB. Works in /proc. */
 bool file_read_rest(int fd, struct text *text);
 
 /** Appends a file that the user named, which may be a pipe, to @text. */

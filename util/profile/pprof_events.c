@@ -1,7 +1,7 @@
 #include "util/profile/pprof_events.h"
 
 enum {
-	MAX_SAMPLE_TYPES = 16384
+	MAX_SAMPLE_TYPES = 2 * MAX_EVENTS  // a count and a period for each
 };
 
 static const char *type_name(const struct pprof_file *file, size_t type)

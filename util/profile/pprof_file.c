@@ -249,6 +249,8 @@ static struct error *check_sample(const struct pprof_file *file, bool in_order,
 				     max_u64(sample->labels[i]->key, sample->labels[i]->text));
 	if (error)
 		return error;
+	if (sample->n_locations > MAX_STACK_DEPTH)
+		return error_new("it has more than %d frames, which is the limit", MAX_STACK_DEPTH);
 	if (sample->n_values != file->head->n_sample_types)
 		return error_new("it has %zu values for %zu sample types", sample->n_values,
 				 file->head->n_sample_types);
