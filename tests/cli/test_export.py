@@ -163,7 +163,7 @@ class Files(ExportTest):
         self.perfsift("export", "-o", old)
         self.assertEqual((old.stat().st_mode & 0o777, old.read_text()[:3]), (0o600, "app"))
 
-    def test_links_and_devices_are_written_directly(self):
+    def test_links_stay_and_devices_are_written_directly(self):
         (self.folder / "link.folded").symlink_to("target")
         self.perfsift("export", "-o", "link.folded")
         self.assertTrue((self.folder / "link.folded").is_symlink())
