@@ -85,7 +85,7 @@ class KallsymsTest(NamingTest):
 
     def test_untidy_files_read_like_a_clean_one(self):
         for text in ("\ufeff" + self.KALLSYMS, self.KALLSYMS.replace("\n", "\r\n"),
-                     "\n" + self.KALLSYMS.replace("\n", "\n\r\n \n"), self.KALLSYMS.rstrip()):
+                     "\n" + self.KALLSYMS.replace("\n", " \n\r\n \n"), self.KALLSYMS.rstrip()):
             with self.subTest(text):
                 self.assertEqual(self.names(self.data, "--kallsyms", self.write("kallsyms", text)),
                                  ["schedule", "first", "track"])

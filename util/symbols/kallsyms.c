@@ -100,8 +100,8 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 
 		end = rawmemchr(at, '\n');
 		*end = '\0';
-		if (end != at && end[-1] == '\r')
-			end[-1] = '\0';
+		for (char *last = end; last != at && (last[-1] == '\r' || last[-1] == ' ');)
+			*--last = '\0';
 		if (!parse_line(at, &line) || !is_wanted(&line))
 			continue;
 
