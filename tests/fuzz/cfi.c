@@ -3,6 +3,7 @@
 
 #include "tests/fuzz/frame/binary.h"
 #include "tests/fuzz/frame/fuzz.h"
+#include "util/unwind/cfi_check.h"
 
 static const struct arch *arch_of(const struct elf_file *file)
 {
@@ -21,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct elf_file *file = binary_open(data, size);
 	const struct arch *arch = arch_of(file);
-	Dwarf_CFI *cfi = arch ? dwarf_getcfi_elf(file->elf) : NULL;
+	Dwarf_CFI *cfi = arch ? cfi_check_open_eh_frame(file) : NULL;
 	struct rule rule;
 
 	for (unsigned i = 0; cfi && i < PROBE_COUNT; i++)

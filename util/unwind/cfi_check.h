@@ -4,7 +4,12 @@
  */
 #pragma once
 
+#include <elfutils/libdw.h>
+
 #include "util/symbols/elf_file.h"
 
-/** False if @file's section @name, .eh_frame or an inflated .debug_frame, asks for such room. */
-bool cfi_check_is_modest(const struct elf_file *file, const char *name);
+/** @file's .eh_frame, for dwarf_cfi_end(). NULL if it has none, or one that asks for such room. */
+Dwarf_CFI *cfi_check_open_eh_frame(const struct elf_file *file);
+
+/** False if @file's inflated .debug_frame asks for such room. */
+bool cfi_check_debug_frame(const struct elf_file *file);

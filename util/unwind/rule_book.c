@@ -50,8 +50,8 @@ static Dwarf_CFI *eh_frame(struct rule_book *book)
 {
 	const struct elf_file *file = book->image->files.runtime;
 
-	if (!book->tried_eh_frame && file && cfi_check_is_modest(file, ".eh_frame"))
-		book->eh_frame = dwarf_getcfi_elf(file->elf);
+	if (!book->tried_eh_frame && file)
+		book->eh_frame = cfi_check_open_eh_frame(file);
 	book->tried_eh_frame = true;
 	return book->eh_frame;
 }
@@ -96,7 +96,7 @@ static Dwarf_CFI *debug_frame(struct rule_book *book)
 		return NULL;
 	hide_all_but_frames(book->frame_file);
 	book->inflated_frames = dwarf_sections_inflate_frames(book->frame_file);
-	if (!cfi_check_is_modest(book->frame_file, ".debug_frame"))
+	if (!cfi_check_debug_frame(book->frame_file))
 		return NULL;
 	book->frame_dwarf = dwarf_sections_begin(book->frame_file->elf);
 	book->debug_frame = dwarf_getcfi(book->frame_dwarf);
