@@ -113,6 +113,48 @@ class Incomplete(Recovery):
             self.assertIn("shrank while it was being read", process.communicate()[1])
         self.assertEqual(process.returncode, 2)
 
+    def test_a_file_that_grows_while_it_is_read(self):
+        data = Recording()
+        data.sample(10, 0x1000, count=100_000)
+        killed = data.to_bytes("killed")
+        path = self.write("growing", killed[:-1])
+        with subprocess.Popen([PERFSIFT, "script", "--jobs", "1", "-i", path], bufsize=0,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              env=self.environment()) as process:
+            process.stdout.read(1)  # as above
+            with path.open("ab") as file:
+                file.write(killed[-1:] + killed[start_of_records(killed):])
+            output, warning = process.communicate()
+        self.assertEqual((process.returncode, output.count(b"\n")), (0, 99_999))
+        self.assertIn(b"is incomplete", warning)
+
+
+class Bombs(TestCase):
+    FRAME = bytes.fromhex("28b52ffd 00 38")  # zstd, with a window of 128 KiB
+
+    @staticmethod
+    def literal(data):
+        return (len(data) << 3).to_bytes(3, "little") + data
+
+    @staticmethod
+    def zeros(count):
+        return (count << 3 | 2).to_bytes(3, "little") + bytes(1)
+
+    def test_a_small_zst_file(self):
+        bomb = self.FRAME + self.literal(workload().to_bytes()[:8]) + self.zeros(1 << 17) * 3200
+        self.assert_refused("report", "-i", self.write("bomb.zst", bomb),
+                            naming=f"unpack to more than the limit of {2**28 + 10000 * len(bomb)}")
+
+    def test_zstd_records_in_a_compressed_file(self):
+        finished_round, compressed, size = 68, 81, 65528
+        record = self.literal(struct.pack("<IHH", finished_round, 0, size)) + self.zeros(size - 8)
+        data = Recording()
+        data.raw(compressed, self.FRAME + self.literal(b"") * 6)  # so that it needs no padding
+        for _ in range(3):
+            data.raw(compressed, record * 2000)
+        self.assert_refused("report", "-i", self.write("bomb.gz", gzip.compress(data.to_bytes())),
+                            naming="compressed records of .* unpack to more than the limit")
+
 
 class Compressed(Recovery):
     def check(self, pack):
