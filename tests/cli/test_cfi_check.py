@@ -8,7 +8,7 @@ from support.elfwriter import X86_64, eh_frame, elf
 from support.fuzzing import FUZZ
 from support.harness import PERFSIFT, TestCase
 
-HUGE = "07 ffffff0f"  # register 2^25 is undefined, which takes 512 MiB
+HUGE = "07 ffffff0f"  # register 2^25 is undefined, which takes hundreds of MiB
 
 
 def end_of_cie(frames):
