@@ -34,7 +34,7 @@ COMMANDS = """
     export -o out --format chrome
     export -o out --format html
     diff {0} {0}
-    gate --base {0} {0} --candidate {0} {0}
+    gate -s dso --min-share 0 --base {0} --candidate {0}
     latency
     info
     buildid-list
