@@ -4,61 +4,21 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "util/base/cgroup.h"
 #include "util/base/file.h"
-
-/** The two numbers at the start of a cgroup file; 0 for "max", a negative one or a missing file. */
-static void read_numbers(const char *folder, const char *name, long long numbers[2])
-{
-	AUTO_FREE char *path = xasprintf("/sys/fs/cgroup%s/%s", folder, name);
-	AUTO_CLOSE int fd = file_open_regular(path);
-	char text[64] = "", *rest = text;
-
-	if (fd >= 0)
-		file_read_at(fd, text, sizeof(text) - 1, 0);
-	for (int i = 0; i < 2; i++) {
-		long long number = strtoll(rest, &rest, 10);
-
-		numbers[i] = number > 0 ? number : 0;
-	}
-}
-
-static uint64_t cores_of_quota(long long quota, long long period)
-{
-	return quota && period ? (uint64_t)((quota - 1) / period + 1) : MAX_JOBS;
-}
-
-static uint64_t cgroup_cores(void)
-{
-	AUTO(text_fini) struct text groups = { 0 };
-	long long quota[2], period[2];
-
-	// Version 1, as a container sees it.
-	read_numbers("/cpu", "cpu.cfs_quota_us", quota);
-	read_numbers("/cpu", "cpu.cfs_period_us", period);
-
-	uint64_t cores = cores_of_quota(quota[0], period[0]);
-
-	// Version 2, where the quota of every ancestor applies too.
-	error_free(file_read("/proc/self/cgroup", &groups));
-	for (char *rest = (char *)text_string(&groups), *line; (line = file_next_line(&rest));) {
-		if (!starts_with(line, "0::"))
-			continue;
-		for (char *end = line + strlen(line); end; end = strrchr(line, '/')) {
-			*end = '\0';
-			read_numbers(line + strlen("0::"), "cpu.max", quota);
-			cores = min_u64(cores, cores_of_quota(quota[0], quota[1]));
-		}
-	}
-	return cores;
-}
 
 unsigned parallel_default_jobs(void)
 {
+	AUTO(text_fini) struct text groups = { 0 };
 	cpu_set_t allowed;
 	long cores = sched_getaffinity(0, sizeof(allowed), &allowed) ? sysconf(_SC_NPROCESSORS_ONLN)
 								     : CPU_COUNT(&allowed);
 
-	return (unsigned)min_u64(cores > 1 ? cores : 1, cgroup_cores());
+	error_free(file_read("/proc/self/cgroup", &groups));
+
+	uint64_t quota = cgroup_cores((char *)text_string(&groups), "/sys/fs/cgroup");
+
+	return (unsigned)min_u64(cores > 1 ? cores : 1, min_u64(quota, MAX_JOBS));
 }
 
 struct crew {
