@@ -1,6 +1,7 @@
 #include "util/replay/resolve.h"
 
 #include "util/base/parallel.h"
+#include "util/base/radix_sort.h"
 
 enum {
 	FRAMES_PER_BATCH = 8192
@@ -8,7 +9,7 @@ enum {
 
 /** A frame to resolve, and what was found. */
 struct query {
-	uint64_t offset;
+	uint64_t offset;  // first, for radix_sort()
 	frame_id frame;
 	uint32_t symbol;  // position in the batch's symbols, plus 1
 	uint32_t line_count;
@@ -75,18 +76,11 @@ static void look_up_symbols(struct batch *batch, struct image *image)
 	}
 }
 
-static int compare_queries(const void *left, const void *right, UNUSED void *context)
-{
-	const struct query *a = left, *b = right;
-
-	return COMPARE(a->offset, b->offset) ?: COMPARE(a->frame.n, b->frame.n);
-}
-
 static void look_up_lines(struct batch *batch, struct image *image)
 {
 	struct source_line lines[MAX_INLINE_DEPTH];
 
-	vector_sort(&batch->queries, compare_queries, NULL);
+	vector_radix_sort(&batch->queries);
 	vector_each(query, &batch->queries) {
 		query->line_count = image_lines(image, query->offset, lines);
 		vector_extend(&batch->lines, lines, query->line_count);

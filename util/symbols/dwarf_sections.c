@@ -28,6 +28,7 @@ static const char *const names[DEBUG_SECTION_COUNT] = {
 	[DEBUG_ADDR] = "addr",
 	[DEBUG_RANGES] = "ranges",
 	[DEBUG_RNGLISTS] = "rnglists",
+	[DEBUG_ARANGES] = "aranges",
 };
 
 struct inflation {

@@ -28,7 +28,7 @@ static uint32_t visit(struct walk *walk, Dwarf_Die *die)
 		return outer;
 	if (debug_unit_add_ranges(walk->unit, die, position, &walk->ranges) ||
 	    tag == DW_TAG_inlined_subroutine) {
-		vector_push(&walk->inlines->scopes, (struct scope){ *die, outer });
+		vector_push(&walk->inlines->scopes, (struct scope){ .die = *die, .caller = outer });
 		return position;
 	}
 	return RANGE_MAP_NONE;

@@ -7,6 +7,7 @@
 struct scope {
 	Dwarf_Die die;
 	uint32_t caller;  // the position of an earlier scope; RANGE_MAP_NONE for a real function
+	uint32_t note;	  // 0 at first, and left to the user
 };
 
 struct inlines {

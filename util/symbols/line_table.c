@@ -10,6 +10,7 @@ struct line_program {
 	uint8_t instruction_size, line_range, opcode_base;
 	int8_t line_base;
 	const uint8_t *operand_counts;
+	struct line_header header;
 
 	uint64_t address;
 	struct position position;
@@ -43,6 +44,8 @@ static bool read_header(struct line_program *program, struct cursor section)
 	program->line_range = cursor_u8(&header);
 	program->opcode_base = cursor_u8(&header);
 	program->operand_counts = cursor_take(&header, program->opcode_base - UINT64_C(1));
+	program->header =
+		(struct line_header){ .lists = header, .version = version, .is_64_bit = is_64_bit };
 	program->code = unit;
 	return !header.overrun && version >= 2 && version <= 5 && program->line_range;
 }
@@ -153,8 +156,11 @@ void line_table_read(struct line_table *table, const struct debug_file *debug, D
 	struct cursor bytes = debug->sections.bytes[DEBUG_LINE];
 
 	cursor_take(&bytes, die_number(unit, DW_AT_stmt_list, UINT64_MAX));
-	if (read_header(&program, bytes))
-		run(&program);
+	if (!read_header(&program, bytes))
+		return;
+	program.header.unit_folder = die_string(unit, DW_AT_comp_dir);
+	line_files_read(&table->files, program.header, &debug->sections);
+	run(&program);
 	range_map_build(&table->map, &program.ranges);
 }
 
@@ -162,6 +168,7 @@ void line_table_fini(struct line_table *table)
 {
 	vector_fini(&table->rows);
 	range_map_fini(&table->map);
+	vector_fini(&table->files);
 }
 
 const struct position *line_table_find(const struct line_table *table, uint64_t address)

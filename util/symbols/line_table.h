@@ -7,15 +7,17 @@
 #pragma once
 
 #include "util/symbols/debug_file.h"
+#include "util/symbols/line_files.h"
 
 struct position {
-	uint32_t file;	// an index into the unit's files
+	uint32_t file;	// an index into the table's files
 	uint32_t line;
 };
 
 struct line_table {
 	VECTOR(struct position) rows;
 	struct range_map map;
+	struct line_files files;
 };
 
 /** Fills a zeroed @table with as much of the line program of @unit as is sound. */

@@ -4,6 +4,7 @@
 
 #include "util/base/table.h"
 #include "util/base/text.h"
+#include "util/symbols/aranges.h"
 #include "util/symbols/demangle.h"
 #include "util/symbols/inlines.h"
 #include "util/symbols/line_table.h"
@@ -19,8 +20,13 @@ struct unit {
 	bool is_read;
 	struct line_table table;
 	struct inlines inlines;
-	Dwarf_Files *files;
 	struct string_vector paths;  // of the files; NULL until asked for
+};
+
+/** What the DIE of a scope says. Many addresses lie in one scope, and libdw is slow to ask. */
+struct call {
+	const char *function;
+	struct source_line from;  // of an inlined call
 };
 
 struct lines {
@@ -32,21 +38,29 @@ struct lines {
 
 	struct u64_map name_positions;	// from the address of a mangled name, counting from 1
 	struct string_vector names;
+	VECTOR(struct call) calls;
 	struct arena arena;
 };
 
-// .debug_aranges would be quicker, but clang writes none, and a program may mix compilers.
 static void index_units(struct lines *lines)
 {
+	AUTO(aranges_fini) struct aranges aranges;
 	struct range_vector ranges = { 0 };
 	Dwarf_CU *handle = NULL;
 	struct debug_unit unit = { .debug = &lines->debug };
 
-	while (ranges.count < MAX_RANGES && !dwarf_get_units(lines->debug.view.dwarf, handle,
-							     &handle, NULL, NULL, &unit.die, NULL))
-		if (unit.die.addr &&
-		    debug_unit_add_ranges(&unit, &unit.die, (uint32_t)lines->units.count, &ranges))
+	aranges_init(&aranges, &lines->debug);
+	while (ranges.count < MAX_RANGES &&
+	       !dwarf_get_units(lines->debug.view.dwarf, handle, &handle, NULL, NULL, &unit.die,
+				NULL)) {
+		uint32_t position = (uint32_t)lines->units.count;
+		size_t count_before = ranges.count;
+
+		if (unit.die.addr && !aranges_add_unit(&aranges, &unit.die, position, &ranges))
+			debug_unit_add_ranges(&unit, &unit.die, position, &ranges);
+		if (ranges.count > count_before)
 			vector_push(&lines->units, (struct unit){ .die = unit.die });
+	}
 	range_map_build(&lines->unit_map, &ranges);
 }
 
@@ -87,6 +101,7 @@ void lines_free(struct lines *lines)
 	range_map_fini(&lines->unit_map);
 	u64_map_fini(&lines->name_positions);
 	vector_fini(&lines->names);
+	vector_fini(&lines->calls);
 	arena_fini(&lines->arena);
 	split_dwarf_free(lines->split);
 	debug_file_fini(&lines->debug);
@@ -98,35 +113,33 @@ static struct unit *unit_at(struct lines *lines, uint64_t address)
 {
 	uint32_t position = range_map_find(&lines->unit_map, address);
 	struct unit *unit = position == RANGE_MAP_NONE ? NULL : &lines->units.items[position];
-	size_t file_count;
 
 	if (!unit || unit->is_read)
 		return unit;
 	unit->is_read = true;
 	line_table_read(&unit->table, &lines->debug, &unit->die);
+	vector_resize(&unit->paths, unit->table.files.count);
 
 	struct debug_unit whole = { .debug = &lines->debug, .die = unit->die };
 
 	split_dwarf_complete(lines->split, &whole);
 	inlines_read(&unit->inlines, &whole);
-	if (!dwarf_getsrcfiles(&unit->die, &unit->files, &file_count))
-		vector_resize(&unit->paths, file_count);
 	return unit;
 }
 
 static const char *file_path(struct lines *lines, struct unit *unit, uint64_t index)
 {
-	if (index >= unit->paths.count)
+	if (index >= unit->paths.count || !unit->table.files.items[index].name)
 		return NULL;
 	if (unit->paths.items[index])
 		return unit->paths.items[index];
 
-	const char *path = dwarf_filesrc(unit->files, index, NULL, NULL);
-	const char *folder = die_string(&unit->die, DW_AT_comp_dir);
+	const struct line_file *file = &unit->table.files.items[index];
+	const char *path = file->name, *folder = die_string(&unit->die, DW_AT_comp_dir);
 
-	if (!path || !strcmp(path, "???"))  // libdw's file 0, before DWARF 5 gave that a meaning
-		return NULL;
-	// libdw has put the folder before the files that are right in it, even if it is relative.
+	if (*path != '/' && file->folder)
+		path = arena_printf(&lines->arena, "%s/%s", file->folder, path);
+	// A file that lies right in the unit's folder has it already, even if that is relative.
 	if (*path != '/' && folder && *folder &&
 	    !(starts_with(path, folder) && path[strlen(folder)] == '/'))
 		path = arena_printf(&lines->arena, "%s/%s", folder, path);
@@ -156,6 +169,20 @@ static const char *function_name(struct lines *lines, Dwarf_Die *die)
 	return lines->names.items[*position - 1];
 }
 
+static const struct call *call_of(struct lines *lines, struct unit *unit, struct scope *scope)
+{
+	if (!scope->note) {
+		struct call call = { .function = function_name(lines, &scope->die) };
+
+		call.from.file = file_path(lines, unit,
+					   die_number(&scope->die, DW_AT_call_file, UINT64_MAX));
+		call.from.line = (uint32_t)die_number(&scope->die, DW_AT_call_line, 0);
+		vector_push(&lines->calls, call);
+		scope->note = (uint32_t)lines->calls.count;
+	}
+	return &lines->calls.items[scope->note - 1];
+}
+
 size_t lines_find(struct lines *lines, uint64_t address, struct source_line found[MAX_INLINE_DEPTH])
 {
 	struct unit *unit = unit_at(lines, address);
@@ -172,14 +199,14 @@ size_t lines_find(struct lines *lines, uint64_t address, struct source_line foun
 	*line = (struct source_line){ .file = row ? file_path(lines, unit, row->file) : NULL,
 				      .line = row ? row->line : 0 };
 	for (; scope; scope = inlines_caller(&unit->inlines, scope)) {
-		line->function = function_name(lines, &scope->die);
+		const struct call *call = call_of(lines, unit, scope);
+
+		line->function = call->function;
 		if (scope->caller == RANGE_MAP_NONE)
 			break;
 		// The last entry is overwritten until it holds the real function.
 		line += line < &found[MAX_INLINE_DEPTH - 1];
-		line->file = file_path(lines, unit,
-				       die_number(&scope->die, DW_AT_call_file, UINT64_MAX));
-		line->line = (uint32_t)die_number(&scope->die, DW_AT_call_line, 0);
+		*line = call->from;
 	}
 	return line - found + 1;
 }

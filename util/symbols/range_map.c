@@ -27,34 +27,62 @@ static void heap_pop(struct range_vector *heap)
 	items[at] = last;
 }
 
-static void begin_span(struct range_map *map, uint64_t start, uint32_t value)
+static void begin_span(struct range_map_builder *builder, uint64_t start)
 {
-	if (map->values.count && vector_last(&map->values) == value)
+	struct range_map *map = builder->map;
+	uint32_t value = builder->begun.count ? builder->begun.items[0].value : RANGE_MAP_NONE;
+
+	if (map->starts.count && vector_last(&map->starts) == start) {
+		vector_last(&map->values) = value;
+	} else if (!map->values.count || vector_last(&map->values) != value) {
+		vector_push(&map->starts, start);
+		vector_push(&map->values, value);
+	}
+}
+
+static void end_ranges_until(struct range_map_builder *builder, uint64_t limit)
+{
+	struct range_vector *begun = &builder->begun;
+
+	while (begun->count && begun->items[0].end <= limit) {
+		uint64_t address = begun->items[0].end;
+
+		while (begun->count && begun->items[0].end <= address)
+			heap_pop(begun);
+		begin_span(builder, address);
+	}
+}
+
+struct range_map_builder range_map_begin(struct range_map *map, size_t most_ranges)
+{
+	vector_reserve(&map->starts, 2 * most_ranges);
+	vector_reserve(&map->values, 2 * most_ranges);
+	return (struct range_map_builder){ .map = map };
+}
+
+void range_map_add(struct range_map_builder *builder, struct range range)
+{
+	if (range.end <= range.start)
 		return;
-	vector_push(&map->starts, start);
-	vector_push(&map->values, value);
+	end_ranges_until(builder, range.start);
+	heap_push(&builder->begun, range);
+	begin_span(builder, range.start);
+}
+
+void range_map_end(struct range_map_builder *builder)
+{
+	end_ranges_until(builder, UINT64_MAX);
+	vector_fini(&builder->begun);
 }
 
 void range_map_build(struct range_map *map, struct range_vector *ranges)
 {
-	AUTO_VECTOR struct range_vector begun = { 0 };
-	size_t next = 0;
+	struct range_map_builder builder = range_map_begin(map, ranges->count);
 
 	vector_radix_sort(ranges);
-	vector_reserve(&map->starts, 2 * ranges->count);
-	vector_reserve(&map->values, 2 * ranges->count);
-	while (next < ranges->count || begun.count) {
-		uint64_t address =
-			min_u64(begun.count ? begun.items[0].end : UINT64_MAX,
-				next < ranges->count ? ranges->items[next].start : UINT64_MAX);
-
-		while (begun.count && begun.items[0].end <= address)
-			heap_pop(&begun);
-		for (; next < ranges->count && ranges->items[next].start == address; next++)
-			if (ranges->items[next].end > address)
-				heap_push(&begun, ranges->items[next]);
-		begin_span(map, address, begun.count ? begun.items[0].value : RANGE_MAP_NONE);
-	}
+	vector_each(range, ranges)
+		range_map_add(&builder, *range);
+	range_map_end(&builder);
 	vector_fini(ranges);
 }
 

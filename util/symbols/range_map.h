@@ -23,6 +23,16 @@ struct range_map {
 /** Fills an empty @map from @ranges, which are in any order and are freed. */
 void range_map_build(struct range_map *map, struct range_vector *ranges);
 
+/** Fills an empty map from ranges that come in the order of their starts, and so need no list. */
+struct range_map_builder {
+	struct range_map *map;
+	struct range_vector begun;
+};
+
+struct range_map_builder range_map_begin(struct range_map *map, size_t most_ranges);
+void range_map_add(struct range_map_builder *builder, struct range range);
+void range_map_end(struct range_map_builder *builder);
+
 /** The value at @address, or RANGE_MAP_NONE. Any thread may call. */
 uint32_t range_map_find(const struct range_map *map, uint64_t address);
 

@@ -35,8 +35,8 @@ static void settle_ends(struct raw_symbols *symbols)
 	}
 }
 
-/** Drops the aliases that lose whatever their names are, and lists the ranges of what is left. */
-static void drop_lesser_aliases(struct raw_symbols *symbols, struct range_vector *ranges)
+/** Drops the aliases that lose whatever their names are. */
+static void drop_lesser_aliases(struct raw_symbols *symbols)
 {
 	size_t kept = 0, first = 0;
 
@@ -47,7 +47,6 @@ static void drop_lesser_aliases(struct raw_symbols *symbols, struct range_vector
 			continue;
 		if (!kept || symbol->start != best->start) {
 			first = kept;
-			ranges->count++;
 		} else if (symbol->merit > best->merit) {
 			kept = first;
 		} else if (symbol->merit == best->merit) {
@@ -56,22 +55,32 @@ static void drop_lesser_aliases(struct raw_symbols *symbols, struct range_vector
 			continue;
 		}
 		symbols->items[kept++] = *symbol;
-		vector_last(ranges) =
-			(struct range){ symbol->start, symbols->items[first].end, (uint32_t)first };
 	}
 	symbols->count = kept;
+}
+
+static void map_symbols(struct range_map *map, const struct raw_symbols *symbols)
+{
+	struct range_map_builder builder = range_map_begin(map, symbols->count);
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const struct raw_symbol *symbol = &symbols->items[i];
+
+		if (!i || symbol->start != symbol[-1].start)
+			range_map_add(&builder,
+				      (struct range){ symbol->start, symbol->end, (uint32_t)i });
+	}
+	range_map_end(&builder);
 }
 
 struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const char *suffix)
 {
 	struct symtab *symtab = xcalloc(1, sizeof(*symtab));
-	struct range_vector ranges = { 0 };
 
 	vector_radix_sort(symbols);
 	settle_ends(symbols);
-	vector_reserve(&ranges, symbols->count);
-	drop_lesser_aliases(symbols, &ranges);
-	range_map_build(&symtab->map, &ranges);
+	drop_lesser_aliases(symbols);
+	map_symbols(&symtab->map, symbols);
 	symtab->symbols = *symbols;
 	symtab->names = xcalloc(symbols->count, sizeof(*symtab->names));
 	symtab->demangles = demangles;
