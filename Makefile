@@ -1,6 +1,7 @@
 # make          builds build/perfsift, and installs nothing
 # make test     runs the tests; TESTS='report base_table' picks some (see tests/run --help)
 # make fuzz     fuzzes each parser for FUZZ_SECONDS; FUZZ='perfdata pprof' picks some (needs clang)
+# make bench    times perfsift beside perf; BENCH='flat tree' picks some (see Documentation/performance.md)
 # make lint     runs the linters; FILES='cmd/report.c' picks some files
 # make format   formats the C code; takes FILES too
 # make clean    removes what was built
@@ -47,7 +48,7 @@ require = missing=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/missing-packages 
 remember = mkdir -p $(@D); value='$(subst ','\'',$($(1)))'; \
 	[ "$$value" = "$$(cat $@ 2>/dev/null)" ] || { $(2); printf '%s\n' "$$value" >$@; }
 
-.PHONY: all test test-programs test-packages fuzz fuzzers lint format clean source-flags FORCE
+.PHONY: all test test-programs test-packages fuzz fuzzers bench lint format clean source-flags FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/perfsift
@@ -111,6 +112,11 @@ fuzzers:
 
 fuzz: fuzzers
 	@scripts/fuzz $(FUZZ_SECONDS) $(FUZZ)
+
+bench: $(BUILD)/perfsift
+	@$(call require,bench)
+	@scripts/bench --perfsift=$< $(BENCH_RUNS:%=--runs=%) $(BENCH_SCALE:%=--scale=%) \
+		$(BENCH_TIMEOUT:%=--timeout=%) $(BENCH_PERF:%=--perf=%) $(BENCH)
 
 lint:
 	@$(call require,lint)
