@@ -1,4 +1,4 @@
-// The call tree and the pruned graph, held against a plain list of chains.
+// The call trees and the pruned graph, held against a plain list of chains.
 #include "tests/unit/unit.h"
 #include "util/analysis/call_graph.h"
 
@@ -6,7 +6,8 @@ enum {
 	ROUNDS = 200,
 	MOST_CHAINS = 60,
 	MOST_DEPTH = 8,
-	KEYS = 4
+	KEYS = 4,
+	TREES = 2
 };
 
 struct chain {
@@ -46,12 +47,12 @@ static void shuffle(struct chains *chains, struct random *random)
 	}
 }
 
-static struct calltree tree_of(const struct chains *chains, size_t first, size_t end)
+static struct calltree tree_of(const struct chains *chains)
 {
 	struct calltree tree;
 
 	calltree_init(&tree);
-	for (size_t i = first; i < end; i++)
+	for (size_t i = 0; i < chains->count; i++)
 		calltree_append(&tree, 0, chains->items[i].keys, chains->items[i].length,
 				chains->items[i].weight);
 	return tree;
@@ -109,32 +110,15 @@ static void appending_in_any_order_gives_the_same_tree(void **state)
 
 	for (int round = 0; round < ROUNDS; round++) {
 		struct chains chains = random_chains(&random);
-		struct calltree first = tree_of(&chains, 0, chains.count);
+		struct calltree first = tree_of(&chains);
 
 		shuffle(&chains, &random);
 
-		struct calltree second = tree_of(&chains, 0, chains.count);
+		struct calltree second = tree_of(&chains);
 
 		assert_int_equal(first.nodes.count, second.nodes.count);
 		assert_tree_holds(&first, &chains);
 		assert_tree_holds(&second, &chains);
-	}
-}
-
-static void merging_equals_appending_everything(void **state)
-{
-	struct random random = { 2 };
-
-	for (int round = 0; round < ROUNDS; round++) {
-		struct chains chains = random_chains(&random);
-		size_t cut = random_below(&random, chains.count + 1);
-		struct calltree tree = tree_of(&chains, 0, cut),
-				other = tree_of(&chains, cut, chains.count);
-
-		calltree_finish(&other);
-		calltree_merge(&tree, &other);
-		calltree_fini(&other);
-		assert_tree_holds(&tree, &chains);
 	}
 }
 
@@ -167,66 +151,103 @@ static void assert_graph_holds(const struct call_graph *graph, const struct chai
 	assert_int_equal(graph->keys.count, heavy_prefixes);
 }
 
-static void a_graph_is_the_pruned_sum_of_its_trees(void **state)
+static bool counts_whole(size_t chain)
+{
+	return chain % 3 == 0;
+}
+
+/** Plants one tree's chains. Those that do not count whole count from the key @wanted on. */
+static void share_chains(struct graph_share *share, struct chain_tree *tree,
+			 const struct chains *chains, const struct entry *entries, size_t first,
+			 uint32_t wanted)
+{
+	chain_tree_init(tree);
+	for (size_t i = first; i < chains->count; i += TREES)
+		chain_tree_add(tree, 0, chains->items[i].keys, chains->items[i].length, i);
+	chain_tree_finish(tree, entries);
+	*share = (struct graph_share){ .tree = tree };
+	vector_each(end, &tree->ends)
+		if (counts_whole(end->entry))
+			vector_push(&share->whole, *end);
+	for (uint32_t number = 1; number < tree->nodes.count;) {
+		const struct chain_node *node = &tree->nodes.items[number];
+		uint32_t at = node->first_key, end = at + node->length;
+
+		while (at < end && tree->keys.items[at] != wanted)
+			at++;
+		if (at < end)
+			vector_push(&share->subtrees, (struct subtree){ number, at });
+		number = at < end ? node->end : number + 1;
+	}
+}
+
+static void a_graph_is_the_pruned_sum_of_its_shares(void **state)
 {
 	const uint32_t graph_keys[KEYS] = { 0, 1, 2, 1 };
 	struct random random = { 3 };
 
 	for (int round = 0; round < ROUNDS; round++) {
 		struct chains chains = random_chains(&random);
-		struct calltree all = tree_of(&chains, 0, chains.count),
-				taken = tree_of(&chains, 0, 0);
 		struct pruning pruning = { .percent = (double)random_below(&random, 8),
 					   .total = 20000 };
-		struct tips roots = { 0 };
+		uint32_t wanted = random_below(&random, KEYS);
+		struct entry entries[MOST_CHAINS];
+		struct chain_tree trees[TREES];
+		struct graph_share shares[TREES];
 		struct call_graph graph;
 
-		for (size_t left = random_below(&random, chains.count + 1); chains.count > left;) {
-			const struct chain *chain = &chains.items[--chains.count];
+		for (size_t i = 0; i < chains.count; i++)
+			entries[i].weight = chains.items[i].weight;
+		for (size_t i = 0; i < TREES; i++)
+			share_chains(&shares[i], &trees[i], &chains, entries, i, wanted);
+		call_graph_build(
+			&graph, &(struct graph_sources){ shares, TREES, entries, graph_keys, KEYS },
+			pruning);
+		for (size_t number = 0; number < chains.count; number++) {
+			struct chain *chain = &chains.items[number];
+			size_t length = 0;
 
-			calltree_append(&taken, 0, chain->keys, chain->length,
-					weight_negate(chain->weight));
-		}
-		calltree_finish(&all);
-		calltree_finish(&taken);
-		tips_add_children(&roots, &all, 0);
-		tips_add_children(&roots, &taken, 0);
-		call_graph_build(&graph, &roots, graph_keys, KEYS, pruning);
-		for (struct chain *chain = chains.items; chain < chains.items + chains.count;
-		     chain++)
 			for (size_t i = 0; i < chain->length; i++)
-				chain->keys[i] = graph_keys[chain->keys[i]];
+				if (length || counts_whole(number) || chain->keys[i] == wanted)
+					chain->keys[length++] = graph_keys[chain->keys[i]];
+			chain->length = length;
+		}
 		assert_graph_holds(&graph, &chains, (uint64_t)pruning.percent * 200);
 		call_graph_fini(&graph);
-		vector_fini(&roots);
-		calltree_fini(&all);
-		calltree_fini(&taken);
+		for (size_t i = 0; i < TREES; i++) {
+			vector_fini(&shares[i].subtrees);
+			vector_fini(&shares[i].whole);
+			chain_tree_fini(&trees[i]);
+		}
 	}
 }
 
 static void a_tree_deeper_than_the_c_stack_is_walked(void **state)
 {
 	const uint32_t depth = 500000, key = 7;
-	struct calltree tree, copy;
+	const struct entry entry = { .weight = { 1, 2 } };
+	struct calltree tree;
+	struct chain_tree chains;
 
 	calltree_init(&tree);
-	calltree_init(&copy);
-	for (uint32_t node = 0, i = 0; i < depth; i++)
-		node = calltree_append(&tree, node, &key, 1, (struct weight){ 1, 2 });
+	chain_tree_init(&chains);
+	for (uint32_t node = 0, i = 0; i < depth; i++) {
+		node = calltree_append(&tree, node, &key, 1, entry.weight);
+		chain_tree_add(&chains, i, &key, 1, 0);
+	}
 	calltree_finish(&tree);
-	calltree_merge(&copy, &tree);
-	calltree_finish(&copy);
-	assert_weight(copy.nodes.items[0].total, (struct weight){ depth, 2 * depth });
+	chain_tree_finish(&chains, &entry);
+	assert_weight(tree.nodes.items[0].total, (struct weight){ depth, 2 * depth });
+	assert_weight(chains.nodes.items[0].total, (struct weight){ depth, 2 * depth });
 	calltree_fini(&tree);
-	calltree_fini(&copy);
+	chain_tree_fini(&chains);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(appending_in_any_order_gives_the_same_tree),
-		cmocka_unit_test(merging_equals_appending_everything),
-		cmocka_unit_test(a_graph_is_the_pruned_sum_of_its_trees),
+		cmocka_unit_test(a_graph_is_the_pruned_sum_of_its_shares),
 		cmocka_unit_test(a_tree_deeper_than_the_c_stack_is_walked),
 	};
 

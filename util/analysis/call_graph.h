@@ -7,15 +7,30 @@
  */
 #pragma once
 
-#include "util/analysis/calltree.h"
+#include "util/analysis/chain_tree.h"
 
 /** The subtree that begins at one key of a node, that key included. */
-struct tip {
-	const struct calltree *tree;  // finished
-	uint32_t node, position;
+struct subtree {
+	uint32_t node;
+	uint32_t position;  // in the tree's keys
 };
 
-DEFINE_VECTOR(tips, struct tip);
+/** What one finished tree adds to a graph. */
+struct graph_share {
+	const struct chain_tree *tree;
+	VECTOR(struct subtree) subtrees;  // ordered by node; none is inside another
+	// These chains count whole, from below the node @root, and not as a part of any subtree.
+	struct chain_ends whole;  // ordered by node
+	uint32_t root;
+};
+
+struct graph_sources {
+	const struct graph_share *shares;
+	size_t share_count;
+	const struct entry *entries;  // that the trees were weighed by
+	const uint32_t *graph_keys;   // tree keys that have the same item here count as one
+	size_t graph_key_count;	      // which all those items are below
+};
 
 struct pruning {
 	double percent;		 // a branch below this is dropped
@@ -39,16 +54,10 @@ struct call_graph {
 	struct u32_vector keys;
 };
 
-/**
- * Sums the subtrees at @roots. Tree keys that have the same item in @graph_keys count as one, and
- * the graph holds those items, which are all below @graph_key_count. Equal weights go by key.
- */
-void call_graph_build(struct call_graph *graph, const struct tips *roots,
-		      const uint32_t *graph_keys, size_t graph_key_count, struct pruning pruning);
+/** Sums the shares. The graph holds graph keys, and equal weights go by those. */
+void call_graph_build(struct call_graph *graph, const struct graph_sources *sources,
+		      struct pruning pruning);
 void call_graph_fini(struct call_graph *graph);
-
-/** Adds a tip for each child of @node. */
-void tips_add_children(struct tips *tips, const struct calltree *tree, uint32_t node);
 
 /** The least period that is shown, where @siblings is the period of a branch and its siblings. */
 uint64_t pruning_threshold(struct pruning pruning, uint64_t siblings);

@@ -88,21 +88,6 @@ uint32_t calltree_append(struct calltree *tree, uint32_t from, const uint32_t *k
 	return from;
 }
 
-void calltree_merge(struct calltree *tree, const struct calltree *other)
-{
-	AUTO_FREE uint32_t *twin = xcalloc(other->nodes.count, sizeof(*twin));
-
-	weight_add(&tree->nodes.items[0].self, other->nodes.items[0].self);
-	for (struct calltree_walk walk = { 0 }; calltree_step(other, &walk);) {
-		const struct calltree_node *node = &other->nodes.items[walk.node];
-
-		if (!walk.leaving)
-			twin[walk.node] = calltree_append(tree, twin[node->parent],
-							  calltree_keys(other, walk.node),
-							  node->length, node->self);
-	}
-}
-
 void calltree_finish(struct calltree *tree)
 {
 	struct calltree_node *nodes = tree->nodes.items;

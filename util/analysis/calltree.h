@@ -3,7 +3,6 @@
  * callers gather in a reusable cursor; what a key stands for is their business.
  *
  * Appending a chain follows it down the tree, and splits a node where the chain leaves it or ends.
- * Weights wrap around, so appending a negated weight takes a chain away again.
  */
 #pragma once
 
@@ -50,9 +49,6 @@ void calltree_fini(struct calltree *tree);
 uint32_t calltree_append(struct calltree *tree, uint32_t from, const uint32_t *keys, size_t count,
 			 struct weight weight);
 
-/** Adds every chain of @other, which is finished. */
-void calltree_merge(struct calltree *tree, const struct calltree *other);
-
 /** Fills in the children, siblings and totals. Nothing can be added after that. */
 void calltree_finish(struct calltree *tree);
 
@@ -80,9 +76,4 @@ static inline bool calltree_step(const struct calltree *tree, struct calltree_wa
 static inline const uint32_t *calltree_keys(const struct calltree *tree, uint32_t node)
 {
 	return tree->keys.items + tree->nodes.items[node].first_key;
-}
-
-static inline struct weight weight_negate(struct weight weight)
-{
-	return (struct weight){ -weight.samples, -weight.period };
 }

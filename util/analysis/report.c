@@ -127,7 +127,7 @@ static void add_self_costs(struct report *report, const uint32_t *table_of_event
 		unsigned cpumode = profile_frame(profile, entry->leaf)->cpumode;
 
 		weight_add(&cost->self, entry->weight);
-		cost->children_period += entry->weight.period;
+		cost->children_period += report->options.children ? 0 : entry->weight.period;
 		cost->kernel_period +=
 			cpumode == PERF_RECORD_MISC_KERNEL ? entry->weight.period : 0;
 		cost->user_period += cpumode == PERF_RECORD_MISC_USER ? entry->weight.period : 0;

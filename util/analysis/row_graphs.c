@@ -1,150 +1,65 @@
 #include "util/analysis/row_graphs.h"
 
 #include "util/analysis/chain_keys.h"
+#include "util/analysis/row_tree.h"
 #include "util/base/parallel.h"
 
-// Merging trees is serial, so a tree is built in parts only if each has this many chains.
+// Trees repeat each other's upper parts, which every graph then has to sum. So they are few.
 enum {
-	LEAST_CHAINS_PER_PART = 4096,
-	MOST_PARTS = 8
-};
-
-/** The place in the shared tree where a row is first met on the way down. */
-struct occurrence {
-	uint32_t node, position;
-	uint32_t next;	// of the same row; this and the lists' heads are positions plus 1
+	LEAST_CHAINS_PER_TREE = 4096,
+	MOST_TREES = 8
 };
 
 struct row_graphs {
-	struct calltree tree;
-	VECTOR(struct occurrence) occurrences;
-	struct u32_vector first_occurrence;  // for each row
-	// The entries of the selection, ordered by their own row, and where each row's begin.
+	// With children: the trees, and for each row its position among a tree's rows, plus 1.
+	struct row_tree trees[MOST_TREES];
+	struct u32_vector place_of_row[MOST_TREES];
+	size_t tree_count;
+	// Without: the entries of the selection, ordered by their row, and where each row's begin.
 	struct u32_vector own_entries, first_own_entry;
 };
 
-/** Builds the shared tree of one event. Its chains start with a key that stands for a label part.
- */
 struct planting {
 	const struct report *report;
 	const struct report_table *table;
-	struct u32_vector entries;  // borrowed
-	bool *is_in_own_chain;	    // for each of those: whether its row occurs in its chain
-	struct calltree *parts;
-	size_t part_count;
+	const struct u32_vector *entries;  // of one event
+	struct row_graphs *graphs;
+	uint32_t *scratch;  // for each tree, that of row_tree_init()
 };
 
-static void add_chain(const struct report *report, const struct entry *entry,
-		      struct u32_vector *cursor)
-{
-	sites_of_stack(&report->chain_keys->sites, entry->stack, report->options.graph.order,
-		       report->chain_keys->key_of_site.items, cursor);
-}
-
-/** Where @row first occurs in @cursor at or after @start; the cursor's length if it does not. */
-static size_t find_row(const struct report *report, const struct row *row,
-		       const struct u32_vector *cursor, size_t start)
-{
-	const uint32_t *frame_part = report->chain_keys->frame_part.items;
-
-	while (start < cursor->count && frame_part[cursor->items[start]] != row->frame_part)
-		start++;
-	return start;
-}
-
-static void plant_part(void *context, UNUSED unsigned worker, size_t part)
+static void plant_tree(void *context, UNUSED unsigned worker, size_t number)
 {
 	const struct planting *planting = context;
-	const struct report *report = planting->report;
-	size_t count = planting->entries.count;
-	AUTO_VECTOR struct u32_vector cursor = { 0 };
-	struct calltree tree;
+	size_t count = planting->entries->count, trees = planting->graphs->tree_count;
+	size_t first = count * number / trees, end = count * (number + 1) / trees;
+	struct row_tree tree;  // apart from its neighbours' cache lines
 
-	calltree_init(&tree);
-	for (size_t i = count * part / planting->part_count;
-	     i < count * (part + 1) / planting->part_count; i++) {
-		uint32_t number = planting->entries.items[i];
-		const struct entry *entry = &report->selection->entries.items[number];
-		const struct row *row =
-			&planting->table->rows.items[report->row_of_entry.items[number]];
-
-		cursor.count = 0;
-		vector_push(&cursor, report->chain_keys->frame_part.count + row->label_part);
-		add_chain(report, entry, &cursor);
-		planting->is_in_own_chain[i] = find_row(report, row, &cursor, 1) < cursor.count;
-		calltree_append(&tree, 0, cursor.items, cursor.count, entry->weight);
-	}
-	if (part)
-		calltree_finish(&tree);
-	planting->parts[part] = tree;
+	row_tree_init(&tree, planting->report, planting->table, planting->entries->items + first,
+		      end - first,
+		      planting->scratch + number * interner_count(&planting->report->frame_parts));
+	planting->graphs->trees[number] = tree;
 }
 
-static struct calltree plant(const struct report *report, struct report_table *table,
-			     uint32_t member, struct u32_vector entries)
+static void add_children(struct report_table *table, uint32_t member, struct planting planting)
 {
-	struct planting planting = { .report = report, .table = table, .entries = entries };
-	struct calltree parts[MOST_PARTS];
-	AUTO_FREE bool *is_in_own_chain = xcalloc(planting.entries.count, sizeof(bool));
+	struct row_graphs *graphs = planting.graphs;
+	unsigned jobs = planting.report->options.jobs;
 
-	planting.is_in_own_chain = is_in_own_chain;
-	planting.parts = parts;
-	planting.part_count = min_u64(min_u64(report->options.jobs, MOST_PARTS),
-				      planting.entries.count / LEAST_CHAINS_PER_PART + 1);
-	parallel_for(report->options.jobs, planting.part_count, plant_part, &planting);
-	for (size_t part = 1; part < planting.part_count; part++) {
-		calltree_merge(&parts[0], &parts[part]);
-		calltree_fini(&parts[part]);
-	}
-	calltree_finish(&parts[0]);
+	graphs->tree_count = min_u64(min_u64(jobs, MOST_TREES),
+				     (planting.entries->count + LEAST_CHAINS_PER_TREE - 1) /
+					     LEAST_CHAINS_PER_TREE);
+	parallel_for(jobs, graphs->tree_count, plant_tree, &planting);
+	for (size_t i = 0; i < graphs->tree_count; i++) {
+		struct u32_vector *places = &graphs->place_of_row[i];
 
-	// Each row starts with its own samples as Children. The tree is about to add these again.
-	for (size_t i = 0; i < planting.entries.count; i++) {
-		uint32_t number = planting.entries.items[i];
+		vector_each(found, &graphs->trees[i].rows) {
+			uint32_t row = report_add_row(table, found->row);
 
-		if (is_in_own_chain[i])
-			report_cost(table, report->row_of_entry.items[number], member)
-				->children_period -=
-				report->selection->entries.items[number].weight.period;
-	}
-	return parts[0];
-}
-
-static void note_occurrence(struct row_graphs *graphs, uint32_t row, uint32_t node,
-			    uint32_t position)
-{
-	if (row >= graphs->first_occurrence.count)
-		vector_resize(&graphs->first_occurrence, row + 1);
-	vector_push(&graphs->occurrences,
-		    (struct occurrence){ node, position, graphs->first_occurrence.items[row] });
-	graphs->first_occurrence.items[row] = graphs->occurrences.count;
-}
-
-/** @times_on_path has a 0 for each frame part, before and after. */
-static void add_children(const struct report *report, struct report_table *table, uint32_t member,
-			 const struct calltree *tree, uint32_t *times_on_path)
-{
-	const struct u32_vector *frame_parts = &report->chain_keys->frame_part;
-	struct row_graphs *graphs = member ? NULL : table->graphs;
-	struct row row = { 0 };
-
-	for (struct calltree_walk walk = { 0 }; calltree_step(tree, &walk);) {
-		const struct calltree_node *node = &tree->nodes.items[walk.node];
-		const uint32_t *keys = calltree_keys(tree, walk.node);
-
-		if (!node->parent)
-			row.label_part = keys[0] - frame_parts->count;
-		for (uint32_t i = !node->parent; i < node->length; i++) {
-			row.frame_part = frame_parts->items[keys[i]];
-			if (walk.leaving) {
-				times_on_path[row.frame_part]--;
-			} else if (!times_on_path[row.frame_part]++) {
-				uint32_t number = report_add_row(table, row);
-
-				report_cost(table, number, member)->children_period +=
-					node->total.period;
-				if (graphs)
-					note_occurrence(graphs, number, walk.node, i);
-			}
+			report_cost(table, row, member)->children_period += found->period;
+			if (graphs != table->graphs)
+				continue;
+			vector_resize(places, table->rows.count);
+			places->items[row] = found - graphs->trees[i].rows.items + 1;
 		}
 	}
 }
@@ -169,34 +84,44 @@ static void list_own_entries(const struct report *report, const struct report_ta
 		graphs->own_entries.items[first[row_of_entry[*entry] + 1]++] = *entry;
 }
 
+static void graphs_fini(struct row_graphs *graphs)
+{
+	for (size_t i = 0; i < graphs->tree_count; i++) {
+		row_tree_fini(&graphs->trees[i]);
+		vector_fini(&graphs->place_of_row[i]);
+	}
+	vector_fini(&graphs->own_entries);
+	vector_fini(&graphs->first_own_entry);
+}
+
 void row_graphs_add(struct report *report)
 {
 	report->chain_keys = chain_keys_new(report);
 
 	size_t event_count = report->profile->events.count;
 	AUTO_FREE struct u32_vector *entries_of = xcalloc(event_count, sizeof(*entries_of));
-	AUTO_FREE uint32_t *times_on_path =
-		xcalloc(interner_count(&report->frame_parts), sizeof(*times_on_path));
+	AUTO_FREE uint32_t *scratch = xcalloc(interner_count(&report->frame_parts) *
+						      min_u64(report->options.jobs, MOST_TREES),
+					      sizeof(*scratch));
 
 	for (uint32_t i = 0; i < report->selection->entries.count; i++)
 		vector_push(&entries_of[report->selection->entries.items[i].event], i);
 	vector_each(table, &report->tables) {
+		const struct u32_vector *entries = &entries_of[table->first_event];
+
 		if (report->options.graph.type != GRAPH_NONE)
 			table->graphs = xcalloc(1, sizeof(*table->graphs));
+		if (!report->options.children)
+			list_own_entries(report, table, entries);
 		for (uint32_t member = 0; report->options.children && member < table->event_count;
 		     member++) {
-			struct calltree tree = plant(report, table, member,
-						     entries_of[table->first_event + member]);
+			AUTO(graphs_fini) struct row_graphs passing = { 0 };
+			struct row_graphs *graphs =
+				table->graphs && !member ? table->graphs : &passing;
 
-			add_children(report, table, member, &tree, times_on_path);
-			if (table->graphs && !member)
-				table->graphs->tree = tree;
-			else
-				calltree_fini(&tree);
-		}
-		if (table->graphs) {
-			vector_resize(&table->graphs->first_occurrence, table->rows.count);
-			list_own_entries(report, table, &entries_of[table->first_event]);
+			add_children(table, member,
+				     (struct planting){ report, table, entries + member, graphs,
+							scratch });
 		}
 	}
 	for (size_t event = 0; event < event_count; event++)
@@ -206,13 +131,8 @@ void row_graphs_add(struct report *report)
 void row_graphs_remove(struct report *report)
 {
 	vector_each(table, &report->tables) {
-		if (!table->graphs)
-			continue;
-		calltree_fini(&table->graphs->tree);
-		vector_fini(&table->graphs->occurrences);
-		vector_fini(&table->graphs->first_occurrence);
-		vector_fini(&table->graphs->own_entries);
-		vector_fini(&table->graphs->first_own_entry);
+		if (table->graphs)
+			graphs_fini(table->graphs);
 		free(table->graphs);
 	}
 	chain_keys_free(report->chain_keys);
@@ -237,51 +157,39 @@ bool row_has_graph(const struct report *report, const struct report_table *table
 					pruning_threshold(row_graph_pruning(report, table), 0);
 }
 
-static void plant_own_samples(const struct report *report, const struct report_table *table,
-			      uint32_t row, struct calltree *tree)
+static void plant_own_samples(const struct report *report, const struct row_graphs *graphs,
+			      uint32_t row, struct chain_tree *tree)
 {
-	const struct row_graphs *graphs = table->graphs;
-	AUTO_VECTOR struct u32_vector cursor = { 0 };
+	const uint32_t *first = &graphs->first_own_entry.items[row];
 
-	calltree_init(tree);
-	for (uint32_t i = graphs->first_own_entry.items[row];
-	     i < graphs->first_own_entry.items[row + 1]; i++) {
-		const struct entry *entry =
-			&report->selection->entries.items[graphs->own_entries.items[i]];
-
-		cursor.count = 0;
-		add_chain(report, entry, &cursor);
-
-		size_t counted_from =
-			report->options.children
-				? find_row(report, &table->rows.items[row], &cursor, 0)
-				: cursor.count;
-
-		if (!counted_from)  // the shared tree has the whole chain
-			continue;
-		calltree_append(tree, 0, cursor.items, cursor.count, entry->weight);
-		calltree_append(tree, 0, cursor.items + counted_from, cursor.count - counted_from,
-				weight_negate(entry->weight));
-	}
-	calltree_finish(tree);
+	row_tree_add_chains(tree, 0, report, graphs->own_entries.items + first[0],
+			    first[1] - first[0]);
+	chain_tree_finish(tree, report->selection->entries.items);
 }
 
 void row_graph(const struct report *report, const struct report_table *table, uint32_t row,
 	       struct pruning pruning, struct call_graph *graph)
 {
 	const struct row_graphs *graphs = table->graphs;
-	AUTO_VECTOR struct tips roots = { 0 };
-	AUTO(calltree_fini) struct calltree own;
+	struct graph_share shares[MOST_TREES];
+	struct graph_sources sources = { shares, 0, report->selection->entries.items,
+					 report->chain_keys->graph_key.items,
+					 report->chain_keys->graph_frames.count };
+	AUTO(chain_tree_fini) struct chain_tree own;
 
-	plant_own_samples(report, table, row, &own);
-	tips_add_children(&roots, &own, 0);
-	for (uint32_t next = graphs->first_occurrence.items[row]; next;) {
-		const struct occurrence *occurrence = &graphs->occurrences.items[next - 1];
-
-		vector_push(&roots,
-			    (struct tip){ &graphs->tree, occurrence->node, occurrence->position });
-		next = occurrence->next;
+	chain_tree_init(&own);
+	if (!report->options.children) {
+		plant_own_samples(report, graphs, row, &own);
+		shares[sources.share_count++] = (struct graph_share){ &own, .whole = own.ends };
 	}
-	call_graph_build(graph, &roots, report->chain_keys->graph_key.items,
-			 report->chain_keys->graph_frames.count, pruning);
+	for (size_t i = 0; i < graphs->tree_count; i++) {
+		const struct u32_vector *places = &graphs->place_of_row[i];
+
+		if (row >= places->count || !places->items[row])
+			continue;
+		shares[sources.share_count] =
+			graphs->trees[i].rows.items[places->items[row] - 1].share;
+		shares[sources.share_count++].tree = &graphs->trees[i].chains;
+	}
+	call_graph_build(graph, &sources, pruning);
 }

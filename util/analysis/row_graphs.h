@@ -1,11 +1,10 @@
 /**
  * What a report takes from stacks: the Children of its rows, and their call graphs.
  *
- * All stacks of an event go into one call tree. A row's Children are the subtrees in which the row
- * occurs for the first time on the way down, which counts recursion once, and its graph is the sum
- * of those subtrees. perf makes one exception: a sample adds its whole chain to its own row. So a
- * second, small tree for each row takes away what its own samples put in the subtrees, and adds
- * them whole.
+ * The stacks of an event go into a few call trees, one for each worker. A row's Children are the
+ * subtrees in which the row occurs for the first time on the way down, which counts recursion once,
+ * and its graph is the sum of those subtrees. perf makes one exception: a sample adds its whole
+ * chain to its own row.
  */
 #pragma once
 
