@@ -7,15 +7,23 @@ uint64_t hash_bytes(const void *bytes, size_t size)
 	return XXH3_64bits(bytes, size);
 }
 
-void table_index_grow(struct table_index *index)
+void *table_new_slots(size_t count, size_t slot_size)
 {
-	if (index->size > UINT32_MAX / 2)  // positions would no longer fit in 32 bits
+	if (count > UINT32_MAX)	 // positions would no longer fit in 32 bits
 		alloc_fail();
 
+	// A slot is read before it is written, which would fault each of calloc()'s pages in twice.
+	void *slots = xreallocarray(NULL, count, slot_size);
+
+	return memset(slots, 0, count * slot_size);
+}
+
+void table_index_grow(struct table_index *index)
+{
 	struct table_index grown = { .size = index->size ? index->size * 2 : 16 };
 
 	// The top bits of a tag pick its slot, so this loop reads and writes memory in order.
-	grown.slots = xcalloc(grown.size, sizeof(*grown.slots));
+	grown.slots = table_new_slots(grown.size, sizeof(*grown.slots));
 	for (size_t i = 0; i < index->size; i++) {
 		if (!index->slots[i].entry)
 			continue;

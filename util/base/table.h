@@ -38,6 +38,8 @@ struct table_index {
 	size_t size;  // a power of two, or 0
 };
 
+/** Zeroed memory for the slots of an index. */
+RETURNS_MEMORY void *table_new_slots(size_t count, size_t slot_size);
 void table_index_grow(struct table_index *index);
 void table_index_fini(struct table_index *index);
 
@@ -62,18 +64,25 @@ static inline void table_prefetch_slot(const struct table_index *index, uint64_t
 		__builtin_prefetch(table_index_first(index, hash >> 32));
 }
 
-static inline void table_prefetch_item(const struct table_index *index, uint64_t hash,
-				       const void *items, size_t item_size)
+/** The position of the item that very likely has @hash, without a look at it; or else 0. */
+static inline uint32_t table_index_guess(const struct table_index *index, uint64_t hash)
 {
 	if (!index->size)
-		return;
+		return 0;
 
 	const struct table_slot *slot = table_index_first(index, hash >> 32);
 
 	while (slot->entry && slot->tag != hash >> 32)
 		slot = table_index_next(index, slot);
-	if (slot->entry)
-		__builtin_prefetch((const char *)items + (slot->entry - 1) * item_size);
+	return slot->entry ? slot->entry - 1 : 0;
+}
+
+static inline void table_prefetch_item(const struct table_index *index, uint64_t hash,
+				       const void *items, size_t item_size)
+{
+	if (index->size)
+		__builtin_prefetch((const char *)items +
+				   table_index_guess(index, hash) * item_size);
 }
 
 /**

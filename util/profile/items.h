@@ -128,25 +128,14 @@ static inline bool frame_equal(const struct frame *a, const struct frame *b)
 	       a->cpumode == b->cpumode && a->is_return == b->is_return;
 }
 
-/** A stack that could not be found by counting on from its caller: see profile_add_call(). */
-struct stack_fork {
-	struct stack_node node;
-	stack_id id;
-};
-
-static inline uint64_t stack_fork_hash(const struct stack_fork *fork)
+static inline uint64_t stack_node_hash(struct stack_node node)
 {
-	return hash_u64((uint64_t)fork->node.caller.n << 32 | fork->node.frame.n);
+	return hash_u64((uint64_t)node.caller.n << 32 | node.frame.n);
 }
 
 static inline bool stack_node_equal(struct stack_node a, struct stack_node b)
 {
 	return a.caller.n == b.caller.n && a.frame.n == b.frame.n;
-}
-
-static inline bool stack_fork_equal(const struct stack_fork *a, const struct stack_fork *b)
-{
-	return stack_node_equal(a->node, b->node);
 }
 
 static inline uint64_t entry_hash(const struct entry *entry)
@@ -164,5 +153,4 @@ static inline bool entry_equal(const struct entry *a, const struct entry *b)
 DEFINE_TABLE(profile_dso_table, struct profile_dso, profile_dso_hash, profile_dso_equal);
 DEFINE_TABLE(function_table, struct function, function_hash, function_equal);
 DEFINE_TABLE(frame_table, struct frame, frame_hash, frame_equal);
-DEFINE_TABLE(stack_forks, struct stack_fork, stack_fork_hash, stack_fork_equal);
 DEFINE_TABLE(entry_table, struct entry, entry_hash, entry_equal);

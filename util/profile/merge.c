@@ -93,10 +93,7 @@ void merge_step(struct merge *merge)
 	for (size_t i = merge->entries.count; i < merge->source->entries.count; i++) {
 		struct entry entry = merge->source->entries.items[i];
 
-		entry.event = merge->events.items[entry.event];
-		entry.leaf.n = merge->frames.items[entry.leaf.n];
-		entry.stack.n = merge->stacks.items[entry.stack.n];
-		entry.labels.n = merge->label_sets.items[entry.labels.n];
+		merge_translate_entry(merge, &entry);
 		entry.weight = (struct weight){ 0 };
 		vector_push(&merge->entries, profile_add_entry(merge->target, entry));
 	}

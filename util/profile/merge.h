@@ -22,6 +22,15 @@ void merge_init(struct merge *merge, struct profile *target, const struct profil
 /** Brings over the items that the source has gained, as yet without their weights. */
 void merge_step(struct merge *merge);
 
+/** Gives an entry of the source the ids that its parts have in the target. */
+static inline void merge_translate_entry(const struct merge *merge, struct entry *entry)
+{
+	entry->event = merge->events.items[entry->event];
+	entry->leaf.n = merge->frames.items[entry->leaf.n];
+	entry->stack.n = merge->stacks.items[entry->stack.n];
+	entry->labels.n = merge->label_sets.items[entry->labels.n];
+}
+
 /** Takes a last step, adds the weights, and frees the merge. */
 void merge_finish(struct merge *merge);
 

@@ -22,7 +22,7 @@ void profile_fini(struct profile *profile)
 	function_table_fini(&profile->functions);
 	frame_table_fini(&profile->frames);
 	vector_fini(&profile->stacks);
-	stack_forks_fini(&profile->stack_forks);
+	table_index_fini(&profile->stack_forks);
 	interner_fini(&profile->label_sets);
 	interner_fini(&profile->strings);
 }
@@ -47,7 +47,7 @@ void profile_seal(struct profile *profile)
 {
 	table_index_fini(&profile->entries.index);
 	table_index_fini(&profile->frames.index);
-	stack_forks_fini(&profile->stack_forks);
+	table_index_fini(&profile->stack_forks);
 }
 
 const char *profile_string(struct profile *profile, const char *text)
@@ -91,25 +91,36 @@ void profile_set_lines(struct profile *profile, frame_id frame, const struct sou
 	}
 }
 
-void profile_add_leaf_entries(struct profile *profile, struct leaf_entry *batch, size_t count)
+static stack_id add_fork(struct profile *profile, struct stack_node node)
 {
-	const struct frame_table *frames = &profile->frames;
-	const struct entry_table *entries = &profile->entries;
+	struct table_index *forks = &profile->stack_forks;
 
-	for (size_t i = 0; i < count; i++)
-		table_prefetch_slot(&frames->index, frame_hash(&batch[i].leaf));
-	for (size_t i = 0; i < count; i++)
-		table_prefetch_item(&frames->index, frame_hash(&batch[i].leaf), frames->items,
-				    sizeof(*frames->items));
-	for (size_t i = 0; i < count; i++) {
-		batch[i].entry.leaf = profile_add_frame(profile, batch[i].leaf);
-		table_prefetch_slot(&entries->index, entry_hash(&batch[i].entry));
-	}
-	for (size_t i = 0; i < count; i++)
-		table_prefetch_item(&entries->index, entry_hash(&batch[i].entry), entries->items,
-				    sizeof(*entries->items));
-	for (size_t i = 0; i < count; i++)
-		profile_add_entry(profile, batch[i].entry);
+	if (profile->stack_fork_count * 3 >= forks->size * 2)
+		table_index_grow(forks);
+
+	uint32_t tag = stack_node_hash(node) >> 32;
+	struct table_slot *slot = table_index_first(forks, tag);
+
+	for (; slot->entry; slot = table_index_next(forks, slot))
+		if (slot->tag == tag &&
+		    stack_node_equal(profile->stacks.items[slot->entry - 1], node))
+			return (stack_id){ slot->entry - 1 };
+	vector_push(&profile->stacks, node);
+	profile->stack_fork_count++;
+	*slot = (struct table_slot){ tag, profile->stacks.count };
+	return (stack_id){ slot->entry - 1 };
+}
+
+stack_id profile_add_call(struct profile *profile, stack_id caller, frame_id frame)
+{
+	struct stack_node node = { caller, frame };
+	stack_id next = { caller.n + 1 };
+
+	if (next.n == profile->stacks.count)
+		vector_push(&profile->stacks, node);
+	else if (!profile_call_is_next(profile, node))
+		return add_fork(profile, node);
+	return next;
 }
 
 ptrdiff_t profile_find_label(const struct profile *profile, const char *name)

@@ -23,7 +23,8 @@ struct profile {
 	struct frame_table frames;
 	VECTOR(struct source_line) lines;
 	VECTOR(struct stack_node) stacks;
-	struct stack_forks stack_forks;
+	struct table_index stack_forks;	 // the stacks that do not directly follow their caller
+	size_t stack_fork_count;
 	struct interner label_sets;
 	struct interner strings;
 };
@@ -67,21 +68,17 @@ static inline frame_id profile_add_frame(struct profile *profile, struct frame f
 	return (frame_id){ frame_table_intern(&profile->frames, &frame) };
 }
 
+static inline bool profile_call_is_next(const struct profile *profile, struct stack_node node)
+{
+	return node.caller.n + 1 < profile->stacks.count &&
+	       stack_node_equal(profile->stacks.items[node.caller.n + 1], node);
+}
+
 /**
  * The new part of a stack is numbered in one run, so most stacks directly follow their caller.
- * Those are found by looking there, and only the others need a place in a hash table.
+ * Those are found by looking there, and only the others need a place in a hash index.
  */
-static inline stack_id profile_add_call(struct profile *profile, stack_id caller, frame_id frame)
-{
-	struct stack_fork fork = { { caller, frame }, { (uint32_t)profile->stacks.count } };
-	stack_id next = { caller.n + 1 }, id = next;
-
-	if (next.n != fork.id.n && !stack_node_equal(profile->stacks.items[next.n], fork.node))
-		id = stack_forks_upsert(&profile->stack_forks, &fork)->id;
-	if (id.n == fork.id.n)
-		vector_push(&profile->stacks, fork.node);
-	return id;
-}
+stack_id profile_add_call(struct profile *profile, stack_id caller, frame_id frame);
 
 /** Adds the weight of @entry to the equal entry, and returns that one's position. */
 static inline uint32_t profile_add_entry(struct profile *profile, struct entry entry)
@@ -95,15 +92,6 @@ static inline uint32_t profile_add_entry(struct profile *profile, struct entry e
 	weight_add(&profile->entries.items[position].weight, weight);
 	return position;
 }
-
-/** An entry whose leaf is yet to be added. */
-struct leaf_entry {
-	struct frame leaf;
-	struct entry entry;
-};
-
-/** As adding each leaf and entry in turn, but their cache misses overlap. Best with a few dozen. */
-void profile_add_leaf_entries(struct profile *profile, struct leaf_entry *batch, size_t count);
 
 static inline const struct frame *profile_frame(const struct profile *profile, frame_id frame)
 {

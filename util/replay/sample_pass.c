@@ -27,6 +27,7 @@ struct pass {
 	struct window window;
 	const struct off_cpu *off_cpu;	// or NULL
 	struct worker *workers;
+	struct leaf_index leaves;
 };
 
 static void read_chunks(void *context, unsigned worker_number, size_t task)
@@ -52,14 +53,16 @@ static void read_chunks(void *context, unsigned worker_number, size_t task)
 			if (window_holds(&pass->window, &record->head))
 				tally_add(&worker->tally, &record->sample);
 	}
-	tally_flush(&worker->tally);
 }
 
 static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t task)
 {
-	struct worker *worker = &((struct pass *)context)->workers[worker_number];
+	struct pass *pass = context;
+	struct worker *worker = &pass->workers[worker_number];
 
 	merge_step(&worker->merge);
+	leaf_list_merge(&worker->tally.leaves, &worker->merge, &pass->leaves);
+	stack_list_merge(&worker->tally.stacks, &worker->merge);
 	return !worker->error;
 }
 
@@ -168,6 +171,7 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	pass->workers = workers;
 	diagnostics_begin_stage(replay->diagnostics, "reading samples", chunks);
 	parallel_in_order(jobs, tasks, read_chunks, merge_chunks, pass);
+	leaf_index_fini(&pass->leaves);
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
 		error = error_first(error, worker->error);
 		malformed += chunk_reader_malformed(worker->reader);

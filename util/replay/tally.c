@@ -7,7 +7,7 @@ enum {
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
-	tally->has_only_leaves = !request->stacks;
+	tally->has_only_leaves = !request->stacks && !request->by_branch && !request->off_cpu;
 	profile_init(&tally->profile);
 	tally->frame_cache = xcalloc(1 << FRAME_CACHE_BITS, sizeof(*tally->frame_cache));
 	locator_init(&tally->locator, replay);
@@ -34,13 +34,15 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 void tally_fini(struct tally *tally)
 {
 	profile_fini(&tally->profile);
+	leaf_list_fini(&tally->leaves);
+	stack_list_fini(&tally->stacks);
+	vector_fini(&tally->frames);
 	stack_walk_fini(&tally->walk);
 	free(tally->frame_cache);
 	vector_fini(&tally->dso_ids);
 	vector_fini(&tally->sources);
 	trace_labels_fini(&tally->trace_labels);
 	vector_fini(&tally->label_values);
-	last_stack_fini(&tally->last_stack);
 }
 
 static dso_id add_new_dso(struct tally *tally, const struct dso *dso)
@@ -97,28 +99,19 @@ static inline frame_id add_cached_frame(struct tally *tally, struct call call)
 	return frame;
 }
 
-static stack_id add_stack(struct tally *tally)
-{
-	size_t count = tally->walk.calls.count;
-	size_t depth = last_stack_replace(&tally->last_stack, &tally->locator,
-					  tally->walk.calls.items, count);
-	struct known_call *levels = tally->last_stack.levels.items;
-	stack_id stack = { depth ? (uint32_t)levels[depth - 1].result : 0 };
-
-	for (; depth < count; depth++) {
-		stack = profile_add_call(&tally->profile, stack,
-					 add_cached_frame(tally, levels[depth].call));
-		levels[depth].result = stack.n;
-	}
-	return stack;
-}
-
-static inline void walk_stack(struct tally *tally, const struct task *task,
-			      const struct sample *sample, struct entry *entry)
+static void walk_stack(struct tally *tally, const struct task *task, const struct sample *sample,
+		       struct entry *entry)
 {
 	stack_walk_run(&tally->walk, &tally->locator, task, sample);
-	entry->stack = add_stack(tally);
 	entry->is_partial = tally->walk.end.cause != STACK_WHOLE;
+
+	const struct call *calls = tally->walk.calls.items;
+	size_t count = tally->walk.calls.count;
+
+	vector_reserve(&tally->frames, count);
+	tally->frames.count = count;
+	for (size_t depth = 0; depth < count; depth++)
+		tally->frames.items[depth] = add_cached_frame(tally, calls[count - 1 - depth]).n;
 }
 
 static uint64_t read_label(struct tally *tally, const struct label_source *source,
@@ -141,15 +134,8 @@ static uint64_t read_label(struct tally *tally, const struct label_source *sourc
 	return value.number;
 }
 
-static labels_id add_labels(struct tally *tally, const struct label_input *input)
+static labels_id read_labels(struct tally *tally, const struct label_input *input, bool same_task)
 {
-	const struct task *task = input->task, *last = &tally->labelled_task;
-	bool same_task = task->tid == last->tid && task->pid == last->pid &&
-			 task->since.position == last->since.position &&
-			 task->until.position == last->until.position;
-
-	if (same_task && tally->labels_are_of_task)
-		return tally->last_labels;
 	for (size_t i = 0; i < tally->sources.count; i++)
 		if (!same_task || !tally->sources.items[i]->is_of_task)
 			tally->label_values.items[i] =
@@ -160,9 +146,20 @@ static labels_id add_labels(struct tally *tally, const struct label_input *input
 		tally->label_values.items[tally->sources.count + i] =
 			text ? interner_add_string(&tally->profile.strings, text) : LABEL_ABSENT;
 	}
-	tally->labelled_task = *task;
+	tally->labelled_task = *input->task;
 	tally->last_labels = profile_add_label_set(&tally->profile, tally->label_values.items);
 	return tally->last_labels;
+}
+
+static inline labels_id add_labels(struct tally *tally, const struct label_input *input)
+{
+	const struct task *task = input->task, *last = &tally->labelled_task;
+	bool same_task = task->tid == last->tid && task->pid == last->pid &&
+			 task->since.position == last->since.position &&
+			 task->until.position == last->until.position;
+
+	return same_task && tally->labels_are_of_task ? tally->last_labels
+						      : read_labels(tally, input, same_task);
 }
 
 static void add_branches(struct tally *tally, struct label_input input)
@@ -176,24 +173,19 @@ static void add_branches(struct tally *tally, struct label_input input)
 		input.branch = &branch;
 		entry.leaf = add_frame(tally, target);
 		entry.labels = add_labels(tally, &input);
-		profile_add_entry(&tally->profile, entry);
+		stack_list_add(&tally->stacks, entry, &tally->frames);
 	}
 }
 
-void tally_flush(struct tally *tally)
+static void add_leaf(struct tally *tally, struct call leaf, uint64_t period,
+		     const struct label_input *input)
 {
-	profile_add_leaf_entries(&tally->profile, tally->waiting, tally->waiting_count);
-	tally->waiting_count = 0;
-}
+	labels_id labels = add_labels(tally, input);
+	struct place place = call_place(&leaf, &tally->locator);
+	struct leaf_kind kind = { add_dso(tally, place.dso), labels, input->sample->head.event,
+				  leaf.cpumode };
 
-static void add_later(struct tally *tally, struct call leaf, struct entry entry,
-		      const struct label_input *input)
-{
-	entry.labels = add_labels(tally, input);
-	tally->waiting[tally->waiting_count++] =
-		(struct leaf_entry){ frame_of(tally, leaf), entry };
-	if (tally->waiting_count == TALLY_BATCH)
-		tally_flush(tally);
+	leaf_list_add(&tally->leaves, kind, place.offset, period);
 }
 
 void tally_add(struct tally *tally, const struct sample *sample)
@@ -211,14 +203,14 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	if (request->by_weight)
 		entry.weight.period = sample->weight ?: 1;
 	if (tally->has_only_leaves) {
-		add_later(tally, leaf, entry, &input);
+		add_leaf(tally, leaf, entry.weight.period, &input);
 		return;
 	}
-	entry.leaf = add_frame(tally, leaf);
+	entry.leaf = add_cached_frame(tally, leaf);
 	entry.labels = add_labels(tally, &input);
 	if (request->stacks)
 		walk_stack(tally, task, sample, &entry);
-	profile_add_entry(&tally->profile, entry);
+	stack_list_add(&tally->stacks, entry, &tally->frames);
 }
 
 /** Makes the marker called @name the innermost frame of @entry. */
@@ -236,7 +228,7 @@ static void add_marker(struct tally *tally, frame_id *marker, const char *name, 
 	}
 	entry->leaf = *marker;
 	if (tally->request->stacks)
-		entry->stack = profile_add_call(profile, entry->stack, *marker);
+		vector_push(&tally->frames, marker->n);
 }
 
 void tally_add_stretches(struct tally *tally, const struct sample *sample, bool has_stack,
@@ -246,6 +238,7 @@ void tally_add_stretches(struct tally *tally, const struct sample *sample, bool 
 	struct label_input input = { sample, NULL, task, tally->request, &tally->locator, NULL };
 	struct entry blocked = { 0 };
 
+	tally->frames.count = 0;
 	if (has_stack)
 		blocked.leaf = add_frame(
 			tally, (struct call){ sample->ip, record_cpumode(&sample->head), false });
@@ -253,14 +246,18 @@ void tally_add_stretches(struct tally *tally, const struct sample *sample, bool 
 		add_marker(tally, &tally->no_stack_frame, NO_STACK_NAME, &blocked);
 	if (has_stack && tally->request->stacks)
 		walk_stack(tally, task, sample, &blocked);
+
+	size_t depth = tally->frames.count;
+
 	vector_each(stretch, stretches) {
 		struct entry entry = blocked;
 
+		tally->frames.count = depth;
 		input.stretch = stretch;
 		entry.labels = add_labels(tally, &input);
 		entry.weight = (struct weight){ 1, stretch->ns };
 		if (stretch->is_waiting)
 			add_marker(tally, &tally->waiting_frame, WAITING_NAME, &entry);
-		profile_add_entry(&tally->profile, entry);
+		stack_list_add(&tally->stacks, entry, &tally->frames);
 	}
 }

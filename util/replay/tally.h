@@ -1,8 +1,9 @@
-/** Adds samples to a profile, whose frames are as yet unresolved. One for each worker. */
+/** Lists samples for merging into a profile, their frames unresolved. One for each worker. */
 #pragma once
 
+#include "util/profile/leaf_list.h"
+#include "util/profile/stack_list.h"
 #include "util/replay/label_sources.h"
-#include "util/replay/last_stack.h"
 #include "util/replay/replay.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
@@ -19,12 +20,11 @@ struct cached_frame {
 #define NO_STACK_NAME "[no stack]"
 #define WAITING_NAME "[waiting for a CPU]"
 
-enum {
-	TALLY_BATCH = 64
-};
-
 struct tally {
-	struct profile profile;
+	struct profile profile;	 // of what the lists refer to; it has no stacks and no entries
+	bool has_only_leaves;	 // so the first list is used, and not the second
+	struct leaf_list leaves;
+	struct stack_list stacks;
 
 	const struct replay *replay;
 	const struct request *request;
@@ -40,12 +40,7 @@ struct tally {
 	struct task labelled_task;  // the task that the last labels were read from
 	labels_id last_labels;
 
-	// If a sample has no frame but its leaf, it can wait without changing the order of ids.
-	bool has_only_leaves;
-	struct leaf_entry waiting[TALLY_BATCH];
-	size_t waiting_count;
-
-	struct last_stack last_stack;		 // with the id of the stack at each level
+	struct u32_vector frames;		 // those of the last stack, outermost first
 	frame_id no_stack_frame, waiting_frame;	 // 0 until first needed
 };
 
@@ -57,6 +52,4 @@ void tally_add(struct tally *tally, const struct sample *sample);
 void tally_add_stretches(struct tally *tally, const struct sample *sample, bool has_stack,
 			 const struct stretches *stretches);
 
-/** Only after this is every sample that was added in the profile. */
-void tally_flush(struct tally *tally);
 void tally_fini(struct tally *tally);
