@@ -1,14 +1,18 @@
 /** The index pass: reads each stream from end to end, and says what was amiss. */
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #include "util/base/bounds.h"
 #include "util/base/file.h"
 #include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
 #include "util/perfdata/event_names.h"
+#include "util/perfdata/record_view.h"
 
 enum {
 	WINDOW_SIZE = 256 * 1024,  // holds the largest record, and stays in a core's cache
+	STRETCH_SIZE = RECORD_VIEW_ALIGNMENT,
+	MOST_JOBS = 8,	// more would only wait for their turn
 	KNOWN_SAMPLE_FIELDS = 25,
 	KNOWN_READ_FIELDS = 5,
 };
@@ -21,6 +25,14 @@ struct walk {
 	uint8_t *window;
 	struct stream *stream;
 	struct stream rest;  // of that stream
+	struct error *error;
+
+	// For fetching stretches, while another is being taken.
+	unsigned jobs;
+	struct record_view views[MOST_JOBS];  // for each worker
+	uint64_t stated_end;		      // of the stream, whatever damage is found
+	_Atomic uint64_t reached;
+	atomic_bool has_payloads;  // which are copied or skipped, so fetching is wasted
 };
 
 static void end_stream_here(struct walk *walk)
@@ -135,6 +147,8 @@ static struct error *take_window(struct walk *walk, size_t size)
 		if (record.size > end - rest->offset)
 			break;
 		walk->recording->record_counts[record.type]++;
+		if (record.type != RECORD_TRACING_DATA)
+			walk->has_payloads = true;
 		if (is_compressed(record))
 			error = take_compressed(walk, record);
 		else
@@ -143,25 +157,71 @@ static struct error *take_window(struct walk *walk, size_t size)
 	return error;
 }
 
-static struct error *walk_stream(struct walk *walk, struct stream *stream)
+/** Copies a window out of the file. Payloads and all damage are dealt with this way. */
+static struct error *read_window(struct walk *walk)
 {
 	struct stream *rest = &walk->rest;
+	uint64_t start = rest->offset;
+	ssize_t size = file_read_at(rest->fd, walk->window, min_u64(WINDOW_SIZE, rest->end - start),
+				    start);
+	struct error *error = size < 0 ? error_from_errno("cannot read %s", walk->recording->path)
+				       : take_window(walk, size);
 
+	return error || rest->offset != start ? error : take_cut_record(walk, size);
+}
+
+static uint64_t stretch_start(const struct walk *walk, size_t stretch)
+{
+	return (walk->stream->offset / STRETCH_SIZE + stretch) * STRETCH_SIZE;
+}
+
+/** Waiting for memory is most of the pass, and this does it for many stretches side by side. */
+static void fetch_stretch(void *context, unsigned worker, size_t stretch)
+{
+	struct walk *walk = context;
+	struct record_view *view = &walk->views[worker];
+	uint64_t start = stretch_start(walk, stretch), reached = walk->reached;
+	uint64_t end = min_u64(start + STRETCH_SIZE, walk->stated_end);
+
+	record_view_fini(view);
+	if (reached >= end || walk->has_payloads)
+		return;
+	record_view_move(view, walk->stream->fd, start,
+			 min_u64(end + RECORD_MAX_SIZE, walk->stated_end));
+	if (view->bytes)
+		record_view_prefetch(view, max_u64(start, reached), end, walk->recording->swap);
+}
+
+/** Takes the records that begin in a stretch, and perhaps some more. */
+static bool take_stretch(void *context, unsigned worker, size_t stretch)
+{
+	struct walk *walk = context;
+	const struct record_view *view = &walk->views[worker];
+	struct stream *rest = &walk->rest;
+	uint64_t end = min_u64(stretch_start(walk, stretch + 1), rest->end);
+
+	if (rest->offset < view->end)
+		rest->offset += indexer_take(&walk->indexer, record_view_at(view, rest->offset),
+					     view->end - rest->offset, rest->fd, rest->offset);
+	while (!walk->error && rest->offset < end)
+		walk->error = read_window(walk);
+	diagnostics_advance(walk->diagnostics, rest->offset - walk->reached);
+	walk->reached = rest->offset;
+	return !walk->error && rest->offset < rest->end;
+}
+
+static struct error *walk_stream(struct walk *walk, struct stream *stream)
+{
 	walk->stream = stream;
-	for (*rest = *stream; rest->offset < rest->end;) {
-		uint64_t start = rest->offset;
-		ssize_t size = file_read_at(rest->fd, walk->window,
-					    min_u64(WINDOW_SIZE, rest->end - start), start);
-		struct error *error =
-			size < 0 ? error_from_errno("cannot read %s", walk->recording->path)
-				 : take_window(walk, size);
-
-		if (!error && rest->offset == start)
-			error = take_cut_record(walk, size);
-		if (error)
-			return error;
-		diagnostics_advance(walk->diagnostics, rest->offset - start);
-	}
+	walk->rest = *stream;
+	walk->reached = stream->offset;
+	walk->stated_end = stream->end;
+	if (stream->offset < stream->end)
+		parallel_in_order(walk->jobs,
+				  (stream->end - stretch_start(walk, 0) - 1) / STRETCH_SIZE + 1,
+				  fetch_stretch, take_stretch, walk);
+	if (walk->error)
+		return walk->error;
 	if (!decompressor_end_stream(&walk->decompressor) && !stream->is_cut) {
 		damage_note(walk->recording, "the compressed data%s ends within a record",
 			    stream->where);
@@ -263,6 +323,7 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 		.diagnostics = diagnostics,
 		.decompressor = { .indexer = &walk.indexer, .may_use_thread = jobs > 1 },
 		.window = window,
+		.jobs = min_u64(jobs, MOST_JOBS),
 	};
 	struct error *error = NULL;
 	size_t total = 0;
@@ -273,6 +334,8 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 	indexer_init(&walk.indexer, recording);
 	for (size_t i = 0; !error && i < recording->streams.count; i++)
 		error = walk_stream(&walk, &recording->streams.items[i]);
+	for (size_t i = 0; i < walk.jobs; i++)
+		record_view_fini(&walk.views[i]);
 	error = error_first(error, decompressor_finish(&walk.decompressor));
 	indexer_finish(&walk.indexer);
 	if (error)

@@ -288,6 +288,10 @@ static void take_other(struct indexer *indexer, struct raw_record record, struct
 {
 	bool is_known = record_type_name(record.type);
 
+	// The bytes may be mapped, and a name must not lose its end once that has been found.
+	indexer->copy.count = 0;
+	text_add_bytes(&indexer->copy, record.bytes, record.size);
+	record.bytes = (const uint8_t *)indexer->copy.items;
 	indexer->recording->record_counts[is_known ? record.type : RECORD_UNKNOWN]++;
 	if (is_known && record.type < RECORD_FIRST_USER_TYPE) {
 		take_sideband(indexer, record, place);
@@ -346,4 +350,5 @@ void indexer_finish(struct indexer *indexer)
 	if (!recording->last_sample_ns)
 		recording->first_sample_ns = 0;
 	counter_table_fini(&indexer->counters);
+	text_fini(&indexer->copy);
 }

@@ -1,6 +1,7 @@
 /** What each record adds to a recording's index. For index.c, which finds the records. */
 #pragma once
 
+#include "util/base/text.h"
 #include "util/perfdata/decode.h"
 
 struct indexer {
@@ -9,6 +10,7 @@ struct indexer {
 	struct counter_table counters;
 	uint64_t malformed;	// side-band records that had to be skipped
 	uint32_t unknown_type;	// the last one met
+	struct text copy;	// of the current record, unless it is a sample
 
 	struct chunk chunk;  // the one that is growing
 	bool chunk_has_untimed;
