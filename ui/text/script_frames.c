@@ -6,7 +6,20 @@
 #include "util/replay/label_sources.h"
 
 enum {
-	ADDRESS_WIDTH = 16
+	ADDRESS_WIDTH = 16,
+	RECENT_CALL_BITS = 16,
+	CACHE_LINE_SIZE = 64,
+};
+
+/** All that it takes to copy the text of a call, in half a cache line. */
+struct recent_call {
+	uint64_t address;
+	const char *bytes;
+	uint32_t size, fields;
+	space_id space;
+	uint8_t cpumode;
+	bool is_return;
+	bool is_moved;	// the text was made for another process, and shows its address
 };
 
 void script_frames_fini(struct script_frames *frames)
@@ -14,6 +27,7 @@ void script_frames_fini(struct script_frames *frames)
 	vector_fini(&frames->texts);
 	last_stack_fini(&frames->last_stack);
 	arena_fini(&frames->arena);
+	free(frames->recent);
 }
 
 static const char *dso_path(const struct dso *dso)
@@ -92,8 +106,23 @@ static void add_frame_lines(const struct sample_view *view, const struct named_f
 	}
 }
 
-static void add_frame(struct script_frames *frames, struct call call, uint32_t fields,
-		      struct text *text)
+static space_id space_of(const struct script_frames *frames, struct call call)
+{
+	const struct locator *locator = &frames->view->locator;
+
+	return call.cpumode == PERF_RECORD_MISC_USER ? locator->user_space : locator->kernel_space;
+}
+
+static struct recent_call *slot_of(const struct script_frames *frames, struct call call)
+{
+	uint64_t key = call.address + call.is_return + ((uint64_t)space_of(frames, call).n << 32);
+
+	return &frames->recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_CALL_BITS)];
+}
+
+/** False if the frame's kept text has other fields; the text has then been added instead. */
+static bool make_recent(struct script_frames *frames, struct call call, uint32_t fields,
+			struct text *text)
 {
 	struct frame_namer *namer = &frames->view->namer;
 	uint32_t position = frame_namer_add(namer, call);
@@ -103,20 +132,70 @@ static void add_frame(struct script_frames *frames, struct call call, uint32_t f
 	struct frame_text *known = &frames->texts.items[position];
 	size_t start = text->count;
 
-	if (known->fields == fields && known->address == call.address) {
-		text_add_bytes(text, known->bytes, known->size);
+	if (known->fields != fields) {
+		add_frame_lines(frames->view, &namer->frames.items[position], call.address, fields,
+				text);
+		if (known->fields)
+			return false;
+		*known = (struct frame_text){ call.address,
+					      arena_copy(&frames->arena, text->items + start,
+							 text->count - start),
+					      text->count - start, fields };
+		text->count = start;
+	}
+	*slot_of(frames, call) = (struct recent_call){
+		.address = call.address,
+		.bytes = known->bytes,
+		.size = known->size,
+		.fields = fields,
+		.space = space_of(frames, call),
+		.cpumode = call.cpumode,
+		.is_return = call.is_return,
+		.is_moved = known->address != call.address,
+	};
+	return true;
+}
+
+/** An address has a fixed width and follows a tab, and no name holds one of those. */
+static void replace_addresses(struct text *text, size_t start, uint64_t address)
+{
+	size_t end = text->count;
+
+	for (char *tab; (tab = memchr(text->items + start, '\t', end - start));) {
+		text->count = tab + 1 - text->items;
+		text_add_hex(text, address, ADDRESS_WIDTH, ' ');
+		start = text->count;
+	}
+	text->count = end;
+}
+
+static void add_frame(struct script_frames *frames, struct call call, uint32_t fields,
+		      struct text *text)
+{
+	const struct recent_call *recent = slot_of(frames, call);
+	size_t start = text->count;
+	bool is_recent = recent->address == call.address && recent->fields == fields &&
+			 recent->space.n == space_of(frames, call).n &&
+			 recent->cpumode == call.cpumode && recent->is_return == call.is_return;
+
+	if (!is_recent && !make_recent(frames, call, fields, text))
 		return;
-	}
-	add_frame_lines(frames->view, &namer->frames.items[position], call.address, fields, text);
-	// An address has a fixed width, so another process's text fits in the same place.
-	if (!known->fields) {
-		known->size = text->count - start;
-		known->bytes = arena_alloc(&frames->arena, known->size);
-		known->fields = fields;
-	}
-	if (known->fields == fields) {
-		memcpy(known->bytes, text->items + start, known->size);
-		known->address = call.address;
+	text_add_bytes(text, recent->bytes, recent->size);
+	if (recent->is_moved)
+		replace_addresses(text, start, call.address);
+}
+
+/** Each call misses the processor's cache twice. This way, the misses of all of them overlap. */
+static void prefetch_texts(const struct script_frames *frames, const struct call *calls,
+			   size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		const char *bytes = slot_of(frames, calls[i])->bytes;
+
+		if (bytes) {
+			__builtin_prefetch(bytes);
+			__builtin_prefetch(bytes + CACHE_LINE_SIZE);
+		}
 	}
 }
 
@@ -125,6 +204,8 @@ void script_frames_add_stack(struct script_frames *frames, uint32_t fields, stru
 {
 	const struct sample_view *view = frames->view;
 
+	if (!frames->recent)
+		frames->recent = xcalloc(1 << RECENT_CALL_BITS, sizeof(*frames->recent));
 	if (frames->last_fields != fields)
 		last_stack_forget(&frames->last_stack);
 
@@ -133,6 +214,7 @@ void script_frames_add_stack(struct script_frames *frames, uint32_t fields, stru
 	struct known_call *levels = frames->last_stack.levels.items;
 	size_t shared_size = shared ? levels[shared - 1].result : 0;
 
+	prefetch_texts(frames, view->calls, view->call_count - shared);
 	for (size_t depth = view->call_count; depth-- > shared;) {
 		levels[depth].result = text->count;  // its start, until the end is known
 		add_frame(frames, levels[depth].call, fields, text);

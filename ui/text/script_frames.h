@@ -7,7 +7,7 @@
 /** The text of a frame's lines, which is made once and then copied. */
 struct frame_text {
 	uint64_t address;  // that it was made for
-	char *bytes;
+	const char *bytes;
 	uint32_t size;
 	uint32_t fields;  // that it was made with; 0 if it has not been made
 };
@@ -17,6 +17,7 @@ struct script_frames {
 	struct sample_view *view;
 	VECTOR(struct frame_text) texts;  // by the position of the named frame
 	struct arena arena;
+	struct recent_call *recent;  // a cache in front of the namer and the texts
 
 	struct last_stack last_stack;  // with the size of the text from each call to the end
 	size_t last_stack_end;	       // in the text

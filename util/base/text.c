@@ -41,27 +41,59 @@ void text_printf(struct text *text, const char *format, ...)
 	va_end(args);
 }
 
-static inline void add_number(struct text *text, uint64_t value, unsigned base, int width,
-			      char fill)
+/** Makes room for @digits, which are padded to @width, and returns where they end. */
+static inline char *open_number(struct text *text, int digits, int width, char fill)
 {
-	char digits[20], *end = digits + sizeof(digits), *first = end;
+	vector_reserve(text, text->count + (width > digits ? width : digits));
 
-	do {
-		*--first = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	text_repeat(text, fill, width - (end - first));
-	text_add_bytes(text, first, end - first);
+	char *at = text->items + text->count;
+
+	if (width > digits) {
+		memset(at, fill, width - digits);
+		at += width - digits;
+	}
+	text->count = at + digits - text->items;
+	return at + digits;
+}
+
+static inline int bit_count(uint64_t value)
+{
+	return 64 - __builtin_clzll(value | 1);
+}
+
+static inline int decimal_digit_count(uint64_t value)
+{
+	static const uint64_t powers[] = { 1,	 1e1,  1e2,  1e3,  1e4,	 1e5,  1e6,
+					   1e7,	 1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+					   1e14, 1e15, 1e16, 1e17, 1e18, 1e19 };
+	int fewest = bit_count(value) * 1233 / 4096;  // that is log10(2)
+
+	return fewest + ((value | 1) >= powers[fewest]);
 }
 
 void text_add_decimal(struct text *text, uint64_t value, int width, char fill)
 {
-	add_number(text, value, 10, width, fill);
+	char *at = open_number(text, decimal_digit_count(value), width, fill);
+
+	// In pairs, which halves the chain of divisions that wait for one another.
+	for (; value >= 100; value /= 100) {
+		unsigned pair = value % 100;
+
+		*--at = (char)('0' + pair % 10);
+		*--at = (char)('0' + pair / 10);
+	}
+	*--at = (char)('0' + (unsigned)value % 10);
+	if (value >= 10)
+		*--at = (char)('0' + (unsigned)value / 10);
 }
 
 void text_add_hex(struct text *text, uint64_t value, int width, char fill)
 {
-	add_number(text, value, 16, width, fill);
+	char *at = open_number(text, (bit_count(value) + 3) / 4, width, fill);
+
+	do
+		*--at = "0123456789abcdef"[value % 16];
+	while (value /= 16);
 }
 
 static bool is_plain_ascii(char c)
