@@ -95,6 +95,15 @@ class ScarceResources(Limited):
         self.assert_fails(done, "out of memory")
         self.assertFalse((self.folder / "out").exists())
 
+    @needs_ulimit_v
+    def test_a_recording_larger_than_memory(self):
+        data = extremes.one_process(Event(fields=f"{extremes.FIELDS} raw"))
+        data.sample(1, extremes.CODE, raw=bytes(60_000), count=1500)
+        self.assertGreater(self.write("perf.data", data).stat().st_size, 80 * MEGABYTE)
+        done = self.limited("report", "-q", "-F", "sample,comm", "-g", "none", "--no-children",
+                            "-s", "comm", "--jobs", 2, AS=80 * MEGABYTE)
+        self.assertEqual(done.stdout.split(), ["1500", "app"], done.stderr)
+
     def test_a_full_disk_keeps_the_old_file(self):
         self.write("perf.data", extremes.maps(100))
         for command in "report", "script", "flamegraph", "export --format pprof", "archive":
