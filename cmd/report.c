@@ -147,6 +147,7 @@ static struct error *write_report(struct invocation *invocation, const struct op
 
 	diagnostics_begin_stage(&invocation->diagnostics, "sorting", 0);
 	plan.report.jobs = input_jobs(&options->load.input);
+	plan.view.selection.may_borrow = true;
 	view_select(&plan.view, &options->load.view, &profile, &invocation->diagnostics,
 		    &selection);
 	report_init(&report, &profile, &selection, &plan.report);

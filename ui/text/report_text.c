@@ -75,15 +75,14 @@ static size_t natural_width(const struct printer *printer, size_t column)
 	AUTO_FREE bool *is_shown = xcalloc(source->cells.count, sizeof(*is_shown));
 	AUTO(text_fini) struct text text = { 0 };
 
-	vector_each(row, &printer->table->shown) {
-		const struct cell *cell =
-			report_cell(printer->report, printer->table, *row, column);
-
-		if (is_shown[cell - source->cells.items])
+	vector_each(row, &printer->table->shown)
+		is_shown[report_cell(printer->report, printer->table, *row, column) -
+			 source->cells.items] = true;
+	for (size_t i = 0; i < source->cells.count; i++) {
+		if (!is_shown[i])
 			continue;
-		is_shown[cell - source->cells.items] = true;
 		text.count = 0;
-		add_cell(cell, &text);
+		add_cell(&source->cells.items[i], &text);
 		if (text.count > width)
 			width = max_u64(width, text_columns(text.items, text.count));
 	}
@@ -319,12 +318,34 @@ static void add_row(const struct printer *printer, uint32_t row, struct text *te
 		graph_text_add(printer->report, printer->table, row, printer->style, text);
 }
 
+/** Sorted rows lie all over memory. Asked for together, their cache misses overlap. */
+static void prefetch_batch(const struct printer *printer, size_t batch)
+{
+	for (size_t i = printer->batch_starts.items[batch];
+	     i < printer->batch_starts.items[batch + 1]; i++) {
+		uint32_t row = printer->table->shown.items[i];
+
+		__builtin_prefetch(report_cost(printer->table, row, 0));
+		vector_each(column, &printer->columns) {
+			if (!column->key || sort_key_is_measure(column->key))
+				continue;
+
+			const struct cell *cell =
+				report_cell(printer->report, printer->table, row, column->column);
+
+			__builtin_prefetch(cell);
+			__builtin_prefetch(&cell->example);
+		}
+	}
+}
+
 static void format_batch(void *context, unsigned worker, size_t batch)
 {
 	const struct printer *printer = context;
 	struct text text = printer->texts[worker];  // a copy, as neighbours share a cache line
 
 	text.count = 0;
+	prefetch_batch(printer, batch);
 	for (size_t i = printer->batch_starts.items[batch];
 	     i < printer->batch_starts.items[batch + 1]; i++)
 		add_row(printer, printer->table->shown.items[i], &text);

@@ -268,6 +268,9 @@ static void add_marks(struct builder *builder, const struct graph_share *share)
 
 	vector_reserve(&builder->marks, builder->marks.count + share->whole.count);
 	vector_each(end, &share->whole) {
+		if (&vector_last(&share->whole) - end >= LOOK_AHEAD)
+			__builtin_prefetch(
+				&builder->sources->entries[end[LOOK_AHEAD].entry].weight);
 		vector_last(&builder->marks).node = end->at;
 		weight_add(&sum, builder->sources->entries[end->entry].weight);
 		vector_push(&builder->marks, (struct mark){ .before = sum });

@@ -24,29 +24,44 @@ static struct cell graph_cell(const struct report *report, struct site site)
 	return cell;
 }
 
+static uint32_t add_key(struct report *report, struct chain_keys *keys, struct u64_map *pairs,
+			struct site site)
+{
+	uint32_t frame_part = report_frame_part(report, site), graph_key = 0;
+
+	if (report->options.graph.type != GRAPH_NONE) {
+		struct cell cell = graph_cell(report, site);
+
+		graph_key = cell_table_intern(&keys->graph_frames, &cell);
+	}
+
+	struct u64_pair pair = { .key = (uint64_t)frame_part << 32 | graph_key };
+	uint32_t key = u64_map_intern(pairs, &pair);
+
+	if (key == keys->frame_part.count) {
+		vector_push(&keys->frame_part, frame_part);
+		vector_push(&keys->graph_key, graph_key);
+	}
+	return key;
+}
+
 struct chain_keys *chain_keys_new(struct report *report)
 {
+	const struct profile *profile = report->profile;
 	struct chain_keys *keys = xcalloc(1, sizeof(*keys));
 	AUTO(u64_map_fini) struct u64_map pairs = { 0 };
+	AUTO_FREE uint32_t *key_of_function = xcalloc(profile->functions.count, sizeof(uint32_t));
+	bool by_function =
+		report->part_of_function.count && report->options.graph.key == GRAPH_BY_FUNCTION;
 
-	sites_init(&keys->sites, report->profile, report->options.sites);
+	sites_init(&keys->sites, profile, report->options.sites);
 	vector_each(site, &keys->sites.all) {
-		uint32_t frame_part = report_frame_part(report, *site), graph_key = 0;
+		uint32_t function = by_function ? site_plain_function(profile, *site).n : 0;
+		uint32_t *key = &key_of_function[function];  // plus 1
 
-		if (report->options.graph.type != GRAPH_NONE) {
-			struct cell cell = graph_cell(report, *site);
-
-			graph_key = cell_table_intern(&keys->graph_frames, &cell);
-		}
-
-		struct u64_pair pair = { .key = (uint64_t)frame_part << 32 | graph_key };
-		uint32_t key = u64_map_intern(&pairs, &pair);
-
-		if (key == keys->frame_part.count) {
-			vector_push(&keys->frame_part, frame_part);
-			vector_push(&keys->graph_key, graph_key);
-		}
-		vector_push(&keys->key_of_site, key);
+		if (!function || !*key)
+			*key = add_key(report, keys, &pairs, *site) + 1;
+		vector_push(&keys->key_of_site, *key - 1);
 	}
 	return keys;
 }

@@ -28,10 +28,40 @@ static bool is_in_part(const struct report_column *column, bool of_frame)
 	return !sort_key_is_measure(column->key) && (column->key->kind == KEY_OF_FRAME) == of_frame;
 }
 
+static bool part_has_cells(const struct report *report, bool of_frame, uint32_t part,
+			   const uint32_t *cells)
+{
+	vector_each(column, &report->columns)
+		if (is_in_part(column, of_frame) && column->cell_of_part.items[part] != *cells++)
+			return false;
+	return true;
+}
+
+/** The number of the part with these cells, which is the count of parts if it is new. */
+static uint32_t find_part(struct report *report, bool of_frame, const uint32_t *cells, size_t count)
+{
+	struct parts *parts = of_frame ? &report->frame_parts : &report->label_parts;
+	uint32_t last = count ? cells[count - 1] : 0;
+
+	if (last == parts->first_of_cell.count) {
+		vector_push(&parts->first_of_cell, parts->count);
+		return parts->count;
+	}
+	if (part_has_cells(report, of_frame, parts->first_of_cell.items[last], cells))
+		return parts->first_of_cell.items[last];
+
+	uint32_t other = interner_add(&parts->others, cells, count * sizeof(*cells));
+
+	if (other == parts->part_of_other.count)
+		vector_push(&parts->part_of_other, parts->count);
+	return parts->part_of_other.items[other];
+}
+
 static uint32_t add_part(struct report *report, bool of_frame, struct site site, labels_id labels)
 {
 	struct key_input input = { report->profile, .naming = report->options.naming, .site = site,
 				   .labels = labels, .arena = &report->arena };
+	struct parts *parts = of_frame ? &report->frame_parts : &report->label_parts;
 	uint32_t cells[report->columns.count];
 	size_t count = 0;
 
@@ -46,19 +76,43 @@ static uint32_t add_part(struct report *report, bool of_frame, struct site site,
 		cells[count++] = cell_table_intern(&column->cells, &cell);
 	}
 
-	uint32_t part = interner_add(of_frame ? &report->frame_parts : &report->label_parts, cells,
-				     count * sizeof(*cells));
+	uint32_t part = find_part(report, of_frame, cells, count);
 
+	if (part < parts->count)
+		return part;
 	count = 0;
 	vector_each(column, &report->columns)
-		if (is_in_part(column, of_frame) && part == column->cell_of_part.count)
+		if (is_in_part(column, of_frame))
 			vector_push(&column->cell_of_part, cells[count++]);
-	return part;
+	return parts->count++;
+}
+
+static void parts_fini(struct parts *parts)
+{
+	vector_fini(&parts->first_of_cell);
+	interner_fini(&parts->others);
+	vector_fini(&parts->part_of_other);
+}
+
+static bool rows_go_by_function(const struct report *report)
+{
+	vector_each(column, &report->columns)
+		if (is_in_part(column, true) && !column->key->is_of_function)
+			return false;
+	return true;
 }
 
 uint32_t report_frame_part(struct report *report, struct site site)
 {
-	return add_part(report, true, site, (labels_id){ 0 });
+	function_id function = site_plain_function(report->profile, site);
+
+	if (!function.n || !report->part_of_function.count)
+		return add_part(report, true, site, (labels_id){ 0 });
+
+	uint32_t *part = &report->part_of_function.items[function.n];
+
+	*part = *part ?: add_part(report, true, site, (labels_id){ 0 }) + 1;
+	return *part - 1;
 }
 
 uint32_t report_add_row(struct report_table *table, struct row row)
@@ -102,36 +156,71 @@ static void add_tables(struct report *report, uint32_t *table_of_event)
 	}
 }
 
-static void add_self_costs(struct report *report, const uint32_t *table_of_event)
+/** What the entries that end in one frame share. */
+struct leaf {
+	uint32_t frame_part;
+	bool is_known, is_kernel, is_user;
+};
+
+static struct leaf *find_leaves(struct report *report)
 {
-	const struct profile *profile = report->profile;
-	// Both hold a part's number plus 1.
-	AUTO_FREE uint32_t *frame_parts = xcalloc(profile->frames.count, sizeof(*frame_parts));
-	AUTO(u64_map_fini) struct u64_map label_parts = { 0 };
+	struct leaf *leaves = xcalloc(report->profile->frames.count, sizeof(*leaves));
+
+	vector_each(entry, &report->selection->entries) {
+		if (leaves[entry->leaf.n].is_known)
+			continue;
+
+		unsigned cpumode = profile_frame(report->profile, entry->leaf)->cpumode;
+
+		leaves[entry->leaf.n] = (struct leaf){
+			report_frame_part(report, (struct site){ entry->leaf, WHOLE_FRAME }), true,
+			cpumode == PERF_RECORD_MISC_KERNEL, cpumode == PERF_RECORD_MISC_USER
+		};
+	}
+	return leaves;
+}
+
+static void find_rows(struct report *report, const uint32_t *table_of_event,
+		      const struct leaf *leaves)
+{
+	AUTO(u64_map_fini) struct u64_map label_parts = { 0 };	// a part's number plus 1
 
 	vector_reserve(&report->row_of_entry, report->selection->entries.count);
 	vector_each(entry, &report->selection->entries) {
 		struct report_table *table = &report->tables.items[table_of_event[entry->event]];
-		struct site leaf = { entry->leaf, WHOLE_FRAME };
 		struct site parent = { selection_parent(report->selection, entry), WHOLE_FRAME };
 		uint64_t *label_part =
 			u64_map_at(&label_parts, (uint64_t)parent.frame.n << 32 | entry->labels.n);
-		uint32_t *frame_part = &frame_parts[entry->leaf.n];
 
 		*label_part = *label_part ?: add_part(report, false, parent, entry->labels) + 1;
-		*frame_part = *frame_part ?: report_frame_part(report, leaf) + 1;
 
-		uint32_t row =
-			report_add_row(table, (struct row){ *label_part - 1, *frame_part - 1 });
-		struct row_cost *cost = report_cost(table, row, entry->event - table->first_event);
-		unsigned cpumode = profile_frame(profile, entry->leaf)->cpumode;
+		struct row row = { *label_part - 1, leaves[entry->leaf.n].frame_part };
+
+		vector_push(&report->row_of_entry, row_table_intern(&table->rows, &row));
+	}
+	vector_each(table, &report->tables)
+		vector_resize(&table->costs, table->rows.count * table->event_count);
+}
+
+/** In three passes, as the cache misses of a short loop overlap. */
+static void add_self_costs(struct report *report, const uint32_t *table_of_event)
+{
+	AUTO_FREE struct leaf *leaves = find_leaves(report);
+
+	find_rows(report, table_of_event, leaves);
+
+	const uint32_t *row = report->row_of_entry.items;
+
+	vector_each(entry, &report->selection->entries) {
+		struct report_table *table = &report->tables.items[table_of_event[entry->event]];
+		struct row_cost *cost =
+			report_cost(table, *row++, entry->event - table->first_event);
+		uint64_t period = entry->weight.period;
 
 		weight_add(&cost->self, entry->weight);
-		cost->children_period += report->options.children ? 0 : entry->weight.period;
-		cost->kernel_period +=
-			cpumode == PERF_RECORD_MISC_KERNEL ? entry->weight.period : 0;
-		cost->user_period += cpumode == PERF_RECORD_MISC_USER ? entry->weight.period : 0;
-		vector_push(&report->row_of_entry, row);
+		cost->children_period += report->options.children ? 0 : period;
+		cost->kernel_period += leaves[entry->leaf.n].is_kernel * period;
+		cost->user_period += leaves[entry->leaf.n].is_user * period;
 	}
 }
 
@@ -175,6 +264,8 @@ void report_init(struct report *report, const struct profile *profile,
 		(struct report){ .profile = profile, .selection = selection, .options = *options };
 	vector_each(key, &options->layout->columns)
 		vector_push(&report->columns, (struct report_column){ .key = key });
+	if (rows_go_by_function(report))
+		vector_resize(&report->part_of_function, profile->functions.count);
 	add_tables(report, table_of_event);
 	add_self_costs(report, table_of_event);
 	if (options->children || draws_graphs(options))
@@ -197,7 +288,8 @@ void report_fini(struct report *report)
 	vector_fini(&report->tables);
 	vector_fini(&report->columns);
 	vector_fini(&report->row_of_entry);
-	interner_fini(&report->label_parts);
-	interner_fini(&report->frame_parts);
+	parts_fini(&report->label_parts);
+	parts_fini(&report->frame_parts);
+	vector_fini(&report->part_of_function);
 	arena_fini(&report->arena);
 }

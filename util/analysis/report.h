@@ -65,6 +65,14 @@ struct report_column {
 	struct u32_vector cell_of_part;
 };
 
+/** Numbers the distinct runs of cells. The last cell alone tells most of them apart. */
+struct parts {
+	uint32_t count;
+	struct u32_vector first_of_cell;  // the first part to end with each cell
+	struct interner others;
+	struct u32_vector part_of_other;
+};
+
 struct report {
 	const struct profile *profile;
 	const struct selection *selection;
@@ -72,7 +80,8 @@ struct report {
 	VECTOR(struct report_column) columns;  // as in the layout
 	VECTOR(struct report_table) tables;    // events without samples have none
 
-	struct interner label_parts, frame_parts;
+	struct parts label_parts, frame_parts;
+	struct u32_vector part_of_function;  // plus 1; empty if a column divides functions
 	struct u32_vector row_of_entry;	 // for each entry of the selection, in its event's table
 	struct chain_keys *chain_keys;	 // NULL unless stacks are used
 	struct arena arena;

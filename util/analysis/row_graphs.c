@@ -36,7 +36,7 @@ static void plant_tree(void *context, UNUSED unsigned worker, size_t number)
 
 	row_tree_init(&tree, planting->report, planting->table, planting->entries->items + first,
 		      end - first,
-		      planting->scratch + number * interner_count(&planting->report->frame_parts));
+		      planting->scratch + number * planting->report->frame_parts.count);
 	planting->graphs->trees[number] = tree;
 }
 
@@ -100,9 +100,9 @@ void row_graphs_add(struct report *report)
 
 	size_t event_count = report->profile->events.count;
 	AUTO_FREE struct u32_vector *entries_of = xcalloc(event_count, sizeof(*entries_of));
-	AUTO_FREE uint32_t *scratch = xcalloc(interner_count(&report->frame_parts) *
-						      min_u64(report->options.jobs, MOST_TREES),
-					      sizeof(*scratch));
+	AUTO_FREE uint32_t *scratch =
+		xcalloc(report->frame_parts.count * min_u64(report->options.jobs, MOST_TREES),
+			sizeof(*scratch));
 
 	for (uint32_t i = 0; i < report->selection->entries.count; i++)
 		vector_push(&entries_of[report->selection->entries.items[i].event], i);

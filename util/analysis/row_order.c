@@ -1,6 +1,6 @@
 // Most rows tie on their weight, and comparing cells means chasing pointers. So each column is
-// turned into numbers once, and the rows get one stable radix sort for each, the least significant
-// first.
+// turned into numbers once, and the rows get a stable radix sort by as many of those as fit in 64
+// bits, the least significant first.
 #include "util/analysis/row_order.h"
 
 #include "util/base/radix_sort.h"
@@ -38,46 +38,89 @@ static uint32_t *rank_cells(const struct cell_table *cells)
 	return ranks;
 }
 
-static void sort_by_key(const struct report *report, const struct report_table *table,
-			size_t column, const uint32_t *ranks, struct ranking *rows)
-{
-	const struct cell_table *cells = &report->columns.items[column].cells;
+/** The ranks that are yet to be sorted by, packed into one number for each row of the table. */
+struct sorter {
+	struct ranking rows;
+	struct u64_vector packed;
+	unsigned bits;
+};
 
-	vector_each(row, rows)
-		row->rank = ranks[report_cell(report, table, row->item, column) - cells->items];
-	vector_radix_sort(rows);
+static void sort_by_packed(struct sorter *sorter)
+{
+	if (!sorter->bits)
+		return;
+	vector_each(row, &sorter->rows) {
+		row->rank = sorter->packed.items[row->item];
+		sorter->packed.items[row->item] = 0;
+	}
+	vector_radix_sort(&sorter->rows);
+	sorter->bits = 0;
 }
 
-static void sort_by_measure(const struct report_table *table, enum key_kind measure,
-			    struct ranking *rows)
+/** Makes room for more significant ranks of up to @highest, and returns their shift. */
+static unsigned make_room(struct sorter *sorter, uint64_t highest)
 {
-	for (size_t member = table->event_count; member--;) {
-		vector_each(row, rows)
-			row->rank =
-				~row_cost_measure(report_cost(table, row->item, member), measure);
-		vector_radix_sort(rows);
-	}
+	unsigned bits = 64 - __builtin_clzll(highest | 1);
+
+	if (sorter->bits + bits > 64)
+		sort_by_packed(sorter);
+	sorter->bits += bits;
+	return sorter->bits - bits;
+}
+
+static void sort_by_key(const struct report *report, const struct report_table *table,
+			size_t column, const uint32_t *ranks, struct sorter *sorter)
+{
+	const struct cell_table *cells = &report->columns.items[column].cells;
+	unsigned shift = make_room(sorter, cells->count);
+
+	for (uint32_t row = 0; row < table->rows.count; row++)
+		sorter->packed.items[row] |=
+			(uint64_t)ranks[report_cell(report, table, row, column) - cells->items]
+			<< shift;
+}
+
+static void sort_by_measure(const struct report_table *table, size_t member, enum key_kind measure,
+			    struct sorter *sorter)
+{
+	uint64_t highest = 0;
+
+	for (uint32_t row = 0; row < table->rows.count; row++)
+		highest = max_u64(highest,
+				  row_cost_measure(report_cost(table, row, member), measure));
+
+	unsigned shift = make_room(sorter, highest);
+
+	for (uint32_t row = 0; row < table->rows.count; row++)
+		sorter->packed.items[row] |=
+			(highest - row_cost_measure(report_cost(table, row, member), measure))
+			<< shift;
 }
 
 static void sort_table(const struct report *report, struct report_table *table,
 		       uint32_t *const *ranks)
 {
 	const struct u32_vector *order = &report->options.layout->order;
-	AUTO_VECTOR struct ranking rows = { 0 };
+	struct sorter sorter = { 0 };
 
+	vector_resize(&sorter.packed, table->rows.count);
 	for (uint32_t row = 0; row < table->rows.count; row++)
 		if (report_row_percent(report, table, row) >= report->options.percent_limit)
-			vector_push(&rows, (struct ranked){ .item = row });
+			vector_push(&sorter.rows, (struct ranked){ .item = row });
 	for (size_t i = order->count; i--;) {
 		const struct sort_key *key = report->columns.items[order->items[i]].key;
 
-		if (sort_key_is_measure(key))
-			sort_by_measure(table, key->kind, &rows);
+		if (!sort_key_is_measure(key))
+			sort_by_key(report, table, order->items[i], ranks[i], &sorter);
 		else
-			sort_by_key(report, table, order->items[i], ranks[i], &rows);
+			for (size_t member = table->event_count; member--;)
+				sort_by_measure(table, member, key->kind, &sorter);
 	}
-	vector_each(row, &rows)
+	sort_by_packed(&sorter);
+	vector_each(row, &sorter.rows)
 		vector_push(&table->shown, row->item);
+	vector_fini(&sorter.rows);
+	vector_fini(&sorter.packed);
 }
 
 void row_order_sort(struct report *report)

@@ -66,6 +66,12 @@ static void add_stacks(struct chain_tree *chains, uint32_t root, const struct re
 	for (size_t i = 0; i < entries->count; i++) {
 		uint32_t stack = selected[entries->items[i]].stack.n;
 
+		if (i + LOOK_AHEAD < entries->count) {
+			uint32_t coming = selected[entries->items[i + LOOK_AHEAD]].stack.n;
+
+			__builtin_prefetch(&position_of_stack[coming]);
+			__builtin_prefetch(&stacks[coming]);
+		}
 		for (; position_of_stack[stack] < root; stack = stacks[stack].caller.n)
 			vector_push(&unplanted, stack);
 

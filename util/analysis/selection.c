@@ -93,6 +93,15 @@ static bool frame_passes(const struct profile *profile, const struct filter *fil
 	return filter_passes_code(filter, dso->name, dso->path, function ? function->name : NULL);
 }
 
+static bool keeps_every_entry(const struct selection_options *options)
+{
+	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
+		if (filter_tests(options->filter, kind))
+			return false;
+	return !options->hide_unresolved && !options->skip_inner && !options->exclude_other &&
+	       !options->only_event;
+}
+
 void selection_init(struct selection *selection, const struct profile *profile,
 		    const struct selection_options *options)
 {
@@ -103,7 +112,11 @@ void selection_init(struct selection *selection, const struct profile *profile,
 	*selection = (struct selection){ 0 };
 	vector_resize(&selection->totals, profile->events.count);
 	vector_resize(&selection->shown, profile->events.count);
-	vector_reserve(&selection->entries, profile->entries.count);
+	selection->borrows_entries = options->may_borrow && keeps_every_entry(options);
+	if (selection->borrows_entries)
+		selection->entries.items = profile->entries.items;
+	else
+		vector_reserve(&selection->entries, profile->entries.count);
 	if (options->parent)
 		find_parents(selection, profile, options->parent);
 	vector_each(original, &profile->entries) {
@@ -122,7 +135,9 @@ void selection_init(struct selection *selection, const struct profile *profile,
 			     (!options->exclude_other || selection_parent(selection, &entry).n);
 
 		if (shown) {
-			vector_push(&selection->entries, entry);
+			if (!selection->borrows_entries)
+				selection->entries.items[selection->entries.count] = entry;
+			selection->entries.count++;
 			weight_add(&selection->shown.items[entry.event], entry.weight);
 		}
 		if (shown || !options->relative)
@@ -132,7 +147,8 @@ void selection_init(struct selection *selection, const struct profile *profile,
 
 void selection_fini(struct selection *selection)
 {
-	vector_fini(&selection->entries);
+	if (!selection->borrows_entries)
+		vector_fini(&selection->entries);
 	vector_fini(&selection->totals);
 	vector_fini(&selection->shown);
 	vector_fini(&selection->parent_of_stack);

@@ -14,10 +14,12 @@ struct selection_options {
 	const regex_t *parent;	// or NULL
 	bool exclude_other;	// hide samples that have no parent
 	uint32_t only_event;	// its position plus 1; 0 for all
+	bool may_borrow;	// the profile's entries, if neither will change while it is used
 };
 
 struct selection {
-	VECTOR(struct entry) entries;	   // with --skip-inner, two of them may be equal
+	VECTOR(struct entry) entries;  // with --skip-inner, two of them may be equal
+	bool borrows_entries;
 	VECTOR(struct weight) totals;	   // for each event
 	VECTOR(struct weight) shown;	   // the same, of the entries alone
 	VECTOR(frame_id) parent_of_stack;  // empty without a parent pattern

@@ -78,6 +78,16 @@ const char *site_inlined_name(const struct profile *profile, struct site site)
 	return frame_line(profile, frame, site.level)->function ?: "[unknown]";
 }
 
+function_id site_plain_function(const struct profile *profile, struct site site)
+{
+	const struct frame *frame = profile_frame(profile, site.frame);
+	const struct function *function = frame_function(profile, frame);
+	bool is_plain = function && !function->is_object && function->dso.n == frame->dso.n &&
+			!site_inlined_name(profile, site);
+
+	return is_plain ? frame->function : (function_id){ 0 };
+}
+
 const struct source_line *site_line(const struct profile *profile, struct site site)
 {
 	const struct frame *frame = profile_frame(profile, site.frame);

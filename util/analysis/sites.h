@@ -54,5 +54,8 @@ void sites_of_entry(const struct sites *sites, const struct entry *entry, enum c
 /** The name of the site's function if that is an inlined one; else NULL. */
 const char *site_inlined_name(const struct profile *profile, struct site site);
 
+/** The site's function; or none if the site is inlined, or is data and so named by its offset. */
+function_id site_plain_function(const struct profile *profile, struct site site);
+
 /** The site's place in the source, which for a whole frame is the innermost; or NULL. */
 const struct source_line *site_line(const struct profile *profile, struct site site);

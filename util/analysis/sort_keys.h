@@ -41,6 +41,7 @@ struct sort_key {
 	void (*describe)(uint64_t value, struct text *text);  // for a label that is a code
 	unsigned least_width;
 	bool needs_symbols, needs_lines, needs_branches;
+	bool is_of_function;	 // the same for all sites of one site_plain_function()
 	bool is_of_some_events;	 // as a tracepoint's field is; the tables of others leave it out
 	bool is_summed;		 // splits rows by each sample's value, but shows their total
 };
