@@ -1,5 +1,6 @@
 #include "util/base/text.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -41,59 +42,50 @@ void text_printf(struct text *text, const char *format, ...)
 	va_end(args);
 }
 
-/** Makes room for @digits, which are padded to @width, and returns where they end. */
-static inline char *open_number(struct text *text, int digits, int width, char fill)
+enum {
+	GROUP_DIGITS = 8,
+	GROUP_LIMIT = 100000000
+};
+
+/**
+ * The digits of a group, one in each byte and the first in the lowest. Halves, then pairs, then
+ * digits are divided side by side, with no branch on the length for the processor to guess wrong.
+ */
+static inline uint64_t digits_of_group(uint32_t value)
 {
-	vector_reserve(text, text->count + (width > digits ? width : digits));
+	uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = (halves * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+	uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
+	uint64_t tens = (pairs * 103 >> 10) & UINT64_C(0x000f000f000f000f);
 
-	char *at = text->items + text->count;
-
-	if (width > digits) {
-		memset(at, fill, width - digits);
-		at += width - digits;
-	}
-	text->count = at + digits - text->items;
-	return at + digits;
-}
-
-static inline int bit_count(uint64_t value)
-{
-	return 64 - __builtin_clzll(value | 1);
-}
-
-static inline int decimal_digit_count(uint64_t value)
-{
-	static const uint64_t powers[] = { 1,	 1e1,  1e2,  1e3,  1e4,	 1e5,  1e6,
-					   1e7,	 1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-					   1e14, 1e15, 1e16, 1e17, 1e18, 1e19 };
-	int fewest = bit_count(value) * 1233 / 4096;  // that is log10(2)
-
-	return fewest + ((value | 1) >= powers[fewest]);
+	return tens | (pairs - tens * 10) << 8;
 }
 
 void text_add_decimal(struct text *text, uint64_t value, int width, char fill)
 {
-	char *at = open_number(text, decimal_digit_count(value), width, fill);
+	uint64_t digits = digits_of_group(value % GROUP_LIMIT);
+	int zeros = 0;
 
-	// In pairs, which halves the chain of divisions that wait for one another.
-	for (; value >= 100; value /= 100) {
-		unsigned pair = value % 100;
-
-		*--at = (char)('0' + pair % 10);
-		*--at = (char)('0' + pair / 10);
+	if (value >= GROUP_LIMIT) {
+		text_add_decimal(text, value / GROUP_LIMIT, width - GROUP_DIGITS, fill);
+	} else {
+		zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+		text_repeat(text, fill, width - (GROUP_DIGITS - zeros));
 	}
-	*--at = (char)('0' + (unsigned)value % 10);
-	if (value >= 10)
-		*--at = (char)('0' + (unsigned)value / 10);
+	digits = htole64((digits | UINT64_C(0x3030303030303030)) >> zeros * 8);
+	text_add_bytes(text, &digits, GROUP_DIGITS);
+	text->count -= zeros;
 }
 
 void text_add_hex(struct text *text, uint64_t value, int width, char fill)
 {
-	char *at = open_number(text, (bit_count(value) + 3) / 4, width, fill);
+	int digits = (64 - __builtin_clzll(value | 1) + 3) / 4;
 
-	do
+	text_repeat(text, fill, width - digits);
+	vector_reserve(text, text->count + digits);
+	text->count += digits;
+	for (char *at = text->items + text->count; digits--; value /= 16)
 		*--at = "0123456789abcdef"[value % 16];
-	while (value /= 16);
 }
 
 static bool is_plain_ascii(char c)
