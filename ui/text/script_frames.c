@@ -8,6 +8,7 @@
 enum {
 	ADDRESS_WIDTH = 16,
 	RECENT_CALL_BITS = 16,
+	FORESEEN_CALLS = 16,  // the outer ones are mostly those of the sample before
 	CACHE_LINE_SIZE = 64,
 };
 
@@ -113,11 +114,26 @@ static space_id space_of(const struct script_frames *frames, struct call call)
 	return call.cpumode == PERF_RECORD_MISC_USER ? locator->user_space : locator->kernel_space;
 }
 
-static struct recent_call *slot_of(const struct script_frames *frames, struct call call)
+/** Needs only what a raw sample says, so that a slot can be fetched before the sample's turn. */
+static struct recent_call *slot_at(const struct script_frames *frames, uint64_t address, int32_t pid)
 {
-	uint64_t key = call.address + call.is_return + ((uint64_t)space_of(frames, call).n << 32);
+	bool is_kernel = address >> 63;
+	uint64_t key = address + (is_kernel ? 0 : (uint64_t)pid << 32);
 
 	return &frames->recent[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_CALL_BITS)];
+}
+
+static struct recent_call *slot_of(const struct script_frames *frames, struct call call)
+{
+	return slot_at(frames, call.address, frames->view->task->pid);
+}
+
+void script_frames_foresee(const struct script_frames *frames, const struct sample *sample)
+{
+	size_t count = frames->recent ? min_u64(sample->chain.count, FORESEEN_CALLS) : 0;
+
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(slot_at(frames, words_at(sample->chain, i), sample->head.pid));
 }
 
 /** False if the frame's kept text has other fields; the text has then been added instead. */

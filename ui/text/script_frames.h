@@ -36,6 +36,9 @@ static inline void script_frames_restart(struct script_frames *frames)
 void script_frames_add_names(struct script_frames *frames, struct call call, uint32_t fields,
 			     struct text *text);
 
+/** A hint that the stack of @sample is the next but one to be added. */
+void script_frames_foresee(const struct script_frames *frames, const struct sample *sample);
+
 /** Adds a line for each frame of the view's stack. */
 void script_frames_add_stack(struct script_frames *frames, uint32_t fields, struct text *text);
 

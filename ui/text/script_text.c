@@ -250,6 +250,10 @@ static void format_batch(void *context, unsigned worker_number, const struct bat
 	worker->text.count = 0;
 	script_frames_restart(&worker->frames);
 	vector_each(record, batch) {
+		const union record *next = batch_look_ahead(batch, record - batch->items);
+
+		if (next && next->head.type == PERF_RECORD_SAMPLE)
+			script_frames_foresee(&worker->frames, &next->sample);
 		if ((*record)->head.type == PERF_RECORD_SAMPLE)
 			add_sample(script, worker, &(*record)->sample);
 		else

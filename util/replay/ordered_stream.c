@@ -4,7 +4,12 @@
 #include "util/base/radix_sort.h"
 
 enum {
-	LEAST_SPAN_BYTES = 512 * 1024
+	LEAST_SPAN_BYTES = 512 * 1024,
+	CACHE_LINE_SIZE = 64,
+	MOST_PREFETCHED_BYTES = 512,
+	// How far ahead a record is fetched, and then what it points to.
+	RECORD_LEAD = 6,
+	CONTENTS_LEAD = 3,
 };
 
 /** The moments from the end of the span before, up to but not including this end. */
@@ -35,6 +40,27 @@ struct ordered_stream {
 	struct u32_vector chunks;
 	struct worker *workers;
 };
+
+static inline void prefetch_bytes(const void *bytes, size_t size)
+{
+	for (size_t at = 0; at < min_u64(size, MOST_PREFETCHED_BYTES); at += CACHE_LINE_SIZE)
+		__builtin_prefetch((const char *)bytes + at);
+}
+
+const union record *batch_look_ahead(const struct batch *batch, size_t position)
+{
+	if (position + RECORD_LEAD < batch->count) {
+		const union record *near = batch->items[position + CONTENTS_LEAD];
+
+		prefetch_bytes(batch->items[position + RECORD_LEAD], sizeof(union record));
+		if (near->head.type == PERF_RECORD_SAMPLE) {
+			prefetch_bytes(near->sample.chain.bytes,
+				       near->sample.chain.count * sizeof(uint64_t));
+			prefetch_bytes(near->sample.raw, near->sample.raw_size);
+		}
+	}
+	return position + 1 < batch->count ? batch->items[position + 1] : NULL;
+}
 
 static struct moment chunk_start(const struct recording *recording, size_t chunk)
 {

@@ -16,6 +16,12 @@ struct batch {
 	VECTOR_FIELDS(const union record *);
 };
 
+/**
+ * The record after that at @position, or NULL. A batch is larger than a core's cache, so this also
+ * starts to fetch the few that follow.
+ */
+const union record *batch_look_ahead(const struct batch *batch, size_t position);
+
 struct ordered_consumer {
 	uint64_t wanted;  // a RECORD_BIT() for each type of record
 	void *context;
