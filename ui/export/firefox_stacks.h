@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/export/tracks.h"
+#include "util/base/cache_line.h"
 
 /** Nodes are numbered from 1, which leaves 0 for the empty stack. A caller precedes its callees. */
 struct firefox_node {
@@ -18,6 +19,7 @@ struct firefox_stacks {
 	struct u32_vector node_of_stack;  // for every stack of the profile; 0 if it is not met yet
 	struct u32_vector met, cursor;
 	struct u64_map node_of_call;
+	GAP_BETWEEN_WORKERS;
 };
 
 void firefox_stacks_build(struct firefox_stacks *stacks, const struct sites *sites,

@@ -3,6 +3,7 @@
 
 #include "ui/export/json.h"
 #include "util/analysis/sample_view.h"
+#include "util/base/cache_line.h"
 #include "util/base/output.h"
 #include "util/replay/ordered_stream.h"
 
@@ -25,6 +26,7 @@ struct sample_json {
 	struct interner frame_keys;
 	VECTOR(struct interned) frame_texts;  // for each key
 	struct arena arena;
+	GAP_BETWEEN_WORKERS;
 };
 
 struct sample_json_format {

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 #include "ui/text/script_fields.h"
+#include "util/base/cache_line.h"
 #include "util/replay/label_sources.h"
 
 enum {
 	ADDRESS_WIDTH = 16,
 	RECENT_CALL_BITS = 16,
 	FORESEEN_CALLS = 16,  // the outer ones are mostly those of the sample before
-	CACHE_LINE_SIZE = 64,
 };
 
 /** All that it takes to copy the text of a call, in half a cache line. */
@@ -115,7 +115,8 @@ static space_id space_of(const struct script_frames *frames, struct call call)
 }
 
 /** Needs only what a raw sample says, so that a slot can be fetched before the sample's turn. */
-static struct recent_call *slot_at(const struct script_frames *frames, uint64_t address, int32_t pid)
+static struct recent_call *slot_at(const struct script_frames *frames, uint64_t address,
+				   int32_t pid)
 {
 	bool is_kernel = address >> 63;
 	uint64_t key = address + (is_kernel ? 0 : (uint64_t)pid << 32);

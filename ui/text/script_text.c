@@ -6,6 +6,7 @@
 #include "ui/text/script_frames.h"
 #include "ui/text/sideband_text.h"
 #include "util/analysis/data_source.h"
+#include "util/base/cache_line.h"
 #include "util/perfdata/register_names.h"
 #include "util/replay/label_sources.h"
 #include "util/replay/ordered_stream.h"
@@ -28,6 +29,7 @@ struct worker {
 	struct sample_view *view;
 	struct script_frames frames;
 	struct text text;
+	GAP_BETWEEN_WORKERS;
 };
 
 struct script {

@@ -6,6 +6,7 @@
 
 #include "util/analysis/selection.h"
 #include "util/analysis/sites.h"
+#include "util/base/cache_line.h"
 #include "util/perfdata/tracepoints.h"
 #include "util/replay/frame_namer.h"
 #include "util/replay/window.h"
@@ -33,6 +34,7 @@ struct sample_view {
 	struct locator locator;
 	struct stack_walk walk;
 	bool was_offered_any, has_shown_any;  // of the samples
+	GAP_BETWEEN_WORKERS;
 };
 
 /** One view for each of the replay's jobs. */

@@ -1,5 +1,6 @@
 #include "util/profile/pprof_write.h"
 
+#include "util/base/cache_line.h"
 #include "util/base/parallel.h"
 #include "util/profile/pprof_tables.h"
 
@@ -10,6 +11,7 @@ enum {
 struct worker {
 	struct u64_vector locations, values;
 	struct text sample, samples;
+	GAP_BETWEEN_WORKERS;
 };
 
 struct writer {

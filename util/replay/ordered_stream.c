@@ -1,11 +1,11 @@
 #include "util/replay/ordered_stream.h"
 
+#include "util/base/cache_line.h"
 #include "util/base/parallel.h"
 #include "util/base/radix_sort.h"
 
 enum {
 	LEAST_SPAN_BYTES = 512 * 1024,
-	CACHE_LINE_SIZE = 64,
 	MOST_PREFETCHED_BYTES = 512,
 	// How far ahead a record is fetched, and then what it points to.
 	RECORD_LEAD = 6,
@@ -30,6 +30,7 @@ struct worker {
 	VECTOR(struct timed) order;
 	struct batch batch;
 	struct error *error;
+	GAP_BETWEEN_WORKERS;
 };
 
 struct ordered_stream {

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "util/base/cache_line.h"
 #include "util/base/parallel.h"
 #include "util/perfdata/chunk_reader.h"
 #include "util/profile/merge.h"
@@ -20,6 +21,7 @@ struct worker {
 	struct merge merge;
 	struct chunk_reader *reader;
 	struct error *error;
+	GAP_BETWEEN_WORKERS;
 };
 
 struct pass {
