@@ -1,6 +1,7 @@
 #include "ui/text/report_text.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #include "ui/text/colour.h"
 #include "ui/text/graph_text.h"
@@ -35,7 +36,11 @@ struct printer {
 
 	VECTOR(struct printed_column) columns;
 	struct u32_vector batch_starts;	 // positions among the shown rows, and their end
-	struct text *texts;		 // one for each worker
+
+	pthread_mutex_t lock;
+	struct text *texts;  // for each batch, and one more; empty unless it waits to be written
+	size_t next_batch;
+	atomic_bool is_stopped;
 };
 
 static void add_cell(const struct cell *cell, struct text *text)
@@ -72,11 +77,15 @@ static size_t natural_width(const struct printer *printer, size_t column)
 		return is_count(source->key) ? COUNT_WIDTH : PERCENT_WIDTH;
 
 	size_t width = max_u64(strlen(source->key->title), source->key->least_width);
+	const struct u32_vector *shown = &printer->table->shown;
+	bool shows_all = shown->count == printer->table->rows.count;
 	AUTO_FREE bool *is_shown = xcalloc(source->cells.count, sizeof(*is_shown));
 	AUTO(text_fini) struct text text = { 0 };
 
-	vector_each(row, &printer->table->shown)
-		is_shown[report_cell(printer->report, printer->table, *row, column) -
+	// Rows are much quicker to visit in the order in which they lie.
+	for (uint32_t i = 0; i < shown->count; i++)
+		is_shown[report_cell(printer->report, printer->table,
+				     shows_all ? i : shown->items[i], column) -
 			 source->cells.items] = true;
 	for (size_t i = 0; i < source->cells.count; i++) {
 		if (!is_shown[i])
@@ -339,25 +348,31 @@ static void prefetch_batch(const struct printer *printer, size_t batch)
 	}
 }
 
-static void format_batch(void *context, unsigned worker, size_t batch)
+/**
+ * Graphs differ widely in cost, so a worker does not wait for its turn: whoever ends the oldest
+ * batch writes those that are ready. A slow reader holds the lock, and so holds everyone back.
+ */
+static void print_batch(void *context, UNUSED unsigned worker, size_t batch)
 {
-	const struct printer *printer = context;
-	struct text text = printer->texts[worker];  // a copy, as neighbours share a cache line
+	struct printer *printer = context;
+	struct text text = { 0 };
 
-	text.count = 0;
+	if (printer->is_stopped)
+		return;
 	prefetch_batch(printer, batch);
 	for (size_t i = printer->batch_starts.items[batch];
 	     i < printer->batch_starts.items[batch + 1]; i++)
 		add_row(printer, printer->table->shown.items[i], &text);
-	printer->texts[worker] = text;
-}
+	pthread_mutex_lock(&printer->lock);
+	printer->texts[batch] = text;
+	for (; printer->texts[printer->next_batch].count; printer->next_batch++) {
+		struct text *ready = &printer->texts[printer->next_batch];
 
-static bool write_batch(void *context, unsigned worker, UNUSED size_t batch)
-{
-	const struct printer *printer = context;
-
-	output_write(printer->output, printer->texts[worker].items, printer->texts[worker].count);
-	return !printer->output->stopped;
+		output_write(printer->output, ready->items, ready->count);
+		text_fini(ready);
+	}
+	printer->is_stopped = printer->output->stopped;
+	pthread_mutex_unlock(&printer->lock);
 }
 
 static void write_rows(struct printer *printer)
@@ -376,8 +391,12 @@ static void write_rows(struct printer *printer)
 		}
 	}
 	vector_push(&printer->batch_starts, table->shown.count);
-	parallel_in_order(printer->report->options.jobs, printer->batch_starts.count - 1,
-			  format_batch, write_batch, printer);
+	printer->texts = xcalloc(printer->batch_starts.count, sizeof(*printer->texts));
+	parallel_for(printer->report->options.jobs, printer->batch_starts.count - 1, print_batch,
+		     printer);
+	for (size_t batch = printer->next_batch; batch < printer->batch_starts.count; batch++)
+		text_fini(&printer->texts[batch]);
+	free(printer->texts);
 }
 
 static void add_preamble(const struct printer *printer, struct text *text)
@@ -411,15 +430,13 @@ void report_text_write_table(const struct report *report, const struct report_ta
 			     const struct report_style *style, const struct figures *figures,
 			     struct output *output)
 {
-	AUTO_FREE struct text *texts = xcalloc(report->options.jobs, sizeof(*texts));
-	struct printer printer = { report, style, output, table, figures, .texts = texts };
+	struct printer printer = { report, style,   output,
+				   table,  figures, .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	choose_columns(&printer);
 	if (!style->quiet)
 		add_titles(&printer, &output->text);
 	write_rows(&printer);
-	for (unsigned worker = 0; worker < report->options.jobs; worker++)
-		text_fini(&texts[worker]);
 	vector_fini(&printer.columns);
 	vector_fini(&printer.batch_starts);
 }

@@ -22,7 +22,7 @@ struct calltree_edge {
 
 static inline uint64_t calltree_edge_hash(const struct calltree_edge *edge)
 {
-	return hash_u64((uint64_t)edge->parent << 32 | edge->key);
+	return hash_pair(edge->parent, edge->key);
 }
 
 static inline bool calltree_edge_equal(const struct calltree_edge *a, const struct calltree_edge *b)

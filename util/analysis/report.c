@@ -3,6 +3,10 @@
 #include "util/analysis/row_graphs.h"
 #include "util/analysis/row_order.h"
 
+enum {
+	ENTRIES_PER_BATCH = 32
+};
+
 static bool draws_graphs(const struct report_options *options)
 {
 	return options->graph.type != GRAPH_NONE;
@@ -180,23 +184,38 @@ static struct leaf *find_leaves(struct report *report)
 	return leaves;
 }
 
+/** @known holds each label part's number plus 1. */
+static uint32_t label_part_of(struct report *report, struct u64_map *known,
+			      const struct entry *entry)
+{
+	struct site parent = { selection_parent(report->selection, entry), WHOLE_FRAME };
+	uint64_t *part = u64_map_at(known, (uint64_t)parent.frame.n << 32 | entry->labels.n);
+
+	*part = *part ?: add_part(report, false, parent, entry->labels) + 1;
+	return *part - 1;
+}
+
 static void find_rows(struct report *report, const uint32_t *table_of_event,
 		      const struct leaf *leaves)
 {
-	AUTO(u64_map_fini) struct u64_map label_parts = { 0 };	// a part's number plus 1
+	AUTO(u64_map_fini) struct u64_map label_parts = { 0 };
+	size_t total = report->selection->entries.count;
 
-	vector_reserve(&report->row_of_entry, report->selection->entries.count);
-	vector_each(entry, &report->selection->entries) {
-		struct report_table *table = &report->tables.items[table_of_event[entry->event]];
-		struct site parent = { selection_parent(report->selection, entry), WHOLE_FRAME };
-		uint64_t *label_part =
-			u64_map_at(&label_parts, (uint64_t)parent.frame.n << 32 | entry->labels.n);
+	vector_reserve(&report->row_of_entry, total);
+	for (size_t first = 0; first < total; first += ENTRIES_PER_BATCH) {
+		const struct entry *entries = report->selection->entries.items + first;
+		size_t count = min_u64(ENTRIES_PER_BATCH, total - first);
+		struct row_table *tables[ENTRIES_PER_BATCH];
+		struct row rows[ENTRIES_PER_BATCH];
 
-		*label_part = *label_part ?: add_part(report, false, parent, entry->labels) + 1;
-
-		struct row row = { *label_part - 1, leaves[entry->leaf.n].frame_part };
-
-		vector_push(&report->row_of_entry, row_table_intern(&table->rows, &row));
+		for (size_t i = 0; i < count; i++) {
+			tables[i] = &report->tables.items[table_of_event[entries[i].event]].rows;
+			rows[i] = (struct row){ label_part_of(report, &label_parts, &entries[i]),
+						leaves[entries[i].leaf.n].frame_part };
+			table_prefetch_slot(&tables[i]->index, row_hash(&rows[i]));
+		}
+		for (size_t i = 0; i < count; i++)
+			vector_push(&report->row_of_entry, row_table_intern(tables[i], &rows[i]));
 	}
 	vector_each(table, &report->tables)
 		vector_resize(&table->costs, table->rows.count * table->event_count);

@@ -6,7 +6,7 @@
 
 // Trees repeat each other's upper parts, which every graph then has to sum. So they are few.
 enum {
-	LEAST_CHAINS_PER_TREE = 4096,
+	CHAINS_PER_TURN = 4096,
 	MOST_TREES = 8
 };
 
@@ -27,15 +27,19 @@ struct planting {
 	uint32_t *scratch;  // for each tree, that of row_tree_init()
 };
 
+/** Stacks differ in cost from one stretch of a run to the next, so they are dealt out in turns. */
 static void plant_tree(void *context, UNUSED unsigned worker, size_t number)
 {
 	const struct planting *planting = context;
-	size_t count = planting->entries->count, trees = planting->graphs->tree_count;
-	size_t first = count * number / trees, end = count * (number + 1) / trees;
+	const struct u32_vector *all = planting->entries;
+	AUTO_VECTOR struct u32_vector own = { 0 };
 	struct row_tree tree;  // apart from its neighbours' cache lines
 
-	row_tree_init(&tree, planting->report, planting->table, planting->entries->items + first,
-		      end - first,
+	for (size_t first = number * CHAINS_PER_TURN; first < all->count;
+	     first += planting->graphs->tree_count * CHAINS_PER_TURN)
+		vector_extend(&own, all->items + first,
+			      min_u64(CHAINS_PER_TURN, all->count - first));
+	row_tree_init(&tree, planting->report, planting->table, own.items, own.count,
 		      planting->scratch + number * planting->report->frame_parts.count);
 	planting->graphs->trees[number] = tree;
 }
@@ -45,9 +49,9 @@ static void add_children(struct report_table *table, uint32_t member, struct pla
 	struct row_graphs *graphs = planting.graphs;
 	unsigned jobs = planting.report->options.jobs;
 
-	graphs->tree_count = min_u64(min_u64(jobs, MOST_TREES),
-				     (planting.entries->count + LEAST_CHAINS_PER_TREE - 1) /
-					     LEAST_CHAINS_PER_TREE);
+	graphs->tree_count =
+		min_u64(min_u64(jobs, MOST_TREES),
+			(planting.entries->count + CHAINS_PER_TURN - 1) / CHAINS_PER_TURN);
 	parallel_for(jobs, graphs->tree_count, plant_tree, &planting);
 	for (size_t i = 0; i < graphs->tree_count; i++) {
 		struct u32_vector *places = &graphs->place_of_row[i];

@@ -94,7 +94,7 @@ static void plant(struct chain_tree *chains, const struct report *report,
 			 !report->options.sites.max_stack &&
 			 stack_count / MOST_STACKS_PER_ENTRY < count;
 	AUTO_FREE uint32_t *position_of_stack =
-		by_stacks ? xcalloc(stack_count, sizeof(*position_of_stack)) : NULL;
+		by_stacks ? table_new_slots(stack_count, sizeof(*position_of_stack)) : NULL;
 	AUTO(group_table_fini) struct group_table groups = { 0 };
 
 	for (size_t i = 0; i < count; i++) {

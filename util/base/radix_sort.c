@@ -1,7 +1,8 @@
 #include "util/base/radix_sort.h"
 
 enum {
-	DIGIT_BITS = 8
+	DIGIT_BITS = 8,
+	PAIR_SIZE = 2 * sizeof(uint64_t)
 };
 
 static uint64_t key_at(const char *item)
@@ -12,7 +13,8 @@ static uint64_t key_at(const char *item)
 	return key;
 }
 
-static void sort_by_digit(char *to, const char *from, size_t count, size_t size, unsigned shift)
+static inline __attribute__((always_inline)) void
+sort_by_digit(char *to, const char *from, size_t count, size_t size, unsigned shift)
 {
 	size_t next[1 << DIGIT_BITS] = { 0 }, total = 0;
 
@@ -49,7 +51,11 @@ void radix_sort(void *items, size_t count, size_t item_size)
 
 		if (!bits_at(varying_bits, shift, DIGIT_BITS))
 			continue;
-		sort_by_digit(to, from, count, item_size, shift);
+		// The commonest size is spelled out, so that moving an item is not a call.
+		if (item_size == PAIR_SIZE)
+			sort_by_digit(to, from, count, PAIR_SIZE, shift);
+		else
+			sort_by_digit(to, from, count, item_size, shift);
 		from = to;
 	}
 	if (from == spare)
