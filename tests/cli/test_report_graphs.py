@@ -43,6 +43,25 @@ class Children(SceneTest):
         periods = self.periods(self.stacks(STACKS), "symbol", "--skip-inner", 9)
         self.assertEqual(sum(periods.values()), 100)
 
+    def test_many_stacks_add_up_however_they_are_planted(self):
+        chance, children = random.Random(1), Counter()
+        data = self.stacks({})
+        self.start(data, PID + 1, "other")
+        for period in range(1, 10001):
+            pid, comm = chance.choice([(PID, "app"), (PID + 1, "other")])
+            names = chance.choices(["main", "parse", "eval", "leaf"], k=chance.randint(5, 12))
+            leaf, *callers = map(self.address, names)
+            data.sample(pid, leaf, callers=callers, period=period)
+            children.update({(comm, f"[.] {name}"): period for name in names})
+        total = sum(range(1, 10001))
+        self.assertCountEqual(
+            [(row[0], *row[2:]) for row in self.rows(data, "-s", "comm,symbol", "--jobs", 3)],
+            [(f"{100 * period / total:.2f}%", *row) for row, period in children.items()])
+        expected = self.report(data, "--jobs", 1)
+        self.assertEqual(self.report(data, "--jobs", 3), expected)
+        # With a limit, even one that no stack reaches, chains are planted whole.
+        self.assertEqual(self.report(data, "--jobs", 2, "--max-stack", 99), expected)
+
 
 class Graphs(SceneTest):
     def graph(self, data, *options, key="comm"):

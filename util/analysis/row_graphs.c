@@ -166,8 +166,9 @@ static void plant_own_samples(const struct report *report, const struct row_grap
 {
 	const uint32_t *first = &graphs->first_own_entry.items[row];
 
-	row_tree_add_chains(tree, 0, report, graphs->own_entries.items + first[0],
-			    first[1] - first[0]);
+	if (first[1] > first[0])
+		row_tree_add_chains(tree, 0, report, graphs->own_entries.items + first[0],
+				    first[1] - first[0]);
 	chain_tree_finish(tree, report->selection->entries.items);
 }
 
