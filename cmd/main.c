@@ -103,7 +103,7 @@ int main(int argc, char **argv)
 	if (shrink_guard_was_needed())
 		diagnostics_warn(
 			&invocation.diagnostics, 1,
-			"a binary shrank while it was read, so names, lines and stacks may be missing; run this again");
+			"the recording or a binary shrank while it was read, so names, lines and stacks may be missing; run this again");
 	symbol_cache_free(invocation.symbols);
 	unpacked_archive_fini(&invocation.archive);
 

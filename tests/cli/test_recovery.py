@@ -65,6 +65,17 @@ class Incomplete(Recovery):
             self.assert_kept(self.write("damaged", whole[:at] + junk + whole[at + 8:]), 50,
                              f"something that is not a record begins at byte {at} ")
 
+    def test_damage_and_cuts_where_stretches_of_the_index_meet(self):
+        data = Recording()
+        data.sample(10, 0x1000, count=110_000)
+        whole = data.to_bytes()
+        before = (4 * 2**20 - start_of_records(whole)) // SAMPLE_SIZE
+        for kept in before, before + 1:
+            at = start_of_records(whole) + kept * SAMPLE_SIZE
+            self.assert_kept(self.write("damaged", whole[:at] + bytes(8) + whole[at + 8:]), kept,
+                             f"something that is not a record begins at byte {at} ")
+        self.assert_kept(self.write("cut", whole[:4 * 2**20]), before, "it is truncated")
+
     def test_a_damaged_table_of_build_ids(self):
         data = workload()
         data.feature("build_id", b"\xff" * 16)

@@ -55,6 +55,17 @@ class Order(ScriptTest):
         self.assertEqual([line.split()[::2] for line in self.lines(data, "-F", "comm,ip,sym")],
                          [["app", "leaf"], ["next", "[unknown]"]])
 
+    def test_a_frame_shows_the_address_that_it_has_in_each_process(self):
+        data = self.recording(Event(fields="ip tid time period callchain"))
+        bases = [0x10000, 0x7f0000000000]
+        for pid, base in enumerate(bases, 500):
+            data.mmap2(pid, base, 0x1000, "/missing/lib.so", 0)
+        for pid, base in 2 * list(enumerate(bases, 500)):
+            data.sample(pid, base + 8, callers=[base + 32])
+        self.assertEqual([line for line in self.lines(data, "-F", "ip,dso") if line],
+                         [f"{base + offset:x} (/missing/lib.so)"
+                          for base in 2 * bases for offset in (8, 32)])
+
 
 class Fields(ScriptTest):
     def one_sample(self, fields="ip tid time period", event={}, **sample):
