@@ -3,10 +3,12 @@
 #include <pthread.h>
 
 #include "util/base/file.h"
+#include "util/base/radix_sort.h"
 #include "util/base/table.h"
 
 enum {
-	PAGE_BYTES = 4096
+	PAGE_BYTES = 4096,
+	SHORT_LINE_SIZE = 32,
 };
 
 struct module {
@@ -88,6 +90,17 @@ static struct raw_symbol convert(const struct line *line)
 				    .is_object = type == 'd' || type == 'b' };
 }
 
+static struct module *enter_module(struct kallsyms *kallsyms, const char *name)
+{
+	struct module *module =
+		module_table_upsert(&kallsyms->modules, &(struct module){ .name = name });
+
+	// Most symbols are the kernel's own. Room that is not used costs nothing, and growing does.
+	if (!*name)
+		vector_reserve(&module->symbols, kallsyms->text.count / SHORT_LINE_SIZE);
+	return module;
+}
+
 static struct error *read_lines(struct kallsyms *kallsyms)
 {
 	char *at = kallsyms->text.items, *text_end = at + kallsyms->text.count;
@@ -109,9 +122,8 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 
 		if (*owner)
 			*owner++ = '\0';
-		if (!module || strcmp(module->name, owner) != 0)
-			module = module_table_upsert(&kallsyms->modules,
-						     &(struct module){ .name = owner });
+		if (!module || ((*owner || *module->name) && strcmp(module->name, owner) != 0))
+			module = enter_module(kallsyms, owner);
 		vector_push(&module->symbols, convert(&line));
 		if (!vector_last(&module->symbols).is_object &&
 		    (!module->first_code || line.address < module->first_code))
@@ -129,16 +141,13 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 /** Nothing says where the last symbol ends. perf gives it the rest of its page and one more. */
 static void limit_last_symbol(struct raw_symbols *symbols)
 {
-	uint64_t last = 0;
+	vector_radix_sort(symbols);
 
-	vector_each(symbol, symbols)
-		last = max_u64(last, symbol->start);
-
+	uint64_t last = vector_last(symbols).start;
 	uint64_t limit = ((last - 1) | (PAGE_BYTES - 1)) + 1 + PAGE_BYTES;
 
-	vector_each(symbol, symbols)
-		if (symbol->start == last && limit > last)
-			symbol->end = limit;
+	for (size_t i = symbols->count; limit > last && i-- > 0 && symbols->items[i].start == last;)
+		symbols->items[i].end = limit;
 }
 
 struct error *kallsyms_parse(struct text *text, struct kallsyms **result)

@@ -27,7 +27,7 @@ static void heap_pop(struct range_vector *heap)
 	items[at] = last;
 }
 
-static void begin_span(struct range_map_builder *builder, uint64_t start)
+static inline void begin_span(struct range_map_builder *builder, uint64_t start)
 {
 	struct range_map *map = builder->map;
 	uint32_t value = builder->begun.count ? builder->begun.items[0].value : RANGE_MAP_NONE;
@@ -40,7 +40,7 @@ static void begin_span(struct range_map_builder *builder, uint64_t start)
 	}
 }
 
-static void end_ranges_until(struct range_map_builder *builder, uint64_t limit)
+static inline void end_ranges_until(struct range_map_builder *builder, uint64_t limit)
 {
 	struct range_vector *begun = &builder->begun;
 
