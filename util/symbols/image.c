@@ -13,7 +13,8 @@ struct image *image_new(const struct dso *dso, const struct symbol_options *opti
 
 	image->dso = dso;
 	image->options = options;
-	pthread_mutex_init(&image->lock, NULL);
+	// It is mostly held for microseconds, which is less than it costs to sleep and be woken.
+	image->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	return image;
 }
 

@@ -32,7 +32,7 @@ void frame_state_init(struct frame_state *state, const struct arch *arch,
 	state->dump_start = state->values[arch->sp];
 }
 
-bool frame_state_load(struct frame_state *state, uint64_t address, uint64_t *value)
+static inline bool load(struct frame_state *state, uint64_t address, uint64_t *value)
 {
 	uint64_t at = address - state->dump_start, size = state->arch->word_size;
 
@@ -45,6 +45,11 @@ bool frame_state_load(struct frame_state *state, uint64_t address, uint64_t *val
 	*value = size == 8 ? load_u64(state->dump + at, state->swap)
 			   : load_u32(state->dump + at, state->swap);
 	return true;
+}
+
+bool frame_state_load(struct frame_state *state, uint64_t address, uint64_t *value)
+{
+	return load(state, address, value);
 }
 
 static inline bool follow(struct frame_state *state, const struct recipe *recipe, uint64_t *value)
@@ -63,7 +68,7 @@ static inline bool follow(struct frame_state *state, const struct recipe *recipe
 	    state->values[state->arch->sp] == state->dump_start)
 		return recipe->target != state->arch->pc &&
 		       frame_state_get(state, recipe->target, value);
-	return frame_state_load(state, *value, value);
+	return load(state, *value, value);
 }
 
 static bool find_cfa(struct frame_state *state, const struct rule *rule)

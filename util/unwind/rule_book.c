@@ -7,15 +7,16 @@
 #include "util/unwind/cfi.h"
 #include "util/unwind/cfi_check.h"
 #include "util/unwind/exidx.h"
+#include "util/unwind/rule_index.h"
 
 enum {
 	ENTRY_CODE_SIZE = 64  // what is taken for _start where there is no symbol to say
 };
 
 struct rule_book {
-	struct image *image;  // whose lock guards all that follows
+	struct image *image;  // whose lock guards all that follows, but for searches of @known
 	const struct arch *arch;
-	struct u64_map rule_of_offset;
+	struct rule_index known;
 	struct interner rules;	// few differ, so those in use stay in the processor's cache
 
 	bool tried_eh_frame, tried_debug_frame;
@@ -41,7 +42,7 @@ void rule_book_free(struct rule_book *book)
 	dwarf_end(book->frame_dwarf);
 	elf_file_free(book->frame_file);
 	free(book->inflated_frames);
-	u64_map_fini(&book->rule_of_offset);
+	rule_index_fini(&book->known);
 	interner_fini(&book->rules);
 	free(book);
 }
@@ -183,20 +184,24 @@ static struct rule work_out(struct rule_book *book, uint64_t offset)
 	return (struct rule){ .kind = runtime ? RULE_NO_TABLE : RULE_NO_FILE };
 }
 
+static const struct rule *add_rule(struct rule_book *book, uint64_t offset)
+{
+	struct rule found = work_out(book, offset);
+	uint32_t position = interner_add(&book->rules, &found, rule_size(&found));
+	const struct rule *rule = book->rules.table.items[position].bytes;
+
+	rule_index_add(&book->known, offset, rule);
+	return rule;
+}
+
 const struct rule *rule_book_find(struct rule_book *book, uint64_t offset)
 {
+	const struct rule *rule = rule_index_find(&book->known, offset);
+
+	if (rule)
+		return rule;
 	pthread_mutex_lock(&book->image->lock);
-
-	uint64_t *known = u64_map_at(&book->rule_of_offset, offset);
-
-	if (!*known) {
-		struct rule rule = work_out(book, offset);
-
-		*known = interner_add(&book->rules, &rule, rule_size(&rule)) + 1;
-	}
-
-	const struct rule *rule = book->rules.table.items[*known - 1].bytes;
-
+	rule = rule_index_find(&book->known, offset) ?: add_rule(book, offset);
 	pthread_mutex_unlock(&book->image->lock);
 	return rule;
 }

@@ -91,10 +91,14 @@ const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *c
 	struct cached_rule *slot =
 		&cache->slots[hash_u64(offset ^ (uint64_t)book << 40) >> (64 - RULE_CACHE_BITS)];
 
-	if (unlikely(slot->offset != offset || slot->book != book || !slot->rule))
-		*slot = (struct cached_rule){
-			offset, book, rule_book_find(open_book(unwinder, book, dso, arch), offset)
-		};
+	if (unlikely(slot->offset != offset || slot->book != book || !slot->rule)) {
+		if (book >= cache->books.count)
+			vector_resize(&cache->books, book + 1);
+		if (!cache->books.items[book])
+			cache->books.items[book] = open_book(unwinder, book, dso, arch);
+		*slot = (struct cached_rule){ offset, book,
+					      rule_book_find(cache->books.items[book], offset) };
+	}
 	return slot->rule;
 }
 
@@ -102,4 +106,5 @@ void rule_cache_fini(struct rule_cache *cache)
 {
 	free(cache->slots);
 	cache->slots = NULL;
+	vector_fini(&cache->books);
 }
