@@ -137,7 +137,9 @@ static void resolve(struct resolution resolution)
 	make_batches(&resolution);
 	diagnostics_begin_stage(replay->diagnostics, "reading symbols",
 				resolution.profile->frames.count);
-	parallel_for(replay->jobs, resolution.batches.count, look_up, &resolution);
+	// One worker more, as the one with the kernel may only wait for the reader of kallsyms.
+	parallel_for(replay->jobs + (replay->jobs > 1), resolution.batches.count, look_up,
+		     &resolution);
 	vector_each(batch, &resolution.batches)
 		store(resolution.profile, batch);
 	vector_fini(&resolution.batches);
