@@ -1,10 +1,17 @@
 #include "util/base/alloc.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+enum {
+	LARGE_BLOCK_SIZE = 3 << 20  // likely to span a whole huge page
+};
 
 static void (*_Atomic last_wish)(void);
 
@@ -32,19 +39,34 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/** Large blocks are tables that are visited at random, where huge pages spare faults and misses. */
+static void *checked_block(void *memory, size_t size)
+{
+	checked(memory);
+	if (size >= LARGE_BLOCK_SIZE) {
+		// Advice for only a part would split the mapping, which realloc() could then not
+		// move.
+		size_t before = (uintptr_t)memory % getpagesize();
+
+		madvise((char *)memory - before, before + malloc_usable_size(memory),
+			MADV_HUGEPAGE);
+	}
+	return memory;
+}
+
 void *xmalloc(size_t size)
 {
-	return checked(malloc(size ? size : 1));
+	return checked_block(malloc(size ? size : 1), size);
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-	return checked(calloc(count ? count : 1, size ? size : 1));
+	return checked_block(calloc(count ? count : 1, size ? size : 1), count * size);
 }
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+	return checked_block(reallocarray(old, count ? count : 1, size ? size : 1), count * size);
 }
 
 char *xstrdup(const char *text)
