@@ -63,6 +63,35 @@ static void range_map_agrees_with_a_scan(void **state)
 	}
 }
 
+static void a_large_range_map_agrees_with_a_scan_however_its_ranges_cluster(void **state)
+{
+	for (uint64_t seed = 0; seed < 60; seed++) {
+		struct random random = { seed };
+		struct range all[300];
+		struct range_vector ranges = { 0 };
+		struct range_map map = { 0 };
+
+		for (uint32_t i = 0; i < ARRAY_LEN(all); i++) {
+			uint64_t cluster = random_below(&random, 4) << (seed + 3);
+			uint64_t start = cluster + random_below(&random, 5000);
+
+			all[i] = (struct range){ start, start + random_below(&random, 20), i };
+			vector_push(&ranges, all[i]);
+		}
+		range_map_build(&map, &ranges);
+		assert_true(map.guide.count > 1);
+		for (size_t i = 0; i < ARRAY_LEN(all); i++) {
+			uint64_t edges[] = { all[i].start - 1, all[i].start, all[i].end - 1,
+					     all[i].end, UINT64_MAX };
+
+			for (size_t edge = 0; edge < ARRAY_LEN(edges); edge++)
+				assert_int_equal(range_map_find(&map, edges[edge]),
+						 greatest_at(all, ARRAY_LEN(all), edges[edge]));
+		}
+		range_map_fini(&map);
+	}
+}
+
 static const char *name_at(struct symtab *symtab, uint64_t address)
 {
 	struct symbol symbol;
@@ -184,6 +213,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(radix_sort_is_a_stable_sort),
 		cmocka_unit_test(range_map_agrees_with_a_scan),
+		cmocka_unit_test(a_large_range_map_agrees_with_a_scan_however_its_ranges_cluster),
 		cmocka_unit_test(the_innermost_symbol_wins_and_unsized_ones_stop),
 		cmocka_unit_test(aliases_are_chosen_as_perf_does),
 		cmocka_unit_test(kallsyms_keeps_modules_apart),

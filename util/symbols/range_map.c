@@ -2,6 +2,11 @@
 
 #include "util/base/radix_sort.h"
 
+enum {
+	LEAST_GUIDED_SPANS = 64,
+	SPANS_PER_STEP = 2,
+};
+
 // The ranges that have begun are kept in a heap, with the greatest value on top.
 static void heap_push(struct range_vector *heap, struct range range)
 {
@@ -69,10 +74,30 @@ void range_map_add(struct range_map_builder *builder, struct range range)
 	begin_span(builder, range.start);
 }
 
+static void add_guide(struct range_map *map)
+{
+	const uint64_t *starts = map->starts.items;
+	size_t count = map->starts.count;
+
+	if (count < LEAST_GUIDED_SPANS)
+		return;
+
+	uint64_t extent = starts[count - 1] - starts[0];
+
+	while (extent >> map->step_bits > count / SPANS_PER_STEP)
+		map->step_bits++;
+	for (uint64_t step = 0, span = 0; step <= extent >> map->step_bits; step++) {
+		while (span + 1 < count && starts[span + 1] - starts[0] <= step << map->step_bits)
+			span++;
+		vector_push(&map->guide, span);
+	}
+}
+
 void range_map_end(struct range_map_builder *builder)
 {
 	end_ranges_until(builder, UINT64_MAX);
 	vector_fini(&builder->begun);
+	add_guide(builder->map);
 }
 
 void range_map_build(struct range_map *map, struct range_vector *ranges)
@@ -88,11 +113,18 @@ void range_map_build(struct range_map *map, struct range_vector *ranges)
 
 uint32_t range_map_find(const struct range_map *map, uint64_t address)
 {
-	size_t at = 0;
-
 	if (!map->starts.count || address < map->starts.items[0])
 		return RANGE_MAP_NONE;
-	for (size_t left = map->starts.count; left > 1; left -= left / 2)
+
+	const struct u32_vector *guide = &map->guide;
+	uint64_t step = (address - map->starts.items[0]) >> map->step_bits;
+	size_t at = 0, last = map->starts.count - 1;
+
+	if (guide->count && step < guide->count - 1) {
+		at = guide->items[step];
+		last = guide->items[step + 1];
+	}
+	for (size_t left = last - at + 1; left > 1; left -= left / 2)
 		at += map->starts.items[at + left / 2] <= address ? left / 2 : 0;
 	return map->values.items[at];
 }
@@ -101,4 +133,5 @@ void range_map_fini(struct range_map *map)
 {
 	vector_fini(&map->starts);
 	vector_fini(&map->values);
+	vector_fini(&map->guide);
 }

@@ -1,6 +1,6 @@
 /**
  * From addresses to numbers, given ranges that may nest or overlap. They are flattened once, so a
- * look-up is one binary search however deep the nesting. A zeroed map is empty.
+ * look-up is one short binary search however deep the nesting. A zeroed map is empty.
  */
 #pragma once
 
@@ -18,6 +18,8 @@ DEFINE_VECTOR(range_vector, struct range);
 struct range_map {
 	struct u64_vector starts;  // rising; each span lasts until the next
 	struct u32_vector values;
+	struct u32_vector guide;  // for equal steps from the first start: the span that holds each
+	unsigned step_bits;
 };
 
 /** Fills an empty @map from @ranges, which are in any order and are freed. */
