@@ -8,6 +8,8 @@ enum {
 	DESCRIPTOR_SHARES = 16,	    // several inputs are open at once, and workers open binaries
 	ADDRESS_SPACE_PER_JOB = 128 << 20,  // for its stack and its buffers
 	ADDRESS_SPACE_PER_ARENA = 1 << 30,  // malloc reserves 64 MiB for each, used or not
+	OWN_MAPPING_SIZE = 1 << 20,
+	KEPT_FREE_SIZE = 4 << 20,
 };
 
 static uint64_t limit_of(int resource)
@@ -27,6 +29,9 @@ void resources_prepare(void)
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	if (arenas < INT16_MAX)
 		mallopt(M_ARENA_MAX, (int)arenas ?: 1);
+	// Left alone, malloc raises this at each large free, and then keeps what tables outgrow.
+	mallopt(M_MMAP_THRESHOLD, OWN_MAPPING_SIZE);
+	mallopt(M_TRIM_THRESHOLD, KEPT_FREE_SIZE);
 }
 
 static uint64_t free_descriptors(void)
