@@ -2,11 +2,10 @@
 
 #include "cmd/command.h"
 #include "cmd/verdict.h"
+#include "cmd/version.h"
 #include "util/base/resources.h"
 #include "util/base/shrink_guard.h"
 #include "util/symbols/symbol_cache.h"
-
-#define VERSION "0.1.0"
 
 static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
@@ -71,7 +70,7 @@ static struct error *dispatch(struct invocation *invocation)
 		argv[1] = (char *)"--help";
 	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
-		text_add(&invocation->output.text, "perfsift " VERSION "\n");
+		version_add(&invocation->output.text);
 		return NULL;
 	}
 	for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
