@@ -1,10 +1,15 @@
-# make          builds build/perfsift, and installs nothing
-# make test     runs the tests; TESTS='report base_table' picks some (see tests/run --help)
-# make fuzz     fuzzes each parser for FUZZ_SECONDS; FUZZ='perfdata pprof' picks some (needs clang)
-# make bench    times perfsift beside perf; BENCH='flat tree' picks some (see Documentation/performance.md)
-# make lint     runs the linters; FILES='cmd/report.c' picks some files
-# make format   formats the C code; takes FILES too
-# make clean    removes what was built
+# make             builds build/perfsift, and installs nothing
+# make install     installs under PREFIX, itself under DESTDIR (see Documentation/installing.md)
+# make uninstall   removes that again; takes the same variables
+# make dist        packs the last commit as build/perfsift-VERSION.tar.gz
+# make deb         builds a Debian package in build/
+# make test        runs the tests; TESTS='report base_table' picks some (see tests/run --help)
+# make test-fleet  runs scripts/perfsift-fleet on a Spark cluster on loopback
+# make fuzz        fuzzes each parser for FUZZ_SECONDS; FUZZ='perfdata pprof' picks some (needs clang)
+# make bench       times perfsift beside perf; BENCH='flat tree' picks some (see Documentation/performance.md)
+# make lint        runs the linters; FILES='cmd/report.c' picks some files
+# make format      formats the C code; takes FILES too
+# make clean       removes what was built
 #
 # A variant has a folder of its own: make test BUILD=build/asan SANITIZE=address,undefined
 # WERROR=1 makes warnings in the source errors. Libraries are listed in scripts/packages.txt.
@@ -14,6 +19,18 @@ CFLAGS ?= -O2 -g
 FUZZ ?= $(FUZZ_TARGETS)
 FUZZ_SECONDS ?= 60
 FUZZ_CC ?= clang
+
+PREFIX ?= /usr/local
+# Not every shell expands the tilde of PREFIX=~/.local.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+BINDIR = $(PREFIX)/bin
+MANDIR = $(PREFIX)/share/man
+DOCDIR = $(PREFIX)/share/doc/perfsift
+BASHDIR = $(PREFIX)/share/bash-completion/completions
+ZSHDIR = $(PREFIX)/share/zsh/site-functions
+
+VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' cmd/version.c)
+DOCUMENTS = README.md LICENSE $(shell find Documentation -path Documentation/man -prune -o -type f -print)
 
 ifeq ($(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)
@@ -48,7 +65,8 @@ require = missing=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' scripts/missing-packages 
 remember = mkdir -p $(@D); value='$(subst ','\'',$($(1)))'; \
 	[ "$$value" = "$$(cat $@ 2>/dev/null)" ] || { $(2); printf '%s\n' "$$value" >$@; }
 
-.PHONY: all test test-programs test-packages fuzz fuzzers bench lint format clean source-flags FORCE
+.PHONY: all install uninstall dist deb test test-fleet test-programs test-packages fuzz fuzzers
+.PHONY: bench lint format clean source-flags FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/perfsift
@@ -79,6 +97,36 @@ $(BUILD)/flags: FORCE
 $(BUILD)/members: FORCE
 	@$(call remember,LIBRARY_OBJECTS,true)
 
+# The man pages are made in a temporary folder, so that root leaves no files in a user's build.
+install: $(BUILD)/perfsift
+	@$(call require,install)
+	pages=$$(mktemp -d) && trap 'rm -r "$$pages"' EXIT && scripts/make-man $< "$$pages" && \
+		install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" "$$pages"/*.1
+	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $< scripts/perfsift-fleet
+	install -D -m 644 completion/perfsift.bash "$(DESTDIR)$(BASHDIR)/perfsift"
+	install -D -m 644 completion/_perfsift "$(DESTDIR)$(ZSHDIR)/_perfsift"
+	@for file in $(DOCUMENTS); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
+
+uninstall:
+	$(RM) "$(DESTDIR)$(BINDIR)/perfsift" "$(DESTDIR)$(BINDIR)/perfsift-fleet"
+	$(RM) "$(DESTDIR)$(MANDIR)/man1/perfsift.1" "$(DESTDIR)$(MANDIR)"/man1/perfsift-*.1
+	$(RM) "$(DESTDIR)$(BASHDIR)/perfsift" "$(DESTDIR)$(ZSHDIR)/_perfsift"
+	@for file in $(DOCUMENTS); do $(RM) "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
+	[ ! -d "$(DESTDIR)$(DOCDIR)" ] || find "$(DESTDIR)$(DOCDIR)" -type d -empty \
+		\( -name perfsift -o -path "$(DESTDIR)$(DOCDIR)/Documentation*" \) -delete
+
+# git gives every file the commit's time, so one commit always makes the same bytes.
+dist:
+	@[ -e .git ] || { echo "make dist needs a git checkout." >&2; exit 1; }
+	@git diff --quiet HEAD || echo "Changes that are not committed are left out." >&2
+	@mkdir -p $(BUILD)
+	git -c tar.umask=022 -c tar.tar.gz.command='gzip -9n' archive --prefix=perfsift-$(VERSION)/ \
+		-o $(BUILD)/perfsift-$(VERSION).tar.gz HEAD
+
+deb:
+	@$(call require,build install deb)
+	@scripts/make-deb $(VERSION) $(BUILD)
+
 $(UNIT_TESTS): %: %.o $(BUILD)/libperfsift.a
 	$(CC) $(CODE_FLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcmocka
 
@@ -92,6 +140,9 @@ test-programs: $(BUILD)/perfsift $(UNIT_TESTS) $(FUZZ_REPLAYERS)
 
 test: test-programs
 	@BUILD=$(BUILD) tests/run $(TESTS)
+
+test-fleet: $(BUILD)/perfsift
+	@BUILD=$(BUILD) tests/fleet/run
 
 $(BUILD)/libcommands.a: $(filter-out %/main.o,$(COMMAND_OBJECTS))
 	@$(RM) $@
