@@ -100,7 +100,8 @@ $(BUILD)/members: FORCE
 # The man pages are made in a temporary folder, so that root leaves no files in a user's build.
 install: $(BUILD)/perfsift
 	@$(call require,install)
-	pages=$$(mktemp -d) && trap 'rm -r "$$pages"' EXIT && scripts/make-man $< "$$pages" && \
+	pages=$$(mktemp -d) && trap 'rm -r "$$pages"' EXIT && \
+		DOCDIR="$(DOCDIR)/Documentation" scripts/make-man $< "$$pages" && \
 		install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" "$$pages"/*.1
 	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $< scripts/perfsift-fleet
 	install -D -m 644 completion/perfsift.bash "$(DESTDIR)$(BASHDIR)/perfsift"
