@@ -4,6 +4,7 @@
 #include "cmd/pairing.h"
 #include "ui/export/exporters.h"
 #include "ui/html/listings.h"
+#include "util/analysis/new_labels.h"
 #include "util/analysis/sort_keys.h"
 
 enum {
@@ -19,6 +20,7 @@ struct code_options {
 
 struct options {
 	const char *format, *keep;
+	struct string_vector labels;
 	struct pair_options pair;
 };
 
@@ -27,6 +29,8 @@ static const struct cli_option option_group[] = {
 	  "folded, pprof, speedscope, firefox, callgrind, chrome, svg or html (default: by the file's ending)" },
 	{ "keep", 0, CLI_STRING, offsetof(struct options, keep), "KEYS",
 	  "pprof: also store what these sort keys need, such as time" },
+	{ "label", 0, CLI_STRINGS, offsetof(struct options, labels), "KEY=VALUE",
+	  "pprof: give every sample this label, such as host=web1; may be repeated" },
 	{ 0 },
 };
 
@@ -39,6 +43,11 @@ static const struct cli_option code_option_group[] = {
 	  "html: att or intel, for x86 (default: att)" },
 	{ 0 },
 };
+
+static void options_fini(struct options *options)
+{
+	vector_fini(&options->labels);
+}
 
 static void code_options_fini(struct code_options *options)
 {
@@ -158,7 +167,8 @@ struct error *export_command(struct invocation *invocation)
 	AUTO(request_fini) struct request request = { 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const struct exporter *exporter = NULL;
-	struct options options = { 0 };
+	AUTO(options_fini) struct options options = { 0 };
+	AUTO_VECTOR struct new_labels labels = { 0 };
 	AUTO(code_options_fini) struct code_options code = { .limit = CLI_NO_LIMIT_GIVEN };
 	const struct cli_group code_group = { code_option_group, &code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
@@ -178,6 +188,11 @@ struct error *export_command(struct invocation *invocation)
 	if (!exporter->write_with_code && cli_first_given(code_group))
 		return error_new("--%s is only for the html format",
 				 cli_first_given(code_group)->name);
+	if (exporter->request)
+		exporter->request(&request);
+	if (options.labels.count && !request.is_for_storage)
+		return error_new("--label: the %s format cannot hold labels; pprof can",
+				 exporter->name);
 	if (exporter->write_calls)
 		return export_calls(invocation, exporter, &options, &load);
 	if (cli_first_given(pair_group))
@@ -185,11 +200,14 @@ struct error *export_command(struct invocation *invocation)
 				 cli_first_given(pair_group)->name);
 	if (exporter->is_binary && !load.output && isatty(STDOUT_FILENO))
 		return error_new("%s is a binary format; name a file with -o", exporter->name);
-	if (exporter->request)
-		exporter->request(&request);
 	error = options.keep ? keep_keys(options.keep, &invocation->arena, &request) : NULL;
 	if (exporter->write_with_code)
 		return error ?: export_with_code(invocation, exporter, &code, &load, &request);
+	error = error
+			?: error_wrap(
+				   new_labels_parse(&labels, &options.labels, &invocation->arena),
+				   "--label");
 	return error ?: load_subject(invocation, &load, &request, &subject)
+		       ?: error_wrap(new_labels_apply(&labels, &subject), "--label")
 		       ?: exporter->write(&subject, invocation_output(invocation));
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
+#include "cmd/input_list.h"
 #include "cmd/protect.h"
 #include "util/base/resources.h"
 #include "util/symbols/symbol_cache.h"
@@ -12,7 +13,7 @@
 
 const struct cli_option recording_option_group[] = {
 	{ "input", 'i', CLI_STRINGS, AT(paths), "FILE",
-	  "a recording, or - for standard input (default: perf.data)" },
+	  "a recording, - for standard input, or @LIST of paths (default: perf.data)" },
 	{ "force", 'f', CLI_FLAG, AT(force), NULL,
 	  "accepted as in perf; a file's owner is never checked" },
 	{ "jobs", 0, CLI_COUNT, AT(jobs), "N", "threads to use (default: all available cores)" },
@@ -115,36 +116,64 @@ static struct error *make_symbol_cache(struct invocation *invocation,
 	return error;
 }
 
-struct error *input_open(struct invocation *invocation, const struct input_options *options,
-			 bool wants_symbols, struct replay *replay)
+struct error *input_prepare(struct invocation *invocation, const struct input_options *options)
 {
 	invocation->is_strict = options->strict;
-	if (options->paths.count > 1)
-		return error_new("%s reads one recording; give -i once", invocation->command->name);
 	if (options->itrace && !options->no_itrace)
 		diagnostics_warn(
 			&invocation->diagnostics, 1,
 			"--itrace: hardware traces are not decoded; only ordinary samples are used");
+	return invocation->symbols ? NULL : make_symbol_cache(invocation, options);
+}
 
-	struct error *error = invocation->symbols ? NULL : make_symbol_cache(invocation, options);
-	struct replay_options replay_options = {
-		.symbols = invocation->symbols,
-		.symfs = options->symfs,
-		.jobs = input_jobs(options),
-		.takes_pprof = options->takes_pprof,
-		.wants_symbols = wants_symbols,
-	};
-	const char *path = options->paths.count ? options->paths.items[0] : invocation->archive.recording ?: "perf.data";
+const char *input_default_path(const struct invocation *invocation)
+{
+	return invocation->archive.recording ?: "perf.data";
+}
 
-	if (!error)
-		error = replay_open(replay, path, &replay_options, &invocation->diagnostics);
-	if (!error && wants_symbols && replay->recording->aux_bytes && !options->itrace &&
+struct replay_options input_replay_options(const struct invocation *invocation,
+					   const struct input_options *options, bool wants_symbols)
+{
+	return (struct replay_options){ .symbols = invocation->symbols,
+					.symfs = options->symfs,
+					.jobs = input_jobs(options),
+					.wants_symbols = wants_symbols };
+}
+
+struct error *input_open_path(const struct input_options *options, const char *path,
+			      const struct replay_options *how, struct diagnostics *diagnostics,
+			      struct replay *replay)
+{
+	struct error *error = replay_open(replay, path, how, diagnostics);
+
+	if (!error && how->wants_symbols && replay->recording->aux_bytes && !options->itrace &&
 	    !options->no_itrace)
 		diagnostics_warn(
-			&invocation->diagnostics, 1,
+			diagnostics, 1,
 			"%s holds a hardware trace, which is not decoded; 'perf inject --itrace' turns it into samples",
 			replay->recording->path);
 	return error;
+}
+
+struct error *input_open(struct invocation *invocation, const struct input_options *options,
+			 bool wants_symbols, struct replay *replay)
+{
+	AUTO_VECTOR struct string_vector paths = { 0 };
+	struct error *error = input_list_expand(invocation, &options->paths, &paths);
+
+	if (!error && paths.count > 1)
+		return error_new("%s reads one recording; give -i once%s",
+				 invocation->command->name,
+				 options->paths.count > 1 ? "" : ", and not a list");
+	error = error ?: input_prepare(invocation, options);
+	if (error)
+		return error;
+
+	struct replay_options how = input_replay_options(invocation, options, wants_symbols);
+
+	return input_open_path(options,
+			       paths.count ? paths.items[0] : input_default_path(invocation), &how,
+			       &invocation->diagnostics, replay);
 }
 
 bool input_warn_if_empty(const struct replay *replay)

@@ -9,7 +9,6 @@ struct input_options {
 	struct string_vector paths;
 	uint64_t jobs;
 	bool force, strict;
-	bool takes_pprof;  // set by the command, and not by the user
 
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	struct string_vector debug_dirs;
@@ -32,7 +31,23 @@ MUST_CHECK struct error *input_redirect_output(struct invocation *invocation,
 					       const struct input_options *options,
 					       const char *path);
 
-/** Opens and indexes the recording. Call replay_fini() whether or not it succeeds. */
+/** Makes what all inputs share, the first time. */
+MUST_CHECK struct error *input_prepare(struct invocation *invocation,
+				       const struct input_options *options);
+
+/** The input of a command that names none. It follows input_prepare(). */
+const char *input_default_path(const struct invocation *invocation);
+
+/** How to open an input, with all the jobs. It follows input_prepare(). */
+struct replay_options input_replay_options(const struct invocation *invocation,
+					   const struct input_options *options, bool wants_symbols);
+
+/** replay_open(), and a warning of what @options leave undecoded. Any thread may call. */
+MUST_CHECK struct error *input_open_path(const struct input_options *options, const char *path,
+					 const struct replay_options *how,
+					 struct diagnostics *diagnostics, struct replay *replay);
+
+/** Opens and indexes the one recording. Call replay_fini() whether or not it succeeds. */
 MUST_CHECK struct error *input_open(struct invocation *invocation,
 				    const struct input_options *options, bool wants_symbols,
 				    struct replay *replay);

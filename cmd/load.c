@@ -20,6 +20,7 @@ const struct cli_option base_option_group[] = {
 void load_options_fini(struct load_options *options)
 {
 	input_options_fini(&options->input);
+	view_options_fini(&options->view);
 	vector_fini(&options->base);
 }
 

@@ -102,26 +102,46 @@ static const char *kind_of_input(const char *path)
 	return fnmatch("jit-[0-9]*.dump", base_name(target ?: path), 0) ? NULL : "a jitdump";
 }
 
+static bool would_replace(const char *output, struct stat *file)
+{
+	return strcmp(output, "-") != 0 && !stat(output, file) && S_ISREG(file->st_mode);
+}
+
+static struct error *refuse_input(const char *output)
+{
+	return error_new("%s is an input; name another file to write", output);
+}
+
+struct error *protect_paths(const struct string_vector *paths, const char *output)
+{
+	struct stat file;
+	bool exists = would_replace(output, &file);
+
+	vector_each(path, paths) {
+		if (exists && (is_file(*path, &file) || is_part_of(*path, &file)))
+			return refuse_input(output);
+		if (would_join(*path, output))
+			return error_new("%s would become a part of %s; name another file to write",
+					 output, *path);
+	}
+	return NULL;
+}
+
 struct error *protect_inputs(const struct invocation *invocation,
 			     const struct input_options *options, const char *output)
 {
 	const char *usual = "perf.data";
 	const struct string_vector recordings =
 		options->paths.count ? options->paths : (struct string_vector){ &usual, 1, 1 };
+	struct error *error = protect_paths(&recordings, output);
 	struct stat file;
-	bool exists = strcmp(output, "-") != 0 && !stat(output, &file) && S_ISREG(file.st_mode);
-	bool is_input = exists && is_named(invocation, options, &file);
 
-	vector_each(path, &recordings) {
-		is_input |= exists && (is_file(*path, &file) || is_part_of(*path, &file));
-		if (!is_input && would_join(*path, output))
-			return error_new("%s would become a part of %s; name another file to write",
-					 output, *path);
-	}
-	if (is_input)
-		return error_new("%s is an input; name another file to write", output);
+	if (error || !would_replace(output, &file))
+		return error;
+	if (is_named(invocation, options, &file))
+		return refuse_input(output);
 
-	const char *kind = exists ? kind_of_input(output) : NULL;
+	const char *kind = kind_of_input(output);
 
 	return kind ? error_new("%s is %s, which may be an input; name another file to write",
 				output, kind)

@@ -182,8 +182,6 @@ static struct error *check_format(struct options *options)
 
 	if (error)
 		return error;
-	if (options->header && options->load.input.paths.count > 1)
-		return error_new("--header describes one recording; give -i once");
 	if (options->format != TABLE_TEXT &&
 	    (describes || options->style.separator || options->widths))
 		return error_new(
@@ -235,13 +233,18 @@ static struct error *run(struct invocation *invocation, struct options *options)
 		return error;
 	if (options->header_only || options->stats)
 		return describe_recording(invocation, options);
-	if (!text_option(options) && interactive_is_possible())
-		return sources_open(&sources, invocation, input, true)
-			       ?: browse(invocation, &options->load, &options->rows,
-					 options->style.widths, &sources);
-	return sources_open(&sources, invocation, input,
-			    trial.request.symbols || trial.request.lines)
-		       ?: write_report(invocation, options, &sources);
+
+	bool browses = !text_option(options) && interactive_is_possible();
+
+	error = sources_open(&sources, invocation, input,
+			     browses || trial.request.symbols || trial.request.lines);
+	if (error)
+		return error;
+	if (options->header && sources.options->paths.count > 1)
+		return error_new("--header describes one recording; give -i once");
+	return browses ? browse(invocation, &options->load, &options->rows, options->style.widths,
+				&sources)
+		       : write_report(invocation, options, &sources);
 }
 
 struct error *report_command(struct invocation *invocation)

@@ -1,5 +1,6 @@
 #include "cmd/sources.h"
 
+#include "cmd/input_list.h"
 #include "util/profile/merge.h"
 #include "util/replay/sample_pass.h"
 #include "util/replay/stack_walk.h"
@@ -47,17 +48,15 @@ static void close_source(struct sources *sources)
 
 static struct error *open_source(struct sources *sources, size_t number, bool wants_symbols)
 {
-	struct input_options one = *sources->options;
+	const struct input_options *options = sources->options;
+	struct replay_options how =
+		input_replay_options(sources->invocation, options, wants_symbols);
 
-	if (one.paths.count) {
-		one.paths.items += number;
-		one.paths.count = 1;
-	}
-	one.takes_pprof = true;
+	how.takes_pprof = true;
 	close_source(sources);
 
-	struct error *error =
-		input_open(sources->invocation, &one, wants_symbols, &sources->replay);
+	struct error *error = input_open_path(options, options->paths.items[number], &how,
+					      &sources->invocation->diagnostics, &sources->replay);
 	const struct recording *input = sources->replay.recording;
 
 	if (error)
@@ -107,11 +106,22 @@ const char *sources_title(const struct string_vector *paths, struct arena *arena
 struct error *sources_open(struct sources *sources, struct invocation *invocation,
 			   const struct input_options *options, bool wants_symbols)
 {
-	*sources = (struct sources){ .invocation = invocation, .options = options };
-	sources->title = sources_title(&options->paths, &invocation->arena);
+	struct input_options *expanded = arena_copy(&invocation->arena, options, sizeof(*options));
+	AUTO_VECTOR struct string_vector paths = { 0 };
+	struct error *error = input_list_expand(invocation, &options->paths, &paths)
+				      ?: input_prepare(invocation, options);
 
-	struct error *error = open_source(sources, 0, wants_symbols);
-
+	*sources = (struct sources){ .invocation = invocation, .options = expanded };
+	if (error)
+		return error;
+	sources->title = sources_title(&paths, &invocation->arena);
+	if (!paths.count)
+		vector_push(&paths, input_default_path(invocation));
+	expanded->paths = (struct string_vector){ arena_copy(&invocation->arena, paths.items,
+							     paths.count * sizeof(*paths.items)),
+						  paths.count, paths.count };
+	options = expanded;
+	error = open_source(sources, 0, wants_symbols);
 	if (error)
 		return error;
 	sources->traits = sources->stored.head ? traits_of_stored(&sources->stored)

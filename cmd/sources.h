@@ -16,7 +16,7 @@ struct input_traits {
 
 struct sources {
 	struct invocation *invocation;
-	const struct input_options *options;
+	const struct input_options *options;  // with the paths of lists in their place
 	struct replay replay;  // of the input that is open; its recording is NULL if there is none
 	struct pprof_file stored;  // in place of the replay; its head is NULL if there is none
 	struct input_traits traits;

@@ -41,6 +41,30 @@ const struct cli_option off_cpu_option_group[] = {
 	{ 0 },
 };
 
+void view_options_fini(struct view_options *options)
+{
+	vector_fini(&options->where);
+}
+
+struct error *view_refuse_stack_options(const struct view_options *options, const char *command)
+{
+	// These two count where a filter looks at the stack.
+	bool tests_leaf = options->lists[FILTER_DSO] || options->lists[FILTER_SYMBOL] ||
+			  options->hide_unresolved;
+	struct view_options idle = {
+		.max_stack = options->exclude_other ? 0 : options->max_stack,
+		.skip_inner = options->exclude_other || tests_leaf ? 0 : options->skip_inner,
+		.inlines = options->inlines,
+		.partial_root = options->partial_root,
+	};
+	const struct cli_option *given =
+		cli_first_given((struct cli_group){ view_option_group, &idle });
+
+	return given ? error_new("--%s would change nothing, as %s shows no stacks", given->name,
+				 command)
+		     : NULL;
+}
+
 static struct error *compile_parent(struct view *view, const char *pattern)
 {
 	int failure = regcomp(&view->parent, pattern, REG_EXTENDED | REG_NOSUB);

@@ -12,7 +12,8 @@
 #define PPROF_COUNT_TYPE "samples"
 
 enum {
-	PPROF_VERSION = 1
+	PPROF_VERSION = 1,
+	PPROF_MAX_LABELS = 256,	 // keys; any more are not read
 };
 
 static const char *const pprof_dso_kinds[] = {

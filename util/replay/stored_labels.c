@@ -6,10 +6,6 @@
 #include "util/replay/run_name.h"
 #include "util/replay/trace_labels.h"
 
-enum {
-	MAX_LABELS = 256
-};
-
 enum fact {
 	FACT_NONE,
 	FACT_TIME,
@@ -104,7 +100,7 @@ static struct stored_key meet_key(struct stored_labels *labels, const Pprof__Lab
 			key.fact = fact;
 	if (key.position < 0 && key.fact != FACT_PARTIAL &&
 	    (labels->request->is_for_storage || request_has_label(labels->request, name)) &&
-	    labels->values.count < MAX_LABELS) {
+	    labels->values.count < PPROF_MAX_LABELS) {
 		bool is_number = !first->text && !file->head->details && !label_source_find(name);
 
 		key.position = (int16_t)declare(
