@@ -1,7 +1,8 @@
 #include <inttypes.h>
 
 #include "cmd/load.h"
-#include "ui/export/stack_list.h"
+#include "ui/export/stack_table.h"
+#include "ui/text/stack_text.h"
 
 enum {
 	DEFAULT_STACKS = 10,
@@ -68,15 +69,15 @@ static struct error *parse_fields(const char *list, unsigned *fields)
 	return NULL;
 }
 
-static struct error *parse_style(const struct options *options, struct stack_list_style *style)
+static struct error *parse_style(const struct options *options, enum table_format format, struct stack_style *style)
 {
 	const char *order = options->order ?: "caller";
 
-	*style = (struct stack_list_style){
+	*style = (struct stack_style){
 		.order = strcmp(order, "callee") ? ORDER_CALLER : ORDER_CALLEE,
 		.separator = options->separator,
 		.variant_limit = options->variants,
-		.full_names = options->full_names,
+		.full_names = options->full_names || options->separator || format != TABLE_TEXT,
 	};
 	if (style->order == ORDER_CALLER && strcmp(order, "caller") != 0)
 		return error_new("--order: '%s' is neither 'caller' nor 'callee'", order);
@@ -88,9 +89,7 @@ static struct error *parse_style(const struct options *options, struct stack_lis
 	if (!options->limit || !options->variants)
 		return error_new("--%s: 0 would show nothing; give a larger number, or 'all'",
 				 options->limit ? "variants" : "top");
-	return parse_fields(options->fields ?: "symbol", &style->fields)
-		       ?: table_format_choose(options->format, options->load.output,
-					      &style->format);
+	return parse_fields(options->fields ?: "symbol", &style->fields);
 }
 
 /** For each number of digits less 1, the beginnings of ids, and whether a stack has had each. */
@@ -153,7 +152,7 @@ static struct error *check_found(const struct id_choice *choice)
 
 static struct error *show(struct invocation *invocation, const struct distinct_stacks *stacks,
 			  struct id_choice *choice, uint64_t limit,
-			  const struct stack_list_style *style)
+			  const struct stack_style *style, enum table_format format)
 {
 	size_t event_count = stacks->subject->profile.events.count;
 	AUTO_FREE struct shortlist *lists = xcalloc(event_count, sizeof(*lists));
@@ -166,8 +165,10 @@ static struct error *show(struct invocation *invocation, const struct distinct_s
 
 	for (size_t event = 0; event < event_count; event++)
 		shortlist_trim(&lists[event], limit);
-	if (!error)
-		stack_list_write(stacks, lists, style, invocation_output(invocation));
+	if (!error && format == TABLE_TEXT)
+		stack_text_write(stacks, lists, style, invocation_output(invocation));
+	else if (!error)
+		stack_table_write(stacks, lists, style, format, invocation_output(invocation));
 	for (size_t event = 0; event < event_count; event++)
 		shortlist_fini(&lists[event]);
 	return error;
@@ -179,9 +180,11 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	AUTO(subject_fini) struct subject subject = { 0 };
 	AUTO(distinct_stacks_fini) struct distinct_stacks stacks = { 0 };
 	AUTO(id_choice_fini) struct id_choice choice = { 0 };
-	struct stack_list_style style;
-	struct error *error = parse_style(options, &style) ?: parse_ids(&options->ids, &choice);
+	struct stack_style style = { 0 };
+	enum table_format format = TABLE_TEXT;
+	struct error *error = table_format_choose(options->format, options->load.output, &format);
 
+	error = error ?: parse_style(options, format, &style) ?: parse_ids(&options->ids, &choice);
 	request.lines = request.shows_lines = style.fields & FRAME_LINE;
 	error = error ?: load_subject(invocation, &options->load, &request, &subject);
 	if (error)
@@ -197,7 +200,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 		    options->limit != CLI_NO_LIMIT_GIVEN ? options->limit
 		    : choice.is_given			 ? CLI_ALL
 							 : DEFAULT_STACKS,
-		    &style);
+		    &style, format);
 }
 
 struct error *stacks_command(struct invocation *invocation)
