@@ -31,7 +31,7 @@ static const struct cli_option option_group[] = {
 	{ "variants", 0, CLI_LIMIT, AT(variants), "N|all",
 	  "show the N heaviest sets of addresses or lines of a stack (default: 3)" },
 	{ "order", 0, CLI_STRING, AT(order), "ORDER",
-	  "start from the outermost caller (default) or the innermost callee" },
+	  "caller (outermost first; the default) or callee (innermost first)" },
 	{ "separator", 't', CLI_STRING, AT(separator), "SEP",
 	  "put a stack on one line, with SEP between its frames" },
 	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
@@ -69,7 +69,8 @@ static struct error *parse_fields(const char *list, unsigned *fields)
 	return NULL;
 }
 
-static struct error *parse_style(const struct options *options, enum table_format format, struct stack_style *style)
+static struct error *parse_style(const struct options *options, enum table_format format,
+				 struct stack_style *style)
 {
 	const char *order = options->order ?: "caller";
 
@@ -151,8 +152,8 @@ static struct error *check_found(const struct id_choice *choice)
 }
 
 static struct error *show(struct invocation *invocation, const struct distinct_stacks *stacks,
-			  struct id_choice *choice, uint64_t limit,
-			  const struct stack_style *style, enum table_format format)
+			  struct id_choice *choice, uint64_t limit, const struct stack_style *style,
+			  enum table_format format)
 {
 	size_t event_count = stacks->subject->profile.events.count;
 	AUTO_FREE struct shortlist *lists = xcalloc(event_count, sizeof(*lists));

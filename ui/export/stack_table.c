@@ -11,7 +11,7 @@ struct writer {
 	uint64_t total;	 // the period of the event at hand
 };
 
-static void add_place(struct table *table, struct place place, unsigned fields)
+static void add_place(struct table *table, struct site_place place, unsigned fields)
 {
 	if (fields & FRAME_ADDRESS) {
 		// As a string, because many readers of JSON would round a kernel's address.
@@ -53,7 +53,8 @@ static void add_variant(struct writer *writer, struct stack_variant variant)
 {
 	add_weight(writer, variant.weight);
 	table_string(writer->table, "stack",
-		     stack_words_chain(&writer->words, variant.entry, writer->words.style->separator ?: ";"));
+		     stack_words_chain(&writer->words, variant.entry,
+				       writer->words.style->separator ?: ";"));
 	if (!table_is_flat(writer->table))
 		add_frames(writer, variant.entry, writer->words.style->fields);
 }
@@ -89,8 +90,7 @@ static void add_stack(struct writer *writer, const struct distinct_stack *stack)
 	if (writer->words.variants.count)
 		add_variants(writer, stack);
 	else
-		add_variant(writer,
-				 (struct stack_variant){ stack->weight, stack->first_entry });
+		add_variant(writer, (struct stack_variant){ stack->weight, stack->first_entry });
 	table_close_record(writer->table);
 }
 

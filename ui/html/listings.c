@@ -16,7 +16,7 @@ enum {
 };
 
 /** A step of a chain of inlined calls. Instructions share these, as C++ makes the chains long. */
-struct place {
+struct inline_step {
 	uint64_t outer;	 // a position among the places, plus 1; or 0
 	const char *function;
 	const struct annotated_line *line;
@@ -90,7 +90,7 @@ static void add_places(struct json *json, const struct interner *places, struct 
 
 	open_list(json, "places");
 	for (uint32_t i = 0; i < interner_count(places); i++) {
-		const struct place *place = interner_get(places, i);
+		const struct inline_step *place = interner_get(places, i);
 		struct u64_pair file = { .key = (uintptr_t)place->line->file };
 
 		json_open_array(json);
@@ -128,7 +128,7 @@ static void add_instructions(struct json *json, const struct annotation *annotat
 
 	open_list(json, "instructions");
 	vector_each(instruction, &annotation->instructions) {
-		struct place place = { 0 };
+		struct inline_step place = { 0 };
 
 		for (size_t i = 0; i < instruction->place_count; i++) {
 			place.function = instruction->places[i].function;

@@ -17,9 +17,10 @@ static void print_line(struct writer *writer, const struct distinct_stack *stack
 
 	text_add(text, distinct_stack_id(stack).hex);
 	colour_add_percent(text, variant.weight.period, writer->total, 7, false);
-	text_printf(text, " %12" PRIu64 " %8" PRIu64 "  %s\n", variant.weight.period,
-		    variant.weight.samples,
-		    stack_words_chain(&writer->words, variant.entry, writer->words.style->separator));
+	text_printf(
+		text, " %12" PRIu64 " %8" PRIu64 "  %s\n", variant.weight.period,
+		variant.weight.samples,
+		stack_words_chain(&writer->words, variant.entry, writer->words.style->separator));
 }
 
 static void print_lines(struct writer *writer, const struct distinct_stack *stack)
@@ -43,12 +44,14 @@ static void print_weight(struct writer *writer, const char *title, struct weight
 
 static void print_frames(struct writer *writer, uint32_t entry)
 {
-	text_printf(&writer->output->text, "    %s\n", stack_words_chain(&writer->words, entry, "\n    "));
+	text_printf(&writer->output->text, "    %s\n",
+		    stack_words_chain(&writer->words, entry, "\n    "));
 }
 
 static void print_block(struct writer *writer, const struct distinct_stack *stack)
 {
-	size_t count = writer->words.variants.count, shown = stack_words_variant_count(&writer->words);
+	size_t count = writer->words.variants.count,
+	       shown = stack_words_variant_count(&writer->words);
 	AUTO_FREE char *title = xasprintf("stack %s", distinct_stack_id(stack).hex);
 
 	text_add_char(&writer->output->text, '\n');

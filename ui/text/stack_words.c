@@ -41,7 +41,7 @@ static const char *frame_text(struct stack_words *words, uint32_t site)
 {
 	unsigned fields = words->style->fields;
 	const struct routine *routine = routine_of_site(words->routines, site);
-	struct place place = place_of_site(words->routines, site, fields);
+	struct site_place place = place_of_site(words->routines, site, fields);
 	AUTO(text_fini) struct text scratch = { 0 };
 	struct text *text = &words->frame;
 
@@ -49,7 +49,8 @@ static const char *frame_text(struct stack_words *words, uint32_t site)
 	if (fields & FRAME_ADDRESS)
 		text_printf(text, "0x%" PRIx64, place.address);
 	if (fields & FRAME_SYMBOL)
-		add_word(text, words->style->full_names ? routine->name : short_name(routine->name, &scratch));
+		add_word(text, words->style->full_names ? routine->name
+							: short_name(routine->name, &scratch));
 	if (place.has_offset)
 		text_printf(text, "+0x%" PRIx64, place.offset);
 	if ((fields & FRAME_SYMBOL) && routine->is_inlined)

@@ -1,12 +1,12 @@
 #include "util/analysis/stack_variants.h"
 
-struct place place_of_site(const struct routines *routines, uint32_t site, unsigned fields)
+struct site_place place_of_site(const struct routines *routines, uint32_t site, unsigned fields)
 {
 	const struct profile *profile = routines->sites.profile;
 	struct site own = routines->sites.all.items[site];
 	const struct frame *frame = profile_frame(profile, own.frame);
 	const struct function *function = frame_function(profile, frame);
-	struct place place = { .address = fields & FRAME_ADDRESS ? frame_address(frame) : 0 };
+	struct site_place place = { .address = fields & FRAME_ADDRESS ? frame_address(frame) : 0 };
 
 	if ((fields & FRAME_OFFSET) && function && !routine_of_site(routines, site)->is_inlined) {
 		place.has_offset = true;
@@ -46,7 +46,7 @@ void stack_variants_find(const struct distinct_stacks *stacks, const struct dist
 
 		distinct_stacks_sites(stacks, entry, ORDER_CALLEE, &sites);
 		vector_each(site, &sites) {
-			struct place place = place_of_site(&subject->routines, *site, fields);
+			struct site_place place = place_of_site(&subject->routines, *site, fields);
 			uint64_t words[] = { places.key, place.address, place.offset,
 					     (uintptr_t)place.file, place.line };
 

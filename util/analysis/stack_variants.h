@@ -14,7 +14,7 @@ enum frame_field {
 };
 
 /** Where a site is. What was not asked for, or is not known, is zero. */
-struct place {
+struct site_place {
 	uint64_t address;  // in the DSO, as a report shows it
 	uint64_t offset;   // from the start of the function
 	bool has_offset;   // inlined and unnamed code has no start
@@ -22,7 +22,7 @@ struct place {
 	uint32_t line;
 };
 
-struct place place_of_site(const struct routines *routines, uint32_t site, unsigned fields);
+struct site_place place_of_site(const struct routines *routines, uint32_t site, unsigned fields);
 
 struct stack_variant {
 	struct weight weight;
