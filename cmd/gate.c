@@ -20,9 +20,9 @@ struct options {
 
 static const struct cli_option option_group[] = {
 	{ "base", 0, CLI_WORDS, AT(sides[BASE]), "FILE...",
-	  "the baseline's runs: recordings or pprof (repeatable)" },
+	  "the baseline's runs: recordings, pprof files or @LIST (repeatable)" },
 	{ "candidate", 0, CLI_WORDS, AT(sides[CANDIDATE]), "FILE...",
-	  "the runs to judge against them (repeatable)" },
+	  "the runs to judge against them, given likewise" },
 	{ "threshold", 0, CLI_PERCENT, AT(threshold), "P",
 	  "the least growth that fails, in percent (default: 5)" },
 	{ "min-share", 0, CLI_PERCENT, AT(min_share), "P",
@@ -193,6 +193,7 @@ struct error *gate_command(struct invocation *invocation)
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options, &strays);
 	input_options_fini(&options.input);
+	view_options_fini(&options.view);
 	vector_fini(&options.sides[BASE]);
 	vector_fini(&options.sides[CANDIDATE]);
 	vector_fini(&options.ignored);

@@ -37,6 +37,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	profile_init(&subject.profile);
 	if (!error && options->column)
 		error = error_wrap(window_parse_duration(options->column, &column_ns), "--column");
+	error = error ?: view_refuse_stack_options(&load->view, "heatmap");
 	error = error ?: input_redirect_output(invocation, &load->input, load->output);
 	error = error ?: input_open(invocation, &load->input, request.symbols, &replay);
 	error = error ?: require_times(&replay) ?: sample_pass_window(&replay, &request, &window);

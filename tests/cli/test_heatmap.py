@@ -6,11 +6,11 @@ import shlex
 from xml.etree import ElementTree
 
 from support.browser import BrowserTest
-from support.perfwriter import Event, Recording
+from support.perfwriter import SECOND, Event, Recording
 from support.scene import PID, SceneTest
 
 SVG = "{http://www.w3.org/2000/svg}"
-SECOND, MILLISECOND = 10**9, 10**6
+MILLISECOND = 10**6
 START = 100 * SECOND
 
 
@@ -86,6 +86,7 @@ class Cells(HeatmapTest):
         for column in "soon", "1ms", "10ns":
             self.assert_refused("heatmap", "-i", self.sampled_at([0, 9 * SECOND]), "--column",
                                 column, naming="--column")
+        self.assert_refused("heatmap", "--max-stack", 2, naming="--max-stack.*no stacks")
 
 
 class InBrowser(BrowserTest, HeatmapTest):
