@@ -1,18 +1,15 @@
-#include "cmd/input.h"
-#include "cmd/view.h"
+#include "cmd/sample_input.h"
 #include "ui/export/script_jsonl.h"
 #include "ui/text/header.h"
 #include "ui/text/script_fields.h"
 #include "ui/text/script_text.h"
 #include "util/perfdata/chunk_reader.h"
-#include "util/replay/sample_pass.h"
 
 struct options {
-	struct input_options input;
-	struct view_options view;
+	struct sample_options samples;
 	struct script_style style;
 	struct string_vector field_edits;
-	const char *format, *output;
+	const char *format;
 	bool header, header_only;
 	bool mmaps, tasks, switches, losses;
 };
@@ -24,7 +21,7 @@ static const struct cli_option option_group[] = {
 	  "the fields to print, such as comm,ip,sym or +pid,-dso" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
 	  "text or jsonl (default: text, or as -o ends)" },
-	{ "output", 'o', CLI_STRING, AT(output), "FILE",
+	{ "output", 'o', CLI_STRING, AT(samples.output), "FILE",
 	  "write here instead of to standard output" },
 	{ "hide-call-graph", 'G', CLI_FLAG, AT(style.hides_stacks), NULL,
 	  "print each sample's own address only" },
@@ -69,8 +66,8 @@ static uint64_t shown_records(const struct options *options)
 static struct error *choose_format(const struct options *options, bool *is_jsonl)
 {
 	const char *name = options->format
-				   ?: ends_with(options->output ?: "", ".jsonl") ? "jsonl"
-										 : "text";
+				   ?: ends_with(options->samples.output ?: "", ".jsonl") ? "jsonl"
+											 : "text";
 
 	*is_jsonl = !strcmp(name, "jsonl");
 	if (!*is_jsonl && strcmp(name, "text") != 0)
@@ -82,56 +79,43 @@ static struct error *choose_format(const struct options *options, bool *is_jsonl
 
 static struct error *run(struct invocation *invocation, struct options *options)
 {
-	AUTO(request_fini) struct request request = { 0 };
-	AUTO(view_fini) struct view view;
-	AUTO(replay_fini) struct replay replay = { 0 };
-	AUTO(window_fini) struct window window = { 0 };
-	struct error *error = view_init(&view, &options->view, false, &request);
+	AUTO(sample_input_fini) struct sample_input input = { 0 };
 	bool is_jsonl = false;
+	struct error *error = choose_format(options, &is_jsonl);
 
-	error = error ?: choose_format(options, &is_jsonl);
-	error = error ?: input_redirect_output(invocation, &options->input, options->output);
-	error = error ?: input_open(invocation, &options->input, !options->header_only, &replay);
 	error = error
-			?: script_fields_choose(replay.recording, &options->field_edits,
+			?: sample_input_open(&input, invocation, &options->samples,
+					     !options->header_only);
+	error = error
+			?: script_fields_choose(input.replay.recording, &options->field_edits,
 						is_jsonl ? FIELD(PID) | FIELD(PERIOD) : 0,
 						&options->style.fields);
-	error = error ?: sample_pass_window(&replay, &request, &window);
 	if (error)
 		return error;
 
 	struct output *output = invocation_output(invocation);
 
 	if (options->header || options->header_only)
-		header_print(replay.recording, &output->text);
+		header_print(input.replay.recording, &output->text);
 	if (options->header_only)
 		return NULL;
-	input_warn_if_empty(&replay);
+	input_warn_if_empty(&input.replay);
 	options->style.shown_records = shown_records(options);
-
-	struct sample_view_options shown = { &view.selection, view.sites,
-					     .partial_root = options->view.partial_root };
-
-	return (is_jsonl ? script_jsonl_write : script_text_write)(&replay, &window, shown,
-								   &options->style, output);
+	return (is_jsonl ? script_jsonl_write : script_text_write)(
+		&input.replay, &input.window, input.shown, &options->style, output);
 }
 
 struct error *script_command(struct invocation *invocation)
 {
 	struct options options = { 0 };
-	const struct cli_group groups[] = {
-		{ recording_option_group, &options.input },
-		{ option_group, &options },
-		{ SAMPLE_OPTION_GROUP, &options.view },
-		{ symbol_option_group, &options.input },
-		{ 0 },
-	};
+	const struct cli_group groups[] =
+		SAMPLE_OPTION_GROUPS(&options.samples, { option_group, &options });
 	struct error *error = cli_parse(
 		&(struct cli){ groups, unsupported, .inapplicable = NOT_FOR_SAMPLES }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	input_options_fini(&options.input);
+	sample_options_fini(&options.samples);
 	vector_fini(&options.field_edits);
 	vector_fini(&options.style.fields);
 	return error;

@@ -2,8 +2,8 @@
 import json
 import random
 
-from support.perfwriter import SECOND
-from support.scene import PID, SceneTest
+from support.perfwriter import SECOND, Event
+from support.scene import CHAINS, PID, SceneTest
 from support.tracing import TraceRecording, Tracepoint
 
 OPEN = Tracepoint("demo:open", [("int ret", "i"), ("u64 size", "Q"), ("u8 ip4[4]", "4s"),
@@ -51,6 +51,18 @@ class Json(SceneTest):
         self.perfsift(*command, self.trace(), "--force")
         first = json.loads((self.folder / "out.json").read_text())["samples"][0]
         self.assertEqual((first["pid"], first["ret"], first["tag"]), (PID, "-1", "12"))
+
+    def test_partial_stacks_are_marked_on_request(self):
+        data = self.recording(Event(fields=CHAINS + " regs_user stack_user", regs_user=0b111000000,
+                                    stack_user=8, flags="sample_id_all exclude_kernel"))
+        data.sample(PID, self.app["leaf"], chain=[], regs_user=[0x9000, 0x8000, self.app["leaf"]],
+                    stack=bytes(8))
+        for options, names in ((), ["leaf"]), (["--partial-root"], ["leaf", "[partial]"]):
+            line, = self.objects(data, *options)
+            converted, = json.loads(self.perfsift("data", "convert", "--to-json", "-", "-i", data,
+                                                  *options).stdout)["samples"]
+            for stack in line["stack"], converted["callchain"]:
+                self.assertEqual([frame["symbol"] for frame in stack], names)
 
     def test_fields_as_keys(self):
         data = self.write("perf.data", self.trace())

@@ -33,10 +33,10 @@ static void add_headers(struct json *json, const struct recording *recording)
 static void add_frame(struct json *json, const struct json_frame *frame, UNUSED uint32_t fields)
 {
 	JSON_MEMBER(json, "ip", address, frame->address);
-	if (frame->symbol) {
+	if (frame->symbol)
 		JSON_MEMBER(json, "symbol", string, frame->symbol);
+	if (frame->symbol && frame->named->place.dso)
 		JSON_MEMBER(json, "dso", string, frame->named->place.dso->name);
-	}
 	if (frame->is_inlined)
 		JSON_MEMBER(json, "inlined", bool, true);
 }

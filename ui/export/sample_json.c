@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "util/profile/partial_root.h"
+
 struct writing {
 	struct sample_json *writers;
 	struct output *output;
@@ -53,6 +55,16 @@ static struct interned format_call(struct sample_json *writer, struct call call,
 				  text->count };
 }
 
+static void add_partial_root(struct sample_json *writer, uint32_t fields)
+{
+	const struct named_frame nowhere = { .symbol.name = PARTIAL_ROOT_NAME };
+	const struct json_frame root = { &nowhere, .symbol = nowhere.symbol.name };
+
+	json_open_object(&writer->json);
+	writer->format->add_frame(&writer->json, &root, fields);
+	json_close_object(&writer->json);
+}
+
 void sample_json_add_stack(struct sample_json *writer, uint32_t fields)
 {
 	struct sample_view *view = writer->view;
@@ -73,6 +85,8 @@ void sample_json_add_stack(struct sample_json *writer, uint32_t fields)
 		if (known.size)
 			json_verbatim(&writer->json, known.bytes, known.size);
 	}
+	if (view->hangs_from_partial_root)
+		add_partial_root(writer, fields);
 	json_close_array(&writer->json);
 }
 
