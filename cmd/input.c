@@ -21,6 +21,12 @@ const struct cli_option recording_option_group[] = {
 	{ 0 },
 };
 
+const struct cli_option where_option_group[] = {
+	{ "where", 0, CLI_STRINGS, AT(where), "KEY=VALUE[,VALUE...]",
+	  "count only samples that have this label; may be repeated" },
+	{ 0 },
+};
+
 const struct cli_option symbol_option_group[] = {
 	{ "symfs", 0, CLI_STRING, AT(symfs), "DIR", "look for binaries under this folder" },
 	{ "buildid-dir", 0, CLI_STRING, AT(buildid_dir), "DIR",
@@ -44,6 +50,7 @@ const struct cli_option symbol_option_group[] = {
 void input_options_fini(struct input_options *options)
 {
 	vector_fini(&options->paths);
+	vector_fini(&options->where);
 	vector_fini(&options->debug_dirs);
 }
 

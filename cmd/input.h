@@ -9,6 +9,7 @@ struct input_options {
 	struct string_vector paths;
 	uint64_t jobs;
 	bool force, strict;
+	struct string_vector where;
 
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	struct string_vector debug_dirs;
@@ -18,9 +19,11 @@ struct input_options {
 	bool no_itrace;
 };
 
-/** Both groups fill a struct input_options. */
+/** These groups fill a struct input_options. */
 extern const struct cli_option recording_option_group[];
 extern const struct cli_option symbol_option_group[];
+/** For the commands that read their inputs as sources. */
+extern const struct cli_option where_option_group[];
 
 void input_options_fini(struct input_options *options);
 

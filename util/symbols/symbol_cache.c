@@ -9,15 +9,25 @@
 #include "util/symbols/debuginfod.h"
 #include "util/symbols/host_kernel.h"
 
+// Images that nobody holds are kept for later inputs, within limits, so that a long series of
+// builds does not fill the memory. The oldest go first.
 enum {
-	// An image is dropped once so many recordings in a row have done without it, so that a long
-	// series of builds does not fill the memory.
-	MAX_IDLE_JOINS = 4
+	MAX_IDLE_BYTES = 128 << 20,	// of their files
+	LEAST_IMAGE_BYTES = 256 << 10,	// which also limits their number
+	JOINS_OF_GRACE = 4,		// for which even a larger one is kept
 };
 
 struct shared_image {
 	struct image *image;  // or NULL
+	size_t holds;
+	// While it is idle:
 	size_t last_join;
+	uint64_t bytes;
+};
+
+struct hold {
+	const struct image_sources *holder;
+	uint32_t image;
 };
 
 struct symbol_cache {
@@ -28,6 +38,9 @@ struct symbol_cache {
 	size_t joins, members;
 	struct interner keys;
 	VECTOR(struct shared_image) images;  // by the number of the key
+	VECTOR(struct hold) holds;
+	struct u32_vector idle;	 // the oldest first
+	uint64_t idle_bytes;
 	struct arena dsos;
 };
 
@@ -50,6 +63,8 @@ void symbol_cache_free(struct symbol_cache *cache)
 	vector_each(shared, &cache->images)
 		image_free(shared->image);
 	vector_fini(&cache->images);
+	vector_fini(&cache->holds);
+	vector_fini(&cache->idle);
 	interner_fini(&cache->keys);
 	arena_fini(&cache->dsos);
 	debug_dirs_free(cache->options.debug_dirs);
@@ -58,25 +73,22 @@ void symbol_cache_free(struct symbol_cache *cache)
 	free(cache);
 }
 
-static struct error *check_options(const struct symbol_options *options,
-				   struct diagnostics *diagnostics)
+static void check_symfs(const char *symfs, struct diagnostics *diagnostics)
 {
-	if (options->symfs && *options->symfs) {
-		AUTO_CLOSE int fd = open(options->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	AUTO_CLOSE int fd = open(symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-		if (fd < 0)  // no error, as scripts use a missing folder to turn symbols off
-			diagnostics_warn(diagnostics, 1,
-					 "--symfs: %s is not a folder, so no binary is found there",
-					 options->symfs);
-	}
-	if (options->vmlinux) {
-		struct elf_file *file = NULL;
-		struct error *error = elf_file_open(options->vmlinux, &file);
+	if (fd < 0)  // no error, as scripts use a missing folder to turn symbols off
+		diagnostics_warn(diagnostics, 1,
+				 "--symfs: %s is not a folder, so no binary is found there", symfs);
+}
 
-		elf_file_free(file);
-		return error_wrap(error, "--vmlinux: cannot read %s", options->vmlinux);
-	}
-	return NULL;
+static struct error *check_vmlinux(const char *path)
+{
+	struct elf_file *file = NULL;
+	struct error *error = path ? elf_file_open(path, &file) : NULL;
+
+	elf_file_free(file);
+	return error ? error_wrap(error, "--vmlinux: cannot read %s", path) : NULL;
 }
 
 struct error *symbol_cache_join(struct symbol_cache *cache, struct image_sources *sources)
@@ -84,9 +96,11 @@ struct error *symbol_cache_join(struct symbol_cache *cache, struct image_sources
 	const struct symbol_options *options = &cache->options;
 	struct error *error = NULL;
 
+	if (options->symfs && *options->symfs)
+		check_symfs(options->symfs, sources->diagnostics);
 	pthread_mutex_lock(&cache->lock);
 	if (!cache->kallsyms)
-		error = check_options(options, sources->diagnostics)
+		error = check_vmlinux(options->vmlinux)
 				?: error_wrap(
 					   kallsyms_loader_new(options->kallsyms ?: HOST_KALLSYMS,
 							       options->kallsyms, &cache->kallsyms),
@@ -99,28 +113,82 @@ struct error *symbol_cache_join(struct symbol_cache *cache, struct image_sources
 	return error;
 }
 
-void symbol_cache_leave(struct symbol_cache *cache)
+static uint64_t bytes_of(const struct image *image)
 {
+	uint64_t bytes = 0;
+
+	vector_each(file, &image->files.opened) {
+		size_t size = 0;
+
+		elf_rawfile((*file)->elf, &size);
+		bytes += size;
+	}
+	return max_u64(bytes, LEAST_IMAGE_BYTES);
+}
+
+static void begin_idling(struct symbol_cache *cache, uint32_t number)
+{
+	struct shared_image *shared = &cache->images.items[number];
+
+	shared->last_join = cache->joins;
+	shared->bytes = bytes_of(shared->image);
+	cache->idle_bytes += shared->bytes;
+	vector_push(&cache->idle, number);
+}
+
+static void end_idling(struct symbol_cache *cache, uint32_t number)
+{
+	size_t kept = 0;
+
+	vector_each(other, &cache->idle)
+		if (*other != number)
+			cache->idle.items[kept++] = *other;
+	cache->idle.count = kept;
+	cache->idle_bytes -= cache->images.items[number].bytes;
+}
+
+static void drop_oldest(struct symbol_cache *cache)
+{
+	while (cache->idle_bytes > MAX_IDLE_BYTES) {
+		struct shared_image *oldest = &cache->images.items[cache->idle.items[0]];
+
+		if (cache->joins - oldest->last_join < JOINS_OF_GRACE)
+			return;
+		end_idling(cache, cache->idle.items[0]);
+		image_free(oldest->image);
+		oldest->image = NULL;
+	}
+}
+
+void symbol_cache_release(struct symbol_cache *cache, const struct image_sources *sources)
+{
+	size_t kept = 0;
+
 	pthread_mutex_lock(&cache->lock);
 	cache->members--;
-	vector_each(shared, &cache->images) {
-		if (cache->members || cache->joins - shared->last_join < MAX_IDLE_JOINS)
-			continue;
-		image_free(shared->image);
-		shared->image = NULL;
+	vector_each(hold, &cache->holds) {
+		if (hold->holder != sources && cache->members)
+			cache->holds.items[kept++] = *hold;
+		else if (!--cache->images.items[hold->image].holds)
+			begin_idling(cache, hold->image);
 	}
+	cache->holds.count = kept;
+	drop_oldest(cache);
 	pthread_mutex_unlock(&cache->lock);
 }
 
-/**
- * Without a build-id, each recording judges the file by its own evidence. A vdso or a module costs
- * little once kallsyms is read, and JIT code belongs to one run.
- */
+void symbol_cache_leave(struct symbol_cache *cache)
+{
+	symbol_cache_release(cache, NULL);
+}
+
+/** A vdso or a module costs little once kallsyms is read, and JIT code belongs to one run. */
 static bool can_share(const struct image_sources *sources, const struct dso *dso)
 {
-	return dso->build_id.size && !sources->options.stored_root &&
-	       (dso->kind == DSO_FILE ||
-		(dso->kind == DSO_KERNEL && !sources->recording->kcore_folder));
+	if (sources->options.stored_root)
+		return false;
+	return dso->kind == DSO_FILE ||
+	       (dso->kind == DSO_KERNEL && dso->build_id.size && !sources->recording->kcore_folder);
 }
 
 static void add_key_part(struct text *key, const char *part)
@@ -136,6 +204,9 @@ static struct text key_of(const struct image_sources *sources, const struct dso 
 	text_printf(&key, "%d %s ", dso->kind, build_id_format(&dso->build_id).hex);
 	add_key_part(&key, dso->path);
 	add_key_part(&key, dso->name);
+	// Each recording judges by these whether the file has changed, and reads them in the image.
+	if (!dso->build_id.size)
+		text_printf(&key, "%" PRIu64 " %" PRIu64, dso->inode, dso->generation);
 	if (dso->kind == DSO_KERNEL) {
 		add_key_part(&key, sources->features->os_release);
 		add_key_part(&key, dso->anchor_name ?: "");
@@ -169,10 +240,16 @@ struct image *symbol_cache_image(struct symbol_cache *cache, const struct image_
 	vector_resize(&cache->images, interner_count(&cache->keys));
 
 	struct shared_image *shared = &cache->images.items[number];
-	struct image *image =
-		shared->image ?: image_new(copy_dso(&cache->dsos, *dso), &cache->options);
 
-	*shared = (struct shared_image){ image, cache->joins };
+	if (!shared->image)
+		shared->image = image_new(copy_dso(&cache->dsos, *dso), &cache->options);
+	else if (!shared->holds)
+		end_idling(cache, number);
+	shared->holds++;
+	vector_push(&cache->holds, (struct hold){ sources, number });
+
+	struct image *image = shared->image;
+
 	pthread_mutex_unlock(&cache->lock);
 	return image;
 }

@@ -17,7 +17,10 @@ void symbol_cache_free(struct symbol_cache *cache);
 MUST_CHECK struct error *symbol_cache_join(struct symbol_cache *cache,
 					   struct image_sources *sources);
 
-/** Ends a join, after which its images must not be used. */
+/** Ends a join, after which the images that were given to @sources must not be used. */
+void symbol_cache_release(struct symbol_cache *cache, const struct image_sources *sources);
+
+/** The same, but the images are held until no join is left. */
 void symbol_cache_leave(struct symbol_cache *cache);
 
 /** The shared image of @dso, perhaps not loaded yet; NULL if the recording needs its own. */
