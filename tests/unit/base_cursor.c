@@ -45,9 +45,9 @@ static void slice_cannot_read_what_follows_it(UNUSED void **state)
 	struct cursor whole = cursor_over("abcdef", 6, false), part = cursor_slice(&whole, 3);
 
 	assert_int_equal(cursor_u32(&part), 0);
-	assert_error(cursor_check(&part, "the part"), "the part");
+	assert_true(part.overrun);
 	assert_int_equal(cursor_u8(&whole), 'd');
-	assert_no_error(cursor_check(&whole, "the whole"));
+	assert_false(whole.overrun);
 
 	part = cursor_slice(&whole, UINT64_MAX);
 	assert_true(part.overrun && whole.overrun);

@@ -340,7 +340,6 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 		result->rows[row] = change_of(&judged);
 		result->rows[row].is_tested = share > 0 && share >= in->min_share &&
 					      !(in->is_ignored && in->is_ignored[row]);
-		result->tested_rows += result->rows[row].is_tested;
 		tested_cost += result->rows[row].is_tested ? judged.means[0] + judged.means[1] : 0;
 	}
 	for (size_t row = 0; row < in->rows; row++) {

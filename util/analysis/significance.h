@@ -39,7 +39,6 @@ struct change {
 
 struct significance {
 	struct change *rows;
-	size_t tested_rows;
 	struct change total;   // not scaled; it is tested only with LEAST_RUNS_FOR_TOTAL a side
 	double machine_ratio;  // how much more the unchanged code cost in the candidate; 1 if the
 			       // same

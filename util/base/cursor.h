@@ -101,8 +101,3 @@ static inline const char *cursor_string(struct cursor *cursor)
 
 	return text ? (const char *)text : "";
 }
-
-MUST_CHECK static inline struct error *cursor_check(const struct cursor *cursor, const char *what)
-{
-	return cursor->overrun ? error_new("%s is shorter than its contents need", what) : NULL;
-}

@@ -70,7 +70,7 @@ struct pmu_capabilities {
 
 /** Turns the CPU's own counter into the time of records; from a TIME_CONV record. */
 struct time_conversion {
-	bool present, zero_is_valid, counter_is_short;
+	bool counter_is_short;
 	uint64_t shift, multiplier, zero_ns, cycles, mask;
 };
 

@@ -36,10 +36,9 @@ static void take_time_conversion(struct time_conversion *conversion, struct curs
 	conversion->shift = cursor_u64(&body);
 	conversion->multiplier = cursor_u64(&body);
 	conversion->zero_ns = cursor_u64(&body);
-	conversion->present = !body.overrun;
-	conversion->cycles = cursor_u64(&body);
+	conversion->cycles = cursor_u64(&body);	 // old ones end before this
 	conversion->mask = cursor_u64(&body);
-	conversion->zero_is_valid = cursor_u8(&body) || body.overrun;  // old ones end before this
+	cursor_u8(&body);  // whether zero_ns is valid
 	conversion->counter_is_short = cursor_u8(&body);
 }
 

@@ -38,11 +38,9 @@ struct error *replay_open(struct replay *replay, const char *path,
 void replay_fini(struct replay *replay)
 {
 	unwinder_free(replay->unwinder);
-	if (replay->symbolizer)
-		symbolizer_free(replay->symbolizer);
+	symbolizer_free(replay->symbolizer);
 	machine_free(replay->machine);
-	if (replay->recording)
-		recording_free(replay->recording);
+	recording_free(replay->recording);
 	*replay = (struct replay){ 0 };
 }
 
