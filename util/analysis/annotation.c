@@ -20,13 +20,6 @@ struct builder {
 	bool has_raw;
 };
 
-static const char *intern(struct annotator *annotator, const char *text)
-{
-	struct interner *strings = &annotator->strings;
-
-	return text ? interner_get(strings, interner_add_string(strings, text)) : NULL;
-}
-
 static struct weight *new_weights(struct annotation *annotation)
 {
 	return arena_alloc(&annotation->arena,
@@ -64,7 +57,7 @@ static void add_places(struct builder *builder, struct instruction *instruction,
 	while (count--)
 		if (found[count].file)
 			places[instruction->place_count++] = (struct annotated_place){
-				intern(builder->annotator, found[count].function),
+				interner_keep(&builder->annotator->strings, found[count].function),
 				find_line(builder, &found[count]),
 			};
 	instruction->places = places;

@@ -4,9 +4,7 @@
 static bool has_32_bit_tasks(const struct recording *recording)
 {
 	vector_each(record, &recording->sideband)
-		if ((record->head.type == PERF_RECORD_MMAP ||
-		     record->head.type == PERF_RECORD_MMAP2) &&
-		    record->mmap.start <= UINT32_MAX &&
+		if (record_is_mmap(&record->head) && record->mmap.start <= UINT32_MAX &&
 		    (!strcmp(record->name, "[vdso]") || !strcmp(record->name, "[sigpage]")))
 			return true;
 	return false;

@@ -1,6 +1,7 @@
 #include "util/analysis/comparison.h"
 
 #include "util/base/text.h"
+#include "util/perfdata/event_names.h"
 #include "util/profile/merge.h"
 
 enum {
@@ -15,18 +16,11 @@ static bool has_samples(const struct profile *profile, uint32_t event)
 	return false;
 }
 
-/** The length of an event's name without modifiers such as :ppp. */
-static size_t bare_length(const char *name)
-{
-	const char *colon = strrchr(name, ':');
-
-	return colon && !colon[1 + strspn(colon + 1, "ukhIGHpPSDWe")] ? (size_t)(colon - name)
-								      : strlen(name);
-}
-
 static bool same_but_for_modifiers(const char *a, const char *b)
 {
-	return bare_length(a) == bare_length(b) && !strncmp(a, b, bare_length(a));
+	ptrdiff_t length = event_name_modifiers(a) - a;
+
+	return length == event_name_modifiers(b) - b && !strncmp(a, b, length);
 }
 
 /** The event of @profile that @name means. Perhaps it has no samples: a build may stop faulting. */

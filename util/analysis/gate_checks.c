@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "util/perfdata/event_names.h"
+
 enum {
 	LEAST_SAMPLES_OF_SIDE = 100,
 	LEAST_SAMPLES_OF_RUN = 20,
@@ -20,10 +22,9 @@ static const char *run_name(const struct evidence *evidence, size_t run)
 /** Bit 0 if the event counts user code, and bit 1 if it counts the kernel's. */
 static unsigned counted_modes(const char *event)
 {
-	const char *modifiers = strrchr(event, ':') ?: "";
-	bool is_modified = *modifiers && !modifiers[strspn(modifiers, ":ukhIGHpPSDWe")];
+	const char *modifiers = event_name_modifiers(event);
 
-	if (!is_modified || !strpbrk(modifiers, "ukh"))
+	if (!strpbrk(modifiers, "ukh"))
 		return 3;
 	return (strchr(modifiers, 'u') ? 1 : 0) | (strchr(modifiers, 'k') ? 2 : 0);
 }

@@ -1,13 +1,6 @@
 #include "util/analysis/gate_evidence.h"
 
-#include <fnmatch.h>
-
 #include "util/analysis/chain_keys.h"
-
-bool glob_matches(const char *glob, const char *name)
-{
-	return !strcmp(glob, name) || !fnmatch(glob, name, 0);
-}
 
 bool evidence_matches(const struct evidence *evidence, uint32_t row, const char *glob)
 {

@@ -61,9 +61,6 @@ static inline uint32_t evidence_own_row(const struct evidence *evidence, const s
 	return report->row_of_entry.items[entry - report->selection->entries.items];
 }
 
-/** A name that equals the glob matches too, so that [kernel.kallsyms] needs no escapes. */
-bool glob_matches(const char *glob, const char *name);
-
 /** Whether any key of @row matches. */
 bool evidence_matches(const struct evidence *evidence, uint32_t row, const char *glob);
 

@@ -1,6 +1,5 @@
 #include "util/analysis/latency.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -15,15 +14,10 @@ const char *latency_order_name(enum latency_order order)
 					    : names[order - LATENCY_BY_INCLUSIVE];
 }
 
-static bool matches(const char *pattern, const char *name)
-{
-	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
-}
-
 static bool is_wanted(const struct latency_options *options, const char *name)
 {
 	vector_each(pattern, &options->names)
-		if (matches(*pattern, name))
+		if (glob_matches(*pattern, name))
 			return true;
 	return !options->names.count;
 }
@@ -187,7 +181,7 @@ static void list_rows(struct latency *latency)
 static struct error *check_pattern(const struct latency *latency, const char *pattern)
 {
 	vector_each(row, &latency->shown)
-		if (matches(pattern, (*row)->callee.name))
+		if (glob_matches(pattern, (*row)->callee.name))
 			return NULL;
 	return error_new("no call of '%s' was found; give a whole name, or a pattern like 'read*'",
 			 pattern);

@@ -17,7 +17,7 @@ static const char *unnamed_code(struct routines *routines, const struct profile_
 	AUTO_FREE char *name =
 		*dso->name == '[' ? xstrdup(dso->name) : xasprintf("[%s]", dso->name);
 
-	return interner_get(&routines->names, interner_add_string(&routines->names, name));
+	return interner_keep(&routines->names, name);
 }
 
 void routines_init(struct routines *routines, const struct profile *profile,

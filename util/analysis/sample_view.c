@@ -93,9 +93,8 @@ void sample_views_free(struct sample_view *views, const struct window *window)
 bool sample_view_take_sideband(struct sample_view *view, const struct sideband *record)
 {
 	bool is_about_itself =
-		record->head.type == PERF_RECORD_MMAP || record->head.type == PERF_RECORD_MMAP2 ||
-		record->head.type == PERF_RECORD_COMM || record->head.type == PERF_RECORD_FORK ||
-		record->head.type == PERF_RECORD_EXIT;
+		record_is_mmap(&record->head) || record->head.type == PERF_RECORD_COMM ||
+		record->head.type == PERF_RECORD_FORK || record->head.type == PERF_RECORD_EXIT;
 	struct record_head subject = record->head;
 
 	if (is_about_itself && record->pid != -1) {

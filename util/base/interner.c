@@ -21,6 +21,11 @@ bool interner_has_string(const struct interner *interner, const char *text)
 	return interned_table_find(&interner->table, &(struct interned){ text, strlen(text) });
 }
 
+const char *interner_keep(struct interner *interner, const char *text)
+{
+	return text ? interner_get(interner, interner_add_string(interner, text)) : NULL;
+}
+
 void interner_fini(struct interner *interner)
 {
 	interned_table_fini(&interner->table);

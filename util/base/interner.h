@@ -33,6 +33,10 @@ struct interner {
 uint32_t interner_add(struct interner *interner, const void *bytes, size_t size);
 uint32_t interner_add_string(struct interner *interner, const char *text);
 bool interner_has_string(const struct interner *interner, const char *text);
+
+/** The interner's own copy of @text. Equal strings get the same pointer, and NULL stays NULL. */
+const char *interner_keep(struct interner *interner, const char *text);
+
 void interner_fini(struct interner *interner);
 
 static inline const void *interner_get(const struct interner *interner, uint32_t number)

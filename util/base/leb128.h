@@ -1,4 +1,4 @@
-/** DWARF's numbers of variable length. */
+/** Numbers of variable length, as DWARF and protocol buffers have them. */
 #pragma once
 
 #include "util/base/cursor.h"

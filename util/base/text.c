@@ -1,6 +1,7 @@
 #include "util/base/text.h"
 
 #include <endian.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -176,4 +177,9 @@ char *text_release(struct text *text)
 void text_fini(struct text *text)
 {
 	vector_fini(text);
+}
+
+bool glob_matches(const char *glob, const char *name)
+{
+	return !strcmp(glob, name) || !fnmatch(glob, name, 0);
 }

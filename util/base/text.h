@@ -64,6 +64,15 @@ static inline bool ends_with(const char *string, const char *suffix)
 	return length >= suffix_length && !strcmp(string + length - suffix_length, suffix);
 }
 
+/** A name that equals the glob matches too, so that [kernel.kallsyms] needs no escapes. */
+bool glob_matches(const char *glob, const char *name);
+
+/** What follows a noun, such as "sample", that there are @count of. */
+static inline const char *text_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 /** What follows the last slash. */
 static inline const char *base_name(const char *path)
 {

@@ -19,11 +19,6 @@ struct identity {
 	uint8_t build_id[BUILD_ID_MAX_SIZE + 4];
 };
 
-static const char *keep(struct dso_catalog *catalog, const char *name)
-{
-	return interner_get(&catalog->names, interner_add_string(&catalog->names, name));
-}
-
 /** The length of a module's file name without .ko and any compression suffix; 0 for other files. */
 static size_t module_stem(const char *file)
 {
@@ -43,7 +38,7 @@ static const char *module_name(struct dso_catalog *catalog, const char *path)
 
 	for (char *dash = name; (dash = strchr(dash, '-'));)
 		*dash = '_';
-	return keep(catalog, name);
+	return interner_keep(&catalog->names, name);
 }
 
 bool dso_is_kernel_image(const char *name)
@@ -129,8 +124,8 @@ static struct dso *add(struct dso_catalog *catalog, const struct dso *wanted)
 	struct dso *dso = arena_copy(&catalog->arena, wanted, sizeof(*wanted));
 
 	dso->index = catalog->dsos.count;
-	dso->path = keep(catalog, wanted->path);
-	dso->name = keep(catalog, wanted->name);
+	dso->path = interner_keep(&catalog->names, wanted->path);
+	dso->name = interner_keep(&catalog->names, wanted->name);
 	vector_push(&catalog->dsos, dso);
 	vector_resize(&catalog->dso_of_identity, interner_count(&catalog->identities));
 	catalog->dso_of_identity.items[number] = dso->index;
@@ -203,7 +198,7 @@ const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct s
 		.name = listed && strstr(listed->path, "vmlinux") ? "[kernel.vmlinux]"
 								  : KERNEL_NAME,
 		.build_id = expected_build_id(catalog, mmap, KERNEL_NAME),
-		.anchor_name = keep(catalog, bracket ? bracket + 1 : ""),
+		.anchor_name = interner_keep(&catalog->names, bracket ? bracket + 1 : ""),
 		.anchor_address = mmap->mmap.file_offset,
 	};
 

@@ -41,12 +41,10 @@ struct parser {
 
 bool jitdump_is_announced_by(const struct sideband *record)
 {
-	if (record->head.type != PERF_RECORD_MMAP && record->head.type != PERF_RECORD_MMAP2)
-		return false;
-
 	const char *name = base_name(record->name);
 
-	return starts_with(name, "jit-") && ends_with(name, ".dump");
+	return record_is_mmap(&record->head) && starts_with(name, "jit-") &&
+	       ends_with(name, ".dump");
 }
 
 /** Adds the rows of a line record to the dump, and gives them to @function. */

@@ -141,3 +141,10 @@ void event_names_complete(struct recording *recording)
 			event->name = make_name(recording, &event->attr);
 	}
 }
+
+const char *event_name_modifiers(const char *name)
+{
+	const char *colon = strrchr(name, ':');
+
+	return colon && !colon[1 + strspn(colon + 1, "ukhIGHpPSDWe")] ? colon : name + strlen(name);
+}

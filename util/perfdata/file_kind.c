@@ -105,6 +105,9 @@ struct error *file_kind_of(int fd, const char *path, enum file_kind *kind)
 	*kind = is_packed ? FILE_KIND_PACKED_RECORDING : FILE_KIND_RECORDING;
 	if (file_header_has_magic(head.items, head.count))
 		return NULL;
+
+	bool may_be_pprof = pprof_wire_recognises(head.items, head.count);
+
 	head.count = min_u64(head.count, HEAD_SIZE);
 	// These come first, since pprof has no magic number and text can pass for it.
 	for (size_t i = 0; i < ARRAY_LEN(lookalikes); i++)
@@ -112,7 +115,5 @@ struct error *file_kind_of(int fd, const char *path, enum file_kind *kind)
 			return error_new("%s is not a perf.data file but %s; %s", path,
 					 lookalikes[i].what, lookalikes[i].cure);
 	*kind = FILE_KIND_PPROF;
-	return pprof_wire_recognises(fd)
-		       ? NULL
-		       : error_new("%s is not a perf.data file; " GIVE_RECORDING, path);
+	return may_be_pprof ? NULL : error_new("%s is not a perf.data file; " GIVE_RECORDING, path);
 }

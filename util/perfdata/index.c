@@ -284,18 +284,18 @@ static void warn_of_skipped(const struct indexer *indexer, struct diagnostics *d
 						recording->record_counts[PERF_RECORD_SAMPLE]),
 			"%s: skipped %" PRIu64
 			" sample%s with an id that no event has; the file may be damaged",
-			recording->path, orphans, orphans == 1 ? "" : "s");
+			recording->path, orphans, text_plural(orphans));
 	if (unknown)
 		diagnostics_warn(
 			diagnostics, 0,
 			"%s: skipped %" PRIu64 " record%s of unknown type (such as %" PRIu32
 			"), from a newer perf or another recorder",
-			recording->path, unknown, unknown == 1 ? "" : "s", indexer->unknown_type);
+			recording->path, unknown, text_plural(unknown), indexer->unknown_type);
 	if (indexer->malformed)
 		diagnostics_warn(
 			diagnostics, 0,
 			"%s: skipped %" PRIu64 " damaged record%s; some names may be missing",
-			recording->path, indexer->malformed, indexer->malformed == 1 ? "" : "s");
+			recording->path, indexer->malformed, text_plural(indexer->malformed));
 }
 
 static void warn_of_unknown_fields(const struct recording *recording,

@@ -21,5 +21,6 @@ struct pprof_field pprof_wire_next(struct cursor *cursor);
 /** Whether a pprof file can begin with these @size bytes, of which there are at least 6. */
 bool pprof_wire_may_begin(const void *bytes, size_t size);
 
-/** Whether the file, once any compression is undone, begins as a pprof profile does. */
-bool pprof_wire_recognises(int fd);
+/** Whether unpacked @bytes begin as a profile does. It has no magic number, so fields have to do.
+ */
+bool pprof_wire_recognises(const void *bytes, size_t size);

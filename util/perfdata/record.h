@@ -57,6 +57,11 @@ static inline unsigned record_cpumode(const struct record_head *head)
 	return head->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 }
 
+static inline bool record_is_mmap(const struct record_head *head)
+{
+	return head->type == PERF_RECORD_MMAP || head->type == PERF_RECORD_MMAP2;
+}
+
 struct registers {
 	uint64_t abi;	// PERF_SAMPLE_REGS_ABI_*; 0 if there are none
 	uint64_t mask;	// one value for each set bit, lowest first

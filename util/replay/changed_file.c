@@ -14,10 +14,7 @@ enum {
 static void measure_mappings(struct change_detector *detector)
 {
 	vector_each(record, &detector->recording->sideband) {
-		uint32_t type = record->head.type;
-
-		if ((type != PERF_RECORD_MMAP && type != PERF_RECORD_MMAP2) ||
-		    !(record->mmap.protection & PROT_EXEC))
+		if (!record_is_mmap(&record->head) || !(record->mmap.protection & PROT_EXEC))
 			continue;
 
 		uint32_t number = interner_add_string(&detector->paths, record->name);

@@ -9,11 +9,6 @@ enum {
 	MOST_SLICES = 1000
 };
 
-static const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static void warn_of_stacks(const struct replay *replay, double stackless, double all,
 			   bool are_from_bpf)
 {
@@ -41,14 +36,14 @@ static void warn_of_cuts(const struct absences *absences, const struct replay *r
 			replay->diagnostics, (double)absences->unfinished.ns / all,
 			"%s: the recording ended with %" PRIu64
 			" thread%s off the CPU; that time is counted up to the end (%.1f%% of all)",
-			path, absences->unfinished.count, plural(absences->unfinished.count),
+			path, absences->unfinished.count, text_plural(absences->unfinished.count),
 			100 * (double)absences->unfinished.ns / all);
 	if (absences->without_start)
 		diagnostics_warn(
 			replay->diagnostics, 0,
 			"%s: the recording began with %" PRIu64
 			" thread%s off the CPU; the time before a thread first ran is left out",
-			path, absences->without_start, plural(absences->without_start));
+			path, absences->without_start, text_plural(absences->without_start));
 	if (doubtful)
 		diagnostics_warn(
 			replay->diagnostics,
