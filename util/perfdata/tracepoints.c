@@ -1,6 +1,7 @@
 #include "util/perfdata/tracepoints.h"
 
 #include <event-parse.h>
+#include <pthread.h>
 
 #include "util/base/file.h"
 #include "util/perfdata/trace_guard.h"
@@ -24,6 +25,9 @@ struct tracepoints {
 	kernel_function_namer *namer;
 	void *namer_context;
 };
+
+// The library keeps the state of its parser and of its plugins in globals.
+static pthread_mutex_t library_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static char *name_function(void *context, unsigned long long *address, char **module)
 {
@@ -130,6 +134,7 @@ struct tracepoints *tracepoints_new(const struct recording *recording, kernel_fu
 
 	struct tracepoints *decoder = xcalloc(1, sizeof(*decoder));
 
+	pthread_mutex_lock(&library_lock);
 	*decoder = (struct tracepoints){ .handle = new_handle(data),
 					 .namer = namer,
 					 .namer_context = context };
@@ -152,6 +157,7 @@ struct tracepoints *tracepoints_new(const struct recording *recording, kernel_fu
 		}
 		vector_push(&decoder->events, tracepoint);
 	}
+	pthread_mutex_unlock(&library_lock);
 	trace_seq_init(&decoder->printed);
 	return decoder;
 }
@@ -161,8 +167,10 @@ void tracepoints_free(struct tracepoints *decoder)
 	if (!decoder)
 		return;
 	trace_seq_destroy(&decoder->printed);
+	pthread_mutex_lock(&library_lock);
 	tep_unload_plugins(decoder->plugins, decoder->handle);
 	tep_free(decoder->handle);
+	pthread_mutex_unlock(&library_lock);
 	vector_each(event, &decoder->events) {
 		trace_format_fini(&event->format);
 		vector_fini(&event->template);

@@ -1,8 +1,7 @@
 /**
  * The text and the fields of tracepoint samples, by libtraceevent from the formats in a recording.
  *
- * A decoder serves one thread at a time. The library's parser keeps global state, so decoders must
- * also be made and freed by one thread at a time.
+ * A decoder serves one thread at a time.
  */
 #pragma once
 

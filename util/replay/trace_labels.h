@@ -30,7 +30,7 @@ struct trace_label {
 	const struct trace_field **fields;  // for each event; NULL where it has none
 };
 
-/** One for each worker, made and freed by one thread at a time. Set the locator, zero the rest. */
+/** One for each worker. Set the locator, zero the rest. */
 struct trace_labels {
 	struct locator *locator;
 	VECTOR(struct trace_label) labels;
