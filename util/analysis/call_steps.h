@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/analysis/call_sources.h"
+#include "util/base/cache_line.h"
 #include "util/replay/ordered_stream.h"
 
 struct call_step {
@@ -29,6 +30,7 @@ struct call_decoder {
 	struct locator locator;
 	struct stack_walk walk;
 	struct text text;
+	GAP_BETWEEN_WORKERS;
 };
 
 /** One decoder for each of the replay's jobs. */
