@@ -4,12 +4,14 @@
 #include <errno.h>
 #include <getopt.h>
 
+#include "cmd/complete.h"
+#include "cmd/help.h"
+#include "cmd/typo.h"
 #include "util/base/arena.h"
 
 enum {
 	OPERAND = 1,
-	FIRST_LONG_CODE = 256,
-	HELP_COLUMN = 30
+	FIRST_LONG_CODE = 256
 };
 
 /** One spelling of an option. getopt_long() reports it as its position plus FIRST_LONG_CODE. */
@@ -26,16 +28,11 @@ struct parser {
 	struct arena arena;
 };
 
-static bool is_switch(const struct cli_option *option)
-{
-	return !option || option->type == CLI_FLAG || option->type == CLI_CHOICE;
-}
-
 static void add_spelling(struct parser *parser, const char *name, struct spelling spelling)
 {
-	int argument = is_switch(spelling.option)		      ? no_argument
-		       : spelling.option->type == CLI_OPTIONAL_STRING ? optional_argument
-								      : required_argument;
+	int argument = !spelling.option || cli_is_switch(spelling.option) ? no_argument
+		       : spelling.option->type == CLI_OPTIONAL_STRING	  ? optional_argument
+									  : required_argument;
 
 	vector_push(&parser->long_options,
 		    (struct option){ name, argument, NULL,
@@ -58,7 +55,7 @@ static void parser_init(struct parser *parser, const struct cli *cli)
 
 			add_spelling(parser, option->name,
 				     (struct spelling){ option, value, false });
-			if (is_switch(option) && !starts_with(option->name, "no-"))
+			if (cli_is_negatable(option))
 				add_spelling(parser,
 					     arena_printf(&parser->arena, "no-%s", option->name),
 					     (struct spelling){ option, value, true });
@@ -83,33 +80,6 @@ static const struct spelling *find_spelling(const struct parser *parser, int cod
 		if (spelling->option ? spelling->option->letter == code : code == 'h')
 			return spelling;
 	return NULL;
-}
-
-static void add_option_help(const struct cli_option *option, struct text *text)
-{
-	size_t start = text->count;
-
-	if (option->letter)
-		text_printf(text, "  -%c, --", option->letter);
-	else
-		text_add(text, "      --");
-	text_printf(text, "%s%s", option->type == CLI_CHOICE ? "[no-]" : "", option->name);
-	if (option->value_name)
-		text_printf(text, option->type == CLI_OPTIONAL_STRING ? " [%s]" : " %s",
-			    option->value_name);
-	text_repeat(text, ' ', HELP_COLUMN - (ptrdiff_t)(text->count - start));
-	text_printf(text, "  %s\n", option->help);
-}
-
-static void add_help(const struct cli *cli, const struct command *command, struct text *text)
-{
-	text_printf(text, "usage: perfsift %s %s\n\n%c%s.\n", command->name, command->arguments,
-		    toupper(command->summary[0]), command->summary + 1);
-	for (const struct cli_group *group = cli->groups; group->options; group++) {
-		text_add_char(text, '\n');
-		for (const struct cli_option *option = group->options; option->name; option++)
-			add_option_help(option, text);
-	}
 }
 
 static struct error *store_number(const struct spelling *spelling, const char *text)
@@ -218,6 +188,14 @@ static struct error *refuse_unknown(const struct parser *parser, const char *com
 	if (candidates.count)
 		return error_new("%s is ambiguous; choose from:%s", option,
 				 text_string(&candidates));
+
+	struct typo typo = { .typed = option + strspn(option, "-") };
+
+	vector_each(known, &parser->long_options)
+		if (known->name)
+			typo_consider(&typo, known->name);
+	if (typo.meant)
+		return error_new("unknown option %s; did you mean --%s?", option, typo.meant);
 	return error_new("unknown option %s; see 'perfsift %s --help'", option, command);
 }
 
@@ -246,6 +224,11 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 	struct string_vector *operands = cli->operands ?: &unwanted;
 	struct error *error = NULL;
 
+	if (invocation->is_completing) {
+		complete_arguments(cli, invocation);
+		invocation->asked_for_help = true;
+		return NULL;
+	}
 	parser_init(&parser, cli);
 	while (!error && !invocation->asked_for_help && optind < invocation->argc) {
 		const char *word = invocation->argv[optind];
@@ -271,7 +254,7 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 			invocation->asked_for_help = true;
 	}
 	if (invocation->asked_for_help) {
-		add_help(cli, invocation->command, &invocation->output.text);
+		help_list_options(cli, invocation->command, &invocation->output);
 		return NULL;
 	}
 	for (; optind < invocation->argc; optind++)

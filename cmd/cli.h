@@ -1,4 +1,5 @@
-/** Command-line options as tables. Parsing, --help and error messages all walk the same rows. */
+/** Command-line options as tables. Parsing, --help, completion and errors all walk the same rows.
+ */
 #pragma once
 
 #include "cmd/command.h"
@@ -31,14 +32,31 @@ enum cli_type {
 /** A limit can start as this, if its default depends on other options. */
 #define CLI_NO_LIMIT_GIVEN (UINT64_MAX - 1)
 
+#define CLI_HELP_HELP "list these options"
+
+/**
+ * The value's name also says what a shell completes: FILE, DIR, KEYS (sort keys), WORDS (of a call
+ * graph) or [TYPE:]LIST (script's fields). Otherwise it completes the choices that the help opens
+ * with, if any: "a, b or c", or "any of a, b and c", where asides in brackets do not count.
+ */
 struct cli_option {
 	const char *name;
 	char letter;  // or 0
 	enum cli_type type;
-	size_t offset;		 // of its value in the group's struct
-	const char *value_name;	 // for --help
+	size_t offset;	// of its value in the group's struct
+	const char *value_name;
 	const char *help;
 };
+
+static inline bool cli_is_switch(const struct cli_option *option)
+{
+	return option->type == CLI_FLAG || option->type == CLI_CHOICE;
+}
+
+static inline bool cli_is_negatable(const struct cli_option *option)
+{
+	return cli_is_switch(option) && !starts_with(option->name, "no-");
+}
 
 struct cli_group {
 	const struct cli_option *options;  // ended by one without a name
@@ -55,8 +73,12 @@ struct cli {
 	const char *inapplicable;
 };
 
+#define cli_each_option(option, cli)                                                    \
+	for (const struct cli_group *group_ = (cli)->groups; group_->options; group_++) \
+		for (const struct cli_option *option = group_->options; (option)->name; (option)++)
+
 /** The first of the group's options whose value is not zero, as it is by default; or NULL. */
 const struct cli_option *cli_first_given(struct cli_group group);
 
-/** Fills in the groups' values, or writes the help and sets the invocation's asked_for_help. */
+/** Fills in the groups' values; or writes help or completions, and sets asked_for_help. */
 MUST_CHECK struct error *cli_parse(const struct cli *cli, struct invocation *invocation);

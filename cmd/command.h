@@ -21,7 +21,8 @@ struct invocation {
 	struct arena arena;
 	bool is_strict;		// a warning makes it fail
 	bool found_regression;	// which makes the exit status 1, unless there is an error
-	bool asked_for_help;	// and was given it, so the command is to do nothing more
+	bool is_completing;	// the words are unfinished: see complete.h
+	bool asked_for_help;	// or for completion, and got it: the command is to do nothing more
 };
 
 struct command {
@@ -29,6 +30,7 @@ struct command {
 	const char *arguments;	// for the usage line
 	const char *summary;
 	struct error *(*run)(struct invocation *invocation);
+	bool takes_files;  // as operands
 };
 
 /** The output, once the progress line is out of its way. */

@@ -1,6 +1,8 @@
 #include <signal.h>
 
-#include "cmd/command.h"
+#include "cmd/complete.h"
+#include "cmd/help.h"
+#include "cmd/typo.h"
 #include "cmd/verdict.h"
 #include "cmd/version.h"
 #include "util/base/resources.h"
@@ -9,49 +11,93 @@
 
 static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",
-	  report_command },
+	  .run = report_command },
 	{ "annotate", "[options] [FUNCTION...]",
-	  "show the samples of each instruction and source line", annotate_command },
-	{ "script", "[options]", "print every sample in time order", script_command },
+	  "show the samples of each instruction and source line", .run = annotate_command },
+	{ "script", "[options]", "print every sample in time order", .run = script_command },
 	{ "flamegraph", "[options] -o FILE.svg", "draw the stacks as a flame graph",
-	  flamegraph_command },
+	  .run = flamegraph_command },
 	{ "heatmap", "[options] -o FILE.svg",
-	  "draw when the samples fell, to show bursts and rhythms", heatmap_command },
+	  "draw when the samples fell, to show bursts and rhythms", .run = heatmap_command },
 	{ "stacks", "[options]", "list the heaviest distinct stacks, with stable ids",
-	  stacks_command },
+	  .run = stacks_command },
 	{ "functions", "[options] [FUNCTION...]",
-	  "show each function's costs, callers, callees and stacks", functions_command },
+	  "show each function's costs, callers, callees and stacks", .run = functions_command },
 	{ "latency", "[options] [FUNCTION...]",
-	  "pair entries with exits, and show how long calls took", latency_command },
+	  "pair entries with exits, and show how long calls took", .run = latency_command },
 	{ "diff", "[options] [OLD] [NEW...]", "show how each row changed between runs",
-	  diff_command },
+	  .run = diff_command, .takes_files = true },
 	{ "gate", "--base FILE... --candidate FILE... [options]",
-	  "fail if a build got slower by more than noise", gate_command },
+	  "fail if a build got slower by more than noise", .run = gate_command },
 	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
-	  export_command },
+	  .run = export_command },
 	{ "data", "convert --to-json FILE [options]", "write every sample in perf's JSON",
-	  data_command },
+	  .run = data_command },
 	{ "info", "[options] [RECORDING]",
-	  "show where each binary's names came from, or how to get them", info_command },
+	  "show where each binary's names came from, or how to get them", .run = info_command,
+	  .takes_files = true },
 	{ "archive", "[options] [RECORDING]",
-	  "pack the files that a recording needs, for another machine", archive_command },
+	  "pack the files that a recording needs, for another machine", .run = archive_command,
+	  .takes_files = true },
 	{ "buildid-list", "[options]", "list the build-ids of a recording, or that of an ELF file",
-	  buildid_list_command },
-	{ "evlist", "[options]", "list the events of a recording", evlist_command },
+	  .run = buildid_list_command },
+	{ "evlist", "[options]", "list the events of a recording", .run = evlist_command },
+	{ 0 },
 };
-
-static void add_usage(struct text *text)
-{
-	text_add(text, "usage: perfsift COMMAND [options]\n\n"
-		       "Analyses Linux perf.data files. The commands are:\n\n");
-	for (size_t i = 0; i < ARRAY_LEN(commands); i++)
-		text_printf(text, "  %-14s%s\n", commands[i].name, commands[i].summary);
-	text_add(text, "\n'perfsift COMMAND --help' lists a command's options.\n");
-}
 
 static bool is_help(const char *word)
 {
 	return !strcmp(word, "help") || !strcmp(word, "--help") || !strcmp(word, "-h");
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *command = commands; command->name; command++)
+		if (!strcmp(command->name, name))
+			return command;
+	return NULL;
+}
+
+static struct error *refuse_command(const char *word)
+{
+	static const char *const recorders[] = {
+		"record", "stat", "top", "trace", "probe", "list"
+	};
+	struct typo typo = { .typed = word + strspn(word, "-") };
+
+	for (size_t i = 0; i < ARRAY_LEN(recorders); i++)
+		if (!strcmp(word, recorders[i]))
+			return error_new(
+				"'%s' is not a command, as perfsift only reads recordings; use 'perf %s'",
+				word, word);
+	for (const struct command *command = commands; command->name; command++)
+		typo_consider(&typo, command->name);
+	typo_consider(&typo, "help");
+	typo_consider(&typo, "version");
+	if (typo.meant)
+		return error_new("'%s' is not a command; did you mean '%s'?", word, typo.meant);
+	if (*word == '-')
+		return error_new(
+			"'%s' is not a command; options follow one, as in 'perfsift report -i FILE'",
+			word);
+	if (strpbrk(word, "./"))
+		return error_new(
+			"'%s' is not a command; to read a recording, use 'perfsift report -i FILE'",
+			word);
+	return error_new("'%s' is not a command; see 'perfsift --help'", word);
+}
+
+static struct error *complete(struct invocation *invocation)
+{
+	char **words = ++invocation->argv;
+	int count = --invocation->argc;
+
+	invocation->is_completing = true;
+	if (count == 1 || (count == 2 && is_help(words[0])))
+		complete_command(commands, &invocation->output.text);
+	else if (count && (invocation->command = find_command(words[0])))
+		return invocation->command->run(invocation);
+	return NULL;
 }
 
 static struct error *dispatch(struct invocation *invocation)
@@ -61,8 +107,10 @@ static struct error *dispatch(struct invocation *invocation)
 
 	char **argv = invocation->argv;
 
+	if (!strcmp(argv[0], "__complete"))
+		return complete(invocation);
 	if (is_help(argv[0]) && (invocation->argc == 1 || is_help(argv[1]))) {
-		add_usage(&invocation->output.text);
+		help_list_commands(commands, &invocation->output);
 		return NULL;
 	}
 	if (is_help(argv[0])) {
@@ -73,13 +121,8 @@ static struct error *dispatch(struct invocation *invocation)
 		version_add(&invocation->output.text);
 		return NULL;
 	}
-	for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
-		if (strcmp(commands[i].name, argv[0]) != 0)
-			continue;
-		invocation->command = &commands[i];
-		return commands[i].run(invocation);
-	}
-	return error_new("'%s' is not a command; see 'perfsift --help'", argv[0]);
+	invocation->command = find_command(argv[0]);
+	return invocation->command ? invocation->command->run(invocation) : refuse_command(argv[0]);
 }
 
 int main(int argc, char **argv)

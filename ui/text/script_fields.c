@@ -50,6 +50,11 @@ struct edit {
 	uint32_t added, removed;
 };
 
+const char *script_field_name(enum script_field field)
+{
+	return known_fields[field].name;
+}
+
 static uint32_t default_fields(const struct event *event)
 {
 	const struct attr *attr = &event->attr;

@@ -33,6 +33,8 @@ enum script_field {
 	FIELD_COUNT,
 };
 
+const char *script_field_name(enum script_field field);
+
 /** A set of fields. */
 #define FIELD(name) (UINT32_C(1) << FIELD_##name)
 /** In a set: `ip` is there for the call chain alone, and goes if that is hidden. */
