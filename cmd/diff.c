@@ -230,7 +230,6 @@ struct error *diff_command(struct invocation *invocation)
 	if (!error && !invocation->asked_for_help)
 		error = check_options(&options) ?: run(invocation, &options);
 	input_options_fini(&options.input);
-	view_options_fini(&options.view);
 	vector_fini(&options.paths);
 	return error;
 }

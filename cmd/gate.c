@@ -193,7 +193,6 @@ struct error *gate_command(struct invocation *invocation)
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options, &strays);
 	input_options_fini(&options.input);
-	view_options_fini(&options.view);
 	vector_fini(&options.sides[BASE]);
 	vector_fini(&options.sides[CANDIDATE]);
 	vector_fini(&options.ignored);

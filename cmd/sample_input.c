@@ -5,7 +5,6 @@
 void sample_options_fini(struct sample_options *options)
 {
 	input_options_fini(&options->input);
-	view_options_fini(&options->view);
 }
 
 struct error *sample_input_open(struct sample_input *opened, struct invocation *invocation,
