@@ -86,7 +86,7 @@ $(BUILD)/%.o: %.c $(BUILD)/flags | $(PPROF_CODE).h
 
 $(BUILD)/%.pb-c.c $(BUILD)/%.pb-c.h: %.proto | $(BUILD)/flags
 	@mkdir -p $(@D)
-	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
+	protoc --proto_path=$(<D) --c_out=$(@D) $<
 
 $(PPROF_CODE).o: $(PPROF_CODE).c $(BUILD)/flags
 	$(CC) $(SOURCE_FLAGS) $(CODE_FLAGS) -c -o $@ $<
