@@ -1,4 +1,4 @@
-/** The index pass: reads each stream from end to end, and says what was amiss. */
+/** The index pass: reads each stream from end to end, and hands its records to the indexer. */
 #include <inttypes.h>
 #include <stdatomic.h>
 
@@ -7,14 +7,13 @@
 #include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
 #include "util/perfdata/event_names.h"
+#include "util/perfdata/index_warnings.h"
 #include "util/perfdata/record_view.h"
 
 enum {
 	WINDOW_SIZE = 256 * 1024,  // holds the largest record, and stays in a core's cache
 	STRETCH_SIZE = RECORD_VIEW_ALIGNMENT,
 	MOST_JOBS = 8,	// more would only wait for their turn
-	KNOWN_SAMPLE_FIELDS = 25,
-	KNOWN_READ_FIELDS = 5,
 };
 
 struct walk {
@@ -246,74 +245,6 @@ static void complete_layouts(struct recording *recording)
 	}
 }
 
-static void warn_of_losses(const struct recording *recording, struct diagnostics *diagnostics)
-{
-	uint64_t lost_samples = 0;
-
-	vector_each(event, &recording->events)
-		lost_samples += event->lost_samples;
-
-	// The two are not added, because at its exit perf restates lost records as lost samples.
-	uint64_t lost = max_u64(lost_samples, recording->lost_records);
-
-	if (!lost)
-		return;
-
-	double share = (double)lost /
-		       ((double)lost + (double)recording->record_counts[PERF_RECORD_SAMPLE]);
-
-	diagnostics_warn(
-		diagnostics, share,
-		"%s: %" PRIu64
-		" %s%s lost while recording (%.1f%%); record again with a larger buffer (perf record -m 16M) or a lower rate (-F)",
-		recording->path, lost, lost == lost_samples ? "sample" : "record",
-		lost == 1 ? " was" : "s were", 100 * share);
-}
-
-static void warn_of_skipped(const struct indexer *indexer, struct diagnostics *diagnostics)
-{
-	const struct recording *recording = indexer->recording;
-	uint64_t orphans = recording->orphan_samples,
-		 unknown = recording->record_counts[RECORD_UNKNOWN];
-
-	if (orphans)
-		diagnostics_warn(
-			diagnostics,
-			(double)orphans /
-				(double)max_u64(orphans,
-						recording->record_counts[PERF_RECORD_SAMPLE]),
-			"%s: skipped %" PRIu64
-			" sample%s with an id that no event has; the file may be damaged",
-			recording->path, orphans, text_plural(orphans));
-	if (unknown)
-		diagnostics_warn(
-			diagnostics, 0,
-			"%s: skipped %" PRIu64 " record%s of unknown type (such as %" PRIu32
-			"), from a newer perf or another recorder",
-			recording->path, unknown, text_plural(unknown), indexer->unknown_type);
-	if (indexer->malformed)
-		diagnostics_warn(
-			diagnostics, 0,
-			"%s: skipped %" PRIu64 " damaged record%s; some names may be missing",
-			recording->path, indexer->malformed, text_plural(indexer->malformed));
-}
-
-static void warn_of_unknown_fields(const struct recording *recording,
-				   struct diagnostics *diagnostics)
-{
-	vector_each(event, &recording->events) {
-		const struct attr *attr = &event->attr;
-
-		if (attr->sample_type >> KNOWN_SAMPLE_FIELDS ||
-		    (attr->sample_type & PERF_SAMPLE_READ &&
-		     attr->read_format >> KNOWN_READ_FIELDS))
-			diagnostics_warn(
-				diagnostics, 1,
-				"%s: its samples have fields that this version does not know, so others may be misread; try a newer perfsift",
-				recording->path);
-	}
-}
-
 struct error *recording_index(struct recording *recording, unsigned jobs,
 			      struct diagnostics *diagnostics)
 {
@@ -354,8 +285,6 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 	event_names_complete(recording);
 	complete_layouts(recording);
 	damage_warn(recording, diagnostics);
-	warn_of_losses(recording, diagnostics);
-	warn_of_skipped(&walk.indexer, diagnostics);
-	warn_of_unknown_fields(recording, diagnostics);
+	index_warnings_give(&walk.indexer, diagnostics);
 	return NULL;
 }
