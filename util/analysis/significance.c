@@ -7,7 +7,6 @@
 // The chances that an unchanged program is said to have grown: in any row, and in its total.
 #define ROW_ALARM_RATE 0.004
 #define TOTAL_ALARM_RATE 0.002
-#define POWER_DEVIATIONS 0.84  // four times in five
 
 // What a row is taken to vary by between runs at the least, beyond sampling. One run a side cannot
 // show which rows are restless, so it must assume more.
@@ -238,84 +237,6 @@ static void measure_noise(struct study *study)
 		study->drift = fit_excess(&deviations, (struct clipping){ 2.25, 0.78 });
 }
 
-/** How many standard deviations a normal variable exceeds with the chance @tail. */
-static double normal_quantile(double tail)
-{
-	double low = 0, high = 10;
-
-	for (int step = 0; step < 16; step++) {
-		double middle = (low + high) / 2;
-
-		*(erfc(middle * M_SQRT1_2) / 2 > tail ? &low : &high) = middle;
-	}
-	return high;
-}
-
-/** The value of Student's t that has the same tail, by Wallace's approximation. */
-static double student_quantile(double normal, double freedom)
-{
-	return sqrt(freedom *
-		    expm1(pow(normal * (8 * freedom + 3) / (8 * freedom + 1), 2) / freedom));
-}
-
-/** The relative variance of a difference of means, in its parts. */
-struct noise {
-	double sampling;  // known exactly; falls with more samples or runs
-	double spread;	  // estimated; falls with more runs
-	double drift;	  // estimated
-	double freedom;	  // of the estimates
-};
-
-/** Rows differ in how restless they are, so the estimated parts have heavy tails. Sampling has not.
- */
-static double margin(struct noise noise, double tail)
-{
-	double normal = normal_quantile(tail);
-
-	return hypot(normal * sqrt(noise.sampling),
-		     student_quantile(normal, noise.freedom) * sqrt(noise.spread + noise.drift));
-}
-
-static double detectable(struct noise noise, double tail)
-{
-	double needed = margin(noise, tail);
-
-	// The margin is itself an estimate, which other runs would put higher or lower.
-	return expm1(needed + POWER_DEVIATIONS * sqrt(noise.sampling + noise.spread + noise.drift +
-						      needed * needed / (2 * noise.freedom)));
-}
-
-/**
- * Spread and drift multiply a cost, so they are measured against the logarithm of the ratio.
- * Sampling noise is measured against the difference over the mean, which stays finite when a side
- * is 0.
- */
-static void test(struct change *change, struct noise noise, double tail)
-{
-	double log_ratio = log(change->after / change->before);
-	double of_mean = 2 * (change->after - change->before) / (change->after + change->before);
-	struct noise more_samples = noise, more_runs = noise;
-
-	more_samples.sampling /= 4;
-	more_runs.sampling /= 2;
-	more_runs.spread /= 2;
-	more_runs.freedom += 2;
-	change->detectable = detectable(noise, tail);
-	change->with_4x_samples = detectable(more_samples, tail);
-	change->with_2x_runs = detectable(more_runs, tail);
-	if (!isfinite(log_ratio)) {
-		change->is_significant =
-			fabs(of_mean) > normal_quantile(tail) * sqrt(noise.sampling);
-		change->low = change->is_significant ? change->change : -1;
-		change->high = change->is_significant ? change->change : INFINITY;
-		return;
-	}
-	noise.sampling *= of_mean ? pow(log_ratio / of_mean, 2) : 1;
-	change->is_significant = fabs(log_ratio) > margin(noise, tail);
-	change->low = expm1(log_ratio - margin(noise, tail));
-	change->high = expm1(log_ratio + margin(noise, tail));
-}
-
 static struct change change_of(const struct summary *row)
 {
 	return (struct change){ .before = row->means[0],
@@ -356,8 +277,8 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 		};
 
 		// The chance of an alarm is shared out by cost, as heavy rows matter most.
-		test(&result->rows[row], noise,
-		     ROW_ALARM_RATE * (judged.means[0] + judged.means[1]) / tested_cost);
+		change_test(&result->rows[row], noise,
+			    ROW_ALARM_RATE * (judged.means[0] + judged.means[1]) / tested_cost);
 	}
 }
 
@@ -376,7 +297,7 @@ static struct change judge_total(const struct study *study, const uint64_t *peri
 	change.is_tested = fmin(runs_of(study, 0), runs_of(study, 1)) >= LEAST_RUNS_FOR_TOTAL &&
 			   total.means[0] + total.means[1] > 0;
 	if (change.is_tested)
-		test(&change, noise, TOTAL_ALARM_RATE);
+		change_test(&change, noise, TOTAL_ALARM_RATE);
 	return change;
 }
 

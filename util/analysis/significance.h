@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/analysis/change.h"
 #include "util/profile/items.h"
 
 /** With fewer runs than this on either side, the total is not judged. */
@@ -22,19 +23,6 @@ struct measurements {
 	const bool *is_ignored;	 // for each row; or NULL
 	double min_share;	 // from 0 to 1; a row that is smaller on both sides is not tested
 	bool is_waiting;	 // which a slower machine does not stretch, so nothing is scaled
-};
-
-/** Changes are fractions of `before`, and are infinite for a row that is new. */
-struct change {
-	double before,
-		after;	// mean periods of a run; a row's are at the speed of the baseline's machine
-	double change;
-	double low, high;  // an interval that holds for all tested rows at once
-	bool is_tested;
-	bool is_significant;  // the interval does not hold 0
-
-	// The growth that would be found four times in five: with these runs, and with more.
-	double detectable, with_4x_samples, with_2x_runs;
 };
 
 struct significance {
