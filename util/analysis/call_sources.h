@@ -28,7 +28,7 @@ struct call_sources {
 	struct tracepoints *tracepoints;
 	struct pairing *pairing;
 	const char *arch;
-	struct interner identities;  // of the callees, in their order
+	struct interner names;	// of the callees, in their order
 	struct u64_map callee_of_number;
 };
 
@@ -38,6 +38,23 @@ MUST_CHECK struct error *call_sources_find(struct call_sources *sources, struct 
 					   const struct pairing_options *options);
 void call_sources_fini(struct call_sources *sources);
 
-/** The callee of a system call, which is added if it is new. */
+/** The callee called @name, which is added if it is new. */
+uint32_t call_sources_callee(struct call_sources *sources, const char *name, bool is_syscall);
+
+/** The same for a system call. */
 uint32_t call_sources_syscall(struct call_sources *sources, const char *name);
 uint32_t call_sources_numbered(struct call_sources *sources, int32_t number, bool is_32_bit_task);
+
+/** The name of an event, less the system that a tracepoint has before a colon. */
+static inline const char *without_system(const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	return colon ? colon + 1 : name;
+}
+
+static inline const struct trace_field *call_source_field(const struct call_source *source,
+							  const char *name)
+{
+	return source->format ? trace_format_find(source->format, name) : NULL;
+}
