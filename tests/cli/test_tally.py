@@ -1,8 +1,10 @@
 """The shortcuts that spare a sample the work of the one before it must not change any answer."""
 import random
 from collections import Counter
+from time import CLOCK_MONOTONIC
 
-from support.perfwriter import Event
+from support.jitwriter import CODE, Dump
+from support.perfwriter import SECOND, Event
 from support.scene import CHAINS, PID, SceneTest
 
 NAMES = ["main", "parse", "eval", "emit", "leaf", "inflate", "deflate"]
@@ -27,6 +29,18 @@ class Shortcuts(SceneTest):
         periods = self.periods(data, "comm,time")
         self.assertEqual({(comm, float(time)): period for (comm, time), period in periods.items()},
                          {("app", 1): 1, ("app", 2): 2, ("renamed", 4): 4})
+
+    def test_a_new_name_is_noticed_between_the_loads_of_a_jitdump(self):
+        dump = Dump()
+        for second in 2, 4, 6, 8:
+            dump.load(second * SECOND, CODE + 64 * second, "f")
+        self.write("jit-1.dump", dump.bytes)
+        data = self.recording(Event(flags="sample_id_all use_clockid", clockid=CLOCK_MONOTONIC))
+        data.mmap2(PID, 0x1000, 0x1000, "/missing/jit-1.dump", time=2 * SECOND - 1)
+        data.sample(PID, self.app["leaf"], time=3 * SECOND)
+        data.comm(PID, "renamed", time=5 * SECOND)
+        data.sample(PID, self.app["leaf"], time=7 * SECOND, period=2)
+        self.assertEqual(self.periods(data, "comm"), {"app": 1, "renamed": 2})
 
     def test_equal_addresses_of_another_process_are_not_the_last_stack(self):
         data = self.recording(Event(fields=CHAINS))

@@ -7,6 +7,7 @@ enum {
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
+	tally->labelled_task.since.position = UINT64_MAX;  // as no task has
 	tally->has_only_leaves = !request->stacks && !request->by_branch && !request->off_cpu;
 	profile_init(&tally->profile);
 	tally->frame_cache = xcalloc(1 << FRAME_CACHE_BITS, sizeof(*tally->frame_cache));
@@ -155,8 +156,8 @@ static inline labels_id add_labels(struct tally *tally, const struct label_input
 {
 	const struct task *task = input->task, *last = &tally->labelled_task;
 	bool same_task = task->tid == last->tid && task->pid == last->pid &&
-			 task->since.position == last->since.position &&
-			 task->until.position == last->until.position;
+			 task->since.time_ns == last->since.time_ns &&
+			 task->since.position == last->since.position;
 
 	return same_task && tally->labels_are_of_task ? tally->last_labels
 						      : read_labels(tally, input, same_task);
