@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/base/text.h"
@@ -19,6 +20,15 @@ static char *descriptor_path(int fd)
 static char *folder_of(const char *path)
 {
 	return xasprintf("%.*s.", (int)(base_name(path) - path), path);
+}
+
+/** A pid alone will not do: containers that share a folder have the same ones, run after run. */
+static char *unused_path(const char *folder)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return xasprintf("%sperfsift-%d-%ld.draft", folder, getpid(), now.tv_nsec);
 }
 
 static int open_unnamed(const char *folder, mode_t mode)
@@ -62,7 +72,7 @@ struct error *draft_open(struct draft *draft, const char *name, mode_t mode)
 	if (exists && !S_ISREG(old.st_mode)) {
 		draft->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
 	} else if (*path && (!exists || !access(path, W_OK))) {
-		draft->own_path = xasprintf("%sperfsift-%d.draft", folder, getpid());
+		draft->own_path = unused_path(folder);
 		draft->fd = open_unnamed(folder, mode);
 		if (draft->fd < 0) {
 			draft->fd = open(draft->own_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
