@@ -74,3 +74,8 @@ struct error *graph_options_parse(struct graph_options *options, const char *wor
 	}
 	return NULL;
 }
+
+const char *graph_options_word(size_t index)
+{
+	return index < ARRAY_LEN(known_words) ? known_words[index].name : NULL;
+}

@@ -33,3 +33,6 @@ struct graph_options {
 /** Changes @options as the comma-separated @words say. They may come in any order, and be cut
  * short. */
 MUST_CHECK struct error *graph_options_parse(struct graph_options *options, const char *words);
+
+/** Each word that graph_options_parse() knows, and then NULL. */
+const char *graph_options_word(size_t index);
