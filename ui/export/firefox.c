@@ -201,6 +201,6 @@ struct error *firefox_write(const struct subject *subject, struct output *output
 
 	write_profile(subject, is_gzipped ? &plain : &output->text, output);
 	if (is_gzipped)
-		compress_gzip(plain.items, plain.count, &output->text);
+		compress_gzip(plain.items, plain.count, 1, &output->text);
 	return NULL;
 }

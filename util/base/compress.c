@@ -2,9 +2,9 @@
 
 #include <libdeflate.h>
 
-void compress_gzip(const void *bytes, size_t size, struct text *text)
+void compress_gzip(const void *bytes, size_t size, int level, struct text *text)
 {
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
 
 	if (!compressor)
 		alloc_fail();
