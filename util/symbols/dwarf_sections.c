@@ -117,6 +117,20 @@ static void inflate_section(void *context, UNUSED unsigned worker, size_t sectio
 		inflate(&inflation->headers[section], &inflation->sections->bytes[section]);
 }
 
+/** libelf keeps a section both raw and converted. Which libdw reads depends on its version. */
+static void replace_bytes(Elf_Scn *section, const struct cursor *bytes)
+{
+	Elf_Data *views[] = { elf_getdata(section, NULL), elf_rawdata(section, NULL) };
+
+	for (size_t i = 0; i < ARRAY_LEN(views); i++) {
+		if (!views[i])
+			alloc_fail();
+		views[i]->d_buf = (void *)bytes->at;
+		views[i]->d_size = cursor_left(bytes);
+		views[i]->d_type = ELF_T_BYTE;
+	}
+}
+
 void *dwarf_sections_inflate_frames(const struct elf_file *file)
 {
 	const struct elf_section *section = elf_file_section(file, ".debug_frame");
@@ -127,12 +141,9 @@ void *dwarf_sections_inflate_frames(const struct elf_file *file)
 	if (!memory)
 		return NULL;
 
-	Elf_Data *data = elf_section_data(section);
 	GElf_Shdr header = section->header;
 
-	data->d_buf = memory;
-	data->d_size = cursor_left(&bytes);
-	data->d_type = ELF_T_BYTE;
+	replace_bytes(section->handle, &bytes);
 	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
 	gelf_update_shdr(section->handle, &header);
 	return memory;
@@ -233,14 +244,8 @@ void dwarf_view_init(struct dwarf_view *view, const struct cursor bytes[DEBUG_SE
 {
 	view->image = view_image_new(bytes[DEBUG_INFO].swap);
 	view->elf = elf_memory((char *)view->image, sizeof(*view->image));
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
-		Elf_Data *data = elf_getdata(elf_getscn(view->elf, i + 1), NULL);
-
-		if (!data)
-			alloc_fail();
-		data->d_buf = (void *)bytes[i].at;
-		data->d_size = cursor_left(&bytes[i]);
-	}
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+		replace_bytes(elf_getscn(view->elf, i + 1), &bytes[i]);
 	view->dwarf = dwarf_sections_begin(view->elf);
 }
 
