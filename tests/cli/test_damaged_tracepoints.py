@@ -28,7 +28,8 @@ class DamagedTracepoints(TestCase):
             with self.subTest(print_format):
                 first, second = self.printed(print_format, harmful, 2)
                 self.assert_listed(first, harmful)
-                self.assertEqual(second, text)
+                # Newer versions of libtraceevent print an array as the kernel does.
+                self.assertEqual(second.replace("{0x1,0x2}", "1 2"), text)
 
     def test_an_unsound_print_format_leaves_the_fields(self):
         for print_format in ('"%d", 1 / 0', '"%d", REC->n +', '"%d", __print_flags(REC->n',
