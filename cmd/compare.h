@@ -14,6 +14,12 @@ MUST_CHECK struct error *compare_load(struct invocation *invocation,
 				      const struct comparison_options *options,
 				      struct request *request, struct comparison *comparison);
 
+/** The same, for @inputs that are in order of side. */
+MUST_CHECK struct error *
+compare_load_inputs(struct invocation *invocation, const struct input_options *input,
+		    const struct input_list *inputs, const struct comparison_options *options,
+		    struct request *request, struct comparison *comparison);
+
 /** input_redirect_output(), with the paths of the sides as the inputs that it protects. */
 MUST_CHECK struct error *compare_redirect_output(struct invocation *invocation,
 						 const struct input_options *input,

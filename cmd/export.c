@@ -4,7 +4,6 @@
 #include "cmd/pairing.h"
 #include "ui/export/exporters.h"
 #include "ui/html/listings.h"
-#include "util/analysis/new_labels.h"
 #include "util/analysis/sort_keys.h"
 
 enum {
@@ -85,6 +84,8 @@ static const char *option_for_samples(const struct options *options,
 
 	if (given)
 		return given->name;
+	if (load->input.where.count)
+		return "where";
 	if (load->event)
 		return "event";
 	return options->keep ? "keep" : NULL;
@@ -124,7 +125,7 @@ static const char *explain_no_code(const struct code_options *code, const struct
 		return "A comparison has no code. For that, export the recording without --base.";
 	if (!sources->keeps_inputs)
 		return "A page of so many recordings has code only if --annotate is given.";
-	if (sources->stored.head && load->input.paths.count <= 1)
+	if (sources->stored.head)
 		return "A pprof profile holds no code. For that, export the recording itself.";
 	return NULL;
 }
@@ -135,10 +136,9 @@ static struct error *export_with_code(struct invocation *invocation,
 				      const struct load_options *load, struct request *request)
 {
 	AUTO(sources_fini)
-	struct sources sources = { .keeps_inputs =
-					   code->limit == CLI_NO_LIMIT_GIVEN
-						   ? load->input.paths.count <= MAX_INPUTS_KEPT
-						   : code->limit > 0 };
+	struct sources sources = { .most_kept = code->limit == CLI_NO_LIMIT_GIVEN ? MAX_INPUTS_KEPT
+						: code->limit			  ? SIZE_MAX
+										  : 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const char *syntax = code->syntax ?: "att";
 	struct error *error =
@@ -168,7 +168,6 @@ struct error *export_command(struct invocation *invocation)
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const struct exporter *exporter = NULL;
 	AUTO(options_fini) struct options options = { 0 };
-	AUTO_VECTOR struct new_labels labels = { 0 };
 	AUTO(code_options_fini) struct code_options code = { .limit = CLI_NO_LIMIT_GIVEN };
 	const struct cli_group code_group = { code_option_group, &code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
@@ -193,6 +192,10 @@ struct error *export_command(struct invocation *invocation)
 	if (options.labels.count && !request.is_for_storage)
 		return error_new("--label: the %s format cannot hold labels; pprof can",
 				 exporter->name);
+	if (load.view.percentage && !exporter->shows_baseline)
+		return error_new(
+			"--percentage: the %s format holds costs, and no shares; svg and html do",
+			exporter->name);
 	if (exporter->write_calls)
 		return export_calls(invocation, exporter, &options, &load);
 	if (cli_first_given(pair_group))
@@ -201,13 +204,13 @@ struct error *export_command(struct invocation *invocation)
 	if (exporter->is_binary && !load.output && isatty(STDOUT_FILENO))
 		return error_new("%s is a binary format; name a file with -o", exporter->name);
 	error = options.keep ? keep_keys(options.keep, &invocation->arena, &request) : NULL;
+	vector_each(word, &options.labels)
+		error = error
+				?: error_wrap(new_labels_add(&load.input.labels, *word,
+							     &invocation->arena),
+					      "--label");
 	if (exporter->write_with_code)
 		return error ?: export_with_code(invocation, exporter, &code, &load, &request);
-	error = error
-			?: error_wrap(
-				   new_labels_parse(&labels, &options.labels, &invocation->arena),
-				   "--label");
 	return error ?: load_subject(invocation, &load, &request, &subject)
-		       ?: error_wrap(new_labels_apply(&labels, &subject), "--label")
 		       ?: exporter->write(&subject, invocation_output(invocation));
 }

@@ -6,6 +6,7 @@
 
 #include "cmd/input_list.h"
 #include "cmd/protect.h"
+#include "util/analysis/label_filter.h"
 #include "util/base/resources.h"
 #include "util/symbols/symbol_cache.h"
 
@@ -51,6 +52,7 @@ void input_options_fini(struct input_options *options)
 {
 	vector_fini(&options->paths);
 	vector_fini(&options->where);
+	vector_fini(&options->labels);
 	vector_fini(&options->debug_dirs);
 }
 
@@ -125,6 +127,12 @@ static struct error *make_symbol_cache(struct invocation *invocation,
 
 struct error *input_prepare(struct invocation *invocation, const struct input_options *options)
 {
+	AUTO(label_filter_fini) struct label_filter trial = { 0 };
+	// Before any input is opened, so that a mistyped filter is refused at once.
+	struct error *error = label_filter_parse(&trial, &options->where);
+
+	if (error)
+		return error;
 	invocation->is_strict = options->strict;
 	if (options->itrace && !options->no_itrace)
 		diagnostics_warn(
@@ -165,10 +173,10 @@ struct error *input_open_path(const struct input_options *options, const char *p
 struct error *input_open(struct invocation *invocation, const struct input_options *options,
 			 bool wants_symbols, struct replay *replay)
 {
-	AUTO_VECTOR struct string_vector paths = { 0 };
-	struct error *error = input_list_expand(invocation, &options->paths, &paths);
+	AUTO_VECTOR struct input_list inputs = { 0 };
+	struct error *error = input_list_add(&inputs, invocation, &options->paths, 0);
 
-	if (!error && paths.count > 1)
+	if (!error && inputs.count > 1)
 		return error_new("%s reads one recording; give -i once%s",
 				 invocation->command->name,
 				 options->paths.count > 1 ? "" : ", and not a list");
@@ -179,8 +187,8 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 	struct replay_options how = input_replay_options(invocation, options, wants_symbols);
 
 	return input_open_path(options,
-			       paths.count ? paths.items[0] : input_default_path(invocation), &how,
-			       &invocation->diagnostics, replay);
+			       inputs.count ? inputs.items[0].path : input_default_path(invocation),
+			       &how, &invocation->diagnostics, replay);
 }
 
 bool input_warn_if_empty(const struct replay *replay)

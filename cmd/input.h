@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/cli.h"
+#include "util/analysis/new_labels.h"
 #include "util/replay/replay.h"
 
 /** A zeroed struct holds the defaults. */
@@ -10,6 +11,7 @@ struct input_options {
 	uint64_t jobs;
 	bool force, strict;
 	struct string_vector where;
+	struct new_labels labels;  // for every sample of the result
 
 	const char *symfs, *kallsyms, *vmlinux, *buildid_dir;
 	struct string_vector debug_dirs;

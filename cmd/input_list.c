@@ -16,12 +16,34 @@ static struct error *read_text(FILE *file, const char *name, struct text *text)
 	return ferror(file) ? error_from_errno("cannot read the list %s", name) : NULL;
 }
 
-static struct error *read_list(const char *path, struct arena *arena, struct string_vector *paths)
+static struct error *add_line(struct input_list *inputs, char *line, uint32_t side,
+			      struct arena *arena)
+{
+	struct input input = { strsep(&line, "\t"), .side = side };
+	AUTO_VECTOR struct new_labels labels = { 0 };
+	struct error *error =
+		*input.path ? NULL : error_new("a line begins with a tab, and not a path");
+
+	for (char *word; line && !error && (word = strtok_r(line, "\t", &line));)
+		error = error_wrap(new_labels_add(&labels, word, arena), "the labels of %s",
+				   input.path);
+	if (labels.count)
+		input.labels =
+			(struct new_labels){ arena_copy(arena, labels.items,
+							labels.count * sizeof(*labels.items)),
+					     labels.count, labels.count };
+	vector_push(inputs, input);
+	return error;
+}
+
+static struct error *read_list(struct input_list *inputs, const char *path, uint32_t side,
+			       struct arena *arena)
 {
 	bool is_stdin = !strcmp(path, "-");
 	const char *name = is_stdin ? "standard input" : path;
 	AUTO(text_fini) struct text text = { 0 };
 	FILE *file = is_stdin ? stdin : fopen(path, "re");
+	size_t before = inputs->count;
 
 	if (!file)
 		return error_from_errno("cannot read the list %s", name);
@@ -30,41 +52,57 @@ static struct error *read_list(const char *path, struct arena *arena, struct str
 
 	if (!is_stdin)
 		fclose(file);
-	if (error)
-		return error;
-	for (char *rest = (char *)text_string(&text), *line; (line = file_next_line(&rest));)
+	for (char *rest = arena_strdup(arena, text_string(&text)), *line;
+	     !error && (line = file_next_line(&rest));)
 		if (line[strspn(line, " \t")])
-			vector_push(paths, arena_strdup(arena, line));
-	return paths->count ? NULL : error_new("%s lists no inputs; give one path to a line", name);
+			error = error_wrap(add_line(inputs, line, side, arena), "%s", name);
+	if (!error && inputs->count == before)
+		return error_new("%s lists no inputs; give one path to a line", name);
+	return error;
 }
 
-static struct error *add_list(struct invocation *invocation, const char *path,
-			      struct string_vector *paths)
+static struct error *add_list(struct input_list *inputs, struct invocation *invocation,
+			      const char *path, uint32_t side)
 {
-	AUTO_VECTOR struct string_vector listed = { 0 };
 	const struct output *output = &invocation->output;
+	AUTO_VECTOR struct string_vector paths = { 0 };
+	size_t first = inputs->count;
 
 	if (!*path)
 		return error_new("'@' needs the name of a list after it, as in @paths.txt");
 
-	struct error *error = read_list(path, &invocation->arena, &listed);
+	struct error *error = read_list(inputs, path, side, &invocation->arena);
 
-	vector_extend(paths, listed.items, listed.count);
-	vector_push(&listed, path);
+	if (error || !output->draft.path)
+		return error;
+	vector_push(&paths, path);
+	for (size_t i = first; i < inputs->count; i++)
+		vector_push(&paths, inputs->items[i].path);
 	// The output is only a draft so far, which an error discards.
-	return error ?: output->draft.path ? protect_paths(&listed, output->name) : NULL;
+	return protect_paths(&paths, output->name);
 }
 
-struct error *input_list_expand(struct invocation *invocation, const struct string_vector *words,
-				struct string_vector *paths)
+struct error *input_list_add(struct input_list *inputs, struct invocation *invocation,
+			     const struct string_vector *words, uint32_t side)
 {
 	struct error *error = NULL;
 
 	for (size_t i = 0; i < words->count && !error; i++) {
 		if (*words->items[i] == '@')
-			error = add_list(invocation, words->items[i] + 1, paths);
+			error = add_list(inputs, invocation, words->items[i] + 1, side);
 		else
-			vector_push(paths, words->items[i]);
+			vector_push(inputs, (struct input){ words->items[i], .side = side });
 	}
 	return error;
+}
+
+const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena)
+{
+	const char *first = "perf.data";
+	size_t count = 0;
+
+	vector_each(input, inputs)
+		if (input->side == side && !count++)
+			first = base_name(input->path);
+	return count > 1 ? arena_printf(arena, "%s and %zu more", first, count - 1) : first;
 }

@@ -1,12 +1,28 @@
-/** Where a command takes inputs, @FILE stands for the paths in FILE, and @- for those on stdin. */
+/**
+ * Where a command takes inputs, @FILE stands for those that FILE lists, and @- for those on
+ * standard input. A line is a path, and then perhaps labels of that input, each a tab and
+ * KEY=VALUE.
+ */
 #pragma once
 
 #include "cmd/command.h"
+#include "util/analysis/new_labels.h"
+
+/** What it points to lasts as long as the invocation. */
+struct input {
+	const char *path;
+	struct new_labels labels;
+	uint32_t side;	// of a comparison
+};
+
+DEFINE_VECTOR(input_list, struct input);
 
 /**
- * Appends @words to @paths, with each list replaced by its lines, which last as long as the
- * invocation. Refuses an output that would replace a list, or an input that one names.
+ * Appends the inputs that @words name, on @side. Refuses an output that would replace a list, or an
+ * input that one names.
  */
-MUST_CHECK struct error *input_list_expand(struct invocation *invocation,
-					   const struct string_vector *words,
-					   struct string_vector *paths);
+MUST_CHECK struct error *input_list_add(struct input_list *inputs, struct invocation *invocation,
+					const struct string_vector *words, uint32_t side);
+
+/** Names the inputs on @side in a few words. */
+const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena);

@@ -13,14 +13,13 @@ const struct cli_option load_option_group[] = {
 
 const struct cli_option base_option_group[] = {
 	{ "base", 0, CLI_STRINGS, AT(base), "FILE",
-	  "show what changed since this recording or pprof file; may be repeated" },
+	  "show what changed since this recording, pprof file or @LIST; may be repeated" },
 	{ 0 },
 };
 
 void load_options_fini(struct load_options *options)
 {
 	input_options_fini(&options->input);
-	view_options_fini(&options->view);
 	vector_fini(&options->base);
 }
 
@@ -28,11 +27,11 @@ static struct error *read_alone(struct invocation *invocation, const struct load
 				const struct request *request, struct view *view,
 				struct sources *sources, struct subject *subject)
 {
-	bool keeps_inputs = sources->keeps_inputs;
+	size_t most_kept = sources->most_kept;
 	struct error *error = input_redirect_output(invocation, &options->input, options->output);
 
 	error = error ?: sources_open(sources, invocation, &options->input, true);
-	sources->keeps_inputs = keeps_inputs;
+	sources->keeps_inputs = sources->inputs.count <= most_kept;
 	error = error ?: sources_read(sources, request, &subject->profile);
 	error = error
 			?: selection_choose_event(&view->selection, &subject->profile,
@@ -51,22 +50,26 @@ static struct error *read_with_baseline(struct invocation *invocation,
 		options->input.paths.count ? options->input.paths
 					   : (struct string_vector){ &usual, 1, 1 },
 	};
+	AUTO_VECTOR struct input_list inputs = { 0 };
 	AUTO(comparison_fini) struct comparison comparison = { 0 };
 	struct error *error = compare_redirect_output(invocation, &options->input, sides,
 						      ARRAY_LEN(sides), options->output);
 
+	for (uint32_t side = 0; side < ARRAY_LEN(sides); side++)
+		error = error ?: input_list_add(&inputs, invocation, &sides[side], side);
 	error = error
-			?: compare_load(invocation, &options->input, sides, ARRAY_LEN(sides),
-					&(struct comparison_options){ .event = options->event,
-								      .skips_base_times = true },
-					request, &comparison);
+			?: compare_load_inputs(
+				   invocation, &options->input, &inputs,
+				   &(struct comparison_options){ .event = options->event,
+								 .skips_base_times = true },
+				   request, &comparison);
 	if (error)
 		return error;
 	profile_fini(&subject->profile);
 	subject->profile = comparison.profile;
 	profile_init(&comparison.profile);
-	subject->base_title = sources_title(&sides[0], &invocation->arena);
-	subject->title = sources_title(&sides[1], &invocation->arena);
+	subject->base_title = input_list_title(&inputs, 0, &invocation->arena);
+	subject->title = input_list_title(&inputs, 1, &invocation->arena);
 	return NULL;
 }
 

@@ -25,6 +25,7 @@ extern const struct cli_option base_option_group[];
 		{ recording_option_group, &(load)->input }, __VA_ARGS__,                        \
 			{ load_option_group, (load) }, { off_cpu_option_group, &(load)->view }, \
 			{ view_option_group, &(load)->view },                                   \
+			{ where_option_group, &(load)->input },                                 \
 			{ symbol_option_group, &(load)->input }, { 0 },                         \
 	}
 
@@ -41,7 +42,7 @@ MUST_CHECK struct error *load_subject(struct invocation *invocation,
 
 /**
  * The same, but without a baseline the input stays open in @sources, which starts zeroed except for
- * keeps_inputs.
+ * most_kept.
  */
 MUST_CHECK struct error *load_open_subject(struct invocation *invocation,
 					   const struct load_options *options,

@@ -240,7 +240,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 			     browses || trial.request.symbols || trial.request.lines);
 	if (error)
 		return error;
-	if (options->header && sources.options->paths.count > 1)
+	if (options->header && sources.inputs.count > 1)
 		return error_new("--header describes one recording; give -i once");
 	return browses ? browse(invocation, &options->load, &options->rows, options->style.widths,
 				&sources)

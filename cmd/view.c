@@ -7,7 +7,7 @@
 
 const struct cli_option view_option_group[] = {
 	{ "percentage", 0, CLI_STRING, AT(percentage), "KIND",
-	  "of all samples (absolute) or of those shown (relative)" },
+	  "absolute (of all samples) or relative (of those shown)" },
 	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), "LIST",
 	  "show only these commands; file://PATH reads a list" },
 	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), "LIST", "show only these processes" },
@@ -40,11 +40,6 @@ const struct cli_option off_cpu_option_group[] = {
 	  "show the time that threads slept or waited for a CPU" },
 	{ 0 },
 };
-
-void view_options_fini(struct view_options *options)
-{
-	vector_fini(&options->where);
-}
 
 struct error *view_refuse_stack_options(const struct view_options *options, const char *command)
 {
@@ -88,6 +83,7 @@ struct error *view_init(struct view *view, const struct view_options *options, b
 			       .relative = !strcmp(percentage, "relative"),
 			       .hide_unresolved = options->hide_unresolved,
 			       .skip_inner = options->skip_inner,
+			       .max_stack = options->max_stack,
 			       .exclude_other = options->exclude_other },
 		.sites = { .inlines = cli_chosen(options->inlines, true),
 			   .hide_unresolved = options->hide_unresolved,

@@ -9,7 +9,6 @@
 struct view_options {
 	const char *lists[FILTER_KINDS];
 	const char *times, *cpus;
-	struct string_vector where;
 	bool off_cpu;
 	const char *percentage;
 	bool hide_unresolved;
@@ -20,8 +19,6 @@ struct view_options {
 	uint64_t max_stack, skip_inner;
 	bool partial_root;
 };
-
-void view_options_fini(struct view_options *options);
 
 /** For a command that shows no stacks: refuses the options that would only change how they look. */
 MUST_CHECK struct error *view_refuse_stack_options(const struct view_options *options,

@@ -106,9 +106,11 @@ static bool may_have_label(const struct input_keys *input, const char *name)
 	if (!input->profile)
 		return input->is_unread;
 
-	// A profile declares whatever label is asked of it, so look for a sample that has this one.
 	ptrdiff_t position = profile_find_label(input->profile, name);
 
+	// A field is declared whenever it is asked for, so look for a sample that has this one.
+	if (!starts_with(name, TRACE_LABEL))
+		return position >= 0;
 	vector_each(entry, &input->profile->entries)
 		if (profile_label(input->profile, entry->labels, position) != LABEL_ABSENT)
 			return true;

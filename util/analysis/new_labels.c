@@ -22,10 +22,8 @@ static struct error *check_key(const struct new_labels *earlier, const char *key
 	if (rival)
 		return error_new("'%s' is reserved, as --sort takes it for %s; choose another key",
 				 key, rival->name);
-	vector_each(label, earlier)
-		if (!strcmp(label->key, key))
-			return error_new("'%s' is given twice, and a sample has only one value",
-					 key);
+	if (new_labels_have(earlier, key))
+		return error_new("'%s' is given twice, and a sample has only one value", key);
 	return NULL;
 }
 
@@ -42,23 +40,27 @@ static struct error *check_value(struct new_label label)
 	return NULL;
 }
 
-struct error *new_labels_parse(struct new_labels *labels, const struct string_vector *words,
-			       struct arena *arena)
+struct error *new_labels_add(struct new_labels *labels, const char *word, struct arena *arena)
 {
-	vector_each(word, words) {
-		const char *equals = strchr(*word, '=');
+	const char *equals = strchr(word, '=');
 
-		if (!equals)
-			return error_new("'%s' is not KEY=VALUE", *word);
+	if (!equals)
+		return error_new("'%s' is not KEY=VALUE", word);
 
-		struct new_label label = { arena_string(arena, *word, equals - *word), equals + 1 };
-		struct error *error = check_key(labels, label.key) ?: check_value(label);
+	struct new_label label = { arena_string(arena, word, equals - word), equals + 1 };
+	struct error *error = check_key(labels, label.key) ?: check_value(label);
 
-		if (error)
-			return error;
+	if (!error)
 		vector_push(labels, label);
-	}
-	return NULL;
+	return error;
+}
+
+bool new_labels_have(const struct new_labels *labels, const char *key)
+{
+	vector_each(label, labels)
+		if (!strcmp(label->key, key))
+			return true;
+	return false;
 }
 
 static labels_id set_with(struct profile *profile, labels_id set, size_t position, uint64_t value)
@@ -70,10 +72,8 @@ static labels_id set_with(struct profile *profile, labels_id set, size_t positio
 	return profile_add_label_set(profile, values);
 }
 
-/** Returns whether any entry had another value. */
-static bool apply(struct new_label label, struct subject *subject)
+bool new_label_apply(struct new_label label, struct profile *profile)
 {
-	struct profile *profile = &subject->profile;
 	size_t position = profile_add_label(profile, (struct label){ label.key, LABEL_STRING });
 	uint64_t value = interner_add_string(&profile->strings, label.value);
 	AUTO_FREE labels_id *successors =
@@ -81,7 +81,7 @@ static bool apply(struct new_label label, struct subject *subject)
 	bool was_text = profile->labels.items[position].type == LABEL_STRING, replaces = false;
 
 	profile->labels.items[position].type = LABEL_STRING;
-	vector_each(entry, &subject->selection.entries) {
+	vector_each(entry, &profile->entries) {
 		labels_id *successor = &successors[entry->labels.n];
 		uint64_t old = profile_label(profile, entry->labels, (ptrdiff_t)position);
 
@@ -91,17 +91,4 @@ static bool apply(struct new_label label, struct subject *subject)
 		entry->labels = *successor;
 	}
 	return replaces;
-}
-
-struct error *new_labels_apply(const struct new_labels *labels, struct subject *subject)
-{
-	vector_each(label, labels)
-		if (apply(*label, subject))
-			diagnostics_warn(subject->diagnostics, 1,
-					 "--label: the input had another %s, which %s replaces",
-					 label->key, label->value);
-	if (labels->count && subject->profile.labels.count > PPROF_MAX_LABELS)
-		return error_new("a profile holds at most %d keys, and this one would have %zu",
-				 PPROF_MAX_LABELS, subject->profile.labels.count);
-	return NULL;
 }

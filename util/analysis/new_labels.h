@@ -1,10 +1,7 @@
-/** The labels that `export --label` gives to every sample, such as the host or the release. */
+/** Labels that the user gives to every sample of an input, such as its host or its release. */
 #pragma once
 
-#include "util/analysis/subject.h"
-
-/** How reports show a label that a sample lacks, and how --where asks for such samples. */
-#define NO_LABEL_TEXT "N/A"
+#include "util/profile/profile.h"
 
 struct new_label {
 	const char *key, *value;
@@ -12,9 +9,14 @@ struct new_label {
 
 DEFINE_VECTOR(new_labels, struct new_label);
 
-/** @words are KEY=VALUE. Refuses a key or value that could not be sorted by or asked for later. */
-MUST_CHECK struct error *new_labels_parse(struct new_labels *labels,
-					  const struct string_vector *words, struct arena *arena);
+/**
+ * Adds @word, which is KEY=VALUE and must outlive @labels. Refuses a key or a value that could not
+ * be sorted by or asked for later.
+ */
+MUST_CHECK struct error *new_labels_add(struct new_labels *labels, const char *word,
+					struct arena *arena);
 
-/** Labels the selected entries. Another value that they had is replaced, with a warning. */
-MUST_CHECK struct error *new_labels_apply(const struct new_labels *labels, struct subject *subject);
+bool new_labels_have(const struct new_labels *labels, const char *key);
+
+/** Labels all entries of a finished profile. Returns whether that replaced any other value. */
+bool new_label_apply(struct new_label label, struct profile *profile);

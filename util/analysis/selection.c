@@ -36,20 +36,27 @@ struct error *selection_choose_event(struct selection_options *options,
 }
 
 static void find_parents(struct selection *selection, const struct profile *profile,
-			 const regex_t *pattern)
+			 const struct selection_options *options)
 {
 	AUTO_FREE bool *matches = xcalloc(profile->functions.count, sizeof(*matches));
+	// How many frames lie within each stack's parent.
+	AUTO_FREE uint32_t *depths = xcalloc(profile->stacks.count, sizeof(*depths));
 
 	for (size_t i = 1; i < profile->functions.count; i++)
-		matches[i] = !regexec(pattern, profile->functions.items[i].name, 0, NULL, 0);
+		matches[i] =
+			!regexec(options->parent, profile->functions.items[i].name, 0, NULL, 0);
 	vector_resize(&selection->parent_of_stack, profile->stacks.count);
 	for (size_t i = 1; i < profile->stacks.count; i++) {
 		struct stack_node node = profile->stacks.items[i];
 
-		selection->parent_of_stack.items[i] =
-			matches[profile_frame(profile, node.frame)->function.n]
-				? node.frame
-				: selection->parent_of_stack.items[node.caller.n];
+		if (matches[profile_frame(profile, node.frame)->function.n]) {
+			selection->parent_of_stack.items[i] = node.frame;
+			continue;
+		}
+		depths[i] = depths[node.caller.n] + 1;
+		if (depths[i] < (options->max_stack ?: UINT64_MAX))
+			selection->parent_of_stack.items[i] =
+				selection->parent_of_stack.items[node.caller.n];
 	}
 }
 
@@ -118,7 +125,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 	else
 		vector_reserve(&selection->entries, profile->entries.count);
 	if (options->parent)
-		find_parents(selection, profile, options->parent);
+		find_parents(selection, profile, options);
 	vector_each(original, &profile->entries) {
 		struct entry entry = *original;
 

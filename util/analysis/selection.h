@@ -12,6 +12,7 @@ struct selection_options {
 	bool hide_unresolved;	// samples without a symbol count for nothing
 	uint64_t skip_inner;	// charge each sample to this caller, or to its outermost
 	const regex_t *parent;	// or NULL
+	uint64_t max_stack;	// how many of the innermost frames may be a parent; 0 for all
 	bool exclude_other;	// hide samples that have no parent
 	uint32_t only_event;	// its position plus 1; 0 for all
 	bool may_borrow;	// the profile's entries, if neither will change while it is used

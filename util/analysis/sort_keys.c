@@ -316,7 +316,7 @@ struct cell sort_key_cell(struct key_input input)
 
 		input.value = profile_label(input.profile, input.labels, position);
 		if (input.value == LABEL_ABSENT)
-			return (struct cell){ .form = CELL_ABSENT, .text = "N/A" };
+			return (struct cell){ .form = CELL_ABSENT, .text = NO_LABEL_TEXT };
 		if (input.profile->labels.items[position].type == LABEL_FRAME)
 			input.site = (struct site){ { input.value }, WHOLE_FRAME };
 	}

@@ -4,6 +4,9 @@
 #include "util/analysis/cell.h"
 #include "util/replay/request.h"
 
+/** How a label that a sample lacks is shown, and how --where asks for such samples. */
+#define NO_LABEL_TEXT "N/A"
+
 struct naming {
 	bool full_source_path;	// source files keep their directories
 	bool full_paths;	// so do DSOs

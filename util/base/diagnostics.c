@@ -9,12 +9,8 @@ void diagnostics_init(struct diagnostics *diagnostics)
 
 void diagnostics_fini(struct diagnostics *diagnostics)
 {
-	vector_each(warning, &diagnostics->warnings) {
+	vector_each(warning, &diagnostics->warnings)
 		free(warning->message);
-		free(warning->input);
-		free(warning->finding);
-	}
-	free(diagnostics->input);
 	vector_fini(&diagnostics->warnings);
 }
 
@@ -34,31 +30,6 @@ void diagnostics_warn(struct diagnostics *diagnostics, double share, const char 
 	if (is_new)
 		vector_push(&diagnostics->warnings,
 			    (struct warning){ .message = text_release(&message), .share = share });
-	pthread_mutex_unlock(&diagnostics->lock);
-}
-
-static void compose(const struct diagnostics *diagnostics, struct warning *warning)
-{
-	free(warning->message);
-	if (diagnostics->input_count < 2)
-		warning->message = xstrdup(warning->finding);
-	else if (warning->input_count == 1)
-		warning->message = xasprintf("%s: %s", warning->input, warning->finding);
-	else
-		warning->message =
-			xasprintf("%s (the worst of %zu inputs with this warning): %s",
-				  warning->input, warning->input_count, warning->finding);
-}
-
-void diagnostics_begin_input(struct diagnostics *diagnostics, const char *name)
-{
-	pthread_mutex_lock(&diagnostics->lock);
-	free(diagnostics->input);
-	diagnostics->input = xstrdup(name);
-	diagnostics->input_count++;
-	vector_each(warning, &diagnostics->warnings)
-		if (warning->topic)
-			compose(diagnostics, warning);
 	pthread_mutex_unlock(&diagnostics->lock);
 }
 
@@ -85,14 +56,11 @@ void diagnostics_warn_of_topic(struct diagnostics *diagnostics, const char *topi
 
 	struct warning *warning = warning_of_topic(diagnostics, topic);
 
-	if (!warning->input_count++ || share > warning->share) {
-		free(warning->input);
-		free(warning->finding);
-		warning->input = xstrdup(diagnostics->input ?: "");
-		warning->finding = text_release(&finding);
+	if (!warning->message || share > warning->share) {
+		free(warning->message);
+		warning->message = text_release(&finding);
 		warning->share = share;
 	}
-	compose(diagnostics, warning);
 	pthread_mutex_unlock(&diagnostics->lock);
 }
 

@@ -10,20 +10,14 @@
 #include "util/base/vector.h"
 
 struct warning {
-	char *message;	// the cause and the cure, on one line
-	double share;	// of the samples affected, from 0 to 1; the heaviest is shown first
-
-	// Of a warning that several inputs may share; else zero.
-	const char *topic;
-	char *input, *finding;	// the input with the largest share, and what was said of it
-	size_t input_count;
+	char *message;	    // the cause and the cure, on one line
+	double share;	    // of the samples affected, from 0 to 1; the heaviest is shown first
+	const char *topic;  // of one that does not name its input; else NULL
 };
 
 struct diagnostics {
 	pthread_mutex_t lock;
 	VECTOR(struct warning) warnings;
-	char *input;  // that is being read; or NULL
-	size_t input_count;
 
 	_Atomic(const char *) stage;  // a literal such as "reading samples"
 	atomic_size_t done, total;    // in any unit; a total of 0 means unknown
@@ -36,12 +30,9 @@ void diagnostics_fini(struct diagnostics *diagnostics);
 PRINTF_LIKE(3, 4)
 void diagnostics_warn(struct diagnostics *diagnostics, double share, const char *format, ...);
 
-/** Says which input the warnings with a topic are about from now on. */
-void diagnostics_begin_input(struct diagnostics *diagnostics, const char *name);
-
 /**
- * Notes a warning that gives a share of the current input's samples. All inputs together get one
- * warning for each @topic, a literal: that of the largest share, whose input it then names.
+ * Notes a warning that gives a share of an input's samples, without naming the input. Of those with
+ * one @topic, a literal, only the heaviest is kept, here and in a struct warning_digest.
  */
 PRINTF_LIKE(4, 5)
 void diagnostics_warn_of_topic(struct diagnostics *diagnostics, const char *topic, double share,

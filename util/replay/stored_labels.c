@@ -12,13 +12,13 @@ enum fact {
 	FACT_CPU,
 	FACT_WEIGHT,
 	FACT_PARTIAL,
+	FACT_RUN,
 };
 
 static const char *const fact_keys[] = {
-	[FACT_TIME] = "time",
-	[FACT_CPU] = "cpu",
-	[FACT_WEIGHT] = "weight",
-	[FACT_PARTIAL] = PPROF_PARTIAL_LABEL,
+	[FACT_TIME] = "time",	  [FACT_CPU] = "cpu",
+	[FACT_WEIGHT] = "weight", [FACT_PARTIAL] = PPROF_PARTIAL_LABEL,
+	[FACT_RUN] = "run",
 };
 
 /** The keys of reports rely on the types of our labels, so those hold whatever a file says. */
@@ -69,9 +69,9 @@ static bool is_recordable(const char *name)
 }
 
 void stored_labels_init(struct stored_labels *labels, struct pprof_frames *frames,
-			const struct request *request)
+			const struct request *request, struct label_survey *survey)
 {
-	*labels = (struct stored_labels){ .frames = frames, .request = request };
+	*labels = (struct stored_labels){ .frames = frames, .request = request, .survey = survey };
 	vector_resize(&labels->keys, frames->file->strings.count);
 	// Any other name is declared only if a sample has it, so that a mistyped key can be told.
 	vector_each(name, &request->labels)
@@ -98,6 +98,8 @@ static struct stored_key meet_key(struct stored_labels *labels, const Pprof__Lab
 	for (size_t fact = FACT_TIME; fact < ARRAY_LEN(fact_keys); fact++)
 		if (!strcmp(name, fact_keys[fact]))
 			key.fact = fact;
+	if (key.fact != FACT_PARTIAL && interner_count(&labels->survey->keys) < PPROF_MAX_LABELS)
+		interner_add_string(&labels->survey->keys, name);
 	if (key.position < 0 && key.fact != FACT_PARTIAL &&
 	    (labels->request->is_for_storage || request_has_label(labels->request, name)) &&
 	    labels->values.count < PPROF_MAX_LABELS) {
@@ -133,6 +135,14 @@ static uint64_t convert(struct pprof_frames *frames, const Pprof__Label *label,
 	return end == text || *end ? LABEL_ABSENT : number;
 }
 
+static void meet_run(struct stored_labels *labels, uint64_t string)
+{
+	if (string != labels->last_run)
+		interner_add_string(&labels->survey->runs,
+				    labels->frames->file->strings.items[string]);
+	labels->last_run = string;
+}
+
 struct stored_facts stored_labels_facts(struct stored_labels *labels, const Pprof__Sample *sample)
 {
 	uint64_t facts[ARRAY_LEN(fact_keys)];
@@ -147,6 +157,8 @@ struct stored_facts stored_labels_facts(struct stored_labels *labels, const Ppro
 			*key = meet_key(labels, label);
 		if (key->fact == FACT_PARTIAL)
 			facts[key->fact] = true;
+		else if (key->fact == FACT_RUN)
+			meet_run(labels, label->text);
 		else if (key->fact)
 			facts[key->fact] = convert(labels->frames, label, LABEL_NUMBER);
 	}

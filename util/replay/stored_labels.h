@@ -11,6 +11,12 @@ struct stored_facts {
 	bool is_partial;
 };
 
+/** What an input's samples have, whatever was asked of it. */
+struct label_survey {
+	struct interner keys;
+	struct interner runs;  // the values of "run"
+};
+
 /** What a string of the file means as the key of a label. */
 struct stored_key {
 	bool is_known;
@@ -21,6 +27,8 @@ struct stored_key {
 struct stored_labels {
 	struct pprof_frames *frames;
 	const struct request *request;
+	struct label_survey *survey;
+	uint64_t last_run;		 // the string that the survey was last given
 	VECTOR(struct stored_key) keys;	 // for each string of the file
 	// These have an item for each label of the profile.
 	struct u64_vector defaults, values;
@@ -29,7 +37,7 @@ struct stored_labels {
 
 /** Declares the request's labels in the profile. */
 void stored_labels_init(struct stored_labels *labels, struct pprof_frames *frames,
-			const struct request *request);
+			const struct request *request, struct label_survey *survey);
 void stored_labels_fini(struct stored_labels *labels);
 
 struct stored_facts stored_labels_facts(struct stored_labels *labels, const Pprof__Sample *sample);

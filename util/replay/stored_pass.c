@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "util/profile/pprof_events.h"
-#include "util/replay/stored_labels.h"
+#include "util/replay/run_name.h"
 #include "util/replay/window.h"
 
 struct pass {
@@ -161,7 +161,8 @@ static struct error *add_events(struct pass *pass)
 }
 
 struct error *stored_pass_run(const struct pprof_file *file, const struct request *request,
-			      struct diagnostics *diagnostics, struct profile *profile)
+			      struct diagnostics *diagnostics, struct profile *profile,
+			      struct label_survey *survey)
 {
 	const Pprof__Details *details = file->head->details;
 	struct pass pass = { file, request, profile, .span_ns = { UINT64_MAX, 0 } };
@@ -181,11 +182,13 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 	pprof_frames_init(&pass.frames, file, profile);
 	pass.frames.with_symbols = request->symbols || request->lines;
 	pass.frames.with_lines = request->lines;
-	stored_labels_init(&pass.labels, &pass.frames, request);
+	stored_labels_init(&pass.labels, &pass.frames, request, survey);
 	diagnostics_begin_stage(diagnostics, "reading the profile", 0);
 	error = prepare(&pass) ?: pprof_file_each_sample(file, add_sample, &pass);
 	if (!error)
 		warn_of_marks(&pass, diagnostics);
+	if (!interner_count(&survey->runs))
+		interner_add_string(&survey->runs, run_name_of_bytes(&file->bytes).text);
 	profile_seal(profile);
 	window_fini(&pass.window);
 	stored_labels_fini(&pass.labels);

@@ -1,0 +1,265 @@
+#include "cmd/reading.h"
+
+#include <sys/stat.h>
+
+#include "util/analysis/label_filter.h"
+#include "util/base/parallel.h"
+#include "util/base/resources.h"
+#include "util/base/warning_digest.h"
+#include "util/replay/label_sources.h"
+
+enum {
+	MAX_LANES = 8,		// inputs open at once; more jobs than that work within them
+	FOLDER_SIZE = 1 << 30,	// a guess; only a busy machine is recorded with --threads
+};
+
+struct lane {
+	struct source *source;
+	struct error *error;
+};
+
+struct crew {
+	struct reading *reading;
+	struct replay_options how;
+	struct u64_vector sizes;  // of the inputs; 0 for a stream
+	unsigned lane_count;
+	struct lane lanes[MAX_LANES];
+	struct request request, base_request;
+
+	// Changed only in turn:
+	struct label_filter filter;
+	struct warning_digest digest;
+	struct interner runs;		  // each with its side
+	struct string_vector run_inputs;  // where each was first seen
+	size_t repeats;
+	const char *repeating, *repeated;  // the first such pair
+	struct error *error;
+};
+
+static uint64_t size_of(const char *path)
+{
+	struct stat status;
+
+	if (!strcmp(path, "-") || stat(path, &status))
+		return 0;
+	return S_ISDIR(status.st_mode) ? FOLDER_SIZE : S_ISREG(status.st_mode) ? status.st_size : 0;
+}
+
+/** The input's share, by size, among those that will be open with it. */
+static unsigned jobs_for(const struct crew *crew, size_t number)
+{
+	const uint64_t *sizes = crew->sizes.items;
+	size_t first = min_u64(number, crew->sizes.count - crew->lane_count);
+	double together = 0;
+
+	if (!sizes[number])
+		return crew->how.jobs;
+	for (size_t i = first; i < first + crew->lane_count; i++)
+		together += (double)sizes[i];
+	return max_u64((uint64_t)(crew->how.jobs * (double)sizes[number] / together + 0.75), 1);
+}
+
+static const struct request *request_for(const struct crew *crew, const struct input *input)
+{
+	return input->side ? &crew->request : &crew->base_request;
+}
+
+static void read_input(struct crew *crew, struct lane *lane, size_t number)
+{
+	const struct reading *reading = crew->reading;
+	const struct input *input = &reading->inputs->items[number];
+	struct replay_options how = crew->how;
+
+	how.jobs = jobs_for(crew, number);
+	if (!number && reading->first) {
+		lane->source = reading->first;
+		lane->source->replay.jobs = how.jobs;
+	} else {
+		lane->source = source_new(*input, NULL);
+		lane->error = source_open(lane->source, reading->options, how);
+	}
+	lane->error = lane->error ?: source_read(lane->source, request_for(crew, input));
+	if (!reading->keeps_open)
+		source_close(lane->source);
+}
+
+static void read_ahead(void *context, unsigned worker, size_t number)
+{
+	struct crew *crew = context;
+
+	// Reading a pipe uses it up and can block, so that waits until the inputs before it are
+	// good.
+	if (crew->sizes.items[number])
+		read_input(crew, &crew->lanes[worker], number);
+}
+
+static void apply_label(struct new_label label, struct source *source)
+{
+	if (new_label_apply(label, &source->profile))
+		diagnostics_warn(source->diagnostics, 1,
+				 "%s had another %s, which the given label replaces", source->name,
+				 label.key);
+}
+
+/** --where sees the labels of a list, which describe the input, but not those for the output. */
+static struct error *label_and_filter(struct crew *crew, struct source *source)
+{
+	const struct request *request = request_for(crew, &source->input);
+	const struct new_labels *own = &source->input.labels;
+	const struct new_labels *common = &crew->reading->options->labels;
+	struct interner *keys = &crew->reading->keys;
+
+	vector_each(label, own) {
+		interner_add_string(keys, label->key);
+		if (request->is_for_storage || request_has_label(request, label->key))
+			apply_label(*label, source);
+	}
+	vector_each(key, &source->survey.keys.table)
+		interner_add_string(keys, key->bytes);
+	label_filter_apply(&crew->filter, &source->profile);
+	vector_each(label, common)
+		if (!new_labels_have(own, label->key))
+			apply_label(*label, source);
+	if (source->profile.labels.count > PPROF_MAX_LABELS)
+		return error_new("%s would have %zu labels, and a profile holds at most %d",
+				 source->name, source->profile.labels.count, PPROF_MAX_LABELS);
+	return NULL;
+}
+
+static void note_runs(struct crew *crew, const struct source *source)
+{
+	const char *earlier = NULL;
+
+	vector_each(run, &source->survey.runs.table) {
+		AUTO_FREE char *key =
+			xasprintf("%u %s", source->input.side, (const char *)run->bytes);
+		uint32_t number = interner_add_string(&crew->runs, key);
+
+		if (number < crew->run_inputs.count)
+			earlier = earlier ?: crew->run_inputs.items[number];
+		else
+			vector_push(&crew->run_inputs, source->name);
+	}
+	if (earlier && !crew->repeats++) {
+		crew->repeating = source->name;
+		crew->repeated = earlier;
+	}
+}
+
+static void warn_of_repeats(const struct crew *crew, struct diagnostics *diagnostics)
+{
+	AUTO(text_fini) struct text others = { 0 };
+
+	if (crew->repeats > 1)
+		text_printf(&others, " (%zu of the inputs repeat an earlier one)", crew->repeats);
+	if (crew->repeats)
+		diagnostics_warn(
+			diagnostics, 1,
+			"%s repeats a recording that is in %s, so samples that both hold count twice%s",
+			crew->repeating, crew->repeated, text_string(&others));
+}
+
+static bool hand_on(void *context, unsigned worker, size_t number)
+{
+	struct crew *crew = context;
+	struct reading *reading = crew->reading;
+	struct lane *lane = &crew->lanes[worker];
+
+	if (!lane->source)
+		read_input(crew, lane, number);
+
+	struct source *source = lane->source;
+	bool had_samples = source->profile.entries.count;
+
+	crew->error = lane->error ?: label_and_filter(crew, source);
+	*lane = (struct lane){ 0 };
+	// There will be no result for the earlier warnings to qualify.
+	if (crew->error)
+		warning_digest_fini(&crew->digest);
+	warning_digest_add(&crew->digest, source->name, &source->own_diagnostics);
+	if (crew->error) {
+		source_free(source);
+		return false;
+	}
+	if (source->profile.entries.count && !reading->allows_repeats)
+		note_runs(crew, source);
+	crew->error = reading->take(reading->context, source,
+				    had_samples && !source->profile.entries.count);
+	diagnostics_advance(&reading->invocation->diagnostics, 1);
+	return !crew->error;
+}
+
+/** A copy of @request that has the filter's keys too, before any labels that are spare. */
+static struct request widen(const struct request *request, const struct label_filter *filter)
+{
+	struct request wider = *request;
+	size_t needed = request->labels.count - request->spare_labels;
+
+	wider.labels = (struct string_vector){ 0 };
+	for (size_t i = 0; i < needed; i++)
+		request_label(&wider, request->labels.items[i]);
+	vector_each(condition, &filter->conditions)
+		request_label(&wider, condition->key);
+	needed = wider.labels.count;
+	vector_each(label, &request->labels)
+		request_label(&wider, *label);
+	wider.spare_labels = wider.labels.count - needed;
+	return wider;
+}
+
+static void crew_fini(struct crew *crew)
+{
+	for (struct lane *lane = crew->lanes; lane < crew->lanes + MAX_LANES; lane++) {
+		source_free(lane->source);
+		error_free(lane->error);
+	}
+	vector_fini(&crew->sizes);
+	request_fini(&crew->request);
+	request_fini(&crew->base_request);
+	label_filter_fini(&crew->filter);
+	warning_digest_fini(&crew->digest);
+	interner_fini(&crew->runs);
+	vector_fini(&crew->run_inputs);
+}
+
+struct error *reading_run(struct reading *reading)
+{
+	const struct request *request = reading->request;
+	struct diagnostics *diagnostics = &reading->invocation->diagnostics;
+	size_t count = reading->inputs->count;
+	AUTO(crew_fini)
+	struct crew crew = { reading,
+			     .how = input_replay_options(reading->invocation, reading->options,
+							 request->symbols) };
+	struct error *error = label_filter_parse(&crew.filter, &reading->options->where);
+
+	if (error) {
+		source_free(reading->first);
+		return error;
+	}
+	crew.request = widen(request, &crew.filter);
+	crew.base_request = widen(reading->base_request ?: request, &crew.filter);
+	vector_each(input, reading->inputs)
+		vector_push(&crew.sizes, size_of(input->path));
+	crew.lane_count = min_u64(min_u64(crew.how.jobs, count),
+				  min_u64(MAX_LANES, resources_spare_descriptors() ?: 1));
+	diagnostics_begin_stage(diagnostics, "reading the inputs", count);
+	parallel_in_order(crew.lane_count, count, read_ahead, hand_on, &crew);
+	warning_digest_tell(&crew.digest, diagnostics);
+	if (crew.error)
+		return crew.error;
+	warn_of_repeats(&crew, diagnostics);
+	return label_filter_conclude(&crew.filter, &reading->keys, diagnostics);
+}
+
+void reading_declare_keys(const struct reading *reading, struct profile *profile)
+{
+	vector_each(key, &reading->keys.table)
+		if (!reading->request->is_for_storage && !label_source_find(key->bytes))
+			profile_add_label(profile, (struct label){ key->bytes, LABEL_STRING });
+}
+
+void reading_fini(struct reading *reading)
+{
+	interner_fini(&reading->keys);
+}

@@ -1,0 +1,41 @@
+/**
+ * --where: which samples count, by their labels. It takes the others out of each input as that is
+ * read, so totals, and the runs of a comparison, are as if they had never been recorded.
+ */
+#pragma once
+
+#include "util/base/diagnostics.h"
+#include "util/profile/profile.h"
+
+struct label_condition {
+	const char *key;
+	struct interner values;
+	struct string_vector lists;  // of those, as they were typed
+
+	// Of the samples that have been judged:
+	struct interner found;	// their values
+	uint64_t lacking;	// how many had none
+};
+
+/** A sample passes if, for every key, it has one of the values. A zeroed filter passes all. */
+struct label_filter {
+	VECTOR(struct label_condition) conditions;
+	uint64_t judged, passed;  // samples
+	struct arena arena;
+};
+
+/** @words are KEY=VALUE[,VALUE...], and must outlive the filter. */
+MUST_CHECK struct error *label_filter_parse(struct label_filter *filter,
+					    const struct string_vector *words);
+void label_filter_fini(struct label_filter *filter);
+
+/** Removes the entries of a finished profile that do not pass. */
+void label_filter_apply(struct label_filter *filter, struct profile *profile);
+
+/**
+ * After the last input: refuses a key that no sample had, offering the @known ones, and warns of a
+ * value that none had, and of samples that were left out for lack of a label.
+ */
+MUST_CHECK struct error *label_filter_conclude(const struct label_filter *filter,
+					       const struct interner *known,
+					       struct diagnostics *diagnostics);
