@@ -1,7 +1,5 @@
 #include "util/machine/moved_code.h"
 
-#include "util/base/text.h"
-
 #define HUGE_PAGE_SIZE (UINT64_C(2) << 20)
 
 static bool is_same_load(const struct mapping *a, const struct mapping *b)

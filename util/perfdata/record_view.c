@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "util/perfdata/decode.h"
+#include "util/perfdata/record_type.h"
 
 enum {
 	LANES = 16,		// about as many misses as a core can wait for at once
