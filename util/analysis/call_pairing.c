@@ -28,8 +28,7 @@ static struct callee *callee_at(const struct pairer *pairer, uint32_t callee)
 	return &pairer->pairing->callees.items[callee];
 }
 
-/** The position, from 1, of the lane's system call; or 0. Only the kernel's calls lie within one.
- */
+/** The position, from 1, of the lane's system call; or 0. Only kernel calls lie within one. */
 static size_t find_syscall(const struct pairer *pairer, const struct lane *lane)
 {
 	for (size_t position = lane->calls.count; position; position--) {
@@ -78,8 +77,7 @@ static uint32_t callee_of(struct pairer *pairer, const struct lane *lane,
 		       : callee;
 }
 
-/** Whether events of the lane may be missing since its last, so that nothing open can be trusted.
- */
+/** Whether events of the lane may be missing since its last, so no open call can be trusted. */
 static bool follows_gap(const struct pairer *pairer, const struct lane *lane,
 			const struct call_step *step)
 {

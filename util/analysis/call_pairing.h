@@ -64,8 +64,7 @@ struct pairing {
 	struct arena arena;
 };
 
-/** Runs on one thread at a time, in order of the calls' ends. The call's arrays last until it
- * returns. */
+/** Runs on one thread at a time, in order of the calls' ends. @call is good until it returns. */
 typedef void call_consumer(void *context, const struct pairing *pairing,
 			   const struct paired_call *call);
 

@@ -1,5 +1,4 @@
-/** What each event of a recording means for pairing: whose entry or exit it is, or what it counts.
- */
+/** What each event means for pairing: whose entry or exit it is, or what it counts. */
 #pragma once
 
 #include "util/analysis/call_pairing.h"

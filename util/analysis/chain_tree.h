@@ -9,8 +9,7 @@
 
 #include "util/analysis/calltree.h"
 
-/** A run of keys in which no chain ends or branches off. A chain's first key is a node by itself.
- */
+/** A run of keys in which no chain ends or branches off. A chain's first key is a node alone. */
 struct chain_node {
 	uint32_t first_key, length;  // in the tree's keys
 	uint32_t end;		     // of its subtree

@@ -24,8 +24,7 @@ static double student_quantile(double normal, double freedom)
 		    expm1(pow(normal * (8 * freedom + 3) / (8 * freedom + 1), 2) / freedom));
 }
 
-/** Rows differ in how restless they are, so the estimated parts have heavy tails. Sampling has not.
- */
+/** Rows differ in how restless they are, so the estimates have heavy tails. Sampling has not. */
 static double margin(struct noise noise, double tail)
 {
 	double normal = normal_quantile(tail);

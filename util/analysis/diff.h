@@ -1,5 +1,4 @@
-/** How each row of a report changed from the first event of its table, the baseline, to the rest.
- */
+/** How each row changed from the first event of its table, the baseline, to the rest. */
 #pragma once
 
 #include "util/analysis/report.h"

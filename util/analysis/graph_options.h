@@ -30,8 +30,7 @@ struct graph_options {
 	uint64_t print_limit;  // of siblings, or of stacks when flat or folded; 0 for none
 };
 
-/** Changes @options as the comma-separated @words say. They may come in any order, and be cut
- * short. */
+/** Changes @options as the comma-separated @words say. They may be in any order, and cut short. */
 MUST_CHECK struct error *graph_options_parse(struct graph_options *options, const char *words);
 
 /** Each word that graph_options_parse() knows, and then NULL. */

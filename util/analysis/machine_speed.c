@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-// Rows differ by about this much however many samples they have, so no one row can outvote the
-// rest.
+// Rows differ by about this much however many samples they have, so none can outvote the rest.
 #define ROW_SPREAD 0.02
 #define AGREEING_DEVIATIONS 2.5
 
@@ -18,8 +17,7 @@ static int compare_values(const void *left, const void *right, UNUSED void *cont
 		       ((const struct log_ratio *)right)->value);
 }
 
-/** "The machine is the same" gets a vote too, nearly the heaviest, which settles two rows that
- * differ. */
+/** "The machine is the same" gets nearly the heaviest vote, which settles two rows that differ. */
 static double weighted_median(struct log_ratios *ratios)
 {
 	double heaviest = 0, total = 0;
@@ -50,8 +48,7 @@ struct log_ratio machine_speed_agreed(struct log_ratios *ratios)
 {
 	struct log_ratio agreed = { weighted_median(ratios), 0 };
 
-	// The median is not led astray by rows that changed; the mean of those near it is more
-	// precise.
+	// Rows that changed do not mislead the median; the mean of those near it is more precise.
 	for (int round = 0; round < 3; round++) {
 		double weight = 0, sum = 0, variance = 0;
 

@@ -14,6 +14,5 @@ struct log_ratio {
 
 DEFINE_VECTOR(log_ratios, struct log_ratio);
 
-/** What the @ratios agree on, and the variance of that. Reorders them. 0 exactly if there are none.
- */
+/** What the @ratios agree on, and the variance of that. Reorders them. 0 if there are none. */
 struct log_ratio machine_speed_agreed(struct log_ratios *ratios);

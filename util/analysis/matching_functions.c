@@ -3,8 +3,7 @@
 #include "util/analysis/matching_plan.h"
 
 enum {
-	// A real copy with less than one in this many of the inlined samples may be missed by
-	// chance.
+	// A real copy with under one in this many of the inlined samples may be missed by chance.
 	STRAY_RATIO = 20
 };
 

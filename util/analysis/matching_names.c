@@ -73,8 +73,7 @@ static void drop_clones(struct text *name)
 			break;
 		before_word = before_word ?: count;
 	}
-	// Where dots set off scopes, as in Go's main.(*cache).cold, a bare word is the function's
-	// own.
+	// Where dots set off scopes, as in Go's main.(*cache).cold, a bare word is no suffix.
 	if (before_word && name->items[0] != '_' && memchr(name->items, '.', name->count))
 		name->count = before_word;
 }

@@ -155,8 +155,7 @@ struct deviation {
 
 DEFINE_VECTOR(deviations, struct deviation);
 
-/** A deviation counts for at most `cap` times its prediction, which leaves `average` of pure noise.
- */
+/** A deviation counts at most `cap` times its prediction; pure noise then comes to `average`. */
 struct clipping {
 	double cap, average;
 };

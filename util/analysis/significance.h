@@ -28,8 +28,7 @@ struct measurements {
 struct significance {
 	struct change *rows;
 	struct change total;   // not scaled; it is tested only with LEAST_RUNS_FOR_TOTAL a side
-	double machine_ratio;  // how much more the unchanged code cost in the candidate; 1 if the
-			       // same
+	double machine_ratio;  // the cost of unchanged code, in the candidate over the baseline
 	size_t scaling_rows;   // that had enough samples to tell that; with under 3 it is a guess
 	double *run_scales;    // what each run's periods were divided by
 };

@@ -1,5 +1,4 @@
-/** A profile together with the choices of what to show of it: what exporters and viewers are given.
- */
+/** A profile and the choices of what to show of it: what exporters and viewers are given. */
 #pragma once
 
 #include "util/analysis/routines.h"
@@ -11,8 +10,7 @@ struct subject {
 	struct selection selection;  // walk its entries, not the profile's
 	struct routines routines;
 	const char *title;  // the base names of the inputs
-	/** NULL without a baseline. With one, events come in pairs: the baseline's, then the new.
-	 */
+	/** NULL without a baseline. With one, events come in pairs, the baseline's first. */
 	const char *base_title;
 	unsigned jobs;
 	struct diagnostics *diagnostics;

@@ -62,8 +62,7 @@ static const char *add_stored(struct lister *lister, const char *recorded_path,
 	return add(lister->manifest, name, member).name;
 }
 
-/** The addresses belong to one boot, so the recording gets a copy of its own. perf's links to it.
- */
+/** The addresses belong to one boot, so each recording has a copy. perf's name links to it. */
 static void add_kallsyms(struct lister *lister, const char *path)
 {
 	const char *stored =

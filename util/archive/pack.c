@@ -133,8 +133,7 @@ static struct error *write_tar(const struct manifest *manifest,
 struct error *pack_write(const struct manifest *manifest, const char *path,
 			 struct diagnostics *diagnostics)
 {
-	// Only its owner may read it, as with perf.data: kallsyms gives away the kernel's
-	// addresses.
+	// Only its owner may read it, as with perf.data: kallsyms gives away kernel addresses.
 	struct draft draft;
 	struct error *error = draft_open(&draft, path, 0600);
 

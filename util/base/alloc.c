@@ -44,8 +44,7 @@ static void *checked_block(void *memory, size_t size)
 {
 	checked(memory);
 	if (size >= LARGE_BLOCK_SIZE) {
-		// Advice for only a part would split the mapping, which realloc() could then not
-		// move.
+		// Advice for only a part would split the mapping, and realloc() could not move it.
 		size_t before = (uintptr_t)memory % getpagesize();
 
 		madvise((char *)memory - before, before + malloc_usable_size(memory),

@@ -10,8 +10,7 @@
 /** Handles SIGBUS from now on. */
 void shrink_guard_init(void);
 
-/** For a handler that takes its place: mends the fault of @info, or says that it is another kind.
- */
+/** For a handler that takes its place: mends the fault of @info, unless it is another kind. */
 bool shrink_guard_mend(const siginfo_t *info);
 
 /** Whether zeros have been read in place of a file. */

@@ -13,8 +13,7 @@ enum {
 	RECORD_ALIGNMENT = 8,
 	// V8 adds to the address of each line the size of the ELF header that perf inject writes.
 	V8_LINE_BIAS = 64,
-	// Each container may have a jit-1.dump, and all of them lead to the one beside the
-	// recording.
+	// Each container may have a jit-1.dump, and all lead to the one beside the recording.
 	MAX_READS_OF_A_FILE = 64,
 };
 

@@ -93,8 +93,7 @@ static void apply_fork(struct machine *machine, const struct sideband *fork)
 		parent = begin_life(machine, fork->task.parent_pid, fork->task.parent_tid, now);
 
 	struct life *child = begin_life(machine, fork->pid, fork->tid, now);
-	// The recorder makes up forks for tasks that were already running, and lists their maps
-	// itself.
+	// perf makes up forks for tasks that were already running, and lists their maps itself.
 	bool made_up = fork->head.misc & PERF_RECORD_MISC_FORK_EXEC;
 
 	if (parent->last_name)

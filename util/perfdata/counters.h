@@ -40,8 +40,7 @@ struct readings {
 	int32_t tid;
 };
 
-/** Steps @cursor over the READ block of a sample of thread @tid. Values without ids are left out.
- */
+/** Steps @cursor over the READ block of a sample of thread @tid. Leaves out values without ids. */
 struct readings readings_decode(struct cursor *cursor, const struct attr *attr, int32_t tid);
 
 /** Takes the next of the readings, which must have one left. */

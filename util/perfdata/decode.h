@@ -1,13 +1,11 @@
-/** Turning the bytes of a kernel record into the structs of record.h. For the reader's own files.
- */
+/** Turning a kernel record's bytes into the structs of record.h. For the reader's own files. */
 #pragma once
 
 #include "util/perfdata/recording.h"
 
 #define NO_EVENT UINT32_MAX
 
-/** The last id looked up. Records come in runs from one ring buffer, so it is mostly the next too.
- */
+/** The last id looked up. Records come in runs from one ring buffer, so it mostly recurs. */
 struct id_memo {
 	uint64_t id;
 	uint32_t event;

@@ -48,8 +48,7 @@ static inline bool chunk_can_take(const struct chunk *chunk, struct place place)
 	       chunk->size < CHUNK_SIZE;
 }
 
-/** A chunk has one time for all its untimed records, so one with another time begins a new chunk.
- */
+/** A chunk has one time for all its untimed records, so another time begins a new chunk. */
 static uint64_t place_untimed(struct indexer *indexer, struct place place)
 {
 	if (indexer->chunk_has_untimed && indexer->chunk.untimed_ns != indexer->released_ns)

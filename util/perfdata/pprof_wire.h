@@ -21,6 +21,5 @@ struct pprof_field pprof_wire_next(struct cursor *cursor);
 /** Whether a pprof file can begin with these @size bytes, of which there are at least 6. */
 bool pprof_wire_may_begin(const void *bytes, size_t size);
 
-/** Whether unpacked @bytes begin as a profile does. It has no magic number, so fields have to do.
- */
+/** Whether unpacked @bytes begin as a profile does. There is no magic number to go by. */
 bool pprof_wire_recognises(const void *bytes, size_t size);

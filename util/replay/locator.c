@@ -9,8 +9,7 @@ void locator_init(struct locator *locator, const struct replay *replay)
 	};
 }
 
-/** The kernel is recorded without its init text and its data, so only its symbols can claim those.
- */
+/** The kernel is recorded without its init text and data, so only symbols can claim those. */
 static const struct mapping *search_kernel_symbols(const struct locator *locator, uint64_t address)
 {
 	const struct dso *kernel = locator->whole_kernel.dso;

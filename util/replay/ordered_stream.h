@@ -27,8 +27,7 @@ struct ordered_consumer {
 	void *context;
 	/** Runs for many batches side by side. @worker is below the replay's jobs. May be NULL. */
 	void (*prepare)(void *context, unsigned worker, const struct batch *batch);
-	/** Then runs on the same worker, for one batch at a time and in order. False ends the
-	 * stream. */
+	/** Then runs on the same worker, one batch at a time, in order. False ends the stream. */
 	bool (*finish)(void *context, unsigned worker, const struct batch *batch);
 };
 

@@ -15,8 +15,7 @@ struct request {
 	bool stacks;
 	bool symbols;
 	bool lines;	   // and inlines; implies symbols
-	bool shows_lines;  // as keys, and not only to find inlined calls; so their lack is warned
-			   // of
+	bool shows_lines;  // as keys, not only for inlined calls, so their lack is warned of
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
 	bool off_cpu;	   // the one event is the time that threads spent off the CPU

@@ -8,8 +8,7 @@
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
 
-/** A slot of the cache that spares most frames of stacks a search of the maps and of the profile.
- */
+/** A slot of the cache that spares most frames of stacks a search of the maps and the profile. */
 struct cached_frame {
 	uint64_t address;
 	uint32_t context;  // the space, the cpumode and whether it is a return address

@@ -46,8 +46,7 @@ static inline bool window_holds(const struct window *window, const struct record
 
 static inline bool window_touches(const struct window *window, const struct chunk *chunk)
 {
-	// Records that cannot be sorted have no time in their moments, but may still have their
-	// own.
+	// Records that cannot be sorted have no time in their moments, but may have their own.
 	return !chunk->last_ns ||
 	       intervals_touch(&window->times_ns, chunk->first_ns, chunk->last_ns);
 }
