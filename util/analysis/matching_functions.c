@@ -78,7 +78,7 @@ static void learn_symbol(struct census *census, const struct frame *frame)
 		matching_plain_name(census->plan, frame_function(profile, frame)->name);
 
 	// Every lambda is an operator(), and the linker may fold unrelated functions into one.
-	if (!name || starts_with(name, "operator()") ||
+	if (!name || starts_with(name, "operator()") || strstr(name, "{lambda}") ||
 	    !memmem(symbol, strlen(symbol), name, strcspn(name, "<")))
 		return;
 
