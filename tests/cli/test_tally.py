@@ -42,6 +42,12 @@ class Shortcuts(SceneTest):
         data.sample(PID, self.app["leaf"], time=7 * SECOND, period=2)
         self.assertEqual(self.periods(data, "comm"), {"app": 1, "renamed": 2})
 
+    def test_a_return_address_of_0_is_not_taken_for_no_frame(self):
+        data = self.recording(Event(fields=CHAINS))
+        data.sample(PID, self.app["leaf"], callers=[0, self.app["main"]])
+        self.assertIn(("100.00%", "0.00%", "[.] 0000000000000000"),
+                      self.rows(data, "--children", "-s", "sym"))
+
     def test_equal_addresses_of_another_process_are_not_the_last_stack(self):
         data = self.recording(Event(fields=CHAINS))
         data.comm(PID + 1, "bare", exec=True)

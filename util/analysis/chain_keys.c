@@ -27,7 +27,8 @@ static struct cell graph_cell(const struct report *report, struct site site)
 static uint32_t add_key(struct report *report, struct chain_keys *keys, struct u64_map *pairs,
 			struct site site)
 {
-	uint32_t frame_part = report_frame_part(report, site), graph_key = 0;
+	// The null frame is in no stack, and would give its marker to the row of a real address 0.
+	uint32_t frame_part = site.frame.n ? report_frame_part(report, site) : 0, graph_key = 0;
 
 	if (report->options.graph.type != GRAPH_NONE) {
 		struct cell cell = graph_cell(report, site);
