@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/analysis/sample_view.h"
-#include "util/replay/last_stack.h"
+#include "ui/text/last_stack.h"
 
 /** The text of a frame's lines, which is made once and then copied. */
 struct frame_text {

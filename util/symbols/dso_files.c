@@ -13,6 +13,14 @@ void dso_files_note_recorded_path(struct dso_files *files, const char *recorded_
 	vector_last(&files->attempts).recorded_path = arena_strdup(&files->arena, recorded_path);
 }
 
+bool dso_files_was_tried(const struct dso_files *files, const char *path)
+{
+	vector_each(attempt, &files->attempts)
+		if (!strcmp(attempt->path, path))
+			return true;
+	return false;
+}
+
 void dso_files_fini(struct dso_files *files)
 {
 	vector_each(file, &files->opened)

@@ -42,4 +42,6 @@ void dso_files_note(struct dso_files *files, const char *path, enum attempt_outc
 /** Gives the latest attempt a recorded path, which is copied. */
 void dso_files_note_recorded_path(struct dso_files *files, const char *recorded_path);
 
+bool dso_files_was_tried(const struct dso_files *files, const char *path);
+
 void dso_files_fini(struct dso_files *files);

@@ -75,11 +75,8 @@ static void try_module(struct search *search, const char *release, const char *p
 {
 	struct dso_files *files = search->files;
 
-	if (files->symbols && files->debug)
+	if ((files->symbols && files->debug) || dso_files_was_tried(files, path))
 		return;
-	vector_each(attempt, &files->attempts)
-		if (!strcmp(attempt->path, path))
-			return;
 
 	struct elf_file *file = search_open(search, path);
 	struct error *error = file && !search->build_id.size ? check_module(file, release) : NULL;

@@ -46,17 +46,9 @@ struct elf_file *search_open(struct search *search, const char *path)
 	return file;
 }
 
-static bool was_tried(const struct search *search, const char *path)
-{
-	vector_each(attempt, &search->files->attempts)
-		if (!strcmp(attempt->path, path))
-			return true;
-	return false;
-}
-
 static void try_file(struct search *search, const char *path)
 {
-	if (!was_tried(search, path))
+	if (!dso_files_was_tried(search->files, path))
 		dso_files_fill_roles(search->files, search_open(search, path));
 }
 
@@ -150,7 +142,7 @@ static void try_servers(struct search *search, bool wants_program)
 		xasprintf("debuginfod:/buildid/%s/%s", build_id_format(&search->build_id).hex,
 			  wants_program ? "executable" : "debuginfo");
 
-	if (was_tried(search, request))
+	if (dso_files_was_tried(search->files, request))
 		return;
 
 	struct error *error = debuginfod_fetch(search->options->debuginfod, &search->build_id,
@@ -171,10 +163,4 @@ void search_afar(struct search *search, struct elf_file *const *role)
 		try_debug_dirs(search, role);
 	if (!*role && search->options->debuginfod)
 		try_servers(search, role == &search->files->runtime);
-}
-
-void search_by_build_id(struct search *search)
-{
-	search_nearby(search);
-	search_afar(search, &search->files->symbols);
 }

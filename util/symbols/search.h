@@ -29,6 +29,3 @@ void search_nearby(struct search *search);
 /** Tries the costly places, --debug-dir and debuginfod, while @role of the search's files is open.
  */
 void search_afar(struct search *search, struct elf_file *const *role);
-
-/** Tries every place that keeps files by build-id; the costly ones only if symbols are lacking. */
-void search_by_build_id(struct search *search);

@@ -7,7 +7,6 @@
 #include "util/symbols/symbol_cache.h"
 
 struct symbolizer {
-	const struct recording *recording;
 	struct symbol_cache *cache;
 	struct image_sources sources;
 	char *stored_root;
@@ -33,7 +32,6 @@ struct error *symbolizer_new(struct symbol_cache *cache, const struct recording 
 	struct symbolizer *symbolizer = xcalloc(1, sizeof(*symbolizer));
 
 	sources.own_kallsyms = kallsyms_loader_lazy("");
-	symbolizer->recording = recording;
 	symbolizer->cache = cache;
 	symbolizer->sources = sources;
 	pthread_mutex_init(&symbolizer->lock, NULL);
@@ -50,7 +48,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 		image_free(*image);
 	vector_fini(&symbolizer->owned);
 	vector_fini(&symbolizer->images);
-	symbol_cache_leave(symbolizer->cache);
+	symbol_cache_release(symbolizer->cache, &symbolizer->sources);
 	pthread_mutex_destroy(&symbolizer->lock);
 	free(symbolizer->stored_root);
 	free(symbolizer);
@@ -64,7 +62,7 @@ const char *symbolizer_find_stored_root(struct symbolizer *symbolizer)
 	if (!*options->buildid_dir || access(roots, F_OK))
 		return NULL;
 
-	AUTO_FREE char *name = stored_root_name(symbolizer->recording);
+	AUTO_FREE char *name = stored_root_name(symbolizer->sources.recording);
 
 	symbolizer->stored_root = xasprintf("%s/%s", options->buildid_dir, name);
 	options->stored_root =
@@ -87,7 +85,7 @@ void symbolizer_prefetch_kernel(struct symbolizer *symbolizer)
 	const struct features *features = symbolizer->sources.features;
 	bool may_be_host = !*features->os_release || host_kernel_has_release(features);
 
-	if (may_have_kernel_samples(symbolizer->recording) &&
+	if (may_have_kernel_samples(symbolizer->sources.recording) &&
 	    (options->kallsyms || (may_be_host && !options->symfs && !options->vmlinux)))
 		kallsyms_loader_start(symbolizer->sources.kallsyms);
 }

@@ -1,5 +1,7 @@
 #include "util/unwind/exidx.h"
 
+#include "util/symbols/elf_memory.h"
+
 #include "util/base/cursor.h"
 
 enum {
@@ -31,24 +33,6 @@ static uint8_t next_byte(struct program *program)
 	return program->word >> (8 * --program->bytes_left);
 }
 
-/** The file's bytes from @address to the end of its segment. */
-static struct cursor bytes_at(const struct elf_file *file, uint64_t address)
-{
-	size_t size = 0;
-	const char *bytes = elf_rawfile(file->elf, &size);
-	struct cursor whole = cursor_over(bytes, size, file->swap);
-
-	vector_each(segment, &file->segments) {
-		uint64_t within = address - segment->p_vaddr;
-
-		if (within < segment->p_filesz) {
-			cursor_take(&whole, segment->p_offset + within);
-			return cursor_slice(&whole, segment->p_filesz - within);
-		}
-	}
-	return (struct cursor){ .overrun = true };
-}
-
 /** Follows a signed 31-bit distance that is stored at @place. */
 static uint32_t follow(uint32_t word, uint64_t place)
 {
@@ -69,13 +53,13 @@ static bool find_index(const struct elf_file *file, uint64_t *address, uint64_t 
 	return false;
 }
 
-static bool open_program(const struct elf_file *file, uint32_t word, uint64_t place,
+static bool open_program(const struct elf_memory *memory, uint32_t word, uint64_t place,
 			 struct program *program)
 {
 	if (word == CANNOT_UNWIND)
 		return false;
 	if (!(word >> 31)) {
-		program->rest = bytes_at(file, follow(word, place));
+		program->rest = elf_memory_at(memory, follow(word, place));
 		word = cursor_u32(&program->rest);
 	}
 	if (!(word >> 31)) {  // a personality routine, behind which GCC and LLVM put the same
@@ -99,7 +83,11 @@ static bool find_program(const struct elf_file *file, uint64_t address, struct p
 	if (!find_index(file, &start, &size))
 		return false;
 
-	struct cursor index = bytes_at(file, start);
+	AUTO(elf_memory_fini) struct elf_memory memory;
+
+	elf_memory_init(&memory, file);
+
+	struct cursor index = elf_memory_at(&memory, start);
 	size_t low = 0, high = min_u64(size, cursor_left(&index)) / ENTRY_SIZE;
 
 	while (low < high) {
@@ -115,7 +103,7 @@ static bool find_program(const struct elf_file *file, uint64_t address, struct p
 
 	size_t at = low * ENTRY_SIZE - 4;
 
-	return open_program(file, load_u32(index.at + at, file->swap), start + at, program);
+	return open_program(&memory, load_u32(index.at + at, file->swap), start + at, program);
 }
 
 /** While the program runs, the rule's CFA is the virtual stack pointer that it works on. */

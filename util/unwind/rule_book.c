@@ -188,7 +188,7 @@ static const struct rule *add_rule(struct rule_book *book, uint64_t offset)
 {
 	struct rule found = work_out(book, offset);
 	uint32_t position = interner_add(&book->rules, &found, rule_size(&found));
-	const struct rule *rule = book->rules.table.items[position].bytes;
+	const struct rule *rule = interner_get(&book->rules, position);
 
 	rule_index_add(&book->known, offset, rule);
 	return rule;
