@@ -27,11 +27,12 @@ const struct fault_text *fault_text(enum fault fault)
 	return &texts[fault];
 }
 
+/** What was tried later, for lines, depends on the other inputs that share @image. */
 static const char *first_reason(const struct image *image, enum attempt_outcome outcome)
 {
-	vector_each(attempt, &image->files.attempts)
-		if (attempt->outcome == outcome)
-			return attempt->reason;
+	for (size_t i = 0; i < image->load_attempts; i++)
+		if (image->files.attempts.items[i].outcome == outcome)
+			return image->files.attempts.items[i].reason;
 	return NULL;
 }
 
@@ -52,7 +53,7 @@ static struct diagnosis diagnose_file(struct change_detector *detector, const st
 	return (struct diagnosis){ FAULT_MISSING, first_reason(image, ATTEMPT_UNUSABLE), true };
 }
 
-struct diagnosis fault_diagnose(struct change_detector *detector, const struct image *image)
+static struct diagnosis diagnose(struct change_detector *detector, const struct image *image)
 {
 	bool is_nameless = !image->symbols_path;
 	const char *unusable = first_reason(image, ATTEMPT_UNUSABLE);
@@ -76,4 +77,17 @@ struct diagnosis fault_diagnose(struct change_detector *detector, const struct i
 	default:
 		return (struct diagnosis){ FAULT_NONE };
 	}
+}
+
+struct diagnosis fault_diagnose(struct change_detector *detector, const struct image *image)
+{
+	// Another input that reads lines may be adding to the image's files.
+	pthread_mutex_t *lock = (pthread_mutex_t *)&image->lock;
+
+	pthread_mutex_lock(lock);
+
+	struct diagnosis diagnosis = diagnose(detector, image);
+
+	pthread_mutex_unlock(lock);
+	return diagnosis;
 }

@@ -89,8 +89,10 @@ static void load(struct image *image, const struct image_sources *sources, const
 void image_load(struct image *image, const struct image_sources *sources, const struct dso *kernel)
 {
 	pthread_mutex_lock(&image->lock);
-	if (!image->is_loaded)
+	if (!image->is_loaded) {
 		load(image, sources, kernel);
+		image->load_attempts = image->files.attempts.count;
+	}
 	image->is_loaded = true;
 	pthread_mutex_unlock(&image->lock);
 }

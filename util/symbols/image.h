@@ -26,6 +26,7 @@ struct image {
 
 	pthread_mutex_t lock;  // for loading, and for every call into libelf and libdw
 	bool is_loaded;
+	size_t load_attempts;  // how many of the files' attempts were made in loading
 	// NULL until asked for:
 	struct lines *lines;
 	struct symtab *marks;  // where Arm code, Thumb code and data begin
