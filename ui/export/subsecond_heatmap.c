@@ -159,10 +159,13 @@ void subsecond_heatmap_write(const struct subsecond_grid *grid, const struct sub
 		.title = heading,
 		.subtitle = text_string(&subtitle),
 		.counted = "sample",
-		.across = { text_string(&across), columns, grid->column_ns },
-		.up = { grid->column_ns == NS_PER_SECOND ? "offset within the second"
-							 : "offset within the column",
-			ROWS, grid->cell_ns },
+		.across = { .title = text_string(&across),
+			    .cells = columns,
+			    .cell_ns = grid->column_ns },
+		.up = { .title = grid->column_ns == NS_PER_SECOND ? "offset within the second"
+								  : "offset within the column",
+			.cells = ROWS,
+			.cell_ns = grid->cell_ns },
 		.counts = counts,
 		.unrecorded_head = cell_of(grid, grid->span_ns.first),
 		.unrecorded_tail = columns * ROWS - 1 - cell_of(grid, grid->span_ns.last),

@@ -75,7 +75,7 @@ static struct diagnosis diagnose(struct change_detector *detector, const struct 
 						   first_reason(image, ATTEMPT_ACCEPTED), true };
 		return (struct diagnosis){ FAULT_JIT, unusable, is_nameless };
 	default:
-		return (struct diagnosis){ FAULT_NONE };
+		return (struct diagnosis){ .fault = FAULT_NONE };
 	}
 }
 
