@@ -244,10 +244,11 @@ class Annotate(TestCase):
 
     @needs("perf", "objdump")
     def test_counts_equal_those_of_perf(self):
-        for program in self.app, self.compile(SOURCE, suffix=".cc"):
+        # Versions of perf differ in whether a demangled name has its parameters.
+        for program, symbol in (self.app, "work"), (self.compile(SOURCE, suffix=".cc"), "_Z4workl"):
             data = self.record("-e", "cpu-clock:u", program.path)
-            texts = (output_of("perf", "annotate", "--stdio", "-n", "-i", data, "-s", "work",
-                               env=self.environment()),
+            texts = (output_of("perf", "annotate", "--stdio", "-n", "-i", data, "-s", symbol,
+                               "--no-demangle", env=self.environment()),
                      self.annotate("-n", "work", data=data).stdout)
             theirs, ours = ({at: cell for cell, at, _ in INSTRUCTION.findall(text)
                              if cell not in ("", "0")} for text in texts)
