@@ -1,6 +1,7 @@
 #include "ui/tui/row_text.h"
 
 #include "ui/text/colour.h"
+#include "ui/text/printed_table.h"
 
 enum {
 	GAP = 2,
@@ -13,24 +14,12 @@ static bool is_measure(const struct row_format *format, size_t column)
 	return sort_key_is_measure(&format->sheet->layout.columns.items[column]);
 }
 
-static bool is_of_other_events(const struct row_format *format, size_t column)
-{
-	const struct report *report = &format->sheet->report;
-
-	if (!report->columns.items[column].key->is_of_some_events)
-		return false;
-	vector_each(row, &format->table->shown)
-		if (report_cell(report, format->table, *row, column)->form != CELL_ABSENT)
-			return false;
-	return true;
-}
-
 static size_t natural_width(const struct row_format *format, size_t column)
 {
 	const struct sheet *sheet = format->sheet;
 	size_t width = (format->full_names ? &sheet->widths : &sheet->short_widths)->items[column];
 
-	if (is_of_other_events(format, column))
+	if (column_is_of_other_events(&sheet->report, format->table, column))
 		return 0;
 	if (is_measure(format, column))
 		width = (width + 1) * format->table->event_count - 1;
