@@ -6,6 +6,7 @@
 #include "ui/export/flamegraph_colour.h"
 #include "ui/export/flamegraph_words.h"
 #include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 #include "util/base/embed.h"
 
 EMBED(flamegraph_style, "ui/export/flamegraph.css");
@@ -135,7 +136,7 @@ static void draw_axis(const struct picture *picture)
 			    "<line x1=\"%.1f\" x2=\"%.1f\" y1=\"%" PRIu64 "\" y2=\"%" PRIu64 "\"/>",
 			    x, x, top, picture->bottom);
 		label.count = 0;
-		svg_add_duration(&label, tick * step, span);
+		quantity_add_duration(&label, tick * step, span);
 		svg_add_label(picture->svg, "note", x + PADDING, (double)(top + BASELINE),
 			      picture->width - offset, text_string(&label));
 	}

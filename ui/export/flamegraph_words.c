@@ -4,20 +4,21 @@
 
 #include "ui/export/flamegraph_colour.h"
 #include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 
 static void add_samples(struct text *text, uint64_t count)
 {
-	svg_add_count(text, count);
+	quantity_add_count(text, count);
 	text_add(text, count == 1 ? " sample" : " samples");
 }
 
 void flame_add_time_range(struct text *text, uint64_t start_ns, uint64_t size_ns)
 {
-	svg_add_seconds(text, start_ns);
+	quantity_add_seconds(text, start_ns);
 	text_add(text, " to ");
-	svg_add_seconds(text, start_ns + size_ns);
+	quantity_add_seconds(text, start_ns + size_ns);
 	text_add(text, " (");
-	svg_add_duration(text, size_ns, size_ns);
+	quantity_add_duration(text, size_ns, size_ns);
 	text_add_char(text, ')');
 }
 
@@ -27,7 +28,7 @@ void flame_add_samples_shown(struct text *text, const struct subject *subject, u
 	uint64_t all = subject->selection.totals.items[event].samples;
 
 	if (shown != all) {
-		svg_add_count(text, shown);
+		quantity_add_count(text, shown);
 		text_add(text, " of ");
 	}
 	add_samples(text, all);
@@ -89,7 +90,7 @@ void flame_add_tooltip(struct text *svg, const struct flame_layout *layout,
 	} else {
 		add_cost(svg, box->total, box->self_period, layout->whole, "\n");
 		text_add(svg, ", period ");
-		svg_add_count(svg, box->total.period);
+		quantity_add_count(svg, box->total.period);
 	}
 	if (is_chart) {
 		text_add_char(svg, '\n');

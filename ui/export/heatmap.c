@@ -1,9 +1,9 @@
 #include "ui/export/heatmap.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 #include "util/base/embed.h"
 
 EMBED(heatmap_style, "ui/export/heatmap.css");
@@ -113,7 +113,7 @@ static void draw_cells(const struct heatmap *map, const struct scale *scale, str
 		map->describe(map->context, cell, &tooltip);
 		open_rect(map, svg, cell, cell);
 		text_printf(svg, " class=\"h%zu\"><title>", colour_of_count(scale, count));
-		svg_add_count(svg, count);
+		quantity_add_count(svg, count);
 		text_printf(svg, " %s%s", map->counted, count == 1 ? "" : "s");
 		for (char *rest = (char *)text_string(&tooltip), *line;
 		     (line = strsep(&rest, "\n"));) {
@@ -146,7 +146,7 @@ static void draw_tick(struct text *svg, bool is_up, double share, uint64_t time_
 	}
 	text_printf(svg, "<text class=\"note %s\" x=\"%d\" y=\"%d\">", is_up ? "end" : "middle",
 		    is_up ? x - 8 : x, is_up ? y + 4 : y + 17);
-	svg_add_duration(svg, time_ns, scale_ns);
+	quantity_add_duration(svg, time_ns, scale_ns);
 	text_add(svg, "</text>\n");
 }
 
@@ -192,12 +192,12 @@ static void draw_legend(const struct heatmap *map, const struct scale *scale, st
 			    "<text class=\"note\" x=\"%d\" y=\"%d\">",
 			    colour_of_shade(scale, shade), x, LEGEND_TOP, LEGEND_STEP - 1, x,
 			    LEGEND_TOP + 24);
-		svg_add_count(svg, scale->least[shade]);
+		quantity_add_count(svg, scale->least[shade]);
 		text_add(svg, "</text>\n");
 	}
 	text_printf(svg, "<text class=\"note\" x=\"%zu\" y=\"%d\">%ss in a cell, at most ",
 		    LEFT + scale->shades * LEGEND_STEP + 10, LEGEND_TOP + 9, map->counted);
-	svg_add_count(svg, scale->greatest);
+	quantity_add_count(svg, scale->greatest);
 	text_add(svg, "; point at one for details</text></g>\n");
 }
 
@@ -218,10 +218,4 @@ void heatmap_write(const struct heatmap *map, struct output *output)
 		draw_legend(map, &scale, svg);
 	}
 	svg_end(svg, NULL);
-}
-
-void heatmap_add_time(struct text *text, uint64_t time_ns)
-{
-	text_printf(text, "%" PRIu64 ".%09" PRIu64, time_ns / NS_PER_SECOND,
-		    time_ns % NS_PER_SECOND);
 }

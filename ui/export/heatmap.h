@@ -27,6 +27,3 @@ struct heatmap {
 
 /** Both axes have at least one cell. */
 void heatmap_write(const struct heatmap *map, struct output *output);
-
-/** As 12.345678901, which --time reads exactly. */
-void heatmap_add_time(struct text *text, uint64_t time_ns);

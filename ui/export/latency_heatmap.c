@@ -2,6 +2,7 @@
 
 #include "ui/export/heatmap.h"
 #include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 
 /** Round numbers that are nearly even on a log scale. The first row also takes all below it. */
 static const uint64_t edges_of_decade[] = { 10, 12, 16, 20, 25, 32, 40, 50, 63, 80 };
@@ -100,7 +101,7 @@ static const struct latency_cell *cell_at(const struct picture *picture, size_t 
 static void add_duration(struct text *text, const char *before, uint64_t duration_ns)
 {
 	text_add(text, before);
-	svg_add_duration(text, duration_ns, duration_ns);
+	quantity_add_duration(text, duration_ns, duration_ns);
 }
 
 static void describe(const void *context, size_t drawn, struct text *tooltip)
@@ -117,9 +118,9 @@ static void describe(const void *context, size_t drawn, struct text *tooltip)
 	text_add(tooltip, " in ");
 	text_add_visible(tooltip, picture->pairing->callees.items[cell->slowest_callee].name);
 	text_add(tooltip, "\nended from ");
-	heatmap_add_time(tooltip, from_ns);
+	quantity_add_exact_seconds(tooltip, from_ns);
 	text_add(tooltip, " to ");
-	heatmap_add_time(tooltip, from_ns + column_ns - 1);
+	quantity_add_exact_seconds(tooltip, from_ns + column_ns - 1);
 }
 
 void latency_heatmap_write(const struct latency_heatmap *map, const struct pairing *pairing,
@@ -139,11 +140,11 @@ void latency_heatmap_write(const struct latency_heatmap *map, const struct pairi
 		counts[drawn] = cell_at(&picture, drawn)->calls;
 		calls += counts[drawn];
 	}
-	svg_add_count(&subtitle, calls);
+	quantity_add_count(&subtitle, calls);
 	add_duration(&subtitle, calls == 1 ? " call; a column is " : " calls; a column is ",
 		     column_ns);
 	text_add(&across, "when the call ended, since ");
-	svg_add_seconds(&across, pairing->first_ns);
+	quantity_add_seconds(&across, pairing->first_ns);
 
 	const struct heatmap drawing = {
 		.title = heading,

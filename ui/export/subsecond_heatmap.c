@@ -2,6 +2,7 @@
 
 #include "ui/export/heatmap.h"
 #include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 
 enum {
 	ROWS = 50,
@@ -100,9 +101,9 @@ static uint64_t count_samples(const struct subsecond_grid *grid, const struct su
 
 static void add_range(struct text *text, struct interval range)
 {
-	heatmap_add_time(text, range.first);
+	quantity_add_exact_seconds(text, range.first);
 	text_add_char(text, ',');
-	heatmap_add_time(text, range.last);
+	quantity_add_exact_seconds(text, range.last);
 }
 
 /** The cell's range is cut to those of --time, so that it holds only what was counted. */
@@ -131,14 +132,14 @@ static void describe(const void *context, size_t cell, struct text *tooltip)
 static void add_subtitle(struct text *text, const struct subsecond_grid *grid,
 			 const struct profile *profile, uint32_t event, uint64_t samples)
 {
-	svg_add_count(text, samples);
+	quantity_add_count(text, samples);
 	text_add(text, samples == 1 ? " sample" : " samples");
 	if (event < profile->events.count)
 		text_printf(text, " of %s", profile->events.items[event].name);
 	text_add(text, "; time runs up each column of ");
-	svg_add_duration(text, grid->column_ns, grid->column_ns);
+	quantity_add_duration(text, grid->column_ns, grid->column_ns);
 	text_add(text, ", in cells of ");
-	svg_add_duration(text, grid->cell_ns, grid->cell_ns);
+	quantity_add_duration(text, grid->cell_ns, grid->cell_ns);
 }
 
 void subsecond_heatmap_write(const struct subsecond_grid *grid, const struct subject *subject,
@@ -153,7 +154,7 @@ void subsecond_heatmap_write(const struct subsecond_grid *grid, const struct sub
 	add_subtitle(&subtitle, grid, &subject->profile, event,
 		     count_samples(grid, subject, event, counts));
 	text_add(&across, "time since ");
-	svg_add_seconds(&across, origin_ns(grid));
+	quantity_add_seconds(&across, origin_ns(grid));
 
 	const struct heatmap drawing = {
 		.title = heading,

@@ -1,4 +1,4 @@
-/** What every SVG picture needs: its frame, safe text, and numbers for people to read. */
+/** What every SVG picture needs: its frame, safe text, legends and the ticks of axes. */
 #pragma once
 
 #include "util/base/text.h"
@@ -33,15 +33,6 @@ void svg_add_label(struct text *svg, const char *class, double x, double y, doub
 
 /** Draws one item of a legend, and returns the x of the next. @colour is 0xRRGGBB. */
 double svg_add_swatch(struct text *svg, double x, double y, uint32_t colour, const char *meaning);
-
-/** As 1,234,567. */
-void svg_add_count(struct text *text, uint64_t count);
-
-/** As 12.345678, the form that --time takes. */
-void svg_add_seconds(struct text *text, uint64_t time_ns);
-
-/** In the largest unit that @scale_ns has one of: 1.5 ms. */
-void svg_add_duration(struct text *text, uint64_t duration_ns, uint64_t scale_ns);
 
 /** The least of 1, 2, 5, 10, 20 and so on that is at least @least. */
 uint64_t svg_tick_step(double least);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 #include "ui/text/short_name.h"
 
 // A machine within this of the baseline's is called the same.
@@ -74,9 +74,9 @@ void say_event(const struct voice *voice)
 		voice->add_name(voice->text, event->unit);
 	}
 	text_add(voice->text, ": ");
-	svg_add_count(voice->text, event->samples[BASE]);
+	quantity_add_count(voice->text, event->samples[BASE]);
 	text_add(voice->text, " → ");
-	svg_add_count(voice->text, event->samples[CANDIDATE]);
+	quantity_add_count(voice->text, event->samples[CANDIDATE]);
 	text_add(voice->text, " samples, ");
 	add_counted(voice->text, event->rows.count, "row");
 	text_add(voice->text, " judged");

@@ -4,6 +4,7 @@
 
 #include "ui/text/attr_text.h"
 #include "ui/text/evlist.h"
+#include "ui/text/quantity.h"
 
 enum {
 	NS_PER_US = 1000,
@@ -65,12 +66,6 @@ static void add_local_time(struct text *text, const char *format, time_t seconds
 		text_add_bytes(text, buffer, strftime(buffer, sizeof(buffer), format, &local));
 }
 
-static void add_seconds(struct text *text, uint64_t ns)
-{
-	text_printf(text, "%" PRIu64 ".%06" PRIu64, ns / NS_PER_SECOND,
-		    ns % NS_PER_SECOND / NS_PER_US);
-}
-
 static void print_command_line(const struct features *features, struct text *text)
 {
 	text_add(text, "# cmdline : ");
@@ -121,9 +116,9 @@ static void print_groups(const struct recording *recording, struct text *text)
 static void print_sample_times(const struct features *features, struct text *text)
 {
 	text_add(text, "# time of first sample : ");
-	add_seconds(text, features->first_sample_ns);
+	quantity_add_seconds(text, features->first_sample_ns);
 	text_add(text, "\n# time of last sample : ");
-	add_seconds(text, features->last_sample_ns);
+	quantity_add_seconds(text, features->last_sample_ns);
 	text_printf(text, "\n# sample duration : %10.3f ms\n",
 		    (double)(features->last_sample_ns - features->first_sample_ns) / NS_PER_MS);
 }
@@ -181,9 +176,10 @@ static void print_clock_data(const struct clock_data *clock, struct text *text)
 	text_printf(text, "# clockid: %s (%" PRId32 ")\n# reference time: ", name, clock->clockid);
 	add_local_time(text, "%F %T", (time_t)(clock->wall_ns / NS_PER_SECOND));
 	text_printf(text, ".%06" PRIu64 " = ", clock->wall_ns % NS_PER_SECOND / NS_PER_US);
-	add_seconds(text, clock->wall_ns);
-	text_printf(text, " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)\n",
-		    clock->event_ns / NS_PER_SECOND, clock->event_ns % NS_PER_SECOND, name);
+	quantity_add_seconds(text, clock->wall_ns);
+	text_add(text, " (TOD) = ");
+	quantity_add_exact_seconds(text, clock->event_ns);
+	text_printf(text, " (%s)\n", name);
 }
 
 static void print_machine_feature(const struct features *features, enum feature feature,

@@ -3,11 +3,13 @@
 #include <inttypes.h>
 
 #include "ui/export/grid.h"
-#include "ui/export/svg.h"
+#include "ui/text/quantity.h"
 
 // Numbers stand on the left and names last, where they can be as long as they like.
 
 enum {
+	COST_DIGITS = 3,
+	FINE_DIGITS = 4,  // to tell neighbours apart
 	BAR_WIDTH = 40,
 	MAX_INDENT = 40	 // levels; or the text would grow with the square of the depth
 };
@@ -60,16 +62,17 @@ static void end_table(struct sheet *sheet)
 
 static void put_count(struct sheet *sheet, const char *column, uint64_t count)
 {
-	svg_add_count(&sheet->cell, count);
+	quantity_add_count(&sheet->cell, count);
 	end_cell(sheet, column, true);
 }
 
-static void put_cost(struct sheet *sheet, const char *column, uint64_t cost)
+/** A time gets @digits significant digits. */
+static void put_cost(struct sheet *sheet, const char *column, uint64_t cost, int digits)
 {
 	if (sheet->measure)
-		svg_add_count(&sheet->cell, cost);
+		quantity_add_count(&sheet->cell, cost);
 	else
-		add_time(&sheet->cell, cost, 3);
+		add_time(&sheet->cell, cost, digits);
 	end_cell(sheet, column, true);
 }
 
@@ -85,9 +88,9 @@ static void put_costs(struct sheet *sheet, uint64_t calls, const struct latency_
 	struct latency_cost cost = costs[sheet->measure];
 
 	put_count(sheet, "Calls", calls);
-	put_cost(sheet, "Inclusive", cost.inclusive);
+	put_cost(sheet, "Inclusive", cost.inclusive, COST_DIGITS);
 	put_share(sheet, "Incl%", cost.inclusive, total);
-	put_cost(sheet, "Exclusive", cost.exclusive);
+	put_cost(sheet, "Exclusive", cost.exclusive, COST_DIGITS);
 	put_share(sheet, "Excl%", cost.exclusive, total);
 }
 
@@ -98,7 +101,8 @@ static void add_callers(struct sheet *sheet, const struct latency_row *row)
 	vector_each(caller, &row->callers) {
 		put_count(sheet, "Calls", caller->calls);
 		if (caller->inclusive[sheet->measure])
-			put_cost(sheet, "Inclusive", caller->inclusive[sheet->measure]);
+			put_cost(sheet, "Inclusive", caller->inclusive[sheet->measure],
+				 COST_DIGITS);
 		text_printf(&sheet->cell, "  from %s", caller->name ?: "the top level");
 		end_line(sheet, "Function");
 	}
@@ -110,7 +114,7 @@ static void add_row(struct sheet *sheet, const struct latency_row *row, bool sho
 	for (enum quantile quantile = 0; quantile < QUANTILES; quantile++) {
 		if (row->calls) {
 			put_cost(sheet, quantile_name(quantile),
-				 row->spreads[sheet->measure].quantiles[quantile]);
+				 row->spreads[sheet->measure].quantiles[quantile], COST_DIGITS);
 		} else {
 			text_add_char(&sheet->cell, '-');
 			end_cell(sheet, quantile_name(quantile), true);
@@ -157,15 +161,6 @@ static void add_tree(struct sheet *sheet)
 	end_table(sheet);
 }
 
-static void put_bound(struct sheet *sheet, const char *column, uint64_t bound)
-{
-	if (sheet->measure)
-		svg_add_count(&sheet->cell, bound);
-	else
-		add_time(&sheet->cell, bound, 4);
-	end_cell(sheet, column, true);
-}
-
 static void add_histogram(struct sheet *sheet, const struct latency_row *row)
 {
 	AUTO_VECTOR struct histogram_bins bins =
@@ -178,8 +173,8 @@ static void add_histogram(struct sheet *sheet, const struct latency_row *row)
 	vector_each(bin, &bins)
 		tallest = max_u64(tallest, bin->count);
 	vector_each(bin, &bins) {
-		put_bound(sheet, "From", bin->low);
-		put_bound(sheet, "To", bin->high);
+		put_cost(sheet, "From", bin->low, FINE_DIGITS);
+		put_cost(sheet, "To", bin->high, FINE_DIGITS);
 		put_count(sheet, "Calls", bin->count);
 		put_share(sheet, "Share", bin->count, row->calls);
 		text_repeat(&sheet->cell, '#',
@@ -198,7 +193,7 @@ static void add_measure(const struct latency_listing *listing, size_t measure,
 		text_add(&output->text, "\n# Counter ");
 		text_add_visible(&output->text, latency_counter(listing->latency, measure));
 		text_add(&output->text, ": ");
-		svg_add_count(&output->text, listing->latency->totals[measure]);
+		quantity_add_count(&output->text, listing->latency->totals[measure]);
 		text_add(&output->text, " in all calls\n");
 	}
 	add_rows(&sheet, listing->shows_callers);
@@ -227,11 +222,12 @@ static void add_slow_call(struct text *text, const struct slow_call *call,
 	AUTO_VECTOR struct string_vector names = latency_path_names(path);
 
 	text_add_char(text, '\n');
-	add_time(text, call->inclusive_ns, 4);
+	add_time(text, call->inclusive_ns, FINE_DIGITS);
 	text_add(text, "  ");
 	text_add_visible(text, path->name);
-	text_printf(text, "  at %" PRIu64 ".%09" PRIu64 "  in ", call->start_ns / NS_PER_SECOND,
-		    call->start_ns % NS_PER_SECOND);
+	text_add(text, "  at ");
+	quantity_add_exact_seconds(text, call->start_ns);
+	text_add(text, "  in ");
 	text_add_visible(text, call->comm ?: "thread");
 	text_printf(text, " %" PRId32 "/%" PRId32 "\n    path   %s  ", call->pid, call->tid,
 		    latency_path_id(path).hex);
@@ -254,13 +250,13 @@ static void add_heading(struct text *text, const struct latency *latency)
 		exits += callee->unpaired_exits;
 	}
 	text_add(text, "# Calls: ");
-	svg_add_count(text, latency->calls);
+	quantity_add_count(text, latency->calls);
 	text_add(text, ", taking ");
-	add_time(text, latency->totals[0], 3);
+	add_time(text, latency->totals[0], COST_DIGITS);
 	text_add(text, ". Unpaired entries: ");
-	svg_add_count(text, entries);
+	quantity_add_count(text, entries);
 	text_add(text, ". Unpaired exits: ");
-	svg_add_count(text, exits);
+	quantity_add_count(text, exits);
 	text_printf(text, ".\n# Percentiles are within %g%% of the true ones.\n\n",
 		    HISTOGRAM_ERROR_PERCENT);
 }
