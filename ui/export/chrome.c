@@ -19,8 +19,7 @@ static void open_trace(struct json *json)
 {
 	json_open_object(json);
 	JSON_MEMBER(json, "displayTimeUnit", string, "ns");
-	json_string(json, "traceEvents");
-	json_open_array(json);
+	json_open_list(json, "traceEvents");
 }
 
 /** The format's unit is the microsecond. A double would round a late time's nanoseconds away. */
@@ -59,8 +58,7 @@ static void add_counters(struct json *json, const struct pairing *pairing,
 {
 	if (!pairing->counters.count)
 		return;
-	json_string(json, "args");
-	json_open_object(json);
+	json_open_record(json, "args");
 	for (size_t i = 0; i < pairing->counters.count; i++)
 		JSON_MEMBER(json, pairing->counters.items[i], unsigned, call->inclusive[i + 1]);
 	json_close_object(json);
@@ -104,8 +102,7 @@ static void add_name(struct trace *trace, const char *kind, int32_t pid, int32_t
 	struct json *json = &trace->json;
 
 	open_event(json, "M", kind, pid, tid);
-	json_string(json, "args");
-	json_open_object(json);
+	json_open_record(json, "args");
 	JSON_MEMBER(json, "name", string, interner_get(&trace->names, name));
 	json_close_object(json);
 	json_close_object(json);

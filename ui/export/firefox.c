@@ -60,14 +60,12 @@ static void write_categories(struct json *json)
 		{ "Other", "grey" },  // the format wants a grey one, as its default
 	};
 
-	json_string(json, "categories");
-	json_open_array(json);
+	json_open_list(json, "categories");
 	for (size_t i = 0; i < ARRAY_LEN(categories); i++) {
 		json_open_object(json);
 		JSON_MEMBER(json, "name", string, categories[i].name);
 		JSON_MEMBER(json, "color", string, categories[i].colour);
-		json_string(json, "subcategories");
-		json_open_array(json);
+		json_open_list(json, "subcategories");
 		json_string(json, "Other");
 		json_close_array(json);
 		json_close_object(json);
@@ -77,8 +75,7 @@ static void write_categories(struct json *json)
 
 static void write_empty_array(struct json *json, const char *name)
 {
-	json_string(json, name);
-	json_open_array(json);
+	json_open_list(json, name);
 	json_close_array(json);
 }
 
@@ -88,8 +85,7 @@ static void write_meta(struct writer *writer)
 	struct json *json = &writer->tables.json;
 	bool is_clock = !writer->load || track_is_of_clock(writer->load, &writer->subject->profile);
 
-	json_string(json, "meta");
-	json_open_object(json);
+	json_open_record(json, "meta");
 	JSON_MEMBER(json, "preprocessedProfileVersion", unsigned, PROCESSED_VERSION);
 	JSON_MEMBER(json, "version", unsigned, GECKO_VERSION);
 	JSON_MEMBER(json, "product", string, writer->subject->title);
@@ -103,8 +99,7 @@ static void write_meta(struct writer *writer)
 	JSON_MEMBER(json, "sourceCodeIsNotOnSearchfox", bool, true);
 	write_empty_array(json, "markerSchema");
 	write_categories(json);
-	json_string(json, "sampleUnits");
-	json_open_object(json);
+	json_open_record(json, "sampleUnits");
 	JSON_MEMBER(json, "time", string, "ms");
 	JSON_MEMBER(json, "eventDelay", string, "ms");
 	JSON_MEMBER(json, "threadCPUDelta", string, is_clock ? "ns" : "variable CPU cycles");
@@ -180,8 +175,7 @@ static void write_profile(const struct subject *subject, struct text *text, stru
 	json_init(json, text, JSON_COMPACT);
 	json_open_object(json);
 	write_meta(&writer);
-	json_string(json, "threads");
-	json_open_array(json);
+	json_open_list(json, "threads");
 	parallel_in_order(subject->jobs, writer.tracks.all.count, build_thread, write_thread,
 			  &writer);
 	json_close_array(json);

@@ -50,12 +50,6 @@ static void cell_milliseconds(struct text *text, uint64_t time_ns)
 	text_add_decimal(text, time_ns % NS_PER_MS, 6, '0');
 }
 
-static void open_column(struct firefox_tables *tables, const char *name)
-{
-	json_string(&tables->json, name);
-	json_open_array(&tables->json);
-}
-
 static inline struct text *next_cell(struct firefox_tables *tables, size_t row)
 {
 	if (row % CELLS_PER_DRAIN == 0)
@@ -68,7 +62,7 @@ static inline struct text *next_cell(struct firefox_tables *tables, size_t row)
 /** A column of cell_KIND(@value), in which `row` counts up to @rows. */
 #define COLUMN(tables, name, rows, kind, value)                     \
 	do {                                                        \
-		open_column(tables, name);                          \
+		json_open_list(&(tables)->json, name);              \
 		for (size_t row = 0; row < (rows); row++)           \
 			cell_##kind(next_cell(tables, row), value); \
 		json_close_array(&(tables)->json);                  \
@@ -77,7 +71,7 @@ static inline struct text *next_cell(struct firefox_tables *tables, size_t row)
 static void constant_column(struct firefox_tables *tables, const char *name, size_t rows,
 			    const char *word)
 {
-	open_column(tables, name);
+	json_open_list(&tables->json, name);
 	for (size_t row = 0; row < rows; row++)
 		text_add(next_cell(tables, row), word);
 	json_close_array(&tables->json);
@@ -85,8 +79,7 @@ static void constant_column(struct firefox_tables *tables, const char *name, siz
 
 static void open_table(struct firefox_tables *tables, const char *name, size_t rows)
 {
-	json_string(&tables->json, name);
-	json_open_object(&tables->json);
+	json_open_record(&tables->json, name);
 	JSON_MEMBER(&tables->json, "length", unsigned, rows);
 }
 
@@ -296,17 +289,16 @@ void firefox_tables_write_shared(struct firefox_tables *tables)
 	struct json *json = &tables->json;
 	size_t rows = tables->sources.count;
 
-	open_column(tables, "libs");
+	json_open_list(json, "libs");
 	vector_each(lib, &tables->libs)
 		write_lib(json, &tables->subject->profile.dsos.items[lib->key]);
 	json_close_array(json);
-	json_string(json, "shared");
-	json_open_object(json);
+	json_open_record(json, "shared");
 	open_table(tables, "sources", rows);
 	COLUMN(tables, "filename", rows, number, tables->sources.items[row].key);
 	constant_column(tables, "uuid", rows, "null");
 	json_close_object(json);
-	open_column(tables, "stringArray");
+	json_open_list(json, "stringArray");
 	for (size_t i = 0; i < interner_count(&tables->strings); i++)
 		json_string(json, interner_get(&tables->strings, i));
 	json_close_array(json);

@@ -4,8 +4,7 @@
 
 static void add_strings(struct json *json, const char *key, const struct string_vector *strings)
 {
-	json_string(json, key);
-	json_open_array(json);
+	json_open_list(json, key);
 	vector_each(string, strings)
 		json_string(json, *string);
 	json_close_array(json);
@@ -28,8 +27,7 @@ static void add_row_members(struct json *json, const struct gate *gate,
 	const struct change *change = &row->change;
 
 	JSON_MEMBER(json, "name", string, row->name);
-	json_string(json, "keys");
-	json_open_object(json);
+	json_open_record(json, "keys");
 	for (size_t key = 0; row->keys && key < gate->keys.count; key++)
 		JSON_MEMBER(json, gate->keys.items[key], string, row->keys[key]);
 	json_close_object(json);
@@ -60,8 +58,7 @@ static void add_origin_members(struct json *json, const struct origin *origin)
 		json_string(json, NULL);
 	}
 	JSON_MEMBER(json, "lines_moved", bool, origin->have_lines_moved);
-	json_string(json, "lines");
-	json_open_array(json);
+	json_open_list(json, "lines");
 	vector_each(line, &origin->lines) {
 		json_open_object(json);
 		JSON_MEMBER(json, "line", string, line->name);
@@ -87,8 +84,7 @@ static void add_finding(struct json *json, const struct gate *gate,
 static void add_findings(struct json *json, const char *key, const struct gate *gate,
 			 enum outcome outcome)
 {
-	json_string(json, key);
-	json_open_array(json);
+	json_open_list(json, key);
 	vector_each(event, &gate->events) {
 		vector_each(row, &event->rows)
 			if (row->outcome == outcome)
@@ -101,8 +97,7 @@ static void add_findings(struct json *json, const char *key, const struct gate *
 
 static void add_budgets(struct json *json, const struct gate *gate)
 {
-	json_string(json, "budgets");
-	json_open_array(json);
+	json_open_list(json, "budgets");
 	vector_each(event, &gate->events) {
 		vector_each(judged, &event->budgets) {
 			json_open_object(json);
@@ -138,8 +133,7 @@ static void add_event(struct json *json, const struct gate *gate, const struct j
 	JSON_MEMBER(json, "machine_ratio_guessed", bool, event->is_machine_guessed);
 	json_string(json, "total");
 	add_row(json, gate, &event->total);
-	json_string(json, "rows");
-	json_open_array(json);
+	json_open_list(json, "rows");
 	vector_each(row, &event->rows)
 		add_row(json, gate, row);
 	json_close_array(json);
@@ -148,8 +142,7 @@ static void add_event(struct json *json, const struct gate *gate, const struct j
 
 static void add_caveats(struct json *json, const struct gate *gate)
 {
-	json_string(json, "caveats");
-	json_open_array(json);
+	json_open_list(json, "caveats");
 	vector_each(caveat, &gate->caveats) {
 		AUTO_FREE char *sentence = xasprintf("%s %s", caveat->subject, caveat->predicate);
 
@@ -176,13 +169,11 @@ void gate_json_write(const struct gate *gate, const struct diagnostics *diagnost
 	JSON_MEMBER(&json, "children", bool, gate->has_children);
 	add_strings(&json, "base", &gate->runs[BASE]);
 	add_strings(&json, "candidate", &gate->runs[CANDIDATE]);
-	json_string(&json, "events");
-	json_open_array(&json);
+	json_open_list(&json, "events");
 	vector_each(event, &gate->events)
 		add_event(&json, gate, event);
 	json_close_array(&json);
-	json_string(&json, "warnings");
-	json_open_array(&json);
+	json_open_list(&json, "warnings");
 	vector_each(warning, &diagnostics->warnings)
 		json_string(&json, warning->message);
 	json_close_array(&json);

@@ -52,7 +52,20 @@ void json_close_array(struct json *json)
 	yajl_gen_array_close(json->generator);
 }
 
-void utf8_add(struct text *text, const char *string)
+void json_open_list(struct json *json, const char *key)
+{
+	json_string(json, key);
+	json_open_array(json);
+}
+
+void json_open_record(struct json *json, const char *key)
+{
+	json_string(json, key);
+	json_open_object(json);
+}
+
+/** What is not UTF-8 is replaced by U+FFFD. */
+static void add_mended(struct text *text, const char *string)
 {
 	const uint8_t *at = (const uint8_t *)string, *end = at + strlen(string);
 
@@ -74,7 +87,7 @@ void json_string(struct json *json, const char *string)
 	size_t size = strlen(string);
 
 	if (u8_check((const uint8_t *)string, size)) {
-		utf8_add(&mended, string);
+		add_mended(&mended, string);
 		string = mended.items;
 		size = mended.count;
 	}

@@ -28,6 +28,10 @@ void json_close_object(struct json *json);
 void json_open_array(struct json *json);
 void json_close_array(struct json *json);
 
+/** Within an object: @key, and the start of the array or the object that is its value. */
+void json_open_list(struct json *json, const char *key);
+void json_open_record(struct json *json, const char *key);
+
 /** A string, or an object's key. NULL gives null. */
 void json_string(struct json *json, const char *string);
 void json_unsigned(struct json *json, uint64_t number);
@@ -40,6 +44,3 @@ void json_verbatim(struct json *json, const char *bytes, size_t size);
 
 /** A key and its value: JSON_MEMBER(json, "samples", unsigned, 3). */
 #define JSON_MEMBER(json, key, kind, value) (json_string(json, key), json_##kind(json, value))
-
-/** Adds @string with what is not UTF-8 replaced by U+FFFD, for formats that must be Unicode. */
-void utf8_add(struct text *text, const char *string);

@@ -22,8 +22,7 @@ static void add_headers(struct json *json, const struct recording *recording)
 	JSON_MEMBER(json, "nrcpus-online", unsigned, features->cpus_online);
 	JSON_MEMBER(json, "nrcpus-avail", unsigned, features->cpus_available);
 	JSON_MEMBER(json, "perf-version", string, features->perf_version);
-	json_string(json, "cmdline");
-	json_open_array(json);
+	json_open_list(json, "cmdline");
 	vector_each(word, &features->command_line)
 		json_string(json, *word);
 	json_close_array(json);
@@ -98,8 +97,7 @@ struct error *perf_json_write(const struct replay *replay, const struct window *
 	JSON_MEMBER(&json, "linux-perf-json-version", unsigned, 1);
 	json_string(&json, "headers");
 	add_headers(&json, replay->recording);
-	json_string(&json, "samples");
-	json_open_array(&json);
+	json_open_list(&json, "samples");
 
 	struct error *error = sample_json_write(replay, window, &view, &format, output);
 

@@ -45,8 +45,7 @@ static void add_payload(struct sample_json *writer, const struct sample *sample)
 	JSON_MEMBER(json, "trace", string, tracepoints_print(decoder, sample));
 	if (!trace_format_fits(format, sample))
 		return;
-	json_string(json, "fields");
-	json_open_object(json);
+	json_open_record(json, "fields");
 	vector_each(field, &format->fields) {
 		if (field->is_common)
 			continue;
@@ -71,8 +70,7 @@ static void add_registers(struct sample_json *writer, const char *key,
 	const char *arch = writer->view->locator.replay->recording->features.arch;
 	uint64_t mask = registers->mask;
 
-	json_string(&writer->json, key);
-	json_open_object(&writer->json);
+	json_open_record(&writer->json, key);
 	for (size_t i = 0; mask && i < registers->values.count; i++, mask &= mask - 1) {
 		writer->scratch.count = 0;
 		register_name_add(arch, __builtin_ctzll(mask), &writer->scratch);
@@ -88,8 +86,7 @@ static void add_branch_end(struct sample_json *writer, const char *key, uint64_t
 	struct call call = { address, label_cpumode_of(&writer->view->locator, address, 0), false };
 	struct json_frame frame = sample_json_frame(writer, call);
 
-	json_string(&writer->json, key);
-	json_open_object(&writer->json);
+	json_open_record(&writer->json, key);
 	add_frame(&writer->json, &frame,
 		  (fields & FIELD(DSO)) |
 			  (fields & FIELD(BRSTACKSYM) ? FIELD(SYM) | FIELD(SYMOFF) : 0));
@@ -100,8 +97,7 @@ static void add_branches(struct sample_json *writer, const struct sample *sample
 {
 	struct json *json = &writer->json;
 
-	json_string(json, "branches");
-	json_open_array(json);
+	json_open_list(json, "branches");
 	for (size_t i = 0; i < sample_branch_count(sample); i++) {
 		struct branch branch = sample_branch(sample, i);
 
@@ -163,8 +159,7 @@ static void add_sideband(struct json *json, const struct sideband *record)
 	uint32_t type = record->head.type;
 	uint16_t misc = record->head.misc;
 
-	json_string(json, "record");
-	json_open_object(json);
+	json_open_record(json, "record");
 	if (type == PERF_RECORD_LOST || type == PERF_RECORD_LOST_SAMPLES) {
 		JSON_MEMBER(json, "lost", unsigned, record->lost);
 	} else if (type != PERF_RECORD_SWITCH) {

@@ -45,8 +45,7 @@ static void write_samples(struct writer *writer, const struct track *track)
 	AUTO_VECTOR struct u64_vector weights = { 0 };
 	struct json *json = &writer->json;
 
-	json_string(json, "samples");
-	json_open_array(json);
+	json_open_list(json, "samples");
 	vector_each(sample, &track->samples) {
 		stack.count = 0;
 		routines_of_entry(&writer->subject->routines, sample->entry, ORDER_CALLER, &stack);
@@ -59,8 +58,7 @@ static void write_samples(struct writer *writer, const struct track *track)
 		vector_last(&weights) += sample->entry->weight.period;
 	}
 	json_close_array(json);
-	json_string(json, "weights");
-	json_open_array(json);
+	json_open_list(json, "weights");
 	vector_each(weight, &weights)
 		json_unsigned(json, *weight);
 	json_close_array(json);
@@ -123,13 +121,11 @@ struct error *speedscope_write(const struct subject *subject, struct output *out
 	JSON_MEMBER(json, "exporter", string, "perfsift");
 	JSON_MEMBER(json, "name", string, subject->title);
 	JSON_MEMBER(json, "activeProfileIndex", unsigned, tracks.heaviest);
-	json_string(json, "profiles");
-	json_open_array(json);
+	json_open_list(json, "profiles");
 	for (size_t i = 0; i < tracks.all.count && !output->stopped; i++)
 		write_track(&writer, &tracks.all.items[i]);
 	json_close_array(json);
-	json_string(json, "shared");
-	json_open_object(json);
+	json_open_record(json, "shared");
 	json_string(json, "frames");
 	write_frames(&writer);
 	json_close_object(json);

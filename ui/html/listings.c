@@ -66,7 +66,7 @@ static void add_files(struct json *json, const struct annotation *annotation, st
 {
 	struct annotated_line *const *lines = annotation->lines.items;
 
-	open_list(json, "files");
+	json_open_list(json, "files");
 	for (size_t i = 0; i < annotation->lines.count;) {
 		const char *file = lines[i]->file;
 		uint64_t context = i ? OTHER_CONTEXT : OWN_CONTEXT, next = 0;
@@ -74,7 +74,7 @@ static void add_files(struct json *json, const struct annotation *annotation, st
 		u64_map_intern(files, &(struct u64_pair){ .key = (uintptr_t)file });
 		json_open_object(json);
 		JSON_MEMBER(json, "path", name, file);
-		open_list(json, "texts");
+		json_open_list(json, "texts");
 		for (; i < annotation->lines.count && lines[i]->file == file; i++)
 			add_excerpt(json, lines[i], context, &next);
 		json_close_array(json);
@@ -88,7 +88,7 @@ static void add_places(struct json *json, const struct interner *places, struct 
 	AUTO(interner_fini) struct interner names = { 0 };
 	AUTO(text_fini) struct text scratch = { 0 };
 
-	open_list(json, "places");
+	json_open_list(json, "places");
 	for (uint32_t i = 0; i < interner_count(places); i++) {
 		const struct inline_step *place = interner_get(places, i);
 		struct u64_pair file = { .key = (uintptr_t)place->line->file };
@@ -101,11 +101,11 @@ static void add_places(struct json *json, const struct interner *places, struct 
 		json_close_array(json);
 	}
 	json_close_array(json);
-	open_list(json, "names");
+	json_open_list(json, "names");
 	for (uint32_t i = 0; i < interner_count(&names); i++)
 		json_name(json, interner_get(&names, i));
 	json_close_array(json);
-	open_list(json, "shortNames");
+	json_open_list(json, "shortNames");
 	for (uint32_t i = 0; i < interner_count(&names); i++)
 		json_name(json, short_name(interner_get(&names, i), &scratch));
 	json_close_array(json);
@@ -126,7 +126,7 @@ static void add_instructions(struct json *json, const struct annotation *annotat
 {
 	uint64_t start = annotation->instructions.items->address;
 
-	open_list(json, "instructions");
+	json_open_list(json, "instructions");
 	vector_each(instruction, &annotation->instructions) {
 		struct inline_step place = { 0 };
 
@@ -152,7 +152,7 @@ static void add_hits(struct json *json, const struct annotation *annotation)
 {
 	const struct u32_vector *events = &annotation->hot->events;
 
-	open_list(json, "hits");
+	json_open_list(json, "hits");
 	vector_each(instruction, &annotation->instructions)
 		for (size_t i = 0; i < events->count; i++) {
 			if (!instruction->weights[i].samples)
@@ -181,7 +181,7 @@ static void add_listing(struct json *json, uint32_t routine, const struct annota
 	add_instructions(json, annotation, &places);
 	add_places(json, &places, &files);
 	add_hits(json, annotation);
-	open_list(json, "loops");
+	json_open_list(json, "loops");
 	vector_each(loop, &annotation->loops) {
 		json_open_object(json);
 		JSON_MEMBER(json, "head", unsigned, loop->head);
@@ -190,7 +190,7 @@ static void add_listing(struct json *json, uint32_t routine, const struct annota
 		json_close_object(json);
 	}
 	json_close_array(json);
-	open_list(json, "notes");
+	json_open_list(json, "notes");
 	vector_each(note, &notes->warnings)
 		json_name(json, note->message);
 	json_close_array(json);
@@ -294,13 +294,13 @@ void listings_add(struct json *json, const struct subject *subject, const struct
 	AUTO_VECTOR struct gaps gaps = { 0 };
 
 	JSON_MEMBER(json, "absence", string, options->absence ?: "");
-	open_list(json, "listings");
+	json_open_list(json, "listings");
 	if (!options->absence) {
 		add_hottest(json, subject, tree, options, &gaps);
 		find_unnamed(subject, tree, &gaps);
 	}
 	json_close_array(json);
-	open_list(json, "gaps");
+	json_open_list(json, "gaps");
 	vector_each(gap, &gaps) {
 		json_open_array(json);
 		json_unsigned(json, gap->routine);

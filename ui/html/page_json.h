@@ -11,9 +11,3 @@ static inline void json_name(struct json *json, const char *name)
 	text_add_visible(&visible, name);
 	json_string(json, text_string(&visible));
 }
-
-static inline void open_list(struct json *json, const char *key)
-{
-	json_string(json, key);
-	json_open_array(json);
-}

@@ -11,7 +11,7 @@ static void add_events(struct json *json, const struct subject *subject)
 
 	vector_each(entry, &subject->selection.entries)
 		partial[entry->event] += entry->is_partial ? entry->weight.samples : 0;
-	open_list(json, "events");
+	json_open_list(json, "events");
 	for (uint32_t i = 0; i < profile->events.count; i++) {
 		const struct profile_event *event = &profile->events.items[i];
 
@@ -32,7 +32,7 @@ static void add_events(struct json *json, const struct subject *subject)
 static void add_threads(struct json *json, const struct profile *profile,
 			const struct ledger *ledger)
 {
-	open_list(json, "threads");
+	json_open_list(json, "threads");
 	for (uint32_t i = 0; i < interner_count(&ledger->threads); i++) {
 		const struct ledger_thread *thread = interner_get(&ledger->threads, i);
 
@@ -54,7 +54,7 @@ static void add_names(struct json *json, const struct subject *subject,
 		[ROUTINE_USER] = "user", [ROUTINE_KERNEL] = "kernel", [ROUTINE_JIT] = "jit"
 	};
 
-	open_list(json, "routines");
+	json_open_list(json, "routines");
 	vector_each(position, &tree->routines) {
 		const struct routine *routine = &subject->routines.all.items[*position];
 
@@ -67,7 +67,7 @@ static void add_names(struct json *json, const struct subject *subject,
 		json_close_object(json);
 	}
 	json_close_array(json);
-	open_list(json, "files");
+	json_open_list(json, "files");
 	for (uint32_t i = 0; i < interner_count(&tree->files); i++)
 		json_name(json, interner_get(&tree->files, i));
 	json_close_array(json);
@@ -94,7 +94,7 @@ static void add_head(struct text *payload, const struct subject *subject,
 	add_names(&json, subject, tree);
 	listings_add(&json, subject, tree, listings);
 	diagnostics_sort(subject->diagnostics);
-	open_list(&json, "warnings");
+	json_open_list(&json, "warnings");
 	vector_each(warning, &subject->diagnostics->warnings)
 		json_name(&json, warning->message);
 	json_close_array(&json);
