@@ -1,6 +1,7 @@
 #include "ui/export/report_table.h"
 
-void report_table_add_cell(struct table *table, const struct sort_key *key, const struct cell *cell)
+/** Adds the value of a key under its name, and a thread's name beside its number. */
+static void add_cell(struct table *table, const struct sort_key *key, const struct cell *cell)
 {
 	AUTO(text_fini) struct text text = { 0 };
 
@@ -38,7 +39,7 @@ void report_table_add_keys(struct table *table, const struct report *report,
 
 		struct cell cell = report_shown_cell(report, rows, row, i);
 
-		report_table_add_cell(table, key, &cell);
+		add_cell(table, key, &cell);
 		if (!table_is_flat(table) && !strcmp(key->name, "symbol"))
 			table_bool(table, "kernel", cell.marker == 'k');
 	}

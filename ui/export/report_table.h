@@ -7,10 +7,6 @@
 void report_table_write(const struct report *report, enum table_format format,
 			struct output *output);
 
-/** Adds the value of a key under its name, and a thread's name beside its number. */
-void report_table_add_cell(struct table *table, const struct sort_key *key,
-			   const struct cell *cell);
-
 void report_table_declare_keys(struct table *table, const struct report *report);
 void report_table_add_keys(struct table *table, const struct report *report,
 			   const struct report_table *rows, uint32_t row);

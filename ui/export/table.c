@@ -17,7 +17,7 @@ struct table {
 	struct output *output;
 	struct json json;
 
-	// For the flat formats.
+	// For CSV.
 	struct grid grid;
 	VECTOR(struct grid_cell) line;	// the values of the records that are open
 	VECTOR(struct open_list) lists;
@@ -66,10 +66,8 @@ void table_finish(struct table *table)
 {
 	if (table->format == TABLE_JSON)
 		json_close_object(&table->json);
-	else if (table->format == TABLE_CSV)
-		grid_write_csv(&table->grid, table->output);
 	else
-		grid_write_text(&table->grid, table->output);
+		grid_write_csv(&table->grid, table->output);
 	json_fini(&table->json);
 	grid_fini(&table->grid);
 	vector_fini(&table->line);
@@ -215,6 +213,5 @@ void table_bool(struct table *table, const char *name, bool truth)
 
 void table_percent(struct table *table, const char *name, uint64_t part, uint64_t whole)
 {
-	table_real(table, name, whole ? 100.0 * (double)part / (double)whole : 0,
-		   table->format == TABLE_TEXT ? 2 : 4);
+	table_real(table, name, whole ? 100.0 * (double)part / (double)whole : 0, 4);
 }

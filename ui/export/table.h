@@ -1,5 +1,5 @@
 /**
- * The one table writer, behind every command's --format.
+ * The one table writer, behind --format json and csv.
  *
  * A command describes a record with named values, and a value may be a list of further records:
  *
@@ -10,9 +10,9 @@
  *	table_close_record(table);
  *	table_close_list(table);
  *
- * JSON is that structure, in an object that begins with "schema": 1. CSV and text are flat: there
- *is a line for each innermost record of the lists that spread, led by the values of the records
- *around it. A column is known by its name, so a record may leave one out.
+ * JSON is that structure, in an object that begins with "schema": 1. CSV is flat: there is a line
+ * for each innermost record of the lists that spread, led by the values of the records around it.
+ * A column is known by its name, so a record may leave one out.
  */
 #pragma once
 
@@ -34,17 +34,18 @@ MUST_CHECK struct error *table_format_choose(const char *name, const char *path,
 enum table_list {
 	TABLE_SPREADS,	  // its records become lines
 	TABLE_FOLDS,	  // it becomes one cell: records parted by "; ", their values by spaces
-	TABLE_JSON_ONLY,  // flat formats leave it out
+	TABLE_JSON_ONLY,  // CSV leaves it out
 };
 
 struct table;
 
+/** @format is not text, which each command writes in its own way. */
 struct table *table_new(enum table_format format, struct output *output);
 
 /** Writes what remains, and frees the table. */
 void table_finish(struct table *table);
 
-/** Fixes the first columns of the flat formats, so that they are there even with no lines. */
+/** Fixes the first columns of CSV, so that they are there even with no lines. */
 void table_declare(struct table *table, const char *name);
 
 /** For a value that only JSON is to have, or that it names otherwise. */

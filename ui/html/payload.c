@@ -88,7 +88,6 @@ static void add_head(struct text *payload, const struct subject *subject,
 	JSON_MEMBER(&json, "postingCount", unsigned, ledger->postings.count);
 	JSON_MEMBER(&json, "sliceCount", unsigned, ledger->slice_count);
 	JSON_MEMBER(&json, "sliceMs", unsigned, ledger->slice_ns / LEDGER_QUANTUM_NS);
-	JSON_MEMBER(&json, "startMs", unsigned, ledger->start_ns / LEDGER_QUANTUM_NS);
 	add_events(&json, subject);
 	add_threads(&json, &subject->profile, ledger);
 	add_names(&json, subject, tree);

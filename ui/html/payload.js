@@ -22,7 +22,6 @@
  * @property {number} postingCount
  * @property {number} sliceCount 0 without times
  * @property {number} sliceMs
- * @property {number} startMs
  * @property {ProfileEvent[]} events
  * @property {Thread[]} threads
  * @property {Routine[]} routines

@@ -96,7 +96,8 @@ void say_cost(const struct voice *voice, double periods)
 		    periods ? *unit : "");
 }
 
-void say_costs(const struct voice *voice, const double costs[2])
+/** "281.4 ms → 310.5 ms", or only the one that is known. */
+static void say_costs(const struct voice *voice, const double costs[2])
 {
 	if (!isnan(costs[BASE]))
 		say_cost(voice, costs[BASE]);

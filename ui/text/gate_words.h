@@ -23,8 +23,6 @@ void say_terms(const struct voice *voice, const struct gate *gate);
 void say_event(const struct voice *voice);
 /** "281.4 ms". Only times are given a unit. */
 void say_cost(const struct voice *voice, double periods);
-/** "281.4 ms → 310.5 ms", or only the one that is known. */
-void say_costs(const struct voice *voice, const double costs[2]);
 /** "+10.3% (+6.1% to +14.5%)", or "new". */
 void say_change(const struct voice *voice, const struct change *change);
 /** Costs, change and share. */

@@ -104,11 +104,6 @@ void screen_start_job(struct screen *screen, struct job job)
 	vector_push(&app->jobs.queue, (struct queued_job){ job, screen, is_open });
 }
 
-void screen_cancel_jobs(struct screen *screen)
-{
-	jobs_cancel(&screen->app->jobs, screen);
-}
-
 static void press_common(struct app *app, struct screen *screen, uint32_t key)
 {
 	if (key == 'q' || ((key == TUI_ESCAPE || key == TUI_LEFT) && app->open.count > 1))

@@ -72,6 +72,3 @@ struct job {
 
 /** @screen must have been pushed. */
 void screen_start_job(struct screen *screen, struct job job);
-
-/** Makes all the jobs that @screen has started unwanted. Does not wait. */
-void screen_cancel_jobs(struct screen *screen);
