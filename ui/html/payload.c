@@ -1,5 +1,6 @@
 #include "ui/html/payload.h"
 
+#include "ui/export/routine_fields.h"
 #include "ui/html/ledger.h"
 #include "ui/html/page_json.h"
 #include "ui/html/stack_tree.h"
@@ -50,10 +51,6 @@ static void add_threads(struct json *json, const struct profile *profile,
 static void add_names(struct json *json, const struct subject *subject,
 		      const struct stack_tree *tree)
 {
-	static const char *const kinds[] = {
-		[ROUTINE_USER] = "user", [ROUTINE_KERNEL] = "kernel", [ROUTINE_JIT] = "jit"
-	};
-
 	json_open_list(json, "routines");
 	vector_each(position, &tree->routines) {
 		const struct routine *routine = &subject->routines.all.items[*position];
@@ -63,7 +60,7 @@ static void add_names(struct json *json, const struct subject *subject,
 		JSON_MEMBER(json, "dso", name, routine->dso);
 		JSON_MEMBER(json, "file", name, base_name(routine->file ?: ""));
 		JSON_MEMBER(json, "kind", string,
-			    routine->is_inlined ? "inlined" : kinds[routine->kind]);
+			    routine->is_inlined ? "inlined" : routine_kind_name(routine->kind));
 		json_close_object(json);
 	}
 	json_close_array(json);

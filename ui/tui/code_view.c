@@ -2,7 +2,8 @@
 
 #include <sys/param.h>
 
-#include "ui/tui/pane.h"
+#include "ui/export/flamegraph_layout.h"
+#include "ui/tui/search.h"
 
 struct weight code_view_weight(const struct code_view *view, const struct weight *weights)
 {
@@ -136,7 +137,7 @@ bool code_view_go_match(struct code_view *view, const char *wanted, bool forward
 	for (size_t step = 1; step <= count; step++) {
 		size_t row = (view->scroll.cursor + (forwards ? step : count - step)) % count;
 
-		if (pane_text_matches(words_of(view, row, &text), wanted))
+		if (search_matches(words_of(view, row, &text), wanted))
 			return go(view, row);
 	}
 	return false;
@@ -195,10 +196,10 @@ static void draw_row(const struct code_view *view, struct canvas *canvas, int y,
 	AUTO(text_fini) struct text margin = { 0 };
 	AUTO(text_fini) struct text text = { 0 };
 	const char *words = words_of(view, i, &text);
-	enum style style = wanted && pane_text_matches(words, wanted) ? STYLE_MATCH
-			   : row->kind == LISTING_PLACE		      ? STYLE_SOURCE
-			   : row->kind == LISTING_FILE		      ? STYLE_BOLD
-								      : STYLE_PLAIN;
+	enum style style = wanted && search_matches(words, wanted) ? STYLE_MATCH
+			   : row->kind == LISTING_PLACE		   ? STYLE_SOURCE
+			   : row->kind == LISTING_FILE		   ? STYLE_BOLD
+								   : STYLE_PLAIN;
 
 	text_add(&margin, i == view->scroll.cursor	 ? "►"
 			  : is_cursors_target(view, row) ? "→"

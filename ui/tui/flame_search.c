@@ -1,10 +1,10 @@
 #include "ui/tui/flame_search.h"
 
-#include "ui/tui/pane.h"
+#include "ui/tui/search.h"
 
 static bool matches(const char *name, const char *pattern, const regex_t *regex)
 {
-	return pane_text_matches(name, pattern) || (regex && !regexec(regex, name, 0, NULL, 0));
+	return search_matches(name, pattern) || (regex && !regexec(regex, name, 0, NULL, 0));
 }
 
 /** Goes by the samples and not by the boxes, so that frames too thin to draw count too. */
@@ -44,7 +44,7 @@ struct flame_search flame_search_for(const struct flame_layout *layout, const ch
 	regex_t regex;
 	bool is_regex =
 		!regcomp(&regex, pattern,
-			 REG_EXTENDED | REG_NOSUB | (pane_heeds_case(pattern) ? 0 : REG_ICASE));
+			 REG_EXTENDED | REG_NOSUB | (search_heeds_case(pattern) ? 0 : REG_ICASE));
 
 	for (size_t i = 0; i < layout->names.count; i++) {
 		const struct flame_name *name = &layout->names.items[i];

@@ -84,13 +84,3 @@ void pane_draw_wrapped(struct canvas canvas, enum style style, const char *text)
 		canvas_field(&canvas, 0, y, canvas.width, style, text_string(&line));
 	}
 }
-
-bool pane_heeds_case(const char *wanted)
-{
-	return strpbrk(wanted, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-}
-
-bool pane_text_matches(const char *text, const char *wanted)
-{
-	return pane_heeds_case(wanted) ? strstr(text, wanted) : strcasestr(text, wanted);
-}

@@ -33,7 +33,3 @@ void pane_draw_title(const struct pane *pane, struct canvas *canvas, const char 
 
 /** Wraps @text over the rows of @canvas, and cuts what is left with an ellipsis. */
 void pane_draw_wrapped(struct canvas canvas, enum style style, const char *text);
-
-/** Case matters to a search only if @wanted has a capital. */
-bool pane_heeds_case(const char *wanted);
-bool pane_text_matches(const char *text, const char *wanted);

@@ -1,5 +1,7 @@
 #include "ui/tui/row_choice.h"
 
+#include "ui/tui/search.h"
+
 // What a row earns for being like another. Each outweighs all that can be earned below it.
 enum {
 	SAME_CELL = 1,
@@ -8,8 +10,7 @@ enum {
 	SAME_SYMBOL = 1 << 10
 };
 
-static bool cell_contains(const struct cell *cell, const char *part, bool heeds_case,
-			  struct text *scratch)
+static bool cell_contains(const struct cell *cell, const char *part, struct text *scratch)
 {
 	const char *text = cell->text;
 
@@ -18,7 +19,7 @@ static bool cell_contains(const struct cell *cell, const char *part, bool heeds_
 		cell_format(cell, text_add, scratch);
 		text = text_string(scratch);
 	}
-	return heeds_case ? strstr(text, part) : strcasestr(text, part);
+	return search_matches(text, part);
 }
 
 /** For each row of the table, whether its symbol has @part; without a symbol, any of its keys. */
@@ -27,7 +28,6 @@ static bool *find_matches(const struct sheet *sheet, const struct report_table *
 {
 	const struct report *report = &sheet->report;
 	ptrdiff_t symbol = layout_find(&sheet->layout, "symbol");
-	bool heeds_case = strpbrk(part, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
 	bool *matches = xcalloc(table->rows.count, sizeof(*matches));
 	AUTO(text_fini) struct text scratch = { 0 };
 
@@ -40,7 +40,7 @@ static bool *find_matches(const struct sheet *sheet, const struct report_table *
 		AUTO_FREE bool *contains = xcalloc(cells->count, sizeof(*contains));
 
 		for (size_t i = 0; i < cells->count; i++)
-			contains[i] = cell_contains(&cells->items[i], part, heeds_case, &scratch);
+			contains[i] = cell_contains(&cells->items[i], part, &scratch);
 		for (uint32_t row = 0; row < table->rows.count; row++)
 			matches[row] |=
 				contains[report_cell(report, table, row, column) - cells->items];
