@@ -1,5 +1,4 @@
-/** The interactive side of report: reads the input once, and plans each sheet that a key asks for.
- */
+/** The interactive side of report: reads the input once, and plans each sheet that is wanted. */
 #pragma once
 
 #include "cmd/load.h"

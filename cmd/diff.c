@@ -112,8 +112,7 @@ static struct error *make_plan(struct report_plan *plan, const struct options *o
 		(struct input_traits){ .has_stacks = true, .has_branches = true, .keys = keys });
 }
 
-/** Opens the baseline to learn its tracepoints' fields, if a key may be one and it can be reread.
- */
+/** Learns the baseline's tracepoint fields, if a key may be one and the file can be read twice. */
 static struct error *find_keys(struct invocation *invocation, const struct options *options,
 			       struct input_keys *keys)
 {

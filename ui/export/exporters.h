@@ -10,8 +10,7 @@ struct listing_options;
 struct exporter {
 	const char *name;
 	const char *endings;  // of the file names that mean this format, with spaces between
-	/** Adds what it needs beyond stacks and symbols, and inlines if those are on. May be NULL.
-	 */
+	/** Adds what it needs beyond stacks, symbols and inlines. May be NULL. */
 	void (*request)(struct request *request);
 	/** The output's name is that of its file, if it has one. */
 	struct error *(*write)(const struct subject *subject, struct output *output);

@@ -1,5 +1,4 @@
-/** Where the boxes of a flame graph lie, in rows and in the units of its axis. No pixels or
- * colours. */
+/** Where the boxes of a flame graph lie: in rows and in the units of its axis, not in pixels. */
 #pragma once
 
 #include "util/analysis/subject.h"
@@ -49,8 +48,7 @@ struct flame_layout {
 	const struct subject *subject;
 	uint32_t event;
 	double least_share;    // of the span, that a box must have
-	bool is_widest_first;  // set it to put siblings in that order, and not in that of their
-			       // names
+	bool is_widest_first;  // set it to order siblings so, and not by name
 
 	VECTOR(struct flame_name) names;  // the routines come first, at their own positions
 	uint32_t thin_name;
@@ -58,8 +56,8 @@ struct flame_layout {
 
 	struct flame_boxes boxes;     // each directly before those that rest on it
 	struct u32_vector lane_rows;  // the height of each lane
-	uint64_t span;	// in periods; with a baseline, in parts of a share; in a chart, in
-			// nanoseconds
+	// In periods; with a baseline, in parts of a share; in a chart, in nanoseconds.
+	uint64_t span;
 	uint64_t origin_ns;
 	struct weight whole, base_whole;  // what shares are measured against
 	bool is_pruned;

@@ -100,8 +100,8 @@ void grid_write_text(const struct grid *grid, struct output *output)
 		has_numbers[cell->column] |= cell->is_number;
 	}
 	for (size_t line = 0; columns && line <= grid->line_ends.count; line++) {
-		size_t owed =
-			0;  // spaces are added only before more text, so that no line ends in them
+		// Spaces are added only before more text, so that no line ends in them.
+		size_t owed = 0;
 
 		lay_out(grid, line, cells, &titles);
 		for (size_t column = 0; column < columns; column++) {

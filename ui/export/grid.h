@@ -1,5 +1,4 @@
-/** Lines of named cells, written as CSV or as aligned text. It is the flat half of the table
- * writer. */
+/** Lines of named cells, written as CSV or as aligned text. */
 #pragma once
 
 #include "util/base/interner.h"

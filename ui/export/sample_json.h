@@ -33,8 +33,7 @@ struct sample_json_format {
 	uint64_t shown_records;	 // beside the samples
 	bool is_list;		 // with commas between the lines
 	const void *context;
-	/** These add the members of an object. The first runs once the view has taken the record.
-	 */
+	/** These add an object's members. The first runs once the view has taken the record. */
 	void (*add_record)(struct sample_json *writer, const union record *record);
 	void (*add_frame)(struct json *json, const struct json_frame *frame, uint32_t fields);
 };

@@ -33,8 +33,7 @@ static uint32_t *key_sites(const struct subject *subject, struct interner *files
 static void plant(const struct subject *subject, const uint32_t *key_of_site,
 		  struct calltree *calls, struct u32_vector *ends)
 {
-	// Entries that differ only in time or thread usually share their leaf as well as their
-	// stack.
+	// Entries that share a stack mostly share their leaf too, and differ in time or thread.
 	struct visit {
 		frame_id leaf;
 		uint32_t end;

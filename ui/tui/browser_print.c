@@ -37,8 +37,7 @@ static char *chain_text(const struct chain *chain)
 	return text_release(&text);
 }
 
-/** For a row that E opened, but that was never on the screen. A light one is left bare, as in text.
- */
+/** For a row that E opened off the screen. A light one is left bare, as in text. */
 static void make_missing_chain(const struct print_job *job, struct printed_row *printed)
 {
 	if (!row_has_graph(&job->sheet->report, job->table, printed->row)) {

@@ -6,8 +6,7 @@
 
 enum {
 	HEADING_LINES = 3,
-	// Chains are indented by at most this many levels at the cursor, and move left by half of
-	// it.
+	// At the cursor, chains are indented by at most this. They move left by half of it.
 	MOST_LEVELS = 16
 };
 

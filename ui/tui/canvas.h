@@ -1,5 +1,5 @@
 /**
- * A grid of cells in memory. Screens draw on one, and only terminal.c knows how it is shown.
+ * A grid of cells in memory. Screens draw on one, and only terminal_paint.c knows how it is shown.
  * Whatever falls outside is clipped, so a screen need not check that it has room.
  */
 #pragma once

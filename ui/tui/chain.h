@@ -40,7 +40,9 @@ static inline bool chain_line_folds(const struct chain *chain, uint32_t line)
 void chain_fold(struct chain *chain, uint32_t line, bool is_open, bool wholly);
 void chain_fold_all(struct chain *chain, bool is_open);
 
-/** Adds the line's text, and returns the column at which its value begins. The first @flat_levels
- * of depth are not indented. */
+/**
+ * Adds the line's text, and returns the column at which its value begins. The first @flat_levels
+ * of depth are not indented.
+ */
 size_t chain_add_line(const struct chain *chain, uint32_t line, uint32_t flat_levels,
 		      bool full_names, struct text *text);

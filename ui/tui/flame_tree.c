@@ -10,8 +10,8 @@ struct flame_tree *flame_tree_new(const struct subject *subject, uint32_t event,
 
 	tree->order = order;
 	flame_layout_init(&tree->layout, subject, event, LEAST_SHARE);
-	tree->layout.is_widest_first =
-		true;  // or specks would crowd between the few names that fit
+	// Or specks would crowd between the few names that fit.
+	tree->layout.is_widest_first = true;
 	flame_layout_graph(&tree->layout, order);
 
 	uint32_t count = tree->layout.boxes.count;

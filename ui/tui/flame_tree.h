@@ -42,8 +42,7 @@ struct flame_span flame_window_span(const struct flame_window *window, uint32_t 
 
 // Each of these returns @frame if there is nowhere to go.
 
-/** The next in its row that is not thin, or that rests directly on the zoom: no zoom widens those.
- */
+/** The next in its row that is not thin, or that no zoom would widen as it rests on this one. */
 uint32_t flame_window_beside(const struct flame_window *window, uint32_t frame, bool rightwards);
 
 /** The child that leads to the zoom, or else to @trail, or else the first. */

@@ -35,8 +35,7 @@ const struct function_costs *panes_costs(struct panes *panes);
 const struct flame_tree *panes_flame(struct panes *panes, uint32_t event, enum chain_order order);
 const struct pane_code *panes_code(struct panes *panes, const struct function *function);
 
-/** The same for the function at @offset, sampled or not. NULL unless @label begins with its name.
- */
+/** The same for the function at @offset, sampled or not. NULL unless its name starts @label. */
 const struct pane_code *panes_code_at(struct panes *panes, dso_id dso, uint64_t offset,
 				      const char *label);
 

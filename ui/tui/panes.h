@@ -33,8 +33,7 @@ struct pane_target {
 /** Does no work yet. */
 RETURNS_MEMORY struct panes *panes_new(const struct panes_input *input);
 
-/** Call when no pane is open and no job runs: in a job's done(), or a screen's fini(). NULL is
- * fine. */
+/** Takes NULL too. Call it when no pane is open and no job runs: in a done() or a fini(). */
 void panes_free(struct panes *panes);
 
 // Each pushes a screen at once, which says what is amiss if it has nothing to show.
