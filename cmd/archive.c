@@ -58,7 +58,7 @@ static struct error *write_archive(struct invocation *invocation, const struct r
 
 	text_add_visible(text, output);
 	text_printf(text, " holds %zu file%s. Give it to --archive, or unpack it into ~/.debug.\n",
-		    manifest.file_count, manifest.file_count == 1 ? "" : "s");
+		    manifest.file_count, text_plural(manifest.file_count));
 	return NULL;
 }
 

@@ -83,7 +83,7 @@ static const char *add_short_name(struct interner *taken, const char *name, uint
 		text_add_char(&word, isalnum((unsigned char)*name) ? *name : '_');
 	while (interner_has_string(taken, text_string(&word)))
 		text_printf(&word, "_%u", event);
-	return interner_get(taken, interner_add_string(taken, text_string(&word)));
+	return interner_keep(taken, text_string(&word));
 }
 
 static void write_header(struct writer *writer)

@@ -9,7 +9,7 @@
 static void add_samples(struct text *text, uint64_t count)
 {
 	quantity_add_count(text, count);
-	text_add(text, count == 1 ? " sample" : " samples");
+	text_printf(text, " sample%s", text_plural(count));
 }
 
 void flame_add_time_range(struct text *text, uint64_t start_ns, uint64_t size_ns)

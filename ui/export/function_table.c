@@ -37,10 +37,9 @@ static void add_prefixes(struct writer *writer)
 		AUTO_FREE char *plain = xasprintf("%s ", event);
 		AUTO_FREE char *numbered = xasprintf("%s#%zu ", event, column + 1);
 		bool is_taken = interner_has_string(&writer->strings, plain);
-		uint32_t prefix =
-			interner_add_string(&writer->strings, is_taken ? numbered : plain);
 
-		vector_push(&writer->prefixes, interner_get(&writer->strings, prefix));
+		vector_push(&writer->prefixes,
+			    interner_keep(&writer->strings, is_taken ? numbered : plain));
 	}
 }
 

@@ -114,7 +114,7 @@ static void draw_cells(const struct heatmap *map, const struct scale *scale, str
 		open_rect(map, svg, cell, cell);
 		text_printf(svg, " class=\"h%zu\"><title>", colour_of_count(scale, count));
 		quantity_add_count(svg, count);
-		text_printf(svg, " %s%s", map->counted, count == 1 ? "" : "s");
+		text_printf(svg, " %s%s", map->counted, text_plural(count));
 		for (char *rest = (char *)text_string(&tooltip), *line;
 		     (line = strsep(&rest, "\n"));) {
 			svg_add_text(svg, line);

@@ -133,7 +133,7 @@ static void add_subtitle(struct text *text, const struct subsecond_grid *grid,
 			 const struct profile *profile, uint32_t event, uint64_t samples)
 {
 	quantity_add_count(text, samples);
-	text_add(text, samples == 1 ? " sample" : " samples");
+	text_printf(text, " sample%s", text_plural(samples));
 	if (event < profile->events.count)
 		text_printf(text, " of %s", profile->events.items[event].name);
 	text_add(text, "; time runs up each column of ");

@@ -18,7 +18,7 @@ void say_name(const struct voice *voice, const char *name)
 
 static void add_counted(struct text *text, size_t count, const char *noun)
 {
-	text_printf(text, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+	text_printf(text, "%zu %s%s", count, noun, text_plural(count));
 }
 
 void say_verdict(const struct voice *voice, const struct gate *gate)

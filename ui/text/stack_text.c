@@ -39,7 +39,7 @@ static void print_weight(struct writer *writer, const char *title, struct weight
 	text_printf(text, "%-22s", title);
 	colour_add_percent(text, weight.period, writer->total, 8, false);
 	text_printf(text, "  %" PRIu64 " sample%s, period %" PRIu64 "\n", weight.samples,
-		    weight.samples == 1 ? "" : "s", weight.period);
+		    text_plural(weight.samples), weight.period);
 }
 
 static void print_frames(struct writer *writer, uint32_t entry)
@@ -68,7 +68,7 @@ static void print_block(struct writer *writer, const struct distinct_stack *stac
 	}
 	if (shown < count)
 		text_printf(&writer->output->text, "  and %zu more variant%s\n", count - shown,
-			    count - shown == 1 ? "" : "s");
+			    text_plural(count - shown));
 }
 
 static void print_heading(struct writer *writer, const char *event, const struct shortlist *list,
@@ -82,7 +82,7 @@ static void print_heading(struct writer *writer, const char *event, const struct
 	text_add(text, is_first ? "# " : "\n# ");
 	text_add_visible(text, event);
 	text_printf(text, ": %zu of %" PRIu64 " stack%s, with ", list->stacks.count, list->offered,
-		    list->offered == 1 ? "" : "s");
+		    text_plural(list->offered));
 	colour_add_percent(text, period, writer->total, 0, false);
 	text_printf(text, " of the period; %s frame first\n",
 		    writer->words.style->order == ORDER_CALLER ? "outermost" : "innermost");

@@ -150,7 +150,7 @@ static void add_warning_count(struct diagnostics *diagnostics, struct text *text
 
 	pthread_mutex_unlock(&diagnostics->lock);
 	if (count)
-		text_printf(text, "W: %zu warning%s", count, count == 1 ? "" : "s");
+		text_printf(text, "W: %zu warning%s", count, text_plural(count));
 }
 
 static void draw_bottom_line(struct app *app, struct canvas *canvas, const char *hint)

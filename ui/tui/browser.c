@@ -38,8 +38,7 @@ void browser_fini(struct browser *browser)
 
 const char *browser_keep(struct browser *browser, const char *text)
 {
-	return *text ? interner_get(&browser->typed, interner_add_string(&browser->typed, text))
-		     : NULL;
+	return *text ? interner_keep(&browser->typed, text) : NULL;
 }
 
 static void show(struct browser *browser)

@@ -254,7 +254,7 @@ static void draw(struct screen *screen, struct canvas *canvas)
 
 	uint64_t samples = callers->function->costs[callers->column].of[COST_INCLUSIVE].samples;
 	AUTO_FREE char *figures =
-		xasprintf("%" PRIu64 " sample%s of ", samples, samples == 1 ? "" : "s");
+		xasprintf("%" PRIu64 " sample%s of ", samples, text_plural(samples));
 
 	pane_draw_title(&callers->pane, canvas, "Callers and callees of ",
 			callers->function->routine->name, figures);

@@ -274,7 +274,7 @@ static void draw_title(const struct code_screen *screen, struct canvas *canvas)
 		struct weight weight = code_view_weight(view, view->annotation->weights);
 
 		text_printf(&figures, "%" PRIu64 " sample%s, %.2f%% of ", weight.samples,
-			    weight.samples == 1 ? "" : "s",
+			    text_plural(weight.samples),
 			    pane_percent(&screen->pane, weight.period));
 	}
 	pane_draw_title(&screen->pane, canvas, text_string(&what),

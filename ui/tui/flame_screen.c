@@ -334,7 +334,7 @@ static void draw_status(const struct flame_screen *flame, struct canvas canvas)
 
 	text_printf(&text, "%.2f%%, %" PRIu64 " sample%s",
 		    flame_percent(box->total.period, tree->layout.whole), box->total.samples,
-		    box->total.samples == 1 ? "" : "s");
+		    text_plural(box->total.samples));
 	if (tree->order == ORDER_CALLER)
 		text_printf(&text, ", self %.2f%%",
 			    flame_percent(box->self_period, tree->layout.whole));
