@@ -43,6 +43,17 @@ static struct error *parse_order(const char *name, enum latency_order *order)
 			 name);
 }
 
+/** One name for all the ways to spell @path, which need not exist yet. */
+static char *resolve(const char *path)
+{
+	AUTO_FREE char *folder = xasprintf("%.*s.", (int)(base_name(path) - path), path);
+	AUTO_FREE char *real_folder = realpath(folder, NULL);
+
+	if (!strcmp(path, "-") || !real_folder)
+		return xstrdup(path);
+	return realpath(path, NULL) ?: xasprintf("%s/%s", real_folder, base_name(path));
+}
+
 static struct error *check(const struct options *options, enum table_format format)
 {
 	const struct latency_options *wanted = &options->wanted;
@@ -53,7 +64,11 @@ static struct error *check(const struct options *options, enum table_format form
 		return error_new("CSV holds one table; give one of --tree, --hist and --slowest");
 	if (!options->heatmap)
 		return NULL;
-	if (!strcmp(options->heatmap, options->output ?: "-"))
+
+	AUTO_FREE char *map = resolve(options->heatmap);
+	AUTO_FREE char *table = resolve(options->output ?: "-");
+
+	if (!strcmp(map, table))
 		return error_new("--heatmap: the table goes to '%s'; give -o another file",
 				 options->heatmap);
 	return NULL;

@@ -168,4 +168,7 @@ class LatencyTest(SceneTest):
     def test_heat_map_overwrites_neither_the_input_nor_the_table(self):
         self.write("perf.data", self.calls(NESTED))
         self.assert_refused("latency", "--heatmap", "perf.data", naming="perf.data")
-        self.assert_refused("latency", "--heatmap", "x", "-o", "x", naming="another file")
+        (self.folder / "link").symlink_to(self.write("map.svg", "old"))
+        for names in ("x", "x"), ("./x", self.folder / "x"), ("map.svg", "link"):
+            self.assert_refused("latency", "--heatmap", names[0], "-o", names[1],
+                                naming="another file")

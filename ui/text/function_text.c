@@ -64,8 +64,8 @@ static void add_heading(const struct page *page, bool has_details)
 
 		text_add(text, "# ");
 		text_add_visible(text, function_costs_event(page->costs, column));
-		text_printf(text, ": %" PRIu64 " samples, period %" PRIu64 "\n", total.samples,
-			    total.period);
+		text_printf(text, ": %" PRIu64 " sample%s, period %" PRIu64 "\n", total.samples,
+			    text_plural(total.samples), total.period);
 	}
 	text_printf(text, "# %zu of %zu functions.%s\n\n", page->listing->rows.count,
 		    page->costs->rows.count,
