@@ -219,9 +219,13 @@ struct error *diff_command(struct invocation *invocation)
 	AUTO_FREE struct cli_option *recording_group = borrow_options(recording_option_group);
 	AUTO_FREE struct cli_option *view_group = borrow_options(view_option_group);
 	const struct cli_group groups[] = {
-		{ diff_option_group, &options },	 { off_cpu_option_group, &options.view },
-		{ view_group, &options.view },		 { recording_group, &options.input },
-		{ symbol_option_group, &options.input }, { 0 },
+		{ diff_option_group, &options },
+		{ off_cpu_option_group, &options.view },
+		{ where_option_group, &options.input },
+		{ view_group, &options.view },
+		{ recording_group, &options.input },
+		{ symbol_option_group, &options.input },
+		{ 0 },
 	};
 	struct error *error = cli_parse(
 		&(struct cli){ groups, unsupported, .operands = &options.paths }, invocation);

@@ -185,6 +185,7 @@ struct error *gate_command(struct invocation *invocation)
 					    // All but -i, the first.
 					    { recording_option_group + 1, &options.input },
 					    { off_cpu_option_group, &options.view },
+					    { where_option_group, &options.input },
 					    { view_option_group, &options.view },
 					    { symbol_option_group, &options.input },
 					    { 0 } };
