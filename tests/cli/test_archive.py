@@ -200,7 +200,9 @@ class WithPerf(ArchiveTest):
                 self.perf("buildid-cache", "-a", path)
         try:
             self.perf("archive")
-        except AssertionError:
+        except AssertionError as failure:
+            if "not a perf-command" not in str(failure):
+                raise
             self.skipTest("this perf has no archive command")
         self.program.unlink()
         shutil.rmtree(self.home / ".debug")

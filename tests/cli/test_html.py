@@ -3,13 +3,12 @@ import re
 
 from support.harness import ROOT
 from support.page import PageTest
-from support.perfwriter import Event, Recording
+from support.perfwriter import SECOND, Event, Recording
 from support.scene import CHAINS, KERNEL_TEXT, PID
 
 STACKS = {"main;parse;leaf": 40, "main;eval;eval;leaf": 30, "main;eval": 20, "main;inflate": 10}
 DEMO = ROOT / "tests/demo/primes.data", "--symfs", ROOT / "tests/demo/symfs"
 KEY_TITLES = {"symbol": "Symbol", "srcfile": "Source file", "dso": "Shared object"}
-SECOND = 10**9
 
 
 class Page(PageTest):

@@ -124,6 +124,4 @@ class SourceTab(PageTest):
     def test_bad_options(self):
         for message, *arguments in (("neither 'att' nor", "-o", "x.html", "-M", "arm"),
                                     ("only for the html", "-o", "x.svg", "--annotate", "3")):
-            done = self.perfsift("export", "-i", self.sampled(), *arguments, status=None)
-            self.assertNotEqual(done.returncode, 0)
-            self.assertIn(message, done.stderr)
+            self.assert_refused("export", "-i", self.sampled(), *arguments, naming=message)

@@ -17,7 +17,7 @@ FLAGS = ["--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-qu
          "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files"]
 KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "ArrowLeft": 37, "ArrowUp": 38,
              "ArrowRight": 39, "ArrowDown": 40}
-CTRL, SHIFT = 2, 8
+CTRL = 2
 
 
 class Browser:

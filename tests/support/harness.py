@@ -92,15 +92,19 @@ class TestCase(unittest.TestCase):
         path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return path
 
+    def words(self, arguments):
+        """The arguments as strings. A Recording among them is written to a file first."""
+        return [str(self.write(f"input{i}.data", word) if isinstance(word, Recording) else word)
+                for i, word in enumerate(arguments)]
+
     def perfsift(self, *arguments, status=0, input=b"", env=None, stdout=subprocess.PIPE,
                  binary=False):
         """Runs the binary and checks its exit status, which may be any if `status` is None.
 
-        A Recording among the arguments is written to a file first. Returns the CompletedProcess,
-        whose stdout is text unless `binary`.
+        Takes the arguments as words() does. Returns the CompletedProcess, whose stdout is text
+        unless `binary`.
         """
-        words = [str(self.write(f"input{i}.data", word) if isinstance(word, Recording) else word)
-                 for i, word in enumerate(arguments)]
+        words = self.words(arguments)
         done = subprocess.run([PERFSIFT, *words], input=input, stdout=stdout,
                               stderr=subprocess.PIPE, cwd=self.folder,
                               env=self.environment(**env or {}), timeout=TIMEOUT_SECONDS)

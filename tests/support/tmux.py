@@ -85,10 +85,7 @@ class Terminal:
 @harness.needs("tmux")
 class TestCase(harness.TestCase):
     def command_line(self, *arguments):
-        """A Recording among the arguments is written to a file first."""
-        return shlex.join([harness.PERFSIFT, *(
-            str(self.write(f"input{i}.data", word) if isinstance(word, harness.Recording) else word)
-            for i, word in enumerate(arguments))])
+        return shlex.join([harness.PERFSIFT, *self.words(arguments)])
 
     def launch(self, *arguments, **options):
         """Runs the binary in a Terminal, which takes `size` and `env`."""
