@@ -113,11 +113,16 @@ class Where(Fleet):
     def test_comparisons_leave_out_the_other_runs(self):
         part = self.perfsift("diff", "all.pb.gz", "all.pb.gz", "--where", "host=b").stdout
         self.assertEqual(part, self.perfsift("diff", "b.pb.gz", "b.pb.gz").stdout)
-        self.write("list", "a.pb.gz\nb.pb.gz\nc.pb.gz\n")
+        for more, host in enumerate("abc"):
+            data = self.recording()
+            data.sample(PID, self.app["leaf"], count=200 + more)
+            self.write(f"{host}.data", data)
+        self.write("list", "".join(f"{host}.data\thost={host}\n" for host in "abc"))
+        self.export("all.pb.gz", "-i", "@list")
         verdict = json.loads(self.perfsift("gate", "--base", "all.pb.gz", "--candidate", "@list",
                                            "--where", "host=a,b", "--format", "json").stdout)
         self.assertEqual([verdict["base"], verdict["candidate"]],
-                         [["all.pb.gz"] * 2, ["a.pb.gz", "b.pb.gz"]])
+                         [["all.pb.gz"] * 2, ["a.data", "b.data"]])
         self.assert_refused("diff", "a.pb.gz", "b.pb.gz", "--where", "host=a",
                             naming="leaves no samples of b.pb.gz")
 

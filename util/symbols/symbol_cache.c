@@ -35,7 +35,7 @@ struct symbol_cache {
 
 	pthread_mutex_t lock;
 	struct kallsyms_loader *kallsyms;  // NULL until the first join
-	size_t joins, members;
+	size_t joins;
 	struct interner keys;
 	VECTOR(struct shared_image) images;  // by the number of the key
 	VECTOR(struct hold) holds;
@@ -108,7 +108,6 @@ struct error *symbol_cache_join(struct symbol_cache *cache, struct image_sources
 	sources->options = *options;
 	sources->kallsyms = cache->kallsyms;
 	cache->joins++;
-	cache->members += !error;
 	pthread_mutex_unlock(&cache->lock);
 	return error;
 }
@@ -165,9 +164,8 @@ void symbol_cache_release(struct symbol_cache *cache, const struct image_sources
 	size_t kept = 0;
 
 	pthread_mutex_lock(&cache->lock);
-	cache->members--;
 	vector_each(hold, &cache->holds) {
-		if (hold->holder != sources && cache->members)
+		if (hold->holder != sources)
 			cache->holds.items[kept++] = *hold;
 		else if (!--cache->images.items[hold->image].holds)
 			begin_idling(cache, hold->image);
@@ -175,11 +173,6 @@ void symbol_cache_release(struct symbol_cache *cache, const struct image_sources
 	cache->holds.count = kept;
 	drop_oldest(cache);
 	pthread_mutex_unlock(&cache->lock);
-}
-
-void symbol_cache_leave(struct symbol_cache *cache)
-{
-	symbol_cache_release(cache, NULL);
 }
 
 /** A vdso or a module costs little once kallsyms is read, and JIT code belongs to one run. */

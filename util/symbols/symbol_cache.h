@@ -20,9 +20,6 @@ MUST_CHECK struct error *symbol_cache_join(struct symbol_cache *cache,
 /** Ends a join, after which the images that were given to @sources must not be used. */
 void symbol_cache_release(struct symbol_cache *cache, const struct image_sources *sources);
 
-/** The same, but the images are held until no join is left. */
-void symbol_cache_leave(struct symbol_cache *cache);
-
 /** The shared image of @dso, perhaps not loaded yet; NULL if the recording needs its own. */
 struct image *symbol_cache_image(struct symbol_cache *cache, const struct image_sources *sources,
 				 const struct dso *dso);
