@@ -1,7 +1,6 @@
 #include "ui/export/pprof.h"
 
-#include <libdeflate.h>
-
+#include "util/base/compress.h"
 #include "util/profile/pprof_write.h"
 
 enum {
@@ -24,22 +23,6 @@ static bool *find_omitted_events(const struct subject *subject)
 	vector_each(entry, &subject->profile.entries)
 		omitted[entry->event] = !subject->selection.totals.items[entry->event].samples;
 	return omitted;
-}
-
-static void write_gzip(const struct text *bytes, struct output *output)
-{
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
-
-	if (!compressor)
-		alloc_fail();
-
-	size_t room = libdeflate_gzip_compress_bound(compressor, bytes->count);
-	AUTO_FREE void *packed = xmalloc(room);
-
-	output_write(
-		output, packed,
-		libdeflate_gzip_compress(compressor, bytes->items, bytes->count, packed, room));
-	libdeflate_free_compressor(compressor);
 }
 
 struct error *pprof_export_write(const struct subject *subject, struct output *output)
@@ -71,6 +54,6 @@ struct error *pprof_export_write(const struct subject *subject, struct output *o
 	if (ends_with(output->name, ".pb"))
 		output_write(output, bytes.items, bytes.count);
 	else
-		write_gzip(&bytes, output);
+		compress_gzip(bytes.items, bytes.count, GZIP_LEVEL, &output->text);
 	return NULL;
 }

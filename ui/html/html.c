@@ -1,11 +1,11 @@
 #include "ui/html/html.h"
 
-#include <libdeflate.h>
 #include <nettle/base64.h>
 #include <nettle/sha2.h>
 
 #include "ui/html/ledger.h"
 #include "ui/html/payload.h"
+#include "util/base/compress.h"
 #include "util/base/embed.h"
 
 EMBED(html_body, "ui/html/body.html");
@@ -79,20 +79,11 @@ static void add_permission(struct text *page, const char *directive, const char 
 static void add_packed_payload(struct text *page, const struct subject *subject,
 			       const struct listing_options *listings)
 {
-	AUTO(text_fini) struct text payload = { 0 };
-	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+	AUTO(text_fini) struct text payload = { 0 }, packed = { 0 };
 
-	if (!compressor)
-		alloc_fail();
 	payload_add(&payload, subject, listings);
-
-	size_t room = libdeflate_gzip_compress_bound(compressor, payload.count);
-	AUTO_FREE char *packed = xmalloc(room);
-
-	add_base64(
-		page, packed,
-		libdeflate_gzip_compress(compressor, payload.items, payload.count, packed, room));
-	libdeflate_free_compressor(compressor);
+	compress_gzip(payload.items, payload.count, COMPRESSION_LEVEL, &packed);
+	add_base64(page, packed.items, packed.count);
 }
 
 struct error *html_write(const struct subject *subject, const struct listing_options *listings,
