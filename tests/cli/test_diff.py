@@ -38,6 +38,15 @@ class Diff(SceneTest):
             "              +10.00%  libz.so        [.] inflate",
             "    50.00%     -5.00%  app            [.] parse"])
 
+    def test_a_list_is_one_side_and_labels_filter_it(self):
+        for run, host in ("old", "a"), ("new", "b"):
+            self.perfsift("export", "-i", run, "--label", f"host={host}", "-o", f"{host}.pb.gz")
+        self.write("both", "a.pb.gz\nb.pb.gz\n")
+        files = "a.pb.gz", "@both"
+        self.assertIn("inflate", self.names(files=files))
+        self.assertEqual({row[1] for row in self.diff("--where", "host=a", files=files)},
+                         {"+0.00%"})
+
     def test_each_method_has_its_number_formula_and_order(self):
         self.assertEqual(self.names("-c", "delta"), ["eval", "inflate", "parse", "emit"])
         self.assertEqual(self.diff("-c", "delta", "-F")[0][2],

@@ -2,10 +2,10 @@
 import re
 import subprocess
 
-from support.harness import needs
+from support.harness import DEMO, DEMO_OPTIONS, needs
 from support.perfwriter import Event
 from support.scene import CHAINS, PID
-from support.viewers import DEMO, DEMO_OPTIONS, ViewerTest
+from support.viewers import ViewerTest
 
 
 @needs("callgrind_annotate")

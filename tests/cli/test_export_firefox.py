@@ -8,9 +8,10 @@ import zlib
 from collections import Counter
 from itertools import accumulate
 
+from support.harness import DEMO, DEMO_OPTIONS
 from support.perfwriter import Event
 from support.scene import CHAINS, KERNEL_TEXT, PID
-from support.viewers import DEMO, DEMO_OPTIONS, HOSTILE, ViewerTest
+from support.viewers import HOSTILE, ViewerTest
 
 NULL = type(None)
 META = {"interval": (int, float), "startTime": int, "processType": int, "product": str,

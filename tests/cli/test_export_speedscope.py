@@ -5,9 +5,9 @@ import unittest
 from collections import Counter
 
 from support.browser import BrowserTest
-from support.harness import ROOT, needs
+from support.harness import DEMO, DEMO_OPTIONS, ROOT, needs
 from support.programs import output_of
-from support.viewers import DEMO, DEMO_OPTIONS, HOSTILE, ViewerTest
+from support.viewers import HOSTILE, ViewerTest
 
 SPEEDSCOPE = ROOT / "node_modules/speedscope/dist/release"
 needs_speedscope = unittest.skipUnless(SPEEDSCOPE.exists(), "needs speedscope: run npm ci")

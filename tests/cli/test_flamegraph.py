@@ -4,14 +4,13 @@ from collections import Counter, namedtuple
 from xml.etree import ElementTree
 
 from support.browser import BrowserTest
-from support.harness import ROOT
+from support.harness import DEMO, DEMO_OPTIONS
 from support.perfwriter import SECOND, Event
 from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
 
 MARGIN, ROW, MS = 12, 16, 1000000
 WIDTH = "--width", 1000 + 2 * MARGIN  # so that a pixel is a thousandth
 STACKS = {"main;parse;leaf": 300, "main;eval;leaf": 100, "main;eval;eval": 400, "main": 200}
-DEMO = "-i", ROOT / "tests/demo/primes.data", "--symfs", ROOT / "tests/demo/symfs"
 JIT = 0x7e0000000000
 HOSTILE = {b"</script><script>alert(1)</script>": "</script><script>alert(1)</script>",
            b"]]>\"'&amp;<!--": "]]>\"'&amp;<!--",
@@ -92,7 +91,7 @@ class Graph(FlameTest):
 
     def test_periods_and_shares_are_those_of_report(self):
         for filters in [], ["--time", "20%-70%"], ["-S", "is_prime"]:
-            options = *DEMO[1:], "--no-inline", *filters
+            options = DEMO, *DEMO_OPTIONS, "--no-inline", *filters
             periods = Counter()
             for box in self.boxes(*options, "--reverse", "--min-width", 0)[1:]:
                 periods[box.y, box.name] += int(box.tooltip.split()[-1].replace(",", ""))
@@ -124,7 +123,7 @@ class Graph(FlameTest):
             (KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 16, "T schedule")))
         self.assertEqual(texts(svg, "legend"), ["kernel", "JIT", "thread"])
         strongest = {}
-        for box in boxes_of(svg) + self.boxes(*DEMO[1:]):
+        for box in boxes_of(svg) + self.boxes(DEMO, *DEMO_OPTIONS):
             if kind := re.search(r"\((kernel|JIT|inlined)\)\n", box.tooltip):
                 colour = bytes.fromhex(box.fill[1:])
                 strongest.setdefault(kind[1], set()).add("rgb"[colour.index(max(colour))])
@@ -148,14 +147,15 @@ class Graph(FlameTest):
         self.assertEqual(names, {"all", r"<a\x0a&\x01>", *HOSTILE.values()})
 
     def test_export_and_any_number_of_jobs_give_the_same(self):
-        self.perfsift("export", *DEMO, "-o", "a.svg", "--jobs", 1)
+        self.perfsift("export", "-i", DEMO, *DEMO_OPTIONS, "-o", "a.svg", "--jobs", 1)
         self.assertEqual((self.folder / "a.svg").read_text(),
-                         self.perfsift("flamegraph", *DEMO, "--jobs", 3).stdout)
+                         self.perfsift("flamegraph", "-i", DEMO, *DEMO_OPTIONS, "--jobs", 3).stdout)
 
     def test_bad_options_are_refused(self):
         for options in (["--width", 5], ["--min-width", "nan"], ["--min-width", "1px"],
                         ["--chart", "--reverse"]):
-            self.assert_refused("flamegraph", *DEMO, *options, naming=options[0])
+            self.assert_refused("flamegraph", "-i", DEMO, *DEMO_OPTIONS, *options,
+                                naming=options[0])
 
 
 class Chart(FlameTest):

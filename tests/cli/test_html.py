@@ -1,13 +1,12 @@
 """The HTML report, driven in headless Chromium as a person would drive it."""
 import re
 
-from support.harness import ROOT
+from support.harness import DEMO, DEMO_OPTIONS
 from support.page import PageTest
 from support.perfwriter import SECOND, Event, Recording
 from support.scene import CHAINS, KERNEL_TEXT, PID
 
 STACKS = {"main;parse;leaf": 40, "main;eval;eval;leaf": 30, "main;eval": 20, "main;inflate": 10}
-DEMO = ROOT / "tests/demo/primes.data", "--symfs", ROOT / "tests/demo/symfs"
 KEY_TITLES = {"symbol": "Symbol", "srcfile": "Source file", "dso": "Shared object"}
 
 
@@ -47,12 +46,12 @@ class Page(PageTest):
                 self.assert_tables_equal_report(self.stacks(STACKS), *arguments)
 
     def test_tables_equal_report_with_inlined_calls(self):
-        self.show(*DEMO, height=2000)
-        self.assert_tables_equal_report(*DEMO)
+        self.show(DEMO, *DEMO_OPTIONS, height=2000)
+        self.assert_tables_equal_report(DEMO, *DEMO_OPTIONS)
         self.tab("symbol")
         self.assertIn("inlined", self.browser.texts(".badge"))
         innermost = {name: share for share, name in self.table("Innermost", "Symbol")}
-        share, name = self.rows(*DEMO, "--no-children", "-s", "inline")[0]
+        share, name = self.rows(DEMO, *DEMO_OPTIONS, "--no-children", "-s", "inline")[0]
         self.assertEqual(innermost[name.removeprefix("[.] ")], share)
 
     def test_large_periods_and_ties_are_written_as_report_writes_them(self):
@@ -248,6 +247,7 @@ class Page(PageTest):
         self.assertNotEqual(self.flame_colour(0.2, 2), dark[1])
 
     def test_the_file_is_the_same_for_any_jobs(self):
-        one, four = (self.perfsift("export", "--format", "html", "-i", *DEMO, "--jobs", jobs).stdout
+        one, four = (self.perfsift("export", "--format", "html", "-i", DEMO, *DEMO_OPTIONS,
+                                   "--jobs", jobs).stdout
                      for jobs in (1, 4))
         self.assertEqual(one, four)

@@ -15,6 +15,8 @@ from support.programs import compile_program
 
 ROOT = Path(__file__).resolve().parents[2]
 PERFSIFT = os.path.abspath(os.environ.get("PERFSIFT", ROOT / "build/perfsift"))
+DEMO = ROOT / "tests/demo/primes.data"
+DEMO_OPTIONS = "--symfs", ROOT / "tests/demo/symfs"
 TIMEOUT_SECONDS = 60
 SANITIZER_STATUS = 99
 

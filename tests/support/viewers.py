@@ -2,12 +2,9 @@
 import json
 from collections import Counter
 
-from support.harness import ROOT
 from support.perfwriter import SECOND, Event
 from support.scene import CHAINS, PID, SceneTest
 
-DEMO = ROOT / "tests/demo/primes.data"
-DEMO_OPTIONS = "--symfs", ROOT / "tests/demo/symfs"
 HOSTILE = b'(1) ="a";</script><script>]]>\x1b[2J\r\xff'
 
 
