@@ -35,9 +35,10 @@ enum cli_type {
 #define CLI_HELP_HELP "list these options"
 
 /**
- * The value's name also says what a shell completes: FILE, DIR, KEYS (sort keys), WORDS (of a call
- * graph) or [TYPE:]LIST (script's fields). Otherwise it completes the choices that the help opens
- * with, if any: "a, b or c", or "any of a, b and c", where asides in brackets do not count.
+ * The value's name also says what a shell completes: FILE (and @FILE, if the help has an @), DIR,
+ * KEYS (sort keys), WORDS (of a call graph) or [TYPE:]LIST (script's fields). Otherwise it
+ * completes the choices that the help opens with, if any: "a, b or c", or "any of a, b and c",
+ * where asides in brackets do not count.
  */
 struct cli_option {
 	const char *name;

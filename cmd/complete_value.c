@@ -3,6 +3,7 @@
 #include <regex.h>
 
 #include "ui/text/script_fields.h"
+#include "util/analysis/graph_options.h"
 #include "util/analysis/sort_keys.h"
 
 /** The value at the cursor: of a list, the last item. */
@@ -56,6 +57,13 @@ static void offer_script_fields(struct partial *partial)
 	begin_list(partial, ",+-");
 	for (int field = 0; field < FIELD_COUNT; field++)
 		offer(partial, script_field_name(field), "");
+}
+
+static void offer_graph_words(struct partial *partial)
+{
+	begin_list(partial, ",");
+	for (size_t i = 0; graph_options_word(i); i++)
+		offer(partial, graph_options_word(i), "");
 }
 
 static char *without_asides(const char *help)
@@ -112,8 +120,7 @@ void complete_value(const struct cli_option *option, const char *word, const cha
 	const char *kind = option->value_name;
 
 	if (starts_with(kind, "FILE")) {
-		partial.item +=
-			*value == '@' && (option->letter == 'i' || strchr(option->help, '@'));
+		partial.item += *value == '@' && strchr(option->help, '@');
 		begin(&partial, "files");
 	} else if (!strcmp(kind, "LIST") && starts_with(value, "file://")) {
 		partial.item += strlen("file://");
@@ -127,6 +134,8 @@ void complete_value(const struct cli_option *option, const char *word, const cha
 		offer_sort_keys(&partial, !strcmp(option->name, "fields"));
 	} else if (!strcmp(kind, "[TYPE:]LIST")) {
 		offer_script_fields(&partial);
+	} else if (!strcmp(kind, "WORDS")) {
+		offer_graph_words(&partial);
 	} else if (option->type == CLI_LIMIT) {
 		begin(&partial, "words");
 		offer(&partial, "all", "");

@@ -1,15 +1,16 @@
 # shellcheck shell=bash
 # Bash completion for perfsift. The program itself says what may follow: see cmd/complete.h.
 
-# Sets `words` to the unquoted words of a command line, the last of which may be empty.
+# Sets `words` to the unquoted words of a command line, and `quote` to the one that is left open.
 # COMP_WORDS will not do, since it keeps the quotes, and is also split at = : and @.
 _perfsift_split() {
-	local line=$1 word='' quote='' begun='' char i
-	words=()
+	local line=$1 word='' begun='' char i
+	words=() quote=''
 	for ((i = 0; i < ${#line}; i++)); do
 		char=${line:i:1}
 		if [[ $char == \\ && (! $quote || ($quote == \" && ${line:i+1:1} == [\"\\\$\`])) ]]; then
-			word+=${line:++i:1}
+			i=$((i + 1))
+			word+=${line:i:1}
 		elif [[ $char == "$quote" ]]; then
 			quote=
 		elif [[ ! $quote && $char == [\"\'] ]]; then
@@ -40,8 +41,24 @@ _perfsift_paths() (
 	done
 )
 
+# Offers text, quoted to suit `quote`. Bash's own quoting leaves $ and ` bare in what is no file.
+_perfsift_offer() {
+	local text=$1 char
+	case $quote in
+	\') text=${text//\'/\'\\\'\'} ;;
+	\")
+		for char in \\ \" \$ \`; do
+			text=${text//"$char"/"\\$char"}
+		done
+		text=${text//!/\"\\!\"}
+		;;
+	*) [[ $text ]] && printf -v text %q "$text" ;;
+	esac
+	COMPREPLY+=("$text")
+}
+
 _perfsift() {
-	local line=${COMP_LINE:0:COMP_POINT} words answer match
+	local line=${COMP_LINE:0:COMP_POINT} words quote answer match
 	COMPREPLY=()
 	if [[ $3 == *[\<\>] ]]; then
 		compopt -o default
@@ -73,9 +90,8 @@ _perfsift() {
 		else
 			while IFS= read -r -d '' match; do
 				match=$prefix$match
-				COMPREPLY+=("${match:${#kept}}")
+				_perfsift_offer "${match:${#kept}}"
 			done < <(_perfsift_paths "$kind" "$start")
-			compopt -o filenames
 			[[ ${COMPREPLY[0]-} == */ ]] && compopt -o nospace
 		fi
 		;;
