@@ -216,6 +216,15 @@ static struct error *refuse(const struct cli *cli, const struct parser *parser, 
 	return refuse_unknown(parser, command, option);
 }
 
+/** Whether @word is like -stdio, which would be taken for -s tdio. */
+static bool lacks_a_dash(const struct parser *parser, const char *word)
+{
+	vector_each(known, &parser->long_options)
+		if (known->name && *word == '-' && !strcmp(known->name, word + 1))
+			return true;
+	return false;
+}
+
 struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 {
 	AUTO(parser_fini) struct parser parser = { 0 };
@@ -245,6 +254,8 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 			break;
 		if (code == OPERAND)
 			vector_push(operands, optarg);
+		else if (lacks_a_dash(&parser, word))
+			error = error_new("unknown option %s; did you mean -%s?", word, word);
 		else if (!spelling ||
 			 is_listed(cli->unsupported, option))  // and not taken for an abbreviation
 			error = refuse(cli, &parser, command, option, code);

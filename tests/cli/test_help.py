@@ -1,0 +1,40 @@
+"""What a new user meets: --help, and mistyped commands and options."""
+from support import tmux
+from support.harness import TestCase
+
+
+class Mistakes(TestCase):
+    def test_a_mistyped_command_is_guessed(self):
+        for typed, meant in (("reprot", "report"), ("flame", "flamegraph"), ("Diff", "diff"),
+                             ("buildid_list", "buildid-list"), ("-version", "version")):
+            self.assert_refused(typed, naming=rf"did you mean '{meant}'\?")
+        self.assert_refused("help", "anotate", naming="did you mean 'annotate'")
+
+    def test_a_mistyped_option_is_guessed(self):
+        for typed, meant in (("--srot=dso", "--sort"), ("--no_children", "--no-children"),
+                             ("--callgraph", "--call-graph"), ("-stdio", "--stdio"),
+                             ("-no-children", "--no-children")):
+            self.assert_refused("report", typed, naming=rf"did you mean {meant}\?")
+
+    def test_nothing_is_guessed_from_afar(self):
+        self.assert_refused("banana", naming="'banana' is not a command; see 'perfsift --help'")
+        self.assert_refused("x" * 100, naming="is not a command; see")
+        for option in "--banana", "-Z":
+            self.assert_refused("report", option, naming=f"unknown option {option}; see")
+
+    def test_other_first_words_are_shown_the_way(self):
+        self.assert_refused("record", "-g", "ls", naming="use 'perf record'")
+        self.assert_refused("perf.data", naming="perfsift report -i FILE")
+        self.assert_refused("-i", "perf.data", naming="options follow one")
+
+    def test_help_is_the_same_however_it_is_asked_for(self):
+        self.assertEqual({self.perfsift(*words).stdout for words in
+                          (["help", "diff"], ["diff", "-h"], ["--help", "diff"])},
+                         {self.perfsift("diff", "--help").stdout})
+
+
+class OnATerminal(tmux.TestCase):
+    def test_help_is_wrapped_between_words_and_loses_none(self):
+        screen = self.launch("export", "--help", size=(72, 200)).wait_for_exit()
+        self.assertEqual(screen.split()[:-3], self.perfsift("export", "--help").stdout.split())
+        self.assertRegex(screen, r"(?m)^ {32}\S")
