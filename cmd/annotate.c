@@ -4,6 +4,7 @@
 #include "ui/text/annotation_text.h"
 #include "ui/text/colour.h"
 #include "ui/tui/panes.h"
+#include "util/analysis/annotation_warnings.h"
 
 enum {
 	DEFAULT_FUNCTIONS = 5
@@ -81,15 +82,20 @@ static void write_text(struct invocation *invocation, struct annotation_style st
 		       const struct annotations *annotations)
 {
 	struct output *output = invocation_output(invocation);
+	const char *first_unlined = NULL;
+	size_t unlined = 0;
 
 	style.colour = colour_is_wanted(output->fd);
 	vector_each(annotation, annotations) {
-		if (style.source_only && !annotation->lines.count)
-			diagnostics_warn(&invocation->diagnostics, 1,
-					 "%s has no line information; see 'perfsift info'",
-					 annotation->function->name);
+		if (style.source_only && !annotation->lines.count && !unlined++)
+			first_unlined = annotation->function->name;
 		annotation_text_write(annotation, &style, output);
 	}
+	if (unlined)
+		diagnostics_warn(
+			&invocation->diagnostics, 1,
+			"%s has no line information (functions without: %zu); see 'perfsift info'",
+			first_unlined, unlined);
 }
 
 static struct error *show(struct invocation *invocation, const struct options *options,
@@ -101,6 +107,7 @@ static struct error *show(struct invocation *invocation, const struct options *o
 		.replay = &sources->replay,
 		.images = sources->images.items,
 		.hot = hot,
+		.leaves_warnings = true,
 		.is_intel = !strcmp(options->syntax, "intel"),
 		.sources = { .prefixes = options->prefixes, .symfs = options->load.input.symfs },
 	};
@@ -109,6 +116,7 @@ static struct error *show(struct invocation *invocation, const struct options *o
 	struct error *error = annotate_hottest(
 		&annotator, is_default ? DEFAULT_FUNCTIONS : options->limit, &annotations);
 
+	annotation_warnings_note(annotations.items, annotations.count, &invocation->diagnostics);
 	if (!error && format == TABLE_TEXT)
 		write_text(invocation, options->style, &annotations);
 	else if (!error)

@@ -95,6 +95,25 @@ class Annotate(TestCase):
         self.assertIn(r"n * \x1bn", done.stdout)
         self.assertIn("moved/app.c is newer than", done.stderr)
 
+    def annotate_each(self, source, names, *arguments):
+        app, data = self.compile(source, name="other"), Recording()
+        app.map_into(data, PID)
+        for count, name in enumerate(names, 1):
+            data.sample(PID, app[name], count=count)
+        return self.annotate(*arguments, data=data)
+
+    def test_missing_sources_share_one_warning_that_names_the_hottest(self):
+        names = "one", "two", "main"
+        source = "".join(f'#line 1 "/gone/{name}.c"\nint {name}(void) {{ return {len(name)}; }}\n'
+                         for name in names)
+        warning, = self.annotate_each(source, names).stderr.splitlines()
+        self.assertIn("cannot read /gone/main.c (and 2 more source files)", warning)
+
+    def test_of_a_huge_source_only_the_function_is_listed(self):
+        source = "\n" * 6000 + "int main(void) { return 0; }\n"
+        text = self.annotate_each(source, ["main"], "--source").stdout
+        self.assertEqual(re.findall(r": +(\d+)\b", text), ["5998", "5999", "6000", "6001"])
+
     def jitted(self, machine, code, *arguments, order="<", at=0, others=()):
         """The instructions of a function that a jitdump loads at 0x10000, and the warnings."""
         bodies = [struct.pack(order + "II4Q", 1, 1, start, start, len(code), index) + name + b"\0" +

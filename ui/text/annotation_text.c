@@ -5,7 +5,8 @@
 #include "ui/text/colour.h"
 
 enum {
-	HOT_LINES = 5
+	HOT_LINES = 5,
+	MAX_WHOLE_LINES = 5000,	 // a bundle or an amalgamation would bury the function
 };
 
 struct printer {
@@ -85,9 +86,10 @@ void annotation_text_write(const struct annotation *annotation,
 	struct listing listing = { 0 };
 
 	write_heading(&printer);
-	if (style->source_only)
+	if (style->source_only && annotation->lines.count &&
+	    annotation->lines.items[0]->source->lines.count <= MAX_WHOLE_LINES)
 		listing_add_whole_source(&listing, annotation);
-	else if (annotation->is_raw)
+	else if (style->source_only || annotation->is_raw)
 		listing_add_source(&listing, annotation);
 	write_rows(&printer, &listing);
 	if (!style->source_only) {

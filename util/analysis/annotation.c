@@ -1,8 +1,8 @@
 #include "util/analysis/annotation.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
+#include "util/analysis/annotation_warnings.h"
 #include "util/symbols/code_names.h"
 
 enum {
@@ -16,8 +16,6 @@ struct builder {
 	struct code code;
 	bool *is_boundary;     // for each byte: a sample or a jump shows that an instruction starts
 	struct u64_map lines;  // from (file, line) to a position in the annotation's lines, plus 1
-	const char *own_file;
-	bool has_raw;
 };
 
 static struct weight *new_weights(struct annotation *annotation)
@@ -61,8 +59,8 @@ static void add_places(struct builder *builder, struct instruction *instruction,
 				find_line(builder, &found[count]),
 			};
 	instruction->places = places;
-	if (!builder->own_file && instruction->place_count)
-		builder->own_file = places->line->file;
+	if (!builder->annotation->own_file && instruction->place_count)
+		builder->annotation->own_file = places->line->file;
 }
 
 static void name_target(struct builder *builder, const struct decoded *decoded,
@@ -99,7 +97,7 @@ static void add_instruction(struct builder *builder, const struct decoded *decod
 	name_target(builder, decoded, &instruction);
 	if (instruction.branch && instruction.target - builder->code.address < builder->code.size)
 		builder->is_boundary[instruction.target - builder->code.address] = true;
-	builder->has_raw |= decoded->is_raw;
+	builder->annotation->has_raw |= decoded->is_raw;
 	add_places(builder, &instruction, at);
 	vector_push(&annotation->instructions, instruction);
 }
@@ -205,7 +203,7 @@ static int compare_heat(const void *left, const void *right, void *own_file)
 	return COMPARE(b->heat, a->heat) ?: compare_positions(left, right, own_file);
 }
 
-static void order_lines(struct annotation *annotation, const char *own_file)
+static void order_lines(struct annotation *annotation)
 {
 	vector_each(line, &annotation->lines) {
 		for (size_t i = 0; i < annotation->hot->events.count; i++)
@@ -214,42 +212,8 @@ static void order_lines(struct annotation *annotation, const char *own_file)
 		if ((*line)->heat > 0)
 			vector_push(&annotation->hot_lines, *line);
 	}
-	vector_sort(&annotation->lines, compare_positions, own_file);
-	vector_sort(&annotation->hot_lines, compare_heat, own_file);
-}
-
-static void warn(const struct builder *builder, double share)
-{
-	struct diagnostics *diagnostics =
-		builder->annotator->diagnostics ?: builder->annotator->replay->diagnostics;
-	const struct annotation *annotation = builder->annotation;
-	const char *binary = builder->code.path;
-	struct stat status;
-	bool is_dated = !stat(binary, &status);
-
-	if (annotation->is_raw)
-		diagnostics_warn(
-			diagnostics, 1,
-			"capstone cannot disassemble the architecture of %s (ELF machine %u), so its instructions are raw words",
-			binary, builder->code.machine);
-	else if (builder->has_raw)
-		diagnostics_warn(
-			diagnostics, share,
-			"%s holds data, or instructions that capstone does not know; they are shown raw",
-			annotation->function->name);
-	vector_each(line, &annotation->lines) {
-		const struct source_file *source = (*line)->source;
-
-		if (!source->path && (*line)->file == builder->own_file)
-			diagnostics_warn(
-				diagnostics, share,
-				"cannot read %s; if it has moved, give --source-prefix OLD=NEW",
-				(*line)->file);
-		else if (source->path && is_dated && source->modified > status.st_mtime)
-			diagnostics_warn(diagnostics, share,
-					 "%s is newer than %s, so its lines may not match",
-					 source->path, binary);
-	}
+	vector_sort(&annotation->lines, compare_positions, annotation->own_file);
+	vector_sort(&annotation->hot_lines, compare_heat, annotation->own_file);
 }
 
 struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
@@ -287,8 +251,13 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 	vector_each(hit, &function->hits)
 		add_hit(&builder, hit);
 	find_loops(annotation);
-	order_lines(annotation, builder.own_file);
-	warn(&builder, function->heat / (double)annotator->hot->events.count);
+	order_lines(annotation);
+	annotation->binary = builder.code.path;
+	annotation->machine = builder.code.machine;
+	annotation->share = function->heat / (double)annotator->hot->events.count;
+	if (!annotator->leaves_warnings)
+		annotation_warnings_note(annotation, 1,
+					 annotator->diagnostics ?: annotator->replay->diagnostics);
 	free(builder.is_boundary);
 	u64_map_fini(&builder.lines);
 	return NULL;

@@ -16,6 +16,7 @@ struct annotator {
 	struct image *const *images;  // by function, for a merge of several recordings; else NULL
 	const struct hot_functions *hot;
 	struct diagnostics *diagnostics;  // for its warnings, in place of the replay's; or NULL
+	bool leaves_warnings;		  // to a caller that notes those of many at once
 	bool is_intel;
 	struct source_files sources;
 	struct interner strings;
@@ -61,7 +62,12 @@ struct annotation {
 	const struct hot_functions *hot;
 	const struct function *function;
 	struct weight *weights;
-	bool is_raw;  // the architecture cannot be disassembled
+	double share;	       // of the samples, on average over the events
+	const char *binary;    // that the code was read from
+	const char *own_file;  // of source; or NULL
+	unsigned machine;      // as in an ELF header
+	bool is_raw;	       // the architecture cannot be disassembled
+	bool has_raw;	       // some instructions could not be
 	VECTOR(struct instruction) instructions;
 	VECTOR(struct loop) loops;  // by head
 	unsigned lane_count;
