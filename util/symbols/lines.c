@@ -9,6 +9,7 @@
 #include "util/symbols/inlines.h"
 #include "util/symbols/line_table.h"
 #include "util/symbols/locate.h"
+#include "util/symbols/qualified_name.h"
 #include "util/symbols/split_dwarf.h"
 
 enum {
@@ -36,7 +37,7 @@ struct lines {
 	VECTOR(struct unit) units;
 	struct range_map unit_map;
 
-	struct u64_map name_positions;	// from the address of a mangled name, counting from 1
+	struct u64_map name_positions;	// from the address of a mangled name or a DIE, plus 1
 	struct string_vector names;
 	VECTOR(struct call) calls;
 	struct arena arena;
@@ -147,6 +148,29 @@ static const char *file_path(struct lines *lines, struct unit *unit, uint64_t in
 	return path;
 }
 
+static const char *unmangled_name(struct lines *lines, Dwarf_Die *die)
+{
+	const char *bare = die_string(die, DW_AT_name);
+	Dwarf_Die declaration = qualified_name_declaration(die), unit;
+	int language = dwarf_srclang(dwarf_diecu(&declaration, &unit, NULL, NULL));
+
+	// The search for scopes is slow, and these languages have none.
+	if (!bare || !lines->demangles || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+	    language == DW_LANG_C11 || language == DW_LANG_Go)
+		return bare;
+
+	uint64_t *position = u64_map_at(&lines->name_positions, (uintptr_t)declaration.addr);
+
+	if (!*position) {
+		AUTO(text_fini) struct text name = { 0 };
+
+		qualified_name_add(&name, &declaration);
+		vector_push(&lines->names, arena_strdup(&lines->arena, text_string(&name)));
+		*position = lines->names.count;
+	}
+	return lines->names.items[*position - 1];
+}
+
 static const char *function_name(struct lines *lines, Dwarf_Die *die)
 {
 	const char *mangled = die_string(die, DW_AT_linkage_name);
@@ -154,7 +178,7 @@ static const char *function_name(struct lines *lines, Dwarf_Die *die)
 	if (!mangled)
 		mangled = die_string(die, DW_AT_MIPS_linkage_name);
 	if (!mangled)
-		return die_string(die, DW_AT_name);
+		return unmangled_name(lines, die);
 	if (!lines->demangles)
 		return mangled;
 
