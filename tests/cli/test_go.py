@@ -1,8 +1,9 @@
-"""Stripped Go programs, which are named by the runtime's own table."""
+"""Stripped Go programs, which are named and unwound by the runtime's own table."""
 import os
 import random
 import struct
 
+from support import machines
 from support.elfwriter import ENTRY, X86_64, elf
 from support.gowriter import table
 from support.harness import TestCase, needs
@@ -91,3 +92,33 @@ class Versions(TestCase):
             data.sample(PID, ENTRY + 590_000, period=2)
             self.assertEqual(self.periods(data, "srcline"),
                              {"f.go:2" if step[1] else "main.f+2": 1, "main.f+590000": 2})
+
+
+@needs("clang", "ld.lld")
+class Unwinding(machines.UnwindTest):
+    TEXT = 0x400000
+
+    def program(self, machine, *others):
+        """Only Go's table describes main.f."""
+        self.write("table", bytes(table(18, self.TEXT)))
+        return self.link(machine, machines.function("main.f") + "".join(others)
+                         + machines.root(machine) + machines.root(machine, "decoy")
+                         + '.section .gopclntab, "a"; .incbin "table"\n'
+                         + '.section .go.buildinfo, "a"; .byte 0\n', f"-Ttext={self.TEXT:#x}")
+
+    def test_frame_sizes_find_the_caller(self):
+        x86, arm = machines.X86_64, machines.AARCH64
+        app = self.program(x86)
+        begin, decoy, start = app["begin"], app["decoy"], app.start("main.f")
+        self.assert_stack(self.sampled(x86, app, start + 2, [begin, decoy, decoy]), "begin;main.f")
+        self.assert_stack(self.sampled(x86, app, start + 4, [decoy, decoy, begin]), "begin;main.f")
+        app = self.program(arm)
+        begin, decoy, start = app["begin"], app["decoy"], app.start("main.f")
+        for pc, link, words in (start + 2, begin, [decoy]), (start + 4, decoy, [begin, decoy]):
+            self.assert_stack(self.sampled(arm, app, pc, words, {arm.link: link}), "begin;main.f")
+
+    def test_no_caller_is_made_up_beyond_a_switch_of_stacks(self):
+        x86, name = machines.X86_64, "runtime.systemstack.abi0"
+        app = self.program(x86, machines.function(name, machines.frame(x86, 8)))
+        self.assert_stack(self.sampled(x86, app, app.start("main.f"), [app[name], app["decoy"]]),
+                          f"[partial];{name};main.f", warning="switch of stacks")

@@ -13,7 +13,8 @@ enum go_version {
 /** The 32-bit fields of a function's record, which follow its entry address. */
 enum function_field {
 	FIELD_NAME = 0,
-	FIELD_FILES = 4,
+	FIELD_FRAME_SIZES = 3,
+	FIELD_FILES,
 	FIELD_LINES,
 	FIELD_PCDATA_COUNT,
 	FIELD_UNIT,
@@ -134,16 +135,19 @@ static uint64_t scan(struct go_table *table, const char *name,
 	return 0;
 }
 
+bool go_table_is_expected(const struct elf_file *file)
+{
+	return elf_file_section(file, ".go.buildinfo") ||
+	       elf_file_section(file, ".note.go.buildid");
+}
+
 static bool find_header(struct go_table *table)
 {
-	const struct elf_file *file = table->memory.file;
-	bool is_go = elf_file_section(file, ".go.buildinfo") ||
-		     elf_file_section(file, ".note.go.buildid");
-
 	// When a C linker makes a PIE, the table loses its own section.
 	return scan(table, ".gopclntab", read_header) ||
 	       scan(table, ".data.rel.ro.gopclntab", read_header) ||
-	       (is_go && scan(table, ".data.rel.ro", read_header));
+	       (go_table_is_expected(table->memory.file) &&
+		scan(table, ".data.rel.ro", read_header));
 }
 
 static bool is_module(struct go_table *table, uint64_t address)
@@ -264,6 +268,15 @@ static int32_t value_at(const struct go_table *table, struct function *function,
 			return (int32_t)value;
 	}
 	return -1;
+}
+
+int32_t go_table_frame_size(const struct go_table *table, uint64_t address)
+{
+	struct function function;
+
+	if (!find_function(table, address, &function))
+		return -1;
+	return value_at(table, &function, FIELD_FRAME_SIZES, address);
 }
 
 static struct source_line position_at(const struct go_table *table, struct function *function,

@@ -22,7 +22,8 @@ struct recipe {
 
 enum rule_kind {
 	RULE_STEP,
-	RULE_ROOT,  // the outermost function of a thread
+	RULE_ROOT,    // the outermost function of a thread
+	RULE_SWITCH,  // its caller is on another stack
 	RULE_NO_TABLE,
 	RULE_NO_FILE,
 };

@@ -10,7 +10,8 @@
 #include "util/unwind/rule_index.h"
 
 enum {
-	ENTRY_CODE_SIZE = 64  // what is taken for _start where there is no symbol to say
+	MAX_GO_FRAME = 1 << 30,
+	ENTRY_CODE_SIZE = 64,  // what is taken for _start where there is no symbol to say
 };
 
 struct rule_book {
@@ -154,12 +155,42 @@ static bool is_root(const char *function)
 	return false;
 }
 
+/** Go saves the link register at the bottom of the frame, and keeps no register across a call. */
+static struct rule go_rule(const struct arch *arch, int32_t frame_size)
+{
+	struct rule rule = entry_rule(arch);
+
+	rule.cfa.offset += frame_size;
+	if (arch->link == REGISTER_NONE)
+		rule.saved[0].offset = frame_size;
+	else if (frame_size)
+		rule_add_load(&rule, arch->link, arch->sp, 0);
+	return rule;
+}
+
+/** Here Go's runtime leaves a goroutine's stack for the thread's, and its tables do not say so. */
+static bool switches_stacks(const char *function)
+{
+	static const char *const switches[] = { "runtime.systemstack", "runtime.mcall",
+						"runtime.morestack", "runtime.asmcgocall" };
+
+	for (size_t i = 0; i < ARRAY_LEN(switches); i++) {
+		size_t length = strlen(switches[i]);
+
+		if (starts_with(function, switches[i]) &&
+		    (!function[length] || !strcmp(function + length, ".abi0")))
+			return true;
+	}
+	return false;
+}
+
 static struct rule work_out(struct rule_book *book, uint64_t offset)
 {
 	struct image *image = book->image;
 	const struct elf_file *layout = image->layout, *runtime = image->files.runtime;
 	const struct arch *arch = book->arch;
 	struct rule rule;
+	struct symbol symbol;
 	uint64_t address;
 
 	layout = layout ?: runtime;
@@ -167,16 +198,21 @@ static struct rule work_out(struct rule_book *book, uint64_t offset)
 		return (struct rule){ .kind = RULE_NO_FILE };
 	if (!elf_file_address(layout, offset, &address))
 		return (struct rule){ .kind = RULE_NO_TABLE };
+	if (go_table_is_expected(layout) && image_symbol(image, offset, &symbol) &&
+	    switches_stacks(symbol.name))
+		return (struct rule){ .kind = RULE_SWITCH };
 	if (cfi_rule(eh_frame(book), arch, address, &rule) ||
 	    cfi_rule(debug_frame(book), arch, address, &rule))
 		return rule;
 
 	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
-	struct symbol symbol;
 	bool has_symbol = image_symbol(image, offset, &symbol);
+	int32_t go_frame = go_table_frame_size(image->go, address);
 
 	if (has_symbol ? is_root(symbol.name) : entry && address - entry < ENTRY_CODE_SIZE)
 		return (struct rule){ .kind = RULE_ROOT };
+	if (go_frame >= 0 && go_frame <= MAX_GO_FRAME)
+		return go_rule(arch, go_frame);
 	if ((has_symbol && symbol.start == offset) || is_in_plt(layout, address))
 		return entry_rule(arch);
 	if (runtime && arch->elf_machine == EM_ARM && exidx_rule(runtime, address, &rule))

@@ -122,6 +122,10 @@ static bool step(struct walk *walk, const struct rule *rule, struct stack_end *e
 			end->cause = STACK_WHOLE;
 		return enter_caller(walk, pc);
 	}
+	if (rule->kind == RULE_SWITCH) {
+		*end = (struct stack_end){ .cause = STACK_LOST };
+		return false;
+	}
 	// A chain of frame pointers ends in 0.
 	if (rule->kind == RULE_ROOT ||
 	    (guessed_in && frame_state_get(&walk->state, walk->arch->fp, &fp) && !fp &&
