@@ -89,7 +89,8 @@ class Jitdumps(TestCase):
     def test_only_estimated_times_are_warned_of(self):
         for mono in True, False:
             data = self.recording(Dump().reuse(2 * SECOND, 4 * SECOND), mono=mono)
-            self.assertEqual("-k mono" in self.perfsift("report", "-i", data).stderr, not mono)
+            for command in "report", "script":
+                self.assertEqual("-k mono" in self.perfsift(command, "-i", data).stderr, not mono)
 
     def test_a_move(self):
         dump = Dump().load(SECOND, CODE + 64, "moved", 7).load(SECOND, CODE, "first", 8)

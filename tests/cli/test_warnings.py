@@ -59,6 +59,25 @@ class Warnings(Names):
         self.assert_warns(r"50\.0% ", data)
         self.assert_warns(r"25\.0% ", data, "--no-children", "-g", "none")
 
+    def test_chains_of_code_without_frame_pointers(self):
+        def said(sound, lone, junk, *arguments):
+            data = self.split(lone, 0, CHAINS)
+            data.sample(PID, self.app["leaf"], callers=[self.lib["inflate"], 0x1234], count=sound)
+            data.sample(PID, self.app["leaf"], callers=[0x1234], count=junk)
+            return "".join(self.warnings(data, *arguments))
+
+        self.assertRegex(said(2, 3, 5), r"80\.0% .*no frame pointers.*--call-graph dwarf")
+        self.assertEqual(said(2, 3, 5, "--no-children", "-g", "none"), "")
+        self.assertEqual(said(8, 1, 1), "")
+        self.assertEqual(said(2, 8, 0), "")
+
+    def test_a_cached_copy_does_not_stand_in_for_the_file_that_ran(self):
+        path, id = self.copy_of_lib("libz.so", "--strip-debug"), self.lib.build_id.hex()
+        self.write(f"cache/.build-id/{id[:2]}/{id[2:]}/elf", path.read_bytes())
+        data = self.split(1, 1, path=path, build_id=self.lib.build_id)
+        self.assertIn(f"symbols   {path}\n",
+                      self.perfsift("info", "-i", data, "--buildid-dir", "cache").stdout)
+
     def test_one_warning_for_each_cause_the_heaviest_first(self):
         data = self.split(10, 5, build_id=OTHER_ID)
         for i in range(1, 6):

@@ -14,12 +14,12 @@ static const struct fault_text texts[FAULT_COUNT] = {
 	[FAULT_KERNEL] = { "lack names", "the kernel's symbols are unavailable",
 			   "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded" },
 	[FAULT_JIT] = { "lack names", "no perf map or jitdump covers the JIT code",
-			"have the runtime write one (node --perf-basic-prof, java -XX:+DumpPerfMapAtExit)" },
+			"have the runtime write one (node --perf-basic-prof, python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit)" },
 	[FAULT_JIT_DOUBT] = { "may have wrong names",
 			      "the runtime's file may not fit the recording",
 			      "give the right perf map with --symfs, or record a whole jitdump with -k mono" },
 	[FAULT_NO_LINES] = { "lack source lines", "there is no line information",
-			     "build with -g, or install the debug package (for the kernel, give --vmlinux)" },
+			     "build with -g (Cargo: debug = true) or install the debug package; for the kernel, give --vmlinux" },
 };
 
 const struct fault_text *fault_text(enum fault fault)

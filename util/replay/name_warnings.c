@@ -169,8 +169,7 @@ void name_warnings_of_counts(const struct replay *replay, const struct dso_sampl
 		struct suspect *suspect = add_suspect(&inquiry, dsos[i].dso);
 		enum fault fault = suspect->diagnosis.fault;
 
-		suspect->samples[fault] =
-			fault == FAULT_CHANGED ? dsos[i].samples : dsos[i].unnamed;
+		suspect->samples[fault] = fault_is_doubt(fault) ? dsos[i].samples : dsos[i].unnamed;
 		suspect->samples[FAULT_NO_LINES] = dsos[i].unlined;
 	}
 	warn(&inquiry);

@@ -11,6 +11,8 @@ enum {
 
 // Any recording has a few, from samples inside exec() or a fault on a new page of stack.
 #define SLIGHT_SHARE 0.01
+// A program with frame pointers has broken chains too, in the libraries that it calls.
+#define USUAL_BROKEN_SHARE 0.25
 
 void stack_ends_count_partial(struct stack_ends *ends, struct stack_end end, uint64_t samples)
 {
@@ -22,6 +24,8 @@ void stack_ends_count_partial(struct stack_ends *ends, struct stack_end end, uin
 void stack_ends_add(struct stack_ends *sum, const struct stack_ends *more)
 {
 	sum->samples += more->samples;
+	sum->lone_samples += more->lone_samples;
+	sum->junk_samples += more->junk_samples;
 	vector_each(count, &more->partial)
 		stack_ends_count_partial(sum, count->end, count->samples);
 }
@@ -89,7 +93,7 @@ static int compare_counts(const void *left, const void *right, UNUSED void *cont
 		       ?: (a->end.dso ? COMPARE(a->end.dso->index, b->end.dso->index) : 0);
 }
 
-void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay)
+static void warn_of_partial(const struct stack_ends *ends, const struct replay *replay)
 {
 	double total = (double)max_u64(ends->samples, 1);
 	double share = (double)ends->partial_samples / total;
@@ -114,4 +118,23 @@ void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay)
 		replay->diagnostics, "incomplete stacks", share,
 		"%.1f%% of samples have incomplete stacks, so outer callers are undercounted: %s",
 		100 * share, text_string(&causes));
+}
+
+static void warn_of_broken_chains(const struct stack_ends *ends, const struct replay *replay)
+{
+	double total = (double)max_u64(ends->samples, 1);
+	double share = (double)(ends->lone_samples + ends->junk_samples) / total;
+
+	// Lone frames prove nothing by themselves: the recorder may have been told to keep one.
+	if (share >= USUAL_BROKEN_SHARE && (double)ends->junk_samples / total >= SLIGHT_SHARE)
+		diagnostics_warn_of_topic(
+			replay->diagnostics, "no frame pointers", share,
+			"%.1f%% of samples have no callers or false ones, as the code keeps no frame pointers; record with --call-graph dwarf, or build with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes)",
+			100 * share);
+}
+
+void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay)
+{
+	warn_of_partial(ends, replay);
+	warn_of_broken_chains(ends, replay);
 }

@@ -1,4 +1,4 @@
-/** How many stacks stopped short of their roots, and why; and the one warning that says so. */
+/** How many stacks stopped short of their roots, and why; and the warnings that say so. */
 #pragma once
 
 #include "util/replay/replay.h"
@@ -26,12 +26,14 @@ DEFINE_TABLE(stack_end_table, struct stack_end_count, stack_end_count_hash, stac
 struct stack_ends {
 	uint64_t samples, partial_samples;
 	struct stack_end_table partial;
+	// Chains of frame pointers in which the user code has no caller, or one that is not code.
+	uint64_t lone_samples, junk_samples;
 };
 
 void stack_ends_count_partial(struct stack_ends *ends, struct stack_end end, uint64_t samples);
 void stack_ends_add(struct stack_ends *sum, const struct stack_ends *more);
 
-/** Warns of the share of partial stacks, its main causes and their cures, unless it is slight. */
+/** Warns of partial stacks and of broken chains, with their causes and cures, unless few. */
 void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay);
 
 void stack_ends_fini(struct stack_ends *ends);

@@ -146,6 +146,28 @@ static void add_leaf_caller(struct stack_walk *walk, const struct locator *locat
 	*caller = (struct call){ address - 1, PERF_RECORD_MISC_USER, false };
 }
 
+static bool is_in_code(struct locator *locator, const struct call *call)
+{
+	const struct mapping *mapping =
+		locator_mapping(locator, call->cpumode, call->address - call->is_return);
+
+	return mapping && mapping->dso->kind != DSO_DATA;
+}
+
+/**
+ * Only the first caller is judged. Junk further out is usual even in a program with frame pointers,
+ * where the chain reaches the C library's start of the thread.
+ */
+static void judge_frame_pointer(struct stack_walk *walk, struct locator *locator, size_t leaf)
+{
+	const struct call *calls = walk->calls.items;
+
+	if (leaf + 1 == walk->calls.count)
+		walk->ends.lone_samples++;
+	else if (!is_in_code(locator, &calls[leaf + 1]) && is_in_code(locator, &calls[leaf]))
+		walk->ends.junk_samples++;
+}
+
 void stack_walk_run(struct stack_walk *walk, struct locator *locator, const struct task *task,
 		    const struct sample *sample)
 {
@@ -170,6 +192,8 @@ void stack_walk_run(struct stack_walk *walk, struct locator *locator, const stru
 
 	if (has_user_calls && in_kernel)
 		locator_follow_user_pc(locator, task, walk->calls.items[first_user].address);
+	if (has_user_calls && !has_dumps(attr) && !has_lbr_stacks(attr))
+		judge_frame_pointer(walk, locator, first_user);
 	if (has_lbr_stacks(attr) && sample_branch_count(sample))
 		add_lbr_calls(walk, &recording->features, sample, first_user);
 	else if (sample->user_registers.abi && has_user_calls && !has_dumps(attr))

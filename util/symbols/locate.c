@@ -87,6 +87,13 @@ static struct search search_for(const struct symbol_options *options, const stru
 	return search;
 }
 
+static uint64_t symtab_size(const struct elf_file *file)
+{
+	const struct elf_section *section = elf_file_section(file, ".symtab");
+
+	return section && elf_file_has_symtab(file) ? section->header.sh_size : 0;
+}
+
 void locate_file(const struct symbol_options *options, const struct dso *dso,
 		 struct dso_files *files)
 {
@@ -103,6 +110,10 @@ void locate_file(const struct symbol_options *options, const struct dso *dso,
 
 	if (!file || !elf_file_has_symtab(file) || !elf_file_has_dwarf(file))
 		try_debug_files(&search, path, file);
+	// perf's cache mostly holds a plain copy, which is no better than the file that ran.
+	if (file && files->symbols && !files->debug &&
+	    symtab_size(file) == symtab_size(files->symbols))
+		files->symbols = file;
 	dso_files_fill_roles(files, file);
 	if (file && !files->symbols)
 		try_debugdata(files, file);
