@@ -38,7 +38,9 @@ class Fleet(SceneTest):
     def wrapper(self, before):
         """A perfsift that logs each export of a recording, and first runs some shell code."""
         path = self.write("wrapper", f"""#!/bin/sh
-            case "$*" in export*.data*) echo "$*" >>exports; {before};; esac
+            words=$*
+            for word; do case $word in @*) words="$words $(xargs <"${{word#@}}")";; esac; done
+            case $words in export*.data*) echo "$words" >>exports; {before};; esac
             exec '{PERFSIFT}' "$@"\n""")
         path.chmod(0o755)
         return path
@@ -57,6 +59,7 @@ class Merging(Fleet):
 
     def test_a_batch_goes_through_one_process(self):
         self.fleet(*self.runs(*(f"{i}.data" for i in range(5))), "--batch", "3",
+                   "--label-from-path", r"(?P<host>\d)\.data",
                    program=self.wrapper(":"))
         self.assertEqual(len((self.folder / "exports").read_text().splitlines()), 2)
         self.assertEqual(self.total(), 31)
@@ -84,6 +87,12 @@ class Merging(Fleet):
         self.assertEqual(self.periods("sum.pb.gz", "host,release"),
                          {("web1", "1.2"): 1, ("canary", "1.2"): 2, ("web2", "1.2"): 4,
                           ("none", "1.2"): 8})
+        self.write("list", "web1/a.data\thost=web1\nweb2/a.data\thost=canary\n"
+                   "web2/b.data\thost=web2\nother.data")
+        self.perfsift("export", "-i@list", "--label", "host=none", "--label", "release=1.2",
+                      "-o", "one.pb.gz")
+        self.assertEqual((self.folder / "sum.pb.gz").read_bytes(),
+                         (self.folder / "one.pb.gz").read_bytes())
         self.assertIn("other.data does not match --label-from-path", warning)
 
     def test_options_reach_perfsift(self):
@@ -139,7 +148,7 @@ class BadFiles(Fleet):
         self.assertRegex(self.fleet(*names, "--strict", status=2)[-1], "^--strict")
 
     def test_one_that_only_the_export_refuses(self):
-        program = self.wrapper("""case "$*" in *b.data*)
+        program = self.wrapper("""case $words in *b.data*)
             echo "perfsift: $PWD/b.data is damaged" >&2; exit 2;; esac""")
         lines = self.fleet(*self.runs("a.data", "b.data", "c.data"), program=program)
         self.assertEqual((lines[0], self.total()), ("skipped: b.data is damaged", 5))
@@ -158,12 +167,12 @@ class BadFiles(Fleet):
             self.lib.map_into(data, PID, path=f"/gone/lib{'abcde'[i - 1]}.so")
             data.sample(PID, self.lib["inflate"], count=i)
             data.sample(PID, self.app["main"], count=10 - i)
-            self.write(f"in/{i}.data", data, layout="killed" if i < 3 else "file")
-        for batch in "1", "3":
+            self.write(f"in/{i}.data", data, layout="killed" if i < 5 else "file")
+        for batch in "1", "3", "5":
             names, cut, _ = self.fleet("in", "--batch", batch)
             self.assertRegex(names, r"^warning: in/5.data: 50.0% .*libe.so.*and 4 more like it")
-            self.assertRegex(cut, r"^warning: in/1.data is incomplete.*and 1 more like it")
-        self.assertEqual(len(self.fleet("in", "--batch", "1", "-v")), 5 + 2 + 1)
+            self.assertRegex(cut, r"^warning: in/1.data is incomplete.*and 3 more like it")
+        self.assertEqual(len(self.fleet("in", "--batch", "1", "-v")), 5 + 4 + 1)
         self.fleet("in", "--strict", status=2)
 
 
@@ -213,6 +222,7 @@ class Mistakes(Fleet):
         self.perfsift("export", "-i", "a.data", "-o", "in.pb.gz")
         os.symlink("in.pb.gz", self.folder / "link.pb.gz")
         self.write("list", "a.data\thost\n")
+        self.write("labels", "in.pb.gz\thost=N/A\n")
         before = {path: path.read_bytes() for path in self.folder.iterdir()}
         for words, naming in (([], "pyspark is missing.*conda-forge"),
                               (["in.pb.gz", "-o", "link.pb.gz"], "is an input"),
@@ -226,6 +236,7 @@ class Mistakes(Fleet):
                               (["--symfs", "gone"], "does not exist"),
                               (["--perfsift", "gone"], "cannot find gone"),
                               (["@list"], "list: line 1"),
+                              (["@labels"], "N/A"),
                               (["@gone"], "No such file.*gone")):
             with self.subTest(words):
                 self.assertRegex(self.fleet("a.data", *words, spark=False, status=2)[-1], naming)
