@@ -61,7 +61,7 @@ def steps(text):
 def pattern_of(shown, any_numbers):
     """`...` is any lines if it stands alone, and otherwise any part of its line.
 
-    With `any_numbers`, for a fresh recording, numbers may differ, and so may padding and time units.
+    With `any_numbers`, for a fresh recording, numbers, padding and units of time may differ.
     """
     def line_pattern(line):
         if line == "...":
