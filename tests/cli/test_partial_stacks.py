@@ -93,6 +93,19 @@ class PartialStacks(UnwindTest):
                  [0x7000010, 0, self.app["begin"]])
         self.assertRegex(*self.folded(data), r"^begin;[^;]+;a$")
 
+    def test_pythons_trampolines_need_no_frame_pointer(self):
+        code, begin, decoy = 0x7000000, self.app["begin"], self.app["d"]
+        self.write(f"tmp/perf-{PID}.map", f"{code:x} b py::f\n{code + 16:x} f py::g\n")
+        self.write(str(self.app.path)[1:], self.app.path.read_bytes())
+        data = self.start(X86_64, self.app, [7, 8])
+        data.mmap2(PID, code, 4096, "//anon", code)
+        self.add(data, X86_64, {7: STACK, 8: self.app["a"]},
+                 [code + 6, decoy, code + 26, decoy, begin])
+        for pc, words in (0, [begin]), (4, [decoy, begin]), (10, [begin]):
+            self.add(data, X86_64, {7: STACK, 8: code + pc}, words)
+        self.assertEqual(self.folded(data, "--symfs", self.folder),
+                         {"begin;py::g;py::f;a": 1, "begin;py::f": 3})
+
     def test_dump_that_the_kernel_could_not_take(self):
         self.assert_stack(self.sampled(X86_64, self.app, self.app["a"], []), "[partial];a",
                           warning="could not copy")

@@ -155,8 +155,8 @@ static bool is_root(const char *function)
 	return false;
 }
 
-/** Go saves the link register at the bottom of the frame, and keeps no register across a call. */
-static struct rule go_rule(const struct arch *arch, int32_t frame_size)
+/** For a frame that saves no register but the link register, and that at its bottom. */
+static struct rule plain_frame_rule(const struct arch *arch, int32_t frame_size)
 {
 	struct rule rule = entry_rule(arch);
 
@@ -184,6 +184,25 @@ static bool switches_stacks(const char *function)
 	return false;
 }
 
+/**
+ * Generated code is crossed by its frame pointer. The trampoline through which Python 3.12 calls
+ * each function has none on x86-64. It is known by its size, with or without an endbr64 in front:
+ *
+ *     sub $8, %rsp;  call *%rcx;  add $8, %rsp;  ret
+ */
+static struct rule generated_code_rule(struct rule_book *book, uint64_t offset)
+{
+	struct symbol symbol;
+
+	if (book->arch->elf_machine != EM_X86_64 || !image_symbol(book->image, offset, &symbol) ||
+	    !starts_with(symbol.name, "py::") || (symbol.size != 11 && symbol.size != 15))
+		return (struct rule){ .kind = RULE_NO_TABLE };
+
+	uint64_t bytes_left = symbol.start + symbol.size - offset;
+
+	return plain_frame_rule(book->arch, bytes_left > 1 && bytes_left <= 7 ? 8 : 0);
+}
+
 static struct rule work_out(struct rule_book *book, uint64_t offset)
 {
 	struct image *image = book->image;
@@ -193,6 +212,8 @@ static struct rule work_out(struct rule_book *book, uint64_t offset)
 	struct symbol symbol;
 	uint64_t address;
 
+	if (image->dso->kind == DSO_JIT)
+		return generated_code_rule(book, offset);
 	layout = layout ?: runtime;
 	if (!layout || layout->header.e_machine != arch->elf_machine)
 		return (struct rule){ .kind = RULE_NO_FILE };
@@ -212,7 +233,7 @@ static struct rule work_out(struct rule_book *book, uint64_t offset)
 	if (has_symbol ? is_root(symbol.name) : entry && address - entry < ENTRY_CODE_SIZE)
 		return (struct rule){ .kind = RULE_ROOT };
 	if (go_frame >= 0 && go_frame <= MAX_GO_FRAME)
-		return go_rule(arch, go_frame);
+		return plain_frame_rule(arch, go_frame);
 	if ((has_symbol && symbol.start == offset) || is_in_plt(layout, address))
 		return entry_rule(arch);
 	if (runtime && arch->elf_machine == EM_ARM && exidx_rule(runtime, address, &rule))

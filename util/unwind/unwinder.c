@@ -79,11 +79,10 @@ static struct rule_book *open_book(struct unwinder *unwinder, size_t number, con
 const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *cache,
 				 const struct arch *arch, const struct dso *dso, uint64_t offset)
 {
-	// Spares the books an entry for each address of generated code.
 	static const struct rule no_table = { .kind = RULE_NO_TABLE };
 	size_t book = (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
 
-	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO)
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO && dso->kind != DSO_JIT)
 		return &no_table;
 	if (unlikely(!cache->slots))
 		cache->slots = xcalloc(1 << RULE_CACHE_BITS, sizeof(*cache->slots));
