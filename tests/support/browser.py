@@ -1,5 +1,4 @@
 """Drives headless Chromium through the DevTools protocol, over a pair of pipes."""
-import base64
 import json
 import os
 import select
@@ -179,9 +178,6 @@ class Browser:
             self.call("Input.dispatchKeyEvent", type=kind, key=key, modifiers=modifiers,
                       windowsVirtualKeyCode=code, text=text if kind == "keyDown" else "")
         self.settle()
-
-    def screenshot(self, path):
-        Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 
 
 @needs("chromium")
