@@ -80,9 +80,9 @@ static const char *text_of(const struct profile *profile, labels_id set, const c
 	}
 
 	const char *text = interner_get(&profile->strings, value);
+	bool is_payload = starts_with(key, TRACE_LABEL) && strchr("./", key[strlen(TRACE_LABEL)]);
 
-	return text + (starts_with(key, TRACE_LABEL) &&
-		       (*text == TRACE_LABEL_TEXT || *text == TRACE_LABEL_NUMBER));
+	return text + (is_payload && (*text == TRACE_LABEL_TEXT || *text == TRACE_LABEL_NUMBER));
 }
 
 static bool judge(struct label_filter *filter, const struct profile *profile, labels_id set,
