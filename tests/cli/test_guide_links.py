@@ -1,0 +1,50 @@
+"""The manual's links lead somewhere, and the README's tables lead to every page."""
+import re
+from collections import Counter
+
+from support.harness import ROOT, TestCase
+from support.manual import FENCED, PAGES, README, quoted, sections, tables
+
+MARKDOWN = README, *sorted((ROOT / "Documentation").rglob("*.md"))
+
+
+def prose(path):
+    return FENCED.sub("", path.read_text())
+
+
+def links(text):
+    """The targets of the links and pictures that stay within the project."""
+    targets = re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", text))
+    return [target for target in targets if not re.match("https?://", target)]
+
+
+def anchors(path):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path), re.MULTILINE)
+    counts = Counter(re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings)
+    return {f"{name}-{i}" if i else name for name, count in counts.items() for i in range(count)}
+
+
+def resolves(source, link):
+    name, _, anchor = link.partition("#")
+    target = source.parent / name if name else source
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+class Links(TestCase):
+    def test_every_link_and_anchor_resolves(self):
+        found = [(path, link) for path in MARKDOWN for link in links(prose(path))]
+        self.assertGreater(len(found), len(PAGES))
+        self.assertEqual([f"{path.name}: {link}" for path, link in found
+                          if not resolves(path, link)], [])
+
+    def test_every_page_has_one_row_in_the_readme(self):
+        listed = [link for table in tables(sections(README.read_text())["Documentation"])
+                  for row in table for link in links(row[0])]
+        self.assertCountEqual(listed, [str(path.relative_to(ROOT)) for path in PAGES])
+
+    def test_the_source_files_that_pages_name_exist(self):
+        named = [(path.name, word) for path in MARKDOWN for word in quoted(prose(path))
+                 if re.fullmatch(r"(cmd|ui|util|tests|scripts)/[\w./-]+", word)]
+        self.assertTrue(named)
+        self.assertEqual([pair for pair in named if not (ROOT / pair[1]).exists()], [])
