@@ -82,14 +82,14 @@ class Merging(Fleet):
     def test_labels_of_the_list_beat_those_of_the_path_and_of_all(self):
         self.runs("web1/a.data", "web2/a.data", "web2/b.data", "other.data")
         self.write("list", "web1\nweb2/a.data\thost=canary\r\n\nweb2/b.data\nother.data")
-        warning, _ = self.fleet("@list", "--label", "host=none", "--label", "release=1.2",
+        warning, _ = self.fleet("@list", "--label", "release=1.2", "--label", "host=none",
                                 "--label-from-path", r"/(?P<host>web\d)/")
         self.assertEqual(self.periods("sum.pb.gz", "host,release"),
                          {("web1", "1.2"): 1, ("canary", "1.2"): 2, ("web2", "1.2"): 4,
                           ("none", "1.2"): 8})
         self.write("list", "web1/a.data\thost=web1\nweb2/a.data\thost=canary\n"
                    "web2/b.data\thost=web2\nother.data")
-        self.perfsift("export", "-i@list", "--label", "host=none", "--label", "release=1.2",
+        self.perfsift("export", "-i@list", "--label", "release=1.2", "--label", "host=none",
                       "-o", "one.pb.gz")
         self.assertEqual((self.folder / "sum.pb.gz").read_bytes(),
                          (self.folder / "one.pb.gz").read_bytes())
