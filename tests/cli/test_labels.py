@@ -1,4 +1,5 @@
 """Labels that the user gives to inputs, as sort keys and as filters."""
+import csv
 import json
 
 from support.harness import needs
@@ -78,6 +79,17 @@ class Giving(Fleet):
                                 naming="cannot hold labels")
         self.write("list", "a.data\tpid=1\n")
         self.assert_refused("report", "-i", "@list", naming="list: the labels of a.data: 'pid'")
+
+    def test_a_key_does_not_take_the_place_of_a_column(self):
+        self.write("list", "a.data\tkernel=6.1\tpercent=low\tdelta=none\n")
+        keys = "-s", "symbol,kernel,percent,delta"
+        report = self.perfsift("report", "-i", "@list", *keys, "--no-children", "--format", "json")
+        row = json.loads(report.stdout)["events"][0]["rows"][0]
+        self.assertEqual([row[name] for name in ("kernel", "key_kernel", "percent", "key_percent")],
+                         [False, "6.1", 75, "low"])
+        diff = self.perfsift("diff", "@list", "@list", *keys, "--format", "csv")
+        row = next(csv.DictReader(diff.stdout.splitlines()))
+        self.assertEqual((float(row["delta"]), row["key_delta"]), (0, "none"))
 
     def test_no_more_keys_are_written_than_can_be_read(self):
         self.assert_refused("export", "-i", "a.data", "-o", "x.pb.gz",

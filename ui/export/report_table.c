@@ -1,31 +1,56 @@
 #include "ui/export/report_table.h"
 
+/** A label or a tracepoint's field can have the name of something else in a report or a diff. */
+static char *column_name(const struct sort_key *key)
+{
+	static const char *const taken[] = {
+		"event",	   "samples",
+		"period",	   "percent",
+		"children_period", "children_percent",
+		"kernel_period",   "user_period",
+		"kernel",	   "pid_name",
+		"tgid_name",	   "file",
+		"baseline_period", "baseline_percent",
+		"changes",	   "delta",
+		"ratio",	   "wdiff",
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(taken); i++)
+		if (!strcmp(key->name, taken[i]))
+			return xasprintf("key_%s", key->name);
+	return xstrdup(key->name);
+}
+
 /** Adds the value of a key under its name, and a thread's name beside its number. */
 static void add_cell(struct table *table, const struct sort_key *key, const struct cell *cell)
 {
+	AUTO_FREE char *name = column_name(key);
 	AUTO(text_fini) struct text text = { 0 };
 
 	if (cell->form == CELL_ABSENT) {
-		table_string(table, key->name, NULL);
+		table_string(table, name, NULL);
 	} else if (cell->form == CELL_NUMBER || cell->form == CELL_CPU || cell->form == CELL_TIME) {
-		table_count(table, key->name, cell->number);
+		table_count(table, name, cell->number);
 	} else if (cell->form == CELL_NEGATIVE) {
-		table_signed(table, key->name, (int64_t)cell->number);
+		table_signed(table, name, (int64_t)cell->number);
 	} else if (cell->form == CELL_THREAD) {
-		table_signed(table, key->name, (int32_t)cell->number);
-		text_printf(&text, "%s_name", key->name);
+		table_signed(table, name, (int32_t)cell->number);
+		text_printf(&text, "%s_name", name);
 		table_string(table, text_string(&text), cell->text);
 	} else {
 		cell_format(cell, text_add, &text);
-		table_string(table, key->name, text_string(&text));
+		table_string(table, name, text_string(&text));
 	}
 }
 
 void report_table_declare_keys(struct table *table, const struct report *report)
 {
-	vector_each(column, &report->columns)
+	vector_each(column, &report->columns) {
+		AUTO_FREE char *name = column_name(column->key);
+
 		if (!sort_key_is_measure(column->key))
-			table_declare(table, column->key->name);
+			table_declare(table, name);
+	}
 }
 
 void report_table_add_keys(struct table *table, const struct report *report,
