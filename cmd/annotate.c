@@ -1,3 +1,4 @@
+#include "cmd/code_options.h"
 #include "cmd/interactive.h"
 #include "cmd/load.h"
 #include "ui/export/annotation_table.h"
@@ -12,10 +13,11 @@ enum {
 
 struct options {
 	struct load_options load;
-	struct string_vector names, prefixes;
+	struct code_options code;
+	struct string_vector names;
 	struct annotation_style style;
 	uint64_t limit;
-	const char *syntax, *format;
+	const char *format;
 	bool stdio;
 };
 
@@ -33,10 +35,6 @@ static const struct cli_option option_group[] = {
 	{ "show-total-period", 0, CLI_FLAG, AT(style.shows_period), NULL,
 	  "show periods in place of percentages" },
 	{ "source", 0, CLI_FLAG, AT(style.source_only), NULL, "show the source without the code" },
-	{ "source-prefix", 0, CLI_STRINGS, AT(prefixes), "OLD=NEW",
-	  "look under NEW for sources that were under OLD; may be repeated" },
-	{ "disassembler-style", 'M', CLI_STRING, AT(syntax), "SYNTAX",
-	  "att or intel, for x86 (default: att)" },
 	{ "full-names", 0, CLI_FLAG, AT(style.full_names), NULL,
 	  "keep the template arguments of long names in text" },
 	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
@@ -49,7 +47,7 @@ static struct error *check(const struct options *options)
 {
 	if (!options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
-	return code_options_check(options->syntax, &options->prefixes);
+	return code_options_check(&options->code);
 }
 
 /** A function without code gets a warning, unless that leaves nothing to show. */
@@ -108,8 +106,9 @@ static struct error *show(struct invocation *invocation, const struct options *o
 		.images = sources->images.items,
 		.hot = hot,
 		.leaves_warnings = true,
-		.is_intel = !strcmp(options->syntax, "intel"),
-		.sources = { .prefixes = options->prefixes, .symfs = options->load.input.symfs },
+		.is_intel = code_options_want_intel(&options->code),
+		.sources = { .prefixes = options->code.prefixes,
+			     .symfs = options->load.input.symfs },
 	};
 	struct annotations annotations = { 0 };
 	bool is_default = options->limit == CLI_NO_LIMIT_GIVEN && !options->names.count;
@@ -150,8 +149,8 @@ static struct error *show_on_screen(struct invocation *invocation, const struct 
 		.replay = &sources->replay,
 		.images = sources->images.items,
 		.symfs = options->load.input.symfs,
-		.source_prefixes = options->prefixes,
-		.is_intel = !strcmp(options->syntax, "intel"),
+		.source_prefixes = options->code.prefixes,
+		.is_intel = code_options_want_intel(&options->code),
 		.style = options->style,
 	};
 	struct browsing browsing = { panes_new(&input), hot, options->limit };
@@ -216,9 +215,9 @@ static struct error *run(struct invocation *invocation, const struct options *op
 
 struct error *annotate_command(struct invocation *invocation)
 {
-	struct options options = { .limit = CLI_NO_LIMIT_GIVEN, .syntax = "att" };
-	const struct cli_group groups[] =
-		LOAD_OPTION_GROUPS(&options.load, { option_group, &options });
+	struct options options = { .limit = CLI_NO_LIMIT_GIVEN };
+	const struct cli_group groups[] = LOAD_OPTION_GROUPS(
+		&options.load, { option_group, &options }, { code_option_group, &options.code });
 	struct error *error =
 		cli_parse(&(struct cli){ groups, .operands = &options.names }, invocation);
 
@@ -226,6 +225,6 @@ struct error *annotate_command(struct invocation *invocation)
 		error = run(invocation, &options);
 	load_options_fini(&options.load);
 	vector_fini(&options.names);
-	vector_fini(&options.prefixes);
+	code_options_fini(&options.code);
 	return error;
 }

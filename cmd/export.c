@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "cmd/code_options.h"
 #include "cmd/load.h"
 #include "cmd/pairing.h"
 #include "ui/export/exporters.h"
@@ -11,16 +12,12 @@ enum {
 	MAX_INPUTS_KEPT = 8,  // unless code is asked for, as each holds memory and descriptors
 };
 
-struct code_options {
-	uint64_t limit;
-	struct string_vector prefixes;
-	const char *syntax;
-};
-
 struct options {
 	const char *format, *keep;
 	struct string_vector labels;
 	struct pair_options pair;
+	uint64_t listings;
+	struct code_options code;
 };
 
 static const struct cli_option option_group[] = {
@@ -33,24 +30,16 @@ static const struct cli_option option_group[] = {
 	{ 0 },
 };
 
-static const struct cli_option code_option_group[] = {
-	{ "annotate", 0, CLI_LIMIT, offsetof(struct code_options, limit), "N|all",
+static const struct cli_option listing_option_group[] = {
+	{ "annotate", 0, CLI_LIMIT, offsetof(struct options, listings), "N|all",
 	  "html: embed the code and source lines of the N hottest functions (default: 20)" },
-	{ "source-prefix", 0, CLI_STRINGS, offsetof(struct code_options, prefixes), "OLD=NEW",
-	  "html: look under NEW for sources that were under OLD; may be repeated" },
-	{ "disassembler-style", 'M', CLI_STRING, offsetof(struct code_options, syntax), "SYNTAX",
-	  "html: att or intel, for x86 (default: att)" },
 	{ 0 },
 };
 
 static void options_fini(struct options *options)
 {
 	vector_fini(&options->labels);
-}
-
-static void code_options_fini(struct code_options *options)
-{
-	vector_fini(&options->prefixes);
+	code_options_fini(&options->code);
 }
 
 static struct error *keep_keys(const char *list, struct arena *arena, struct request *request)
@@ -116,10 +105,10 @@ static struct error *export_calls(struct invocation *invocation, const struct ex
 }
 
 /** Why the page can have no code at all, or NULL. */
-static const char *explain_no_code(const struct code_options *code, const struct load_options *load,
+static const char *explain_no_code(const struct options *options, const struct load_options *load,
 				   const struct sources *sources)
 {
-	if (!code->limit)
+	if (!options->listings)
 		return "This page was exported without code and source (--annotate 0).";
 	if (load->base.count)
 		return "A comparison has no code. For that, export the recording without --base.";
@@ -132,17 +121,17 @@ static const char *explain_no_code(const struct code_options *code, const struct
 
 static struct error *export_with_code(struct invocation *invocation,
 				      const struct exporter *exporter,
-				      const struct code_options *code,
+				      const struct options *options,
 				      const struct load_options *load, struct request *request)
 {
 	AUTO(sources_fini)
-	struct sources sources = { .most_kept = code->limit == CLI_NO_LIMIT_GIVEN ? MAX_INPUTS_KEPT
-						: code->limit			  ? SIZE_MAX
-										  : 0 };
+	struct sources sources = { .most_kept = options->listings == CLI_NO_LIMIT_GIVEN
+							? MAX_INPUTS_KEPT
+						: options->listings ? SIZE_MAX
+								    : 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
-	const char *syntax = code->syntax ?: "att";
 	struct error *error =
-		code_options_check(syntax, &code->prefixes)
+		code_options_check(&options->code)
 			?: load_open_subject(invocation, load, request, &sources, &subject);
 
 	if (error)
@@ -151,10 +140,11 @@ static struct error *export_with_code(struct invocation *invocation,
 	const struct listing_options listings = {
 		.replay = &sources.replay,
 		.images = sources.images.items,
-		.absence = explain_no_code(code, load, &sources),
-		.limit = code->limit == CLI_NO_LIMIT_GIVEN ? DEFAULT_LISTINGS : code->limit,
-		.is_intel = !strcmp(syntax, "intel"),
-		.prefixes = code->prefixes,
+		.absence = explain_no_code(options, load, &sources),
+		.limit = options->listings == CLI_NO_LIMIT_GIVEN ? DEFAULT_LISTINGS
+								 : options->listings,
+		.is_intel = code_options_want_intel(&options->code),
+		.prefixes = options->code.prefixes,
 		.symfs = load->input.symfs,
 	};
 
@@ -167,13 +157,13 @@ struct error *export_command(struct invocation *invocation)
 	AUTO(request_fini) struct request request = { 0 };
 	AUTO(subject_fini) struct subject subject = { 0 };
 	const struct exporter *exporter = NULL;
-	AUTO(options_fini) struct options options = { 0 };
-	AUTO(code_options_fini) struct code_options code = { .limit = CLI_NO_LIMIT_GIVEN };
-	const struct cli_group code_group = { code_option_group, &code };
+	AUTO(options_fini) struct options options = { .listings = CLI_NO_LIMIT_GIVEN };
+	const struct cli_group listing_group = { listing_option_group, &options };
+	const struct cli_group code_group = { code_option_group, &options.code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
 	const struct cli_group groups[] =
-		LOAD_OPTION_GROUPS(&load, { option_group, &options }, code_group, pair_group,
-				   { base_option_group, &load });
+		LOAD_OPTION_GROUPS(&load, { option_group, &options }, listing_group, code_group,
+				   pair_group, { base_option_group, &load });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
@@ -184,9 +174,12 @@ struct error *export_command(struct invocation *invocation)
 	if (load.base.count && !exporter->shows_baseline)
 		return error_new("--base: the %s format cannot show a difference; svg and html can",
 				 exporter->name);
-	if (!exporter->write_with_code && cli_first_given(code_group))
-		return error_new("--%s is only for the html format",
-				 cli_first_given(code_group)->name);
+
+	const struct cli_option *for_html =
+		cli_first_given(listing_group) ?: cli_first_given(code_group);
+
+	if (for_html && !exporter->write_with_code)
+		return error_new("--%s is only for the html format", for_html->name);
 	if (exporter->request)
 		exporter->request(&request);
 	if (options.labels.count && !request.is_for_storage)
@@ -210,7 +203,7 @@ struct error *export_command(struct invocation *invocation)
 							     &invocation->arena),
 					      "--label");
 	if (exporter->write_with_code)
-		return error ?: export_with_code(invocation, exporter, &code, &load, &request);
+		return error ?: export_with_code(invocation, exporter, &options, &load, &request);
 	return error ?: load_subject(invocation, &load, &request, &subject)
 		       ?: exporter->write(&subject, invocation_output(invocation));
 }

@@ -133,13 +133,3 @@ struct error *load_subject(struct invocation *invocation, const struct load_opti
 	profile_detach(&subject->profile);
 	return error;
 }
-
-struct error *code_options_check(const char *syntax, const struct string_vector *prefixes)
-{
-	if (strcmp(syntax, "att") != 0 && strcmp(syntax, "intel") != 0)
-		return error_new("-M: '%s' is neither 'att' nor 'intel'", syntax);
-	vector_each(prefix, prefixes)
-		if (!strchr(*prefix, '='))
-			return error_new("--source-prefix: '%s' is not OLD=NEW", *prefix);
-	return NULL;
-}

@@ -48,7 +48,3 @@ MUST_CHECK struct error *load_open_subject(struct invocation *invocation,
 					   const struct load_options *options,
 					   struct request *request, struct sources *sources,
 					   struct subject *subject);
-
-/** Checks the values of -M and --source-prefix. */
-MUST_CHECK struct error *code_options_check(const char *syntax,
-					    const struct string_vector *prefixes);
