@@ -20,10 +20,7 @@ struct browsing {
 /** The one recording, which stays open, so that lines and code can be looked up later; or NULL. */
 static const struct replay *open_replay(const struct browsing *browsing)
 {
-	const struct sources *sources = browsing->sources;
-
-	return sources->replay.recording && sources->options->paths.count <= 1 ? &sources->replay
-									       : NULL;
+	return browsing->sources->replay.recording ? &browsing->sources->replay : NULL;
 }
 
 static struct error *make_plan(const struct browsing *browsing, const struct row_options *rows,

@@ -203,8 +203,9 @@ static struct error *refuse(const struct cli *cli, const struct parser *parser, 
 			    const char *option, int code)
 {
 	if (is_listed(cli->inapplicable, option))
-		return error_new("%s is not supported by %s; see 'perfsift %s --help'", option,
-				 command, command);
+		return error_new(
+			"%s is not supported by %s, which takes one recording's samples as they came, and not a profile; see 'perfsift %s --help'",
+			option, command, command);
 	if (is_listed(cli->unsupported, option))
 		return error_new(
 			"%s is an option of perf that perfsift does not support; see 'perfsift %s --help'",

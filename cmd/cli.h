@@ -70,7 +70,7 @@ struct cli {
 	 */
 	const char *unsupported;
 	struct string_vector *operands;	 // NULL if the command takes none
-	/** Other commands' options that one might try here, listed likewise. */
+	/** For a command that works on samples: the options that need a profile, likewise. */
 	const char *inapplicable;
 };
 

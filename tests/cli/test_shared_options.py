@@ -11,10 +11,10 @@ class SharedOptions(SceneTest):
 
     def test_commands_without_shares_or_a_profile_refuse_their_options(self):
         for command in *STREAMS, "heatmap", "latency":
-            for option in "--off-cpu", "--percentage relative":
+            for option in "--off-cpu", "--percentage relative", "--where host=a":
                 with self.subTest(command=command, option=option):
                     self.assert_refused(*command.split(), *option.split(),
-                                        naming=f"{option.split()[0]} is not supported by")
+                                        naming=f"{option.split()[0]} is not supported by .*profile")
 
     def test_a_parent_that_is_neither_shown_nor_tested_is_refused(self):
         for command in "script", "stacks", "functions", "flamegraph":

@@ -208,7 +208,7 @@ class ReportScreen(tmux.TestCase, SceneTest):
         self.answer("s", "srcline,pid")
         self.assert_as_text("-i", self.stacks({"main;emit": 200}), "-s", "srcline,pid")
         terminal.press("i")
-        terminal.wait_for("has no header")
+        terminal.wait_for("a sum of inputs has no header")
 
     def test_text_is_printed_when_it_is_asked_for(self):
         data = self.stacks(STACKS)
