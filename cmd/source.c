@@ -123,6 +123,10 @@ struct error *source_read(struct source *source, const struct request *request)
 	if (source->stored.head)
 		return stored_pass_run(&source->stored, request, source->diagnostics,
 				       &source->profile, &source->survey);
+	if (request->by_branch && !traits_of(&source->replay).has_branches)
+		return error_new(
+			"%s has no branch stacks; record with 'perf record -b', or count samples, as with report --no-branch-stack",
+			source->name);
 	survey_recording(&source->replay, &source->survey);
 	if (!request->off_cpu && request->is_for_storage)
 		warn_of_unstored(source, request);

@@ -2,6 +2,7 @@
 
 #include "cmd/reading.h"
 #include "util/profile/merge.h"
+#include "util/replay/trace_labels.h"
 
 struct merging {
 	struct sources *sources;
@@ -44,6 +45,7 @@ struct error *sources_open(struct sources *sources, struct invocation *invocatio
 	sources->traits = source_traits(sources->first, &invocation->arena);
 	sources->traits.keys.is_unread |= !is_alone;
 	sources->traits.has_stacks |= !is_alone;
+	sources->traits.has_branches |= !is_alone;  // one that has none is refused by name
 	return NULL;
 }
 
@@ -109,6 +111,26 @@ static struct error *merge_input(void *context, struct source *source, bool is_l
 	return error;
 }
 
+/** The first input chose the default key, before the others were known. */
+static void warn_of_untraced(const struct sources *sources, const struct request *request,
+			     const struct profile *profile)
+{
+	if (!sources->traits.keys.is_all_tracepoints || request->is_for_storage ||
+	    !request_has_label(request, TRACE_LABEL))
+		return;
+	vector_each(entry, &profile->entries) {
+		const struct profile_event *event = &profile->events.items[entry->event];
+
+		if (!event->is_tracepoint) {
+			diagnostics_warn(
+				&sources->invocation->diagnostics, 1,
+				"%s is not a tracepoint, so it has no trace output; choose other keys, as with --sort comm,dso,symbol",
+				event->name);
+			return;
+		}
+	}
+}
+
 struct error *sources_read(struct sources *sources, const struct request *request,
 			   struct profile *profile)
 {
@@ -134,13 +156,14 @@ struct error *sources_read(struct sources *sources, const struct request *reques
 		sources->replay = (struct replay){ .diagnostics = sources->replay.diagnostics };
 		sources->stored = (struct pprof_file){ 0 };
 	}
-	if (is_alone)
+	if (is_alone || error)
 		return error;
 	profile_seal(profile);
+	warn_of_untraced(sources, request, profile);
 	sources->traits.has_stacks = false;
 	vector_each(event, &profile->events)
 		sources->traits.has_stacks |= event->has_stacks;
-	return error;
+	return NULL;
 }
 
 void sources_fini(struct sources *sources)

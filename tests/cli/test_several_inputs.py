@@ -6,9 +6,10 @@ import struct
 import subprocess
 
 from support.harness import PERFSIFT
-from support.perfwriter import Event, Recording
+from support.perfwriter import Branch, Event, Recording
 from support.programs import output_of
 from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
+from support.tracing import Tracepoint, TraceRecording
 
 OTHER_ID = bytes(range(20))
 IN_OPEN = 0x20
@@ -103,12 +104,40 @@ class SideBySide(Inputs):
         (_, message), = self.outcomes("report", "-i", "@list", status=2)
         self.assertRegex(message, r"\Aperfsift: junk.*\n\Z")
 
-    def test_many_jobs_and_inputs_need_few_descriptors(self):
+    def with_few_descriptors(self, *arguments):
         self.many(60)
-        done = subprocess.run(["sh", "-c", 'ulimit -n 48 && exec "$@"', "sh", PERFSIFT, "report",
-                               "-i", "@list", "--jobs", "64"], cwd=self.folder, text=True,
+        return subprocess.run(["sh", "-c", 'ulimit -n 48 && exec "$@"', "sh", PERFSIFT, *arguments,
+                               "-i", "@list"], cwd=self.folder, text=True,
                               env=self.environment(), capture_output=True)
+
+    def test_many_jobs_and_inputs_need_few_descriptors(self):
+        done = self.with_few_descriptors("report", "--jobs", "64")
         self.assertEqual((done.stdout, done.stderr), (self.report("@list"), ""))
+
+    def test_annotate_keeps_its_inputs_open_and_names_the_limit(self):
+        self.assertIn("ulimit -n", self.with_few_descriptors("annotate").stderr)
+
+
+class Unlike(Inputs):
+    def test_an_input_without_branches_is_not_dropped_in_silence(self):
+        data = self.recording(Event(fields="ip tid time period branch_stack"))
+        data.feature("branch_stack")
+        data.sample(PID, self.app["main"], branches=[Branch(self.app["main"], self.lib["inflate"])])
+        self.write("lbr.data", data)
+        plain = self.run_of("plain.data")
+        for command in (f"report -i lbr.data -i {plain}", f"report -b -i {plain} -i lbr.data",
+                        f"export -i {plain} --keep symbol_from -o x.pb"):
+            self.assert_refused(*command.split(), naming="plain.data has no branch stacks")
+        self.assertEqual(self.periods("lbr.data", "sym", "-i", plain, "--no-branch-stack"),
+                         {"[.] main": 1, "[.] leaf": 1, "[.] inflate": 1})
+
+    def test_samples_under_the_default_key_of_tracepoints_are_explained(self):
+        data = self.start(TraceRecording(Tracepoint("demo:call", [("int n", "i")], '"%d", REC->n')))
+        data.hit(0, PID, 7)
+        traced, plain = self.write("traced.data", data).name, self.run_of("plain.data")
+        warning, = self.warnings(traced, plain)
+        self.assertRegex(warning, "cycles is not a tracepoint.*--sort")
+        self.assertNotIn("tracepoint", "".join(self.warnings(traced, traced)))
 
 
 class Sharing(Inputs):

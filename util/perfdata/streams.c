@@ -100,6 +100,8 @@ static struct error *cannot_open(const char *path)
 		cure = "make a recording with perf record, or name one with -i";
 	else if (errno == EACCES)
 		cure = "ask its owner for the right to read it (chown or chmod)";
+	else if (errno == EMFILE)
+		cure = "give fewer inputs, or raise the limit (ulimit -n)";
 	return error_new("cannot open %s: %m; %s", path, cure);
 }
 
