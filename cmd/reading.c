@@ -126,6 +126,15 @@ static struct error *label_and_filter(struct crew *crew, struct source *source)
 	return NULL;
 }
 
+/** Then nothing that it lost or lacks bears on the result. */
+static bool is_excluded_by_list(const struct crew *crew, const struct input *input)
+{
+	vector_each(label, &input->labels)
+		if (label_filter_excludes(&crew->filter, label->key, label->value))
+			return true;
+	return false;
+}
+
 static void note_runs(struct crew *crew, const struct source *source)
 {
 	const char *earlier = NULL;
@@ -176,7 +185,8 @@ static bool hand_on(void *context, unsigned worker, size_t number)
 	// There will be no result for the earlier warnings to qualify.
 	if (crew->error)
 		warning_digest_fini(&crew->digest);
-	warning_digest_add(&crew->digest, source->name, &source->own_diagnostics);
+	warning_digest_add(&crew->digest, source->name, &source->own_diagnostics,
+			   crew->error || !is_excluded_by_list(crew, &source->input));
 	if (crew->error) {
 		source_free(source);
 		return false;

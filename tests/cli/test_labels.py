@@ -157,6 +157,16 @@ class Where(Fleet):
                       self.perfsift("report", "-ia.pb.gz", "-ib.pb.gz", "--where", "host=a",
                                     "--where", "release=2").stderr)
 
+    def test_an_input_that_its_list_leaves_out_is_not_warned_of(self):
+        data = self.stacks(WORK["b"])
+        data.lost_samples(9)
+        self.write("lossy.data", data)
+        self.write("list", "a.data\thost=a\nlossy.data\thost=b\n")
+        report = "report", "-i", "@list", "--where"
+        self.assertEqual(self.perfsift(*report, "host=a", "--strict").stderr, "")
+        for condition in "host=a,b", "comm=other":
+            self.assertIn("were lost", self.perfsift(*report, condition).stderr)
+
     def test_a_mistyped_key_is_refused_with_the_true_ones(self):
         for option in "--where=hots=a", "--sort=hots":
             self.assert_refused("report", "-i", "all.pb.gz", option,

@@ -65,6 +65,14 @@ void label_filter_fini(struct label_filter *filter)
 	arena_fini(&filter->arena);
 }
 
+bool label_filter_excludes(const struct label_filter *filter, const char *key, const char *value)
+{
+	vector_each(condition, &filter->conditions)
+		if (!strcmp(condition->key, key))
+			return !interner_has_string(&condition->values, value);
+	return false;
+}
+
 /** The value as a report shows it, perhaps in @buffer; or NULL if there is none. */
 static const char *text_of(const struct profile *profile, labels_id set, const char *key,
 			   struct text *buffer)

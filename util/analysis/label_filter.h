@@ -29,6 +29,9 @@ MUST_CHECK struct error *label_filter_parse(struct label_filter *filter,
 					    const struct string_vector *words);
 void label_filter_fini(struct label_filter *filter);
 
+/** Whether no sample can pass that has this label, whatever its others. */
+bool label_filter_excludes(const struct label_filter *filter, const char *key, const char *value);
+
 /** Removes the entries of a finished profile that do not pass. */
 void label_filter_apply(struct label_filter *filter, struct profile *profile);
 

@@ -32,14 +32,19 @@ static struct alike_warnings *kind_of(struct warning_digest *digest, const char 
 }
 
 void warning_digest_add(struct warning_digest *digest, const char *input,
-			const struct diagnostics *said)
+			const struct diagnostics *said, bool is_input_used)
 {
 	vector_each(warning, &said->warnings) {
+		bool is_about_input = warning->topic || after_name(warning->message, input);
+
+		if (is_about_input && !is_input_used)
+			continue;
+
 		struct alike_warnings *kind = kind_of(digest, input, warning);
 		size_t place = min_u64(kind->count, ALIKE_WARNINGS_SHOWN);
 
 		// One that is about no input, but about an option, is the same for all.
-		if (kind->count && !warning->topic && !after_name(warning->message, input))
+		if (kind->count && !is_about_input)
 			continue;
 		kind->has_topic = warning->topic;
 		kind->count++;

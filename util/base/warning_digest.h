@@ -26,9 +26,12 @@ struct warning_digest {
 	struct arena arena;
 };
 
-/** Adds what was said of @input. Among equal shares, the input that was added first leads. */
+/**
+ * Adds what was said of @input. Among equal shares, the input that was added first leads. Of one
+ * that is not used, only warnings about options are kept, as no other input may repeat them.
+ */
 void warning_digest_add(struct warning_digest *digest, const char *input,
-			const struct diagnostics *said);
+			const struct diagnostics *said, bool is_input_used);
 
 void warning_digest_tell(const struct warning_digest *digest, struct diagnostics *diagnostics);
 void warning_digest_fini(struct warning_digest *digest);
