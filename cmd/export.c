@@ -189,8 +189,11 @@ struct error *export_command(struct invocation *invocation)
 		return error_new(
 			"--percentage: the %s format holds costs, and no shares; svg and html do",
 			exporter->name);
-	if (exporter->write_calls)
+	if (exporter->write_calls) {
+		load.input.sole_reader =
+			arena_printf(&invocation->arena, "the %s format", exporter->name);
 		return export_calls(invocation, exporter, &options, &load);
+	}
 	if (cli_first_given(pair_group))
 		return error_new("--%s is only for the chrome format",
 				 cli_first_given(pair_group)->name);

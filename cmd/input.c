@@ -178,7 +178,7 @@ struct error *input_open(struct invocation *invocation, const struct input_optio
 
 	if (!error && inputs.count > 1)
 		return error_new("%s reads one recording; give -i once%s",
-				 invocation->command->name,
+				 options->sole_reader ?: invocation->command->name,
 				 options->paths.count > 1 ? "" : ", and not a list");
 	error = error ?: input_prepare(invocation, options);
 	if (error)

@@ -10,6 +10,8 @@ struct input_options {
 	struct string_vector paths;
 	uint64_t jobs;
 	bool force, strict;
+	const char
+		*sole_reader;  // what takes only one input, if the rest of the command takes more
 	struct string_vector where;
 	struct new_labels labels;  // for every sample of the result
 

@@ -163,7 +163,11 @@ static struct error *describe_recording(struct invocation *invocation,
 					const struct options *options)
 {
 	AUTO(replay_fini) struct replay replay = { 0 };
-	struct error *error = input_open(invocation, &options->load.input, false, &replay);
+	struct input_options input = options->load.input;
+
+	input.sole_reader = options->header_only ? "--header-only" : "--stats";
+
+	struct error *error = input_open(invocation, &input, false, &replay);
 
 	if (error)
 		return error;

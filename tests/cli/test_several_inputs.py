@@ -65,7 +65,10 @@ class Lists(Inputs):
                              ("@0.data", "0.data is not a list.*without the @"),
                              ("@wide", "UTF-8"), ("@stale", "gone.data")):
             self.assert_refused("report", "-i", word, naming=naming)
-        self.assert_refused("script", "-i", "@list", naming="reads one recording")
+        for command, reader in (("script", "script"), ("report --stats", "--stats"),
+                                ("export --format chrome", "chrome format")):
+            self.assert_refused(*command.split(), "-i", "@list", naming=f"{reader} reads one")
+        self.assert_refused("report", "-i", "list", naming="@ before a list")
         self.assert_refused("report", "--header", "-i", "@list", naming="one recording")
 
     def test_neither_a_list_nor_what_it_names_is_overwritten(self):

@@ -35,7 +35,7 @@ static const struct lookalike {
 	{ "text from perf script", GIVE_SOURCE,
 	  .line = " [0-9]+\\.[0-9]{6,9}: |^[\t ]+[0-9a-f]+ .* \\(.*\\)\r?$" },
 	{ "folded stacks", GIVE_SOURCE, .line = "^[^#; ][^;]*;.* [0-9]+\r?$" },
-	{ "text", GIVE_RECORDING, .line = "^" },
+	{ "text", GIVE_RECORDING ", or put @ before a list of them", .line = "^" },
 };
 
 static bool is_text(const struct text *head)
