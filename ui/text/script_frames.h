@@ -1,8 +1,8 @@
 /** The addresses of a sample in perf script's text: its ip, its stack and its branches. */
 #pragma once
 
-#include "util/analysis/sample_view.h"
 #include "ui/text/last_stack.h"
+#include "util/analysis/sample_view.h"
 
 /** The text of a frame's lines, which is made once and then copied. */
 struct frame_text {
