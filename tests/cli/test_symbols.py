@@ -242,6 +242,15 @@ class Kernel(SymbolCase):
         self.assertIn("kptr_restrict", done.stderr)
         self.assertNotIn("ext4_read", done.stdout)
 
+    def test_script_warns_of_an_unmapped_kernel_as_report_does(self):
+        data = Recording()
+        data.sample(1, self.TEXT, count=3)
+        data.sample(1, 0x1000)
+        path = self.write("unmapped.data", data)
+        report, script = (self.perfsift(command, "-i", path) for command in ("report", "script"))
+        self.assertIn("75.0% of the samples", report.stderr)
+        self.assertEqual(script.stderr, report.stderr)
+
     def test_the_running_kernel_names_only_its_own_recordings(self):
         kallsyms = Path("/proc/kallsyms")
         if not kallsyms.exists() or not re.search(r"[1-9a-f]\w* . _text\n", kallsyms.read_text()):

@@ -50,6 +50,8 @@ static void warn_of_names(const struct replay *replay, const struct sample_view 
 
 			count->dso = frame->place.dso;
 			count->samples += frame->own_samples;
+			if (frame->cpumode == PERF_RECORD_MISC_KERNEL)
+				count->in_kernel += frame->own_samples;
 			if (!frame->symbol.name)
 				count->unnamed += frame->own_samples;
 			else if (view->options.shows_lines && !frame->line_count)

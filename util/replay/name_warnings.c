@@ -163,6 +163,8 @@ void name_warnings_of_counts(const struct replay *replay, const struct dso_sampl
 
 	for (size_t i = 0; i < count; i++) {
 		inquiry.total += dsos[i].samples;
+		if (!dsos[i].dso)
+			add_suspect(&inquiry, NULL)->samples[FAULT_KERNEL] = dsos[i].in_kernel;
 		if (!dsos[i].dso || !dsos[i].samples)
 			continue;
 

@@ -14,10 +14,11 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 
 /** The samples whose own address is in one DSO. */
 struct dso_samples {
-	const struct dso *dso;	// NULL for those in none, which only add to the total
+	const struct dso *dso;	// NULL for those in none
 	uint64_t samples;
-	uint64_t unnamed;  // of those, how many have no symbol
-	uint64_t unlined;  // and how many have a symbol but no source line, if one was wanted
+	uint64_t in_kernel;  // of those, how many were taken in the kernel
+	uint64_t unnamed;    // how many have no symbol
+	uint64_t unlined;    // and how many have a symbol but no source line, if one was wanted
 };
 
 /** For a command that has no profile. No DSO occurs twice among the @count at @dsos. */
