@@ -20,6 +20,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "util/symbols/disassembler.h"
+
 // The Makefile reads this line, to name the tarball and the package.
 #define VERSION "0.1.0"
 
@@ -64,12 +66,8 @@ static void *load_function(const char *file, const char *name)
 
 static void add_capstone(struct text *text)
 {
-	char file[32];
+	__typeof__(cs_version) *get_version = load_function(disassembler_library(), "cs_version");
 	int major, minor;
-
-	snprintf(file, sizeof(file), "libcapstone.so.%d", CS_API_MAJOR);
-
-	__typeof__(cs_version) *get_version = load_function(file, "cs_version");
 
 	if (get_version) {
 		get_version(&major, &minor);

@@ -72,13 +72,18 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 		alloc_fail();
 }
 
+const char *disassembler_library(void)
+{
+	return LIBRARY(CS_API_MAJOR);
+}
+
 struct error *disassembler_new(const struct code *code, bool is_intel, struct disassembler **result)
 {
 	// Relocating its tables would slow the start of every command, so it is not linked.
-	void *library = dlopen(LIBRARY(CS_API_MAJOR), RTLD_LAZY | RTLD_NODELETE);
+	void *library = dlopen(disassembler_library(), RTLD_LAZY | RTLD_NODELETE);
 
 	if (!library)
-		return error_new("cannot load " LIBRARY(CS_API_MAJOR) "; install capstone");
+		return error_new("cannot load %s; install capstone", disassembler_library());
 
 	struct disassembler *disassembler = xcalloc(1, sizeof(*disassembler));
 
