@@ -119,7 +119,7 @@ class ModuleTest(NamingTest):
         size = int(re.search(r" \.text +PROGBITS +\w+ \w+ (\w+)",
                              output_of("readelf", "-SW", path))[1], 16)
         return kernel(*(MODULE + (symbols[name][0] & ~1) + 2 for name in ("first", "track")),
-                      MODULE + (size + 63) // 64 * 64, **options)
+                      MODULE + (size + 63) // 64 * 64 + (symbols["rare"][0] & ~1), **options)
 
     def assert_has_lines(self, data, *options):
         options = "--symfs", "root", *options
