@@ -5,7 +5,7 @@
 #pragma once
 
 #include "util/symbols/elf_file.h"
-#include "util/symbols/symbolizer.h"
+#include "util/symbols/symbol.h"
 
 struct go_table;
 

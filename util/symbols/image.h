@@ -6,6 +6,7 @@
 #include "util/symbols/lines.h"
 #include "util/symbols/locate.h"
 #include "util/symbols/perf_map.h"
+#include "util/symbols/symbolizer.h"
 
 struct image {
 	const struct dso *dso;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "util/base/diagnostics.h"
 #include "util/symbols/kallsyms.h"
 
 #define HOST_KALLSYMS "/proc/kallsyms"

@@ -5,7 +5,9 @@
 #pragma once
 
 #include "util/symbols/dso_files.h"
-#include "util/symbols/symbolizer.h"
+#include "util/machine/dso.h"
+#include "util/symbols/symbol.h"
+#include "util/symbols/symbol_options.h"
 
 struct lines;
 

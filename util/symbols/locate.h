@@ -5,7 +5,8 @@
 #pragma once
 
 #include "util/symbols/dso_files.h"
-#include "util/symbols/symbolizer.h"
+#include "util/symbols/symbol_options.h"
+#include "util/machine/dso.h"
 
 /** Searches for the files of a DSO_FILE. */
 void locate_file(const struct symbol_options *options, const struct dso *dso,

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "util/symbols/dso_files.h"
-#include "util/symbols/symbolizer.h"
+#include "util/symbols/symbol_options.h"
+#include "util/machine/dso.h"
 
 /** Searches for the vmlinux of a kernel of @release. @build_id is empty if it is not known. */
 void locate_vmlinux(const struct symbol_options *options, const char *release,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/symbols/dso_files.h"
-#include "util/symbols/symbolizer.h"
+#include "util/symbols/symbol_options.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 

@@ -7,43 +7,10 @@
  */
 #pragma once
 
-#include <limits.h>
-
-#include "util/base/bounds.h"
 #include "util/machine/dso.h"
 #include "util/perfdata/recording.h"
-
-struct symbol_options {
-	const char *symfs;     // put before every path; or NULL
-	const char *kallsyms;  // or NULL
-	const char *vmlinux;   // or NULL
-	/**
-	 * NULL, or a folder with those files of this very recording that no build-id can vouch for,
-	 * each at its recorded path. It is tried before any other place.
-	 */
-	const char *stored_root;
-	bool demangle;
-	char buildid_dir[PATH_MAX];	   // perf's build-id cache; or ""
-	struct string_vector debug_roots;  // --debug-dir
-	unsigned jobs;
-
-	// The cache fills these in, in its own copy. Either may be NULL.
-	struct debug_dirs *debug_dirs;
-	struct debuginfod *debuginfod;
-};
-
-struct symbol {
-	const char *name;      // demangled, if that was asked for
-	uint64_t start, size;  // as offsets in the DSO
-	bool is_object;	       // data, not code
-};
-
-/** A place in the source, and the function, real or inlined, that it is in. */
-struct source_line {
-	const char *function;  // qualified and without parameters, as a symbol would be; or NULL
-	const char *file;      // with its directory; or NULL
-	uint32_t line;	       // or 0
-};
+#include "util/symbols/symbol.h"
+#include "util/symbols/symbol_options.h"
 
 struct symbol_cache;
 struct symbolizer;

@@ -1,5 +1,8 @@
 #include "util/symbols/symtab.h"
 
+#include <pthread.h>
+
+#include "util/base/arena.h"
 #include "util/base/radix_sort.h"
 #include "util/base/text.h"
 #include "util/symbols/demangle.h"

@@ -6,7 +6,8 @@
  */
 #pragma once
 
-#include "util/symbols/symbolizer.h"
+#include "util/base/vector.h"
+#include "util/symbols/symbol.h"
 
 /** What makes an alias the better name, the weightiest last. */
 enum symbol_merit {

@@ -1,0 +1,18 @@
+/** What an address is resolved to. */
+#pragma once
+
+#include "util/base/bounds.h"
+#include "util/base/macros.h"
+
+struct symbol {
+	const char *name;      // demangled, if that was asked for
+	uint64_t start, size;  // as offsets in the DSO
+	bool is_object;	       // data, not code
+};
+
+/** A place in the source, and the function, real or inlined, that it is in. */
+struct source_line {
+	const char *function;  // qualified and without parameters, as a symbol would be; or NULL
+	const char *file;      // with its directory; or NULL
+	uint32_t line;	       // or 0
+};
