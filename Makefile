@@ -44,14 +44,14 @@ LIBS := -Wl,--as-needed $(shell pkg-config --libs $(MODULES) 2>/dev/null) \
 
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes $(if $(WERROR),-Werror)
 SANITIZER_FLAGS := -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer
-SOURCE_FLAGS := -std=gnu11 -I. -I$(BUILD)/util/profile -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+SOURCE_FLAGS := -std=gnu11 -I. -I$(BUILD)/util/pprof -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 CODE_FLAGS := -pthread $(if $(SANITIZE),$(SANITIZER_FLAGS)) $(CFLAGS)
 ALL_FLAGS := $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(CODE_FLAGS) $(LDFLAGS) $(LIBS)
 
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard util/*/*.c ui/*/*.c)))
-PPROF_CODE := $(BUILD)/util/profile/pprof.pb-c
-COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c)))
-UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+PPROF_CODE := $(BUILD)/util/pprof/pprof.pb-c
+COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c cmd/*/*.c)))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_REPLAYERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 FUZZ_FRAME := $(BUILD)/tests/fuzz/frame

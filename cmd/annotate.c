@@ -1,11 +1,11 @@
 #include "cmd/code_options.h"
 #include "cmd/interactive.h"
 #include "cmd/load.h"
-#include "ui/export/annotation_table.h"
-#include "ui/text/annotation_text.h"
-#include "ui/text/colour.h"
+#include "ui/annotate/annotation_table.h"
+#include "ui/annotate/annotation_text.h"
 #include "ui/tui/panes.h"
-#include "util/analysis/annotation_warnings.h"
+#include "ui/write/colour.h"
+#include "util/annotate/annotation_warnings.h"
 
 enum {
 	DEFAULT_FUNCTIONS = 5

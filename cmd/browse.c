@@ -1,7 +1,7 @@
 #include "cmd/browse.h"
 
 #include "cmd/interactive.h"
-#include "ui/text/header.h"
+#include "ui/info/header.h"
 #include "ui/tui/report_screen.h"
 #include "util/profile/partial_root.h"
 #include "util/replay/name_warnings.h"

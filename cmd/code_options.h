@@ -1,7 +1,7 @@
 /** The options of the commands that show machine code and source. */
 #pragma once
 
-#include "cmd/cli.h"
+#include "cmd/cli/cli.h"
 
 /** A zeroed struct holds the defaults. */
 struct code_options {

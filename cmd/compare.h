@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/sources.h"
-#include "util/analysis/comparison.h"
+#include "util/compare/comparison.h"
 
 /**
  * @sides has @side_count lists of paths, none empty; the paths of @input are not used. To @request

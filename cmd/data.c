@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 
 #include "cmd/sample_input.h"
-#include "ui/export/perf_json.h"
+#include "ui/script/perf_json.h"
 
 struct options {
 	struct sample_options samples;

@@ -3,9 +3,9 @@
 
 #include "cmd/compare.h"
 #include "cmd/report_plan.h"
-#include "ui/export/diff_table.h"
-#include "ui/text/colour.h"
-#include "ui/text/diff_text.h"
+#include "ui/diff/diff_table.h"
+#include "ui/diff/diff_text.h"
+#include "ui/write/colour.h"
 
 struct options {
 	struct string_vector paths;

@@ -1,4 +1,4 @@
-#include "ui/text/evlist.h"
+#include "ui/info/evlist.h"
 
 #include "cmd/input.h"
 

@@ -5,7 +5,7 @@
 #include "cmd/pairing.h"
 #include "ui/export/exporters.h"
 #include "ui/html/listings.h"
-#include "util/analysis/sort_keys.h"
+#include "util/keys/sort_keys.h"
 
 enum {
 	DEFAULT_LISTINGS = 20,

@@ -1,4 +1,4 @@
-#include "ui/export/flamegraph.h"
+#include "ui/flamegraph/flamegraph.h"
 
 #include "cmd/load.h"
 

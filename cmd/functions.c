@@ -1,5 +1,5 @@
 #include "cmd/load.h"
-#include "ui/export/function_table.h"
+#include "ui/stacks/function_table.h"
 
 enum {
 	DEFAULT_CALLS = 5,

@@ -1,9 +1,9 @@
 #include "cmd/compare.h"
 #include "cmd/report_plan.h"
-#include "ui/export/gate_json.h"
-#include "ui/export/gate_junit.h"
-#include "ui/export/gate_markdown.h"
-#include "ui/text/gate_text.h"
+#include "ui/gate/gate_json.h"
+#include "ui/gate/gate_junit.h"
+#include "ui/gate/gate_markdown.h"
+#include "ui/gate/gate_text.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 

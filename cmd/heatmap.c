@@ -1,5 +1,5 @@
 #include "cmd/load.h"
-#include "ui/export/subsecond_heatmap.h"
+#include "ui/heatmap/subsecond_heatmap.h"
 #include "util/replay/sample_pass.h"
 
 struct options {

@@ -1,5 +1,5 @@
 #include "cmd/input.h"
-#include "ui/export/info_table.h"
+#include "ui/info/info_table.h"
 #include "util/replay/sample_pass.h"
 
 struct options {

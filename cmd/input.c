@@ -6,9 +6,9 @@
 
 #include "cmd/input_list.h"
 #include "cmd/protect.h"
-#include "util/analysis/label_filter.h"
-#include "util/base/resources.h"
+#include "util/query/label_filter.h"
 #include "util/symbols/symbol_cache.h"
+#include "util/system/resources.h"
 
 #define AT(member) offsetof(struct input_options, member)
 

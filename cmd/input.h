@@ -1,8 +1,8 @@
 /** The options that name a recording and its symbols, which most commands share. */
 #pragma once
 
-#include "cmd/cli.h"
-#include "util/analysis/new_labels.h"
+#include "cmd/cli/cli.h"
+#include "util/query/new_labels.h"
 #include "util/replay/replay.h"
 
 /** A zeroed struct holds the defaults. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "cmd/protect.h"
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 /** Stops at the first byte that no list has, as a recording given by mistake may be huge. */
 static struct error *read_text(FILE *file, const char *name, struct text *text)

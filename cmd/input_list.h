@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "cmd/command.h"
-#include "util/analysis/new_labels.h"
+#include "cmd/cli/command.h"
+#include "util/query/new_labels.h"
 
 /** What it points to lasts as long as the invocation. */
 struct input {

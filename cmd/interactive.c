@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "cmd/verdict.h"
-#include "ui/text/colour.h"
-#include "ui/tui/terminal.h"
+#include "cmd/exit_status.h"
+#include "ui/screen/terminal.h"
+#include "ui/write/colour.h"
 
 bool interactive_is_possible(void)
 {

@@ -1,8 +1,8 @@
 /** Running a command's screens on the terminal. */
 #pragma once
 
-#include "cmd/command.h"
-#include "ui/tui/screen.h"
+#include "cmd/cli/command.h"
+#include "ui/screen/screen.h"
 
 /** Whether standard output is a terminal that can show screens. If not, print text instead. */
 bool interactive_is_possible(void);

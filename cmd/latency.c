@@ -1,8 +1,8 @@
 #include "cmd/pairing.h"
 #include "cmd/protect.h"
 #include "cmd/view.h"
-#include "ui/export/latency_heatmap.h"
-#include "ui/export/latency_table.h"
+#include "ui/heatmap/latency_heatmap.h"
+#include "ui/latency/latency_table.h"
 
 struct options {
 	struct input_options input;

@@ -4,7 +4,7 @@
 
 #include "cmd/sources.h"
 #include "cmd/view.h"
-#include "util/analysis/subject.h"
+#include "util/select/subject.h"
 
 /** A zeroed struct holds the defaults. */
 struct load_options {

@@ -1,13 +1,13 @@
 #include <signal.h>
 
-#include "cmd/complete.h"
-#include "cmd/help.h"
-#include "cmd/typo.h"
-#include "cmd/verdict.h"
+#include "cmd/cli/complete.h"
+#include "cmd/cli/help.h"
+#include "cmd/cli/typo.h"
+#include "cmd/exit_status.h"
 #include "cmd/version.h"
-#include "util/base/resources.h"
-#include "util/base/shrink_guard.h"
 #include "util/symbols/symbol_cache.h"
+#include "util/system/resources.h"
+#include "util/system/shrink_guard.h"
 
 static const struct command commands[] = {
 	{ "report", "[options]", "show where the samples fell, as sorted rows and call graphs",

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/input.h"
-#include "util/analysis/call_pairing.h"
+#include "util/latency/pairing.h"
 
 /** A zeroed struct holds the defaults. */
 struct pair_options {

@@ -5,8 +5,8 @@
 #include <fts.h>
 #include <sys/stat.h>
 
-#include "util/base/file.h"
 #include "util/perfdata/file_header.h"
+#include "util/system/file.h"
 
 #define LIST_MARK "file://"
 

@@ -2,11 +2,11 @@
 
 #include <sys/stat.h>
 
-#include "util/analysis/label_filter.h"
-#include "util/base/parallel.h"
-#include "util/base/resources.h"
 #include "util/base/warning_digest.h"
+#include "util/query/label_filter.h"
 #include "util/replay/label_sources.h"
+#include "util/system/parallel.h"
+#include "util/system/resources.h"
 
 enum {
 	MAX_LANES = 8,		// inputs open at once; more jobs than that work within them

@@ -1,10 +1,10 @@
 #include "cmd/browse.h"
 #include "cmd/interactive.h"
-#include "ui/export/report_table.h"
-#include "ui/text/colour.h"
-#include "ui/text/header.h"
-#include "ui/text/report_text.h"
-#include "ui/text/stats.h"
+#include "ui/info/header.h"
+#include "ui/info/stats.h"
+#include "ui/report/report_table.h"
+#include "ui/report/report_text.h"
+#include "ui/write/colour.h"
 
 struct options {
 	struct load_options load;

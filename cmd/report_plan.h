@@ -3,7 +3,7 @@
 
 #include "cmd/sources.h"
 #include "cmd/view.h"
-#include "util/analysis/report.h"
+#include "util/report/report.h"
 
 /** A zeroed struct holds the defaults, but for a negative percent_limit. */
 struct row_options {

@@ -3,7 +3,7 @@
 
 #include "cmd/input.h"
 #include "cmd/view.h"
-#include "util/analysis/sample_view.h"
+#include "util/select/sample_view.h"
 
 /** A zeroed struct holds the defaults. */
 struct sample_options {

@@ -1,8 +1,8 @@
 #include "cmd/sample_input.h"
-#include "ui/export/script_jsonl.h"
-#include "ui/text/header.h"
-#include "ui/text/script_fields.h"
-#include "ui/text/script_text.h"
+#include "ui/info/header.h"
+#include "ui/script/script_fields.h"
+#include "ui/script/script_jsonl.h"
+#include "ui/script/script_text.h"
 #include "util/perfdata/chunk_reader.h"
 
 struct options {

@@ -1,8 +1,8 @@
 #include "cmd/source.h"
 
+#include "util/pprof/stored_pass.h"
 #include "util/replay/sample_pass.h"
 #include "util/replay/stack_walk.h"
-#include "util/replay/stored_pass.h"
 #include "util/replay/trace_labels.h"
 
 struct source *source_new(struct input input, struct diagnostics *diagnostics)

@@ -3,8 +3,8 @@
 
 #include "cmd/input.h"
 #include "cmd/input_list.h"
-#include "util/analysis/input_keys.h"
-#include "util/replay/stored_labels.h"
+#include "util/keys/input_keys.h"
+#include "util/pprof/stored_labels.h"
 
 /** What the input holds, which the defaults of a report depend on. */
 struct input_traits {

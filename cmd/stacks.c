@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
 #include "cmd/load.h"
-#include "ui/export/stack_table.h"
-#include "ui/text/stack_text.h"
+#include "ui/stacks/stack_table.h"
+#include "ui/stacks/stack_text.h"
 
 enum {
 	DEFAULT_STACKS = 10,

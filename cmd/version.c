@@ -20,7 +20,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "util/symbols/disassembler.h"
+#include "util/disasm/disassembler.h"
 
 // The Makefile reads this line, to name the tarball and the package.
 #define VERSION "0.1.0"

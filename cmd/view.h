@@ -1,9 +1,9 @@
 /** The options that choose which samples to show and how their stacks unfold. */
 #pragma once
 
-#include "cmd/cli.h"
-#include "util/analysis/selection.h"
-#include "util/analysis/sites.h"
+#include "cmd/cli/cli.h"
+#include "util/select/selection.h"
+#include "util/select/sites.h"
 
 /** A zeroed struct holds the defaults. */
 struct view_options {

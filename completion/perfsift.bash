@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion for perfsift. The program itself says what may follow: see cmd/complete.h.
+# Bash completion for perfsift. The program itself says what may follow: see cmd/cli/complete.h.
 
 # Sets `words` to the unquoted words of a command line, and `quote` to the one that is left open.
 # COMP_WORDS will not do, since it keeps the quotes, and is also split at = : and @.

@@ -1,5 +1,5 @@
 /** An ELF file with the table of Go's runtime, in which names and inlined calls are looked up. */
-#include "util/symbols/go_table.h"
+#include "util/elf/go_table.h"
 
 #include <assert.h>
 

@@ -4,7 +4,7 @@
 #include <assert.h>
 
 #include "tests/fuzz/frame/fuzz.h"
-#include "util/symbols/demangle.h"
+#include "util/elf/demangle.h"
 
 static void look_up(const struct jitdump *dump, const struct jit_function *function)
 {

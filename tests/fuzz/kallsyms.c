@@ -4,7 +4,7 @@
 #include <assert.h>
 
 #include "tests/fuzz/frame/fuzz.h"
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 static void look_up(const struct kallsyms *kallsyms, const char *line)
 {

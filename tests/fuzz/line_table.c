@@ -1,5 +1,5 @@
 /** A .debug_line section. The edges of all the rows of its first program are looked up. */
-#include "util/symbols/line_table.h"
+#include "util/dwarf/line_table.h"
 
 #include <assert.h>
 #include <dwarf.h>

@@ -4,7 +4,7 @@
 #include <assert.h>
 
 #include "tests/fuzz/frame/fuzz.h"
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 static struct symbol look_up(const struct perf_map *map, uint64_t address)
 {

@@ -1,6 +1,6 @@
 /** Tracing data, and after it the payload of a sample, which is printed in each of its formats. */
 #include "tests/fuzz/frame/fuzz.h"
-#include "util/perfdata/tracepoints.h"
+#include "util/tracepoint/tracepoints.h"
 
 static const char *name_function(void *context, uint64_t address, uint64_t *start)
 {

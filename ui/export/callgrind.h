@@ -1,8 +1,8 @@
 /** Valgrind's callgrind format, for KCachegrind and callgrind_annotate. */
 #pragma once
 
-#include "util/analysis/subject.h"
-#include "util/base/output.h"
+#include "util/select/subject.h"
+#include "util/system/output.h"
 
 void callgrind_request(struct request *request);
 MUST_CHECK struct error *callgrind_write(const struct subject *subject, struct output *output);

@@ -1,6 +1,6 @@
 #include "ui/export/callgrind_costs.h"
 
-#include "util/analysis/calltree.h"
+#include "util/report/calltree.h"
 
 static uint64_t line_cost_hash(const struct line_cost *cost)
 {

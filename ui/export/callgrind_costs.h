@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "util/analysis/subject.h"
+#include "util/select/subject.h"
 
 #define NO_CALLEE UINT32_MAX
 

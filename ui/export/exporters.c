@@ -1,14 +1,14 @@
 #include "ui/export/exporters.h"
 
 #include "ui/export/callgrind.h"
-#include "ui/export/chrome.h"
 #include "ui/export/firefox.h"
-#include "ui/export/flamegraph.h"
 #include "ui/export/folded.h"
 #include "ui/export/pprof.h"
 #include "ui/export/speedscope.h"
 #include "ui/export/tracks.h"
+#include "ui/flamegraph/flamegraph.h"
 #include "ui/html/html.h"
+#include "ui/latency/chrome.h"
 
 static const struct exporter exporters[] = {
 	{ "folded", ".folded .collapsed", folded_request, folded_write, .is_binary = false },

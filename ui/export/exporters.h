@@ -1,9 +1,9 @@
 /** The formats of `export`: one row each. */
 #pragma once
 
-#include "util/analysis/call_pairing.h"
-#include "util/analysis/subject.h"
-#include "util/base/output.h"
+#include "util/latency/pairing.h"
+#include "util/select/subject.h"
+#include "util/system/output.h"
 
 struct listing_options;
 

@@ -1,9 +1,9 @@
 #include "ui/export/firefox.h"
 
 #include "ui/export/firefox_tables.h"
-#include "util/base/compress.h"
-#include "util/base/parallel.h"
 #include "util/base/radix_sort.h"
+#include "util/system/compress.h"
+#include "util/system/parallel.h"
 
 enum {
 	PROCESSED_VERSION = 59,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/analysis/subject.h"
-#include "util/base/output.h"
+#include "util/select/subject.h"
+#include "util/system/output.h"
 
 MUST_CHECK struct error *firefox_write(const struct subject *subject, struct output *output);

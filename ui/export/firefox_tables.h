@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ui/export/firefox_stacks.h"
-#include "ui/export/json.h"
-#include "util/base/output.h"
+#include "ui/write/json.h"
+#include "util/system/output.h"
 
 struct firefox_tables {
 	const struct subject *subject;

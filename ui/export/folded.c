@@ -1,6 +1,6 @@
 #include "ui/export/folded.h"
 
-#include "util/analysis/calltree.h"
+#include "util/report/calltree.h"
 
 void folded_request(struct request *request)
 {

@@ -1,7 +1,7 @@
 #include "ui/export/pprof.h"
 
-#include "util/base/compress.h"
-#include "util/profile/pprof_write.h"
+#include "util/pprof/pprof_write.h"
+#include "util/system/compress.h"
 
 enum {
 	GZIP_LEVEL = 2

@@ -1,8 +1,8 @@
 /** The stored form of a profile: see Documentation/pprof.md. */
 #pragma once
 
-#include "util/analysis/subject.h"
-#include "util/base/output.h"
+#include "util/select/subject.h"
+#include "util/system/output.h"
 
 void pprof_export_request(struct request *request);
 

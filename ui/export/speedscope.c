@@ -1,7 +1,7 @@
 #include "ui/export/speedscope.h"
 
-#include "ui/export/json.h"
 #include "ui/export/tracks.h"
+#include "ui/write/json.h"
 
 struct writer {
 	const struct subject *subject;

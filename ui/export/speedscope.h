@@ -1,7 +1,7 @@
 /** speedscope's own JSON: one sampled profile for each thread and event. Needs tracks_request(). */
 #pragma once
 
-#include "util/analysis/subject.h"
-#include "util/base/output.h"
+#include "util/select/subject.h"
+#include "util/system/output.h"
 
 MUST_CHECK struct error *speedscope_write(const struct subject *subject, struct output *output);

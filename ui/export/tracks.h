@@ -1,7 +1,7 @@
 /** The samples that are shown, in time order, for each thread and event: what timelines draw. */
 #pragma once
 
-#include "util/analysis/subject.h"
+#include "util/select/subject.h"
 
 struct track_sample {
 	uint64_t time_ns;  // since the first sample of any track

@@ -5,8 +5,8 @@
 
 #include "ui/html/ledger.h"
 #include "ui/html/payload.h"
-#include "util/base/compress.h"
 #include "util/base/embed.h"
+#include "util/system/compress.h"
 
 EMBED(html_body, "ui/html/body.html");
 EMBED(html_style, "ui/html/page.css");

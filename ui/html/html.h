@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/html/listings.h"
-#include "util/base/output.h"
+#include "util/system/output.h"
 
 void html_request(struct request *request);
 MUST_CHECK struct error *html_write(const struct subject *subject,

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/analysis/subject.h"
+#include "util/select/subject.h"
 
 /** The slices are this wide or wider. */
 #define LEDGER_QUANTUM_NS UINT64_C(1000000)

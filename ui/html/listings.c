@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "ui/html/page_json.h"
-#include "ui/text/short_name.h"
-#include "util/analysis/annotation.h"
+#include "ui/write/short_name.h"
+#include "util/annotate/annotation.h"
 
 enum {
 	// Lines around those that have code, in the function's own file and in others.

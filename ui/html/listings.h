@@ -1,8 +1,8 @@
 /** The code and the source of the hottest functions, as listing.js reads them. */
 #pragma once
 
-#include "ui/export/json.h"
 #include "ui/html/stack_tree.h"
+#include "ui/write/json.h"
 #include "util/replay/replay.h"
 
 struct listing_options {

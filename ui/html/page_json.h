@@ -1,7 +1,7 @@
 /** What the writers of the page's data share. */
 #pragma once
 
-#include "ui/export/json.h"
+#include "ui/write/json.h"
 
 /** A string that reads as it does in `report`. */
 static inline void json_name(struct json *json, const char *name)

@@ -1,9 +1,9 @@
 #include "ui/html/payload.h"
 
-#include "ui/export/routine_fields.h"
 #include "ui/html/ledger.h"
 #include "ui/html/page_json.h"
 #include "ui/html/stack_tree.h"
+#include "ui/write/routine_fields.h"
 
 static void add_events(struct json *json, const struct subject *subject)
 {

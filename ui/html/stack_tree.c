@@ -1,7 +1,7 @@
 #include "ui/html/stack_tree.h"
 
-#include "util/analysis/calltree.h"
 #include "util/base/text.h"
+#include "util/report/calltree.h"
 
 /** That of the real function, even for an inlined site. */
 static const char *source_file(const struct profile *profile, struct site site)

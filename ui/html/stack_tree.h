@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/analysis/subject.h"
+#include "util/select/subject.h"
 
 /** What a node stands for. A routine's code may count for several source files, as in `report`. */
 struct node_code {

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "ui/tui/row_text.h"
-#include "util/analysis/row_graphs.h"
-#include "util/base/file.h"
+#include "util/report/row_graphs.h"
+#include "util/system/file.h"
 
 struct printed_row {
 	uint32_t row;

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "ui/text/short_name.h"
+#include "ui/screen/scroll.h"
 #include "ui/tui/pane.h"
-#include "ui/tui/scroll.h"
+#include "ui/write/short_name.h"
 
 enum {
 	PERCENT_WIDTH = 9,

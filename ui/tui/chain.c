@@ -1,9 +1,9 @@
 #include "ui/tui/chain.h"
 
-#include "ui/text/colour.h"
-#include "ui/text/short_name.h"
-#include "util/analysis/chain_keys.h"
-#include "util/analysis/row_graphs.h"
+#include "ui/write/colour.h"
+#include "ui/write/short_name.h"
+#include "util/report/chain_keys.h"
+#include "util/report/row_graphs.h"
 
 enum {
 	MARGIN = 2,

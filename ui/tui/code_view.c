@@ -2,8 +2,8 @@
 
 #include <sys/param.h>
 
-#include "ui/export/flamegraph_layout.h"
-#include "ui/tui/search.h"
+#include "ui/flamegraph/flamegraph_layout.h"
+#include "ui/screen/search.h"
 
 struct weight code_view_weight(const struct code_view *view, const struct weight *weights)
 {

@@ -1,9 +1,9 @@
 /** A cursor in an annotated function, the ways to move it, and the rows around it. */
 #pragma once
 
-#include "ui/text/listing.h"
-#include "ui/tui/canvas.h"
-#include "ui/tui/scroll.h"
+#include "ui/annotate/listing.h"
+#include "ui/screen/canvas.h"
+#include "ui/screen/scroll.h"
 
 struct code_view {
 	const struct annotation *annotation;

@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "ui/text/short_name.h"
+#include "ui/screen/scroll.h"
 #include "ui/tui/flame_search.h"
 #include "ui/tui/pane.h"
-#include "ui/tui/scroll.h"
+#include "ui/write/short_name.h"
 
 enum {
 	STATUS_ROWS = 3

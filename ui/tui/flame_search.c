@@ -1,6 +1,6 @@
 #include "ui/tui/flame_search.h"
 
-#include "ui/tui/search.h"
+#include "ui/screen/search.h"
 
 static bool matches(const char *name, const char *pattern, const regex_t *regex)
 {

@@ -1,7 +1,7 @@
 /** The names in a flame graph that match a pattern, and the samples that have any of them. */
 #pragma once
 
-#include "ui/export/flamegraph_layout.h"
+#include "ui/flamegraph/flamegraph_layout.h"
 
 struct flame_search {
 	bool *is_match;	 // for each name; NULL without a search

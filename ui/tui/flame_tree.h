@@ -1,7 +1,7 @@
 /** A flame graph to move about in. A frame is the position of its box, and 0 is the root. */
 #pragma once
 
-#include "ui/export/flamegraph_layout.h"
+#include "ui/flamegraph/flamegraph_layout.h"
 
 struct flame_tree {
 	struct flame_layout layout;  // without boxes if the event has no samples

@@ -1,6 +1,6 @@
 #include "ui/tui/outline.h"
 
-#include "ui/tui/key.h"
+#include "ui/screen/key.h"
 #include "ui/tui/row_choice.h"
 
 static size_t last_line(const struct outline *outline, size_t position)

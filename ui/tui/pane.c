@@ -2,7 +2,7 @@
 
 #include <sys/param.h>
 
-#include "ui/text/short_name.h"
+#include "ui/write/short_name.h"
 
 static void run(void *context)
 {

@@ -6,7 +6,7 @@
 
 #include "ui/tui/flame_tree.h"
 #include "ui/tui/panes.h"
-#include "util/analysis/function_costs.h"
+#include "util/stacks/function_costs.h"
 
 #define NO_ROUTINE UINT32_MAX
 

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "ui/text/listing.h"
-#include "ui/tui/screen.h"
-#include "util/analysis/sites.h"
+#include "ui/annotate/listing.h"
+#include "ui/screen/screen.h"
+#include "util/select/sites.h"
 
 /** All that it points to is borrowed, and must not change until panes_free(). */
 struct panes_input {

@@ -1,9 +1,9 @@
 #include "ui/tui/report_screen.h"
 
+#include "ui/screen/help.h"
 #include "ui/tui/browser_print.h"
 #include "ui/tui/browser_view.h"
 #include "ui/tui/browser_zoom.h"
-#include "ui/tui/help.h"
 
 enum {
 	SHIFT_STEP = 16

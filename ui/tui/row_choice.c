@@ -1,6 +1,6 @@
 #include "ui/tui/row_choice.h"
 
-#include "ui/tui/search.h"
+#include "ui/screen/search.h"
 
 // What a row earns for being like another. Each outweighs all that can be earned below it.
 enum {

@@ -1,7 +1,7 @@
 #include "ui/tui/row_text.h"
 
-#include "ui/text/colour.h"
-#include "ui/text/printed_table.h"
+#include "ui/report/printed_table.h"
+#include "ui/write/colour.h"
 
 enum {
 	GAP = 2,

@@ -1,6 +1,6 @@
 #include "ui/tui/sheet.h"
 
-#include "ui/text/short_name.h"
+#include "ui/write/short_name.h"
 
 enum {
 	PERCENT_WIDTH = sizeof("100.00%") - 1

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "util/analysis/report.h"
-#include "util/analysis/zoom.h"
+#include "util/report/report.h"
+#include "util/select/zoom.h"
 
 struct sheet_settings {
 	const char *sort;  // interned, so compared by pointer; NULL for the command line's

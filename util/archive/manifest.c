@@ -4,8 +4,8 @@
 
 #include "util/archive/member_path.h"
 #include "util/base/text.h"
+#include "util/locate/stored_root.h"
 #include "util/symbols/image.h"
-#include "util/symbols/stored_root.h"
 
 struct lister {
 	struct manifest *manifest;

@@ -6,8 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "util/base/draft.h"
-#include "util/base/file.h"
+#include "util/system/atomic_file.h"
+#include "util/system/file.h"
 
 enum {
 	BLOCK_SIZE = 1 << 20

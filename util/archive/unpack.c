@@ -10,7 +10,7 @@
 
 #include "util/archive/member_path.h"
 #include "util/base/bounds.h"
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 // What `perf archive --all` puts beside the recording.
 #define INNER_ARCHIVE "perf.symbols.tar.bz2"

@@ -1,7 +1,7 @@
 /** Unpacking an archive of ours or of perf's into a temporary build-id cache. */
 #pragma once
 
-#include "util/base/scratch_folder.h"
+#include "util/system/scratch_folder.h"
 
 /** A zeroed struct has nothing. */
 struct unpacked_archive {

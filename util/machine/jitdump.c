@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 enum {
 	MAGIC = 0x4a695444,

@@ -1,7 +1,7 @@
 #include "util/perfdata/chunk_reader.h"
 
-#include "util/base/file.h"
 #include "util/perfdata/decode.h"
+#include "util/system/file.h"
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 

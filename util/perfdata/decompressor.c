@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "util/base/bounds.h"
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 enum {
 	BUFFER_SIZE = 2 * 1024 * 1024,

@@ -6,8 +6,8 @@
 
 #include <zstd.h>
 
-#include "util/base/parallel.h"
 #include "util/perfdata/indexer.h"
+#include "util/system/parallel.h"
 
 /** A write that may go on while the next buffer is filled. It costs as much as the decoding. */
 struct pending_write {

@@ -1,7 +1,7 @@
 #include "util/perfdata/features.h"
 
-#include "util/base/file.h"
 #include "util/perfdata/recording.h"
+#include "util/system/file.h"
 
 enum {
 	MISC_BUILD_ID_HAS_SIZE = 1 << 15,

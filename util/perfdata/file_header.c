@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "util/base/file.h"
 #include "util/perfdata/damage.h"
+#include "util/system/file.h"
 
 #define LITTLE_ENDIAN_MAGIC "PERFILE2"
 #define BIG_ENDIAN_MAGIC "2ELIFREP"

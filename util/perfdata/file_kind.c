@@ -3,10 +3,10 @@
 #include <ctype.h>
 #include <regex.h>
 
-#include "util/base/decompress.h"
-#include "util/base/file.h"
 #include "util/perfdata/file_header.h"
 #include "util/perfdata/pprof_wire.h"
+#include "util/system/decompress.h"
+#include "util/system/file.h"
 
 #define GIVE_RECORDING "give -i a file that perf record wrote"
 #define GIVE_SOURCE "give -i the perf.data that it was made from"

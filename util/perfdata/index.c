@@ -3,12 +3,12 @@
 #include <stdatomic.h>
 
 #include "util/base/bounds.h"
-#include "util/base/file.h"
 #include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
 #include "util/perfdata/event_names.h"
 #include "util/perfdata/index_warnings.h"
 #include "util/perfdata/record_view.h"
+#include "util/system/file.h"
 
 enum {
 	WINDOW_SIZE = 256 * 1024,  // holds the largest record, and stays in a core's cache

@@ -1,7 +1,7 @@
 #include "util/perfdata/pprof_wire.h"
 
-#include "util/base/decompress.h"
 #include "util/base/leb128.h"
+#include "util/system/decompress.h"
 
 enum {
 	WIRE_NUMBER = 0,

@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/base/decompress.h"
-#include "util/base/file.h"
-#include "util/base/resources.h"
 #include "util/perfdata/damage.h"
 #include "util/perfdata/file_header.h"
 #include "util/perfdata/file_kind.h"
 #include "util/perfdata/pprof_wire.h"
+#include "util/system/decompress.h"
+#include "util/system/file.h"
+#include "util/system/resources.h"
 
 #define DIGITS "0123456789"
 

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 enum {
 	LARGEST_PAGE_SIZE = 64 << 10

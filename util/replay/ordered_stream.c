@@ -1,8 +1,8 @@
 #include "util/replay/ordered_stream.h"
 
 #include "util/base/cache_line.h"
-#include "util/base/parallel.h"
 #include "util/base/radix_sort.h"
+#include "util/system/parallel.h"
 
 enum {
 	LEAST_SPAN_BYTES = 512 * 1024,

@@ -1,7 +1,7 @@
 #include "util/replay/resolve.h"
 
-#include "util/base/parallel.h"
 #include "util/base/radix_sort.h"
+#include "util/system/parallel.h"
 
 enum {
 	FRAMES_PER_BATCH = 8192

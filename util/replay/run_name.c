@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 static struct run_name name_of(uint64_t hash)
 {

@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 #include "util/base/cache_line.h"
-#include "util/base/parallel.h"
 #include "util/perfdata/chunk_reader.h"
 #include "util/profile/merge.h"
 #include "util/replay/name_warnings.h"
 #include "util/replay/off_cpu.h"
 #include "util/replay/resolve.h"
 #include "util/replay/tally.h"
+#include "util/system/parallel.h"
 
 // Enough work that waiting for the turn to merge it is rare.
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/perfdata/chunk_reader.h"
-#include "util/perfdata/tracepoints.h"
+#include "util/tracepoint/tracepoints.h"
 
 #define OFF_CPU_RECORD_LINE \
 	"perf record -g --switch-events -e sched:sched_switch -e sched:sched_waking"

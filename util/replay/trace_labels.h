@@ -10,8 +10,8 @@
  */
 #pragma once
 
-#include "util/perfdata/tracepoints.h"
 #include "util/replay/locator.h"
+#include "util/tracepoint/tracepoints.h"
 
 #define TRACE_LABEL "trace"
 #define TRACE_LABEL_RAW "/raw"

@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
+#include "util/elf/demangle.h"
+#include "util/elf/elf_memory.h"
+#include "util/elf/elf_symbols.h"
 #include "util/machine/jitdump.h"
-#include "util/symbols/demangle.h"
-#include "util/symbols/elf_memory.h"
-#include "util/symbols/elf_symbols.h"
 
 /** A relocation in the code of a module. */
 struct blank {

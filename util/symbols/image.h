@@ -1,10 +1,10 @@
 /** What is known of one DSO. Once it is loaded, only what is under its lock changes. */
 #pragma once
 
-#include "util/symbols/go_table.h"
+#include "util/dwarf/lines.h"
+#include "util/elf/go_table.h"
+#include "util/locate/locate.h"
 #include "util/symbols/kallsyms_loader.h"
-#include "util/symbols/lines.h"
-#include "util/symbols/locate.h"
 #include "util/symbols/perf_map.h"
 #include "util/symbols/symbolizer.h"
 

@@ -1,7 +1,7 @@
 #include "util/symbols/image_code.h"
 
+#include "util/elf/elf_symbols.h"
 #include "util/machine/jitdump.h"
-#include "util/symbols/elf_symbols.h"
 #include "util/symbols/image_kernel.h"
 #include "util/symbols/kcore.h"
 

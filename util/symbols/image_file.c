@@ -1,7 +1,7 @@
 #include "util/symbols/image_file.h"
 
-#include "util/symbols/elf_symbols.h"
-#include "util/symbols/plt.h"
+#include "util/elf/elf_symbols.h"
+#include "util/elf/plt.h"
 
 void image_load_elf_symbols(struct image *image)
 {

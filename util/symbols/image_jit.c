@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
-#include "util/base/file.h"
 #include "util/machine/jitdump.h"
+#include "util/system/file.h"
 
 static void note(struct image *image, const char *path, const char *recorded_path,
 		 enum attempt_outcome outcome, const char *reason)

@@ -3,11 +3,11 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include "util/symbols/elf_symbols.h"
-#include "util/symbols/host_kernel.h"
+#include "util/elf/elf_symbols.h"
+#include "util/elf/relocatable.h"
+#include "util/locate/host_kernel.h"
+#include "util/locate/locate_kernel.h"
 #include "util/symbols/image_file.h"
-#include "util/symbols/locate_kernel.h"
-#include "util/symbols/relocatable.h"
 
 enum {
 	PAGE_BYTES = 4096

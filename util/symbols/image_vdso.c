@@ -1,9 +1,9 @@
 #include "util/symbols/image_vdso.h"
 
 #include "util/base/cursor.h"
-#include "util/symbols/elf_symbols.h"
-#include "util/symbols/host_kernel.h"
-#include "util/symbols/search.h"
+#include "util/elf/elf_symbols.h"
+#include "util/locate/host_kernel.h"
+#include "util/locate/search.h"
 
 enum {
 	MAX_WRAPPER_SIZE = 32,

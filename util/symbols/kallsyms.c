@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 
-#include "util/base/file.h"
 #include "util/base/radix_sort.h"
 #include "util/base/table.h"
+#include "util/system/file.h"
 
 enum {
 	PAGE_BYTES = 4096,

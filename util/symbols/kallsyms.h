@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/text.h"
-#include "util/symbols/symtab.h"
+#include "util/elf/symtab.h"
 
 struct kallsyms;
 

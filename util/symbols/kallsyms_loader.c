@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 enum {
 	READ_SIZE = 1 << 16,

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 enum {
 	MAX_FUNCTION_SIZE = 1 << 20  // kallsyms gives no sizes, so a gap can pass for a function

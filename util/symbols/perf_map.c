@@ -1,7 +1,7 @@
 #include "util/symbols/perf_map.h"
 
-#include "util/base/file.h"
-#include "util/symbols/range_map.h"
+#include "util/elf/range_map.h"
+#include "util/system/file.h"
 
 struct perf_map {
 	char *text;

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "util/base/interner.h"
-#include "util/symbols/debug_dirs.h"
-#include "util/symbols/debuginfod.h"
-#include "util/symbols/host_kernel.h"
+#include "util/locate/debug_dirs.h"
+#include "util/locate/debuginfod.h"
+#include "util/locate/host_kernel.h"
 
 // Images that nobody holds are kept for later inputs, within limits, so that a long series of
 // builds does not fill the memory. The oldest go first.

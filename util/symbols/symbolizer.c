@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "util/symbols/host_kernel.h"
-#include "util/symbols/stored_root.h"
+#include "util/locate/host_kernel.h"
+#include "util/locate/stored_root.h"
 #include "util/symbols/symbol_cache.h"
 
 struct symbolizer {

@@ -7,10 +7,10 @@
  */
 #pragma once
 
+#include "util/elf/symbol.h"
+#include "util/locate/symbol_options.h"
 #include "util/machine/dso.h"
 #include "util/perfdata/recording.h"
-#include "util/symbols/symbol.h"
-#include "util/symbols/symbol_options.h"
 
 struct symbol_cache;
 struct symbolizer;

@@ -6,7 +6,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "util/symbols/elf_file.h"
+#include "util/elf/elf_file.h"
 
 /** @file's .eh_frame, for dwarf_cfi_end(). NULL if it has none, or one that asks for such room. */
 Dwarf_CFI *cfi_check_open_eh_frame(const struct elf_file *file);

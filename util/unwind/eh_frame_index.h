@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/cursor.h"
-#include "util/symbols/elf_file.h"
+#include "util/elf/elf_file.h"
 
 struct eh_frame_index {
 	uint64_t address, frames;  // of the index and of .eh_frame

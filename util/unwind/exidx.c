@@ -1,6 +1,6 @@
 #include "util/unwind/exidx.h"
 
-#include "util/symbols/elf_memory.h"
+#include "util/elf/elf_memory.h"
 
 #include "util/base/cursor.h"
 

@@ -1,7 +1,7 @@
 /** Rules from .ARM.exidx and .ARM.extab, which 32-bit arm has in place of .eh_frame. */
 #pragma once
 
-#include "util/symbols/elf_file.h"
+#include "util/elf/elf_file.h"
 #include "util/unwind/rule.h"
 
 /** False if @file has nothing of use for @address. The rule is wrong in prologues and epilogues. */

@@ -2,7 +2,7 @@
 
 #include "util/base/interner.h"
 #include "util/base/text.h"
-#include "util/symbols/dwarf_sections.h"
+#include "util/dwarf/dwarf_sections.h"
 #include "util/symbols/image.h"
 #include "util/unwind/cfi.h"
 #include "util/unwind/cfi_check.h"

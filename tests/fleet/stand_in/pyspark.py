@@ -1,4 +1,4 @@
-"""As much of pyspark as perfsift-fleet uses, in one process, for tests/cli/test_fleet.py.
+"""As much of pyspark as perfsift-fleet uses, in one process, for tests/fleet/test_fleet.py.
 
 It takes the liberties of a scheduler: tasks run last to first, and shuffled values arrive in that
 order. A task that fails gets one more attempt.

@@ -3,7 +3,7 @@
 
 #include <linux/perf_event.h>
 
-#include "util/symbols/elf_file.h"
+#include "util/elf/elf_file.h"
 #include "util/unwind/frame_state.h"
 
 enum {

@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "util/base/file.h"
 #include "util/symbols/symbol_cache.h"
+#include "util/system/file.h"
 
 // Nothing lies under /dev/null, not even by way of "..".
 #define ALONE "--jobs 1 --symfs /dev/null --buildid-dir /dev/null"

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "cmd/command.h"
+#include "cmd/cli/command.h"
 
 /** Returns 0. A failed assert() is a finding, like any crash. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

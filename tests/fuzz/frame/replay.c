@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "tests/fuzz/frame/fuzz.h"
-#include "util/base/file.h"
+#include "util/system/file.h"
 
 int main(int argc, char **argv)
 {

@@ -1,0 +1,58 @@
+/** What every command is given, and the commands themselves: one row of main.c's table each. */
+#pragma once
+
+#include "ui/write/progress.h"
+#include "util/archive/unpack.h"
+#include "util/base/arena.h"
+#include "util/system/output.h"
+
+struct command;
+
+struct invocation {
+	const struct command *command;
+	int argc;  // the command's name and what follows it
+	char **argv;
+
+	struct output output;  // main() closes it, and reports a failed write
+	struct diagnostics diagnostics;
+	struct progress progress;
+	struct unpacked_archive archive;  // from --archive; main() removes it
+	struct symbol_cache *symbols;	  // for all inputs, which have the same symbol options
+	struct arena arena;
+	bool is_strict;		// a warning makes it fail
+	bool found_regression;	// which makes the exit status 1, unless there is an error
+	bool is_completing;	// the words are unfinished: see complete.h
+	bool asked_for_help;	// or for completion, and got it: the command is to do nothing more
+};
+
+struct command {
+	const char *name;
+	const char *arguments;	// for the usage line
+	const char *summary;
+	struct error *(*run)(struct invocation *invocation);
+	bool takes_files;  // as operands
+};
+
+/** The output, once the progress line is out of its way. */
+static inline struct output *invocation_output(struct invocation *invocation)
+{
+	progress_stop(&invocation->progress);
+	return &invocation->output;
+}
+
+MUST_CHECK struct error *annotate_command(struct invocation *invocation);
+MUST_CHECK struct error *archive_command(struct invocation *invocation);
+MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
+MUST_CHECK struct error *data_command(struct invocation *invocation);
+MUST_CHECK struct error *diff_command(struct invocation *invocation);
+MUST_CHECK struct error *evlist_command(struct invocation *invocation);
+MUST_CHECK struct error *export_command(struct invocation *invocation);
+MUST_CHECK struct error *flamegraph_command(struct invocation *invocation);
+MUST_CHECK struct error *functions_command(struct invocation *invocation);
+MUST_CHECK struct error *gate_command(struct invocation *invocation);
+MUST_CHECK struct error *heatmap_command(struct invocation *invocation);
+MUST_CHECK struct error *info_command(struct invocation *invocation);
+MUST_CHECK struct error *latency_command(struct invocation *invocation);
+MUST_CHECK struct error *report_command(struct invocation *invocation);
+MUST_CHECK struct error *script_command(struct invocation *invocation);
+MUST_CHECK struct error *stacks_command(struct invocation *invocation);

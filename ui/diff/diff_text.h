@@ -1,0 +1,17 @@
+/** A comparison in the text of perf diff. */
+#pragma once
+
+#include "ui/report/report_text.h"
+#include "util/compare/comparison.h"
+#include "util/diff/diff.h"
+
+struct diff_style {
+	struct report_style report;
+	bool shows_periods, shows_formulas;
+	bool lists_files;  // even if there are only two
+};
+
+/** @report is of the comparison's profile. */
+void diff_text_write(const struct comparison *comparison, const struct report *report,
+		     const struct diff_options *options, const struct diff_style *style,
+		     struct output *output);

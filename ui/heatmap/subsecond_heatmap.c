@@ -1,0 +1,178 @@
+#include "ui/heatmap/subsecond_heatmap.h"
+
+#include "ui/heatmap/heatmap.h"
+#include "ui/write/quantity.h"
+#include "ui/write/svg.h"
+
+enum {
+	ROWS = 50,
+	LEAST_COLUMNS = 3,	  // of those that are chosen
+	USUAL_COLUMNS = 240,	  // at most, likewise
+	GREATEST_COLUMNS = 1000,  // a pixel for each
+	LEAST_COLUMN_NS = 1000,
+};
+
+static uint64_t choose_column_ns(uint64_t length_ns)
+{
+	uint64_t column_ns =
+		NS_PER_SECOND * svg_tick_step((double)length_ns / NS_PER_SECOND / USUAL_COLUMNS);
+
+	while (length_ns / column_ns < LEAST_COLUMNS && column_ns > LEAST_COLUMN_NS)
+		column_ns /= 10;
+	return column_ns;
+}
+
+static size_t column_count(const struct subsecond_grid *grid)
+{
+	return grid->span_ns.last / grid->column_ns - grid->span_ns.first / grid->column_ns + 1;
+}
+
+static uint64_t origin_ns(const struct subsecond_grid *grid)
+{
+	return grid->span_ns.first - grid->span_ns.first % grid->column_ns;
+}
+
+static size_t cell_of(const struct subsecond_grid *grid, uint64_t time_ns)
+{
+	return (time_ns - origin_ns(grid)) / grid->cell_ns;
+}
+
+/** It is empty if its first is above its last. */
+static struct interval overlap(struct interval a, struct interval b)
+{
+	return (struct interval){ max_u64(a.first, b.first), min_u64(a.last, b.last) };
+}
+
+static struct interval choose_span(const struct recording *recording, const struct intervals *times)
+{
+	struct interval whole = { recording->first_sample_ns, recording->last_sample_ns };
+	struct interval span = { UINT64_MAX, 0 };
+
+	vector_each(range, times) {
+		struct interval part = overlap(*range, whole);
+
+		if (part.first <= part.last)
+			span = (struct interval){ min_u64(span.first, part.first),
+						  max_u64(span.last, part.last) };
+	}
+	return span.first <= span.last ? span : whole;
+}
+
+struct error *subsecond_grid_init(struct subsecond_grid *grid, const struct recording *recording,
+				  const struct window *window, uint64_t column_ns)
+{
+	grid->times_ns = &window->times_ns;
+	grid->span_ns = choose_span(recording, grid->times_ns);
+	grid->column_ns = column_ns ?: choose_column_ns(grid->span_ns.last - grid->span_ns.first);
+	grid->cell_ns = grid->column_ns / ROWS;
+	if (grid->column_ns % LEAST_COLUMN_NS)
+		return error_new("--column: give a whole number of microseconds");
+	if (column_count(grid) > GREATEST_COLUMNS)
+		return error_new("--column: that makes %zu columns, and %d fit; give a longer one, "
+				 "or choose a part with --time",
+				 column_count(grid), GREATEST_COLUMNS);
+	return NULL;
+}
+
+void subsecond_heatmap_request(const struct subsecond_grid *grid, struct request *request)
+{
+	request_label(request, "time");
+	request->time_quantum_ns = grid->cell_ns;
+}
+
+/** Returns how many samples it counted. */
+static uint64_t count_samples(const struct subsecond_grid *grid, const struct subject *subject,
+			      uint32_t event, uint64_t *counts)
+{
+	ptrdiff_t label = profile_find_label(&subject->profile, "time");
+	uint64_t total = 0;
+
+	vector_each(entry, &subject->selection.entries) {
+		uint64_t time_ns = profile_label(&subject->profile, entry->labels, label);
+
+		if (entry->event != event || time_ns < origin_ns(grid) ||
+		    time_ns > grid->span_ns.last)
+			continue;
+		counts[cell_of(grid, time_ns)] += entry->weight.samples;
+		total += entry->weight.samples;
+	}
+	return total;
+}
+
+static void add_range(struct text *text, struct interval range)
+{
+	quantity_add_exact_seconds(text, range.first);
+	text_add_char(text, ',');
+	quantity_add_exact_seconds(text, range.last);
+}
+
+/** The cell's range is cut to those of --time, so that it holds only what was counted. */
+static void describe(const void *context, size_t cell, struct text *tooltip)
+{
+	const struct subsecond_grid *grid = context;
+	uint64_t first_ns = origin_ns(grid) + cell * grid->cell_ns;
+	struct interval whole = { first_ns, first_ns + grid->cell_ns - 1 };
+	AUTO_VECTOR struct intervals parts = { 0 };
+
+	vector_each(range, grid->times_ns)
+		if (range->first <= whole.last && whole.first <= range->last)
+			vector_push(&parts, overlap(*range, whole));
+	if (!parts.count)
+		vector_push(&parts, whole);
+
+	const char *quote = parts.count > 1 ? "'" : "";
+
+	text_printf(tooltip, "\n--time %s", quote);
+	vector_each(part, &parts) {
+		add_range(tooltip, *part);
+		text_add(tooltip, part == &vector_last(&parts) ? quote : " ");
+	}
+}
+
+static void add_subtitle(struct text *text, const struct subsecond_grid *grid,
+			 const struct profile *profile, uint32_t event, uint64_t samples)
+{
+	quantity_add_count(text, samples);
+	text_printf(text, " sample%s", text_plural(samples));
+	if (event < profile->events.count)
+		text_printf(text, " of %s", profile->events.items[event].name);
+	text_add(text, "; time runs up each column of ");
+	quantity_add_duration(text, grid->column_ns, grid->column_ns);
+	text_add(text, ", in cells of ");
+	quantity_add_duration(text, grid->cell_ns, grid->cell_ns);
+}
+
+void subsecond_heatmap_write(const struct subsecond_grid *grid, const struct subject *subject,
+			     struct output *output)
+{
+	size_t columns = column_count(grid);
+	uint32_t event = subject_only_event(subject);
+	AUTO_FREE uint64_t *counts = xcalloc(columns * ROWS, sizeof(*counts));
+	AUTO_FREE char *heading = xasprintf("Samples in %s", subject->title);
+	AUTO(text_fini) struct text subtitle = { 0 }, across = { 0 };
+
+	add_subtitle(&subtitle, grid, &subject->profile, event,
+		     count_samples(grid, subject, event, counts));
+	text_add(&across, "time since ");
+	quantity_add_seconds(&across, origin_ns(grid));
+
+	const struct heatmap drawing = {
+		.title = heading,
+		.subtitle = text_string(&subtitle),
+		.counted = "sample",
+		.across = { .title = text_string(&across),
+			    .cells = columns,
+			    .cell_ns = grid->column_ns },
+		.up = { .title = grid->column_ns == NS_PER_SECOND ? "offset within the second"
+								  : "offset within the column",
+			.cells = ROWS,
+			.cell_ns = grid->cell_ns },
+		.counts = counts,
+		.unrecorded_head = cell_of(grid, grid->span_ns.first),
+		.unrecorded_tail = columns * ROWS - 1 - cell_of(grid, grid->span_ns.last),
+		.describe = describe,
+		.context = grid,
+	};
+
+	heatmap_write(&drawing, output);
+}

@@ -1,0 +1,19 @@
+/** The text of `perfsift info`. */
+#pragma once
+
+#include "util/base/text.h"
+#include "util/info/inventory.h"
+
+struct info_style {
+	bool verbose;  // list every place that was tried, for every DSO
+	/** The name of an archive is shown in place of the folder it was unpacked to; or NULL. */
+	const char *archive, *archive_folder;
+};
+
+/** @path as it is to be shown. The caller frees it. */
+RETURNS_MEMORY char *info_path(const struct info_style *style, const char *path);
+
+const char *info_stack_kind(const struct attr *attr);
+
+void info_print(const struct inventory *inventory, const struct info_style *style,
+		struct text *text);

@@ -1,0 +1,10 @@
+/** `perfsift stacks` as JSON or CSV. */
+#pragma once
+
+#include "ui/stacks/stack_words.h"
+#include "ui/write/table.h"
+
+/** @lists has the stacks to show for each event of the profile. */
+void stack_table_write(const struct distinct_stacks *stacks, const struct shortlist *lists,
+		       const struct stack_style *style, enum table_format format,
+		       struct output *output);

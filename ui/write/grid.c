@@ -1,0 +1,121 @@
+#include "ui/write/grid.h"
+
+uint32_t grid_column(struct grid *grid, const char *name)
+{
+	return interner_add_string(&grid->columns, name);
+}
+
+struct grid_cell grid_cell(struct grid *grid, const char *column, const char *text, bool is_number)
+{
+	AUTO(text_fini) struct text visible = { 0 };
+
+	text_add_visible(&visible, text);
+	return (struct grid_cell){ arena_string(&grid->arena, visible.items, visible.count),
+				   grid_column(grid, column), is_number };
+}
+
+void grid_add_line(struct grid *grid, const struct grid_cell *cells, size_t count)
+{
+	vector_extend(&grid->cells, cells, count);
+	vector_push(&grid->line_ends, grid->cells.count);
+}
+
+void grid_fini(struct grid *grid)
+{
+	interner_fini(&grid->columns);
+	vector_fini(&grid->cells);
+	vector_fini(&grid->line_ends);
+	arena_fini(&grid->arena);
+}
+
+/** Puts each cell of a line in its column. Line 0 is the heading, whose texts go in @arena. */
+static void lay_out(const struct grid *grid, size_t line, struct grid_cell *cells,
+		    struct arena *arena)
+{
+	for (uint32_t column = 0; column < interner_count(&grid->columns); column++) {
+		AUTO(text_fini) struct text title = { 0 };
+
+		if (!line)
+			text_add_visible(&title, interner_get(&grid->columns, column));
+		cells[column] = (struct grid_cell){
+			.text = line ? "" : arena_strdup(arena, text_string(&title))
+		};
+	}
+	for (size_t i = line > 1 ? grid->line_ends.items[line - 2] : 0;
+	     line && i < grid->line_ends.items[line - 1]; i++)
+		cells[grid->cells.items[i].column] = grid->cells.items[i];
+}
+
+static void add_csv_field(struct text *text, struct grid_cell cell)
+{
+	char first = cell.text[strspn(cell.text, " ")];
+	const char *quote = strpbrk(cell.text, ",\"") ? "\"" : "";
+
+	text_add(text, quote);
+	if (!cell.is_number && first && strchr("=+-@", first))
+		text_add_char(text, '\'');
+	for (const char *at = cell.text; *at; at++) {
+		if (*at == '"')
+			text_add_char(text, '"');
+		text_add_char(text, *at);
+	}
+	text_add(text, quote);
+}
+
+void grid_write_csv(const struct grid *grid, struct output *output)
+{
+	size_t columns = interner_count(&grid->columns);
+	AUTO_FREE struct grid_cell *cells = xcalloc(columns, sizeof(*cells));
+	AUTO(arena_fini) struct arena titles = { 0 };
+
+	for (size_t line = 0; columns && line <= grid->line_ends.count; line++) {
+		lay_out(grid, line, cells, &titles);
+		for (size_t column = 0; column < columns; column++) {
+			text_add(&output->text, column ? "," : "");
+			add_csv_field(&output->text, cells[column]);
+		}
+		text_add(&output->text, "\r\n");
+		output_drain(output);
+	}
+}
+
+static size_t width_of(struct grid_cell cell)
+{
+	return text_columns(cell.text, strlen(cell.text));
+}
+
+void grid_write_text(const struct grid *grid, struct output *output)
+{
+	size_t columns = interner_count(&grid->columns);
+	AUTO_FREE struct grid_cell *cells = xcalloc(columns, sizeof(*cells));
+	AUTO_FREE size_t *widths = xcalloc(columns, sizeof(*widths));
+	AUTO_FREE bool *has_numbers = xcalloc(columns, sizeof(*has_numbers));
+	AUTO(arena_fini) struct arena titles = { 0 };
+
+	lay_out(grid, 0, cells, &titles);
+	for (size_t column = 0; column < columns; column++)
+		widths[column] = width_of(cells[column]);
+	vector_each(cell, &grid->cells) {
+		widths[cell->column] = max_u64(widths[cell->column], width_of(*cell));
+		has_numbers[cell->column] |= cell->is_number;
+	}
+	for (size_t line = 0; columns && line <= grid->line_ends.count; line++) {
+		// Spaces are added only before more text, so that no line ends in them.
+		size_t owed = 0;
+
+		lay_out(grid, line, cells, &titles);
+		for (size_t column = 0; column < columns; column++) {
+			size_t slack = widths[column] - width_of(cells[column]);
+
+			owed += has_numbers[column] ? slack : 0;
+			if (*cells[column].text) {
+				text_repeat(&output->text, ' ', (ptrdiff_t)owed);
+				text_add(&output->text, cells[column].text);
+				owed = 0;
+			}
+			owed += 2 + (has_numbers[column] ? 0 : slack);
+		}
+		text_add_char(&output->text, '\n');
+		output_drain(output);
+	}
+}

@@ -1,0 +1,33 @@
+/** Lines of named cells, written as CSV or as aligned text. */
+#pragma once
+
+#include "util/base/interner.h"
+#include "util/system/output.h"
+
+struct grid_cell {
+	const char *text;
+	uint32_t column;
+	bool is_number;
+};
+
+/** A zeroed grid is empty. */
+struct grid {
+	struct interner columns;  // in order of first mention
+	VECTOR(struct grid_cell) cells;
+	struct u64_vector line_ends;  // positions among the cells
+	struct arena arena;
+};
+
+uint32_t grid_column(struct grid *grid, const char *name);
+
+/** Copies @text. */
+struct grid_cell grid_cell(struct grid *grid, const char *column, const char *text, bool is_number);
+void grid_add_line(struct grid *grid, const struct grid_cell *cells, size_t count);
+
+/**
+ * RFC 4180, with a heading. A spreadsheet would run a name that starts with = + - or @ as a
+ * formula, so that gets a ' before it.
+ */
+void grid_write_csv(const struct grid *grid, struct output *output);
+void grid_write_text(const struct grid *grid, struct output *output);
+void grid_fini(struct grid *grid);

@@ -1,0 +1,279 @@
+#include "util/annotate/annotation.h"
+
+#include <inttypes.h>
+
+#include "util/annotate/annotation_warnings.h"
+#include "util/symbols/code_names.h"
+
+enum {
+	RAW_BYTES_PER_ROW = 8
+};
+
+struct builder {
+	struct annotation *annotation;
+	struct annotator *annotator;
+	struct image *image;
+	struct code code;
+	bool *is_boundary;     // for each byte: a sample or a jump shows that an instruction starts
+	struct u64_map lines;  // from (file, line) to a position in the annotation's lines, plus 1
+};
+
+static struct weight *new_weights(struct annotation *annotation)
+{
+	return arena_alloc(&annotation->arena,
+			   annotation->hot->events.count * sizeof(struct weight));
+}
+
+static const struct annotated_line *find_line(struct builder *builder,
+					      const struct source_line *position)
+{
+	struct annotation *annotation = builder->annotation;
+	struct annotator *annotator = builder->annotator;
+	uint64_t file = interner_add_string(&annotator->strings, position->file);
+	uint64_t *known = u64_map_at(&builder->lines, file << 32 | position->line);
+
+	if (!*known) {
+		struct annotated_line *line = arena_alloc(&annotation->arena, sizeof(*line));
+
+		line->file = interner_get(&annotator->strings, file);
+		line->line = position->line;
+		line->source = source_files_get(&annotator->sources, line->file);
+		line->weights = new_weights(annotation);
+		vector_push(&annotation->lines, line);
+		*known = annotation->lines.count;
+	}
+	return annotation->lines.items[*known - 1];
+}
+
+static void add_places(struct builder *builder, struct instruction *instruction, size_t at)
+{
+	struct annotation *annotation = builder->annotation;
+	struct source_line found[MAX_INLINE_DEPTH];
+	size_t count = image_lines(builder->image, annotation->function->start + at, found);
+	struct annotated_place *places = arena_alloc(&annotation->arena, count * sizeof(*places));
+
+	while (count--)
+		if (found[count].file)
+			places[instruction->place_count++] = (struct annotated_place){
+				interner_keep(&builder->annotator->strings, found[count].function),
+				find_line(builder, &found[count]),
+			};
+	instruction->places = places;
+	if (!builder->annotation->own_file && instruction->place_count)
+		builder->annotation->own_file = places->line->file;
+}
+
+static void name_target(struct builder *builder, const struct decoded *decoded,
+			struct instruction *instruction)
+{
+	const struct code *code = &builder->code;
+	const char *own_name = builder->annotation->function->name;
+	struct arena *arena = &builder->annotation->arena;
+	uint64_t at = decoded->target - code->address;
+	const char *name = code_name_blank(code, instruction->address, decoded->size, arena,
+					   &instruction->target);
+
+	if (name && decoded->branch)  // the address in the text is that of a blank
+		instruction->text = arena_string(arena, decoded->text, decoded->target_at - 1);
+	if (!name && decoded->target && at < code->size)
+		name = at ? arena_printf(arena, "%s+0x%" PRIx64, own_name, at)
+			  : arena_strdup(arena, own_name);
+	if (!name && decoded->target)
+		name = code_name_address(code, decoded->target, arena);
+	instruction->target_name = name;
+}
+
+static void add_instruction(struct builder *builder, const struct decoded *decoded, size_t at)
+{
+	struct annotation *annotation = builder->annotation;
+	struct instruction instruction = {
+		.address = builder->code.address + at,
+		.text = arena_strdup(&annotation->arena, decoded->text),
+		.branch = decoded->branch,
+		.target = decoded->target,
+		.weights = new_weights(annotation),
+	};
+
+	name_target(builder, decoded, &instruction);
+	if (instruction.branch && instruction.target - builder->code.address < builder->code.size)
+		builder->is_boundary[instruction.target - builder->code.address] = true;
+	builder->annotation->has_raw |= decoded->is_raw;
+	add_places(builder, &instruction, at);
+	vector_push(&annotation->instructions, instruction);
+}
+
+static size_t raw_row_size(const struct builder *builder, size_t at)
+{
+	size_t size = 1;
+
+	while (size < RAW_BYTES_PER_ROW && at + size < builder->code.size &&
+	       !builder->is_boundary[at + size])
+		size++;
+	return size;
+}
+
+/** Once out of step, decoding would invent instructions, so it waits for a sure boundary. */
+static void disassemble(struct builder *builder, struct disassembler *disassembler)
+{
+	struct decoded decoded = { 0 };
+
+	for (size_t at = 0; at < builder->code.size; at += decoded.size) {
+		if (!decoded.loses_step || builder->is_boundary[at])
+			decoded = disassembler_decode(disassembler, at);
+		if (decoded.loses_step)
+			decoded = disassembler_raw(disassembler, at, raw_row_size(builder, at));
+		add_instruction(builder, &decoded, at);
+	}
+	builder->annotation->is_raw = !disassembler_knows_machine(disassembler);
+}
+
+/** The position of the instruction that covers the byte @at bytes into the code. */
+static size_t instruction_at(const struct annotation *annotation, uint64_t at)
+{
+	const struct instruction *all = annotation->instructions.items;
+	size_t low = 0, high = annotation->instructions.count;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (all[middle].address - all->address <= at)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void add_hit(const struct builder *builder, const struct hit *hit)
+{
+	struct annotation *annotation = builder->annotation;
+	uint64_t at = hit->offset - annotation->function->start;
+
+	weight_add(&annotation->weights[hit->column], hit->weight);
+	if (at >= builder->code.size)
+		return;
+
+	const struct instruction *instruction =
+		&annotation->instructions.items[instruction_at(annotation, at)];
+	size_t depth = instruction->place_count;
+
+	weight_add(&instruction->weights[hit->column], hit->weight);
+	if (depth)
+		weight_add(&instruction->places[depth - 1].line->weights[hit->column], hit->weight);
+}
+
+static void find_loops(struct annotation *annotation)
+{
+	const struct instruction *all = annotation->instructions.items;
+	size_t count = annotation->instructions.count, free_from[MAX_LANES] = { 0 };
+	AUTO_FREE size_t *tails = xcalloc(count, sizeof(*tails));
+
+	for (size_t i = 0; i < count; i++)
+		if (all[i].branch == BRANCH_JUMP && all[i].target >= all->address &&
+		    all[i].target < all[i].address)
+			tails[instruction_at(annotation, all[i].target - all->address)] = i;
+	for (size_t head = 0; head < count; head++) {
+		unsigned lane = 0;
+
+		while (lane < MAX_LANES && free_from[lane] > head)
+			lane++;
+		if (!tails[head] || lane == MAX_LANES)
+			continue;
+		free_from[lane] = tails[head] + 1;
+		vector_push(&annotation->loops, (struct loop){ head, tails[head], lane });
+		if (lane == annotation->lane_count)
+			annotation->lane_count++;
+	}
+}
+
+static int compare_positions(const void *left, const void *right, void *own_file)
+{
+	const struct annotated_line *a = *(struct annotated_line *const *)left;
+	const struct annotated_line *b = *(struct annotated_line *const *)right;
+
+	return COMPARE(b->file == own_file, a->file == own_file)
+		       ?: strcmp(a->file, b->file) ?: COMPARE(a->line, b->line);
+}
+
+static int compare_heat(const void *left, const void *right, void *own_file)
+{
+	const struct annotated_line *a = *(struct annotated_line *const *)left;
+	const struct annotated_line *b = *(struct annotated_line *const *)right;
+
+	return COMPARE(b->heat, a->heat) ?: compare_positions(left, right, own_file);
+}
+
+static void order_lines(struct annotation *annotation)
+{
+	vector_each(line, &annotation->lines) {
+		for (size_t i = 0; i < annotation->hot->events.count; i++)
+			(*line)->heat += (double)(*line)->weights[i].period /
+					 (double)(annotation->weights[i].period ?: 1);
+		if ((*line)->heat > 0)
+			vector_push(&annotation->hot_lines, *line);
+	}
+	vector_sort(&annotation->lines, compare_positions, annotation->own_file);
+	vector_sort(&annotation->hot_lines, compare_heat, annotation->own_file);
+}
+
+struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
+			      const struct hot_function *function)
+{
+	struct builder builder = { .annotation = annotation, .annotator = annotator };
+	uint64_t start = function->function->start;
+
+	*annotation = (struct annotation){ .hot = annotator->hot, .function = function->function };
+
+	const struct dso *dso = annotation_dso(annotation)->origin;
+
+	if (dso)
+		builder.image = replay_image(annotator->replay, dso);
+	else if (annotator->images)
+		builder.image = annotator->images[function->function -
+						  annotator->hot->profile->functions.items];
+	if (!builder.image)
+		return error_new("no recording holds its code");
+
+	struct disassembler *disassembler = NULL;
+	struct error *error =
+		image_code(builder.image, start, function->function->size, &builder.code)
+			?: disassembler_new(&builder.code, annotator->is_intel, &disassembler);
+
+	if (error)
+		return error;
+	builder.is_boundary = xcalloc(builder.code.size, sizeof(*builder.is_boundary));
+	vector_each(hit, &function->hits)
+		if (hit->offset - start < builder.code.size)
+			builder.is_boundary[hit->offset - start] = true;
+	disassemble(&builder, disassembler);
+	disassembler_free(disassembler);
+	annotation->weights = new_weights(annotation);
+	vector_each(hit, &function->hits)
+		add_hit(&builder, hit);
+	find_loops(annotation);
+	order_lines(annotation);
+	annotation->binary = builder.code.path;
+	annotation->machine = builder.code.machine;
+	annotation->share = function->heat / (double)annotator->hot->events.count;
+	if (!annotator->leaves_warnings)
+		annotation_warnings_note(annotation, 1,
+					 annotator->diagnostics ?: annotator->replay->diagnostics);
+	free(builder.is_boundary);
+	u64_map_fini(&builder.lines);
+	return NULL;
+}
+
+void annotation_fini(struct annotation *annotation)
+{
+	vector_fini(&annotation->instructions);
+	vector_fini(&annotation->loops);
+	vector_fini(&annotation->lines);
+	vector_fini(&annotation->hot_lines);
+	arena_fini(&annotation->arena);
+}
+
+void annotator_fini(struct annotator *annotator)
+{
+	source_files_fini(&annotator->sources);
+	interner_fini(&annotator->strings);
+}

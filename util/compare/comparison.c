@@ -1,0 +1,218 @@
+#include "util/compare/comparison.h"
+
+#include "util/base/text.h"
+#include "util/perfdata/event_names.h"
+#include "util/profile/merge.h"
+
+enum {
+	NO_EVENT = -1
+};
+
+static bool has_samples(const struct profile *profile, uint32_t event)
+{
+	vector_each(entry, &profile->entries)
+		if (entry->event == event)
+			return true;
+	return false;
+}
+
+static bool same_but_for_modifiers(const char *a, const char *b)
+{
+	ptrdiff_t length = event_name_modifiers(a) - a;
+
+	return length == event_name_modifiers(b) - b && !strncmp(a, b, length);
+}
+
+/** The event of @profile that @name means. Perhaps it has no samples: a build may stop faulting. */
+static ptrdiff_t find_event(const struct profile *profile, const char *name)
+{
+	ptrdiff_t found = NO_EVENT;
+
+	vector_each(event, &profile->events) {
+		if (!strcmp(event->name, name))
+			return event - profile->events.items;
+		if (found == NO_EVENT && same_but_for_modifiers(event->name, name))
+			found = event - profile->events.items;
+	}
+	return found;
+}
+
+static void list_events(const struct comparison_input *input, struct text *text)
+{
+	text_printf(text, "%s has", input->name);
+	vector_each(event, &input->profile.events)
+		text_printf(text, " %s", event->name);
+}
+
+static struct error *nothing_in_common(const struct comparison_input *inputs, size_t count,
+				       const char *wanted)
+{
+	AUTO(text_fini) struct text text = { 0 };
+
+	for (size_t i = 0; i < count; i++)
+		if (!inputs[i].profile.entries.count)
+			return error_new("%s has no samples to compare", inputs[i].name);
+	for (size_t i = 0; i < count; i++) {
+		text_add(&text, i ? "; " : "");
+		list_events(&inputs[i], &text);
+	}
+	if (wanted)
+		return error_new("--event: not every input has '%s': %s", wanted,
+				 text_string(&text));
+	return error_new("the inputs have no event in common: %s", text_string(&text));
+}
+
+/** Gives @paired a row for each event that all inputs have, with its position in each. */
+static void pair_events(const struct comparison_input *inputs, size_t count, const char *wanted,
+			struct diagnostics *diagnostics, struct u32_vector *paired)
+{
+	const struct profile *first = &inputs[0].profile;
+
+	for (uint32_t event = 0; event < first->events.count; event++) {
+		const char *name = first->events.items[event].name;
+		size_t start = paired->count;
+		bool is_sampled = false;
+
+		if (find_event(first, wanted ?: name) != event)
+			continue;
+		for (size_t i = 0; i < count; i++) {
+			ptrdiff_t own = find_event(&inputs[i].profile, name);
+
+			for (size_t taken = i; own != NO_EVENT && taken < start; taken += count)
+				own = paired->items[taken] == own ? NO_EVENT : own;
+			if (own == NO_EVENT)
+				break;
+			vector_push(paired, own);
+			is_sampled |= has_samples(&inputs[i].profile, own);
+		}
+		if (paired->count < start + count && is_sampled)
+			diagnostics_warn(diagnostics, 1,
+					 "the event %s is not compared, as %s lacks it", name,
+					 inputs[paired->count - start].name);
+		if (paired->count < start + count || !is_sampled)
+			paired->count = start;
+	}
+}
+
+/** Adds the runs of @input, and gives @run_of_labels the run of each of its sets of labels. */
+static void add_runs(struct comparison *comparison, const struct comparison_input *input,
+		     bool splits, struct u32_vector *run_of_labels)
+{
+	const struct profile *profile = &input->profile;
+	ptrdiff_t label = splits ? profile_find_label(profile, "run") : -1;
+	AUTO(u64_map_fini) struct u64_map identities = { 0 };
+	size_t first = comparison->runs.count;
+
+	vector_resize(run_of_labels, interner_count(&profile->label_sets));
+	if (!splits && first && vector_last(&comparison->runs).side == input->side)
+		first--;
+	vector_each(entry, &profile->entries) {
+		struct u64_pair identity = { .key = profile_label(profile, entry->labels, label) };
+
+		run_of_labels->items[entry->labels.n] =
+			first + u64_map_intern(&identities, &identity);
+	}
+	for (size_t i = 0; i < max_u64(identities.count, 1); i++) {
+		uint64_t identity = i < identities.count ? identities.items[i].key : LABEL_ABSENT;
+
+		if (identity != LABEL_ABSENT && profile->labels.items[label].type == LABEL_STRING)
+			identity = hash_string(interner_get(&profile->strings, identity));
+		if (first + i == comparison->runs.count)
+			vector_push(&comparison->runs,
+				    (struct run){ input->side, input->name, .identity = identity });
+		comparison->runs.items[first + i].is_incomplete |= profile->is_incomplete;
+	}
+	comparison->runs.items[first].lost += profile_lost(profile);
+}
+
+/** Renumbers the events of @source's entries as the comparison's, and merges those that it has. */
+static void merge_input(struct comparison *comparison, struct profile *source,
+			const uint32_t *own_events, size_t stride,
+			const struct u32_vector *run_of_labels)
+{
+	size_t kept = 0;
+	struct merge merge;
+	AUTO_FREE const char **names = xcalloc(comparison->event_count, sizeof(*names));
+
+	for (size_t event = 0; event < comparison->event_count; event++)
+		names[event] =
+			profile_string(&comparison->profile,
+				       source->events.items[own_events[event * stride]].name);
+	vector_each(entry, &source->entries) {
+		for (size_t event = 0; event < comparison->event_count; event++) {
+			if (own_events[event * stride] != entry->event)
+				continue;
+
+			struct entry moved = *entry;
+
+			moved.event = comparison_event(comparison, event,
+						       run_of_labels->items[entry->labels.n]);
+			comparison->profile.events.items[moved.event].name = names[event];
+			comparison->profile.events.items[moved.event].has_stacks |=
+				source->events.items[entry->event].has_stacks;
+			source->entries.items[kept++] = moved;
+			break;
+		}
+	}
+	source->entries.count = kept;
+	profile_detach(source);
+	merge_init(&merge, &comparison->profile, source);
+	for (uint32_t event = 0; event < comparison->profile.events.count; event++)
+		vector_push(&merge.events, event);
+	merge_finish(&merge);
+	comparison->profile.lost_records += profile_lost(source);
+	comparison->profile.is_incomplete |= source->is_incomplete;
+}
+
+static void add_events(struct comparison *comparison, const struct profile *first,
+		       const struct u32_vector *paired, size_t stride,
+		       struct u32_vector *side_of_event)
+{
+	for (size_t event = 0; event < comparison->event_count; event++) {
+		vector_each(run, &comparison->runs) {
+			struct profile_event copy =
+				first->events.items[paired->items[event * stride]];
+
+			copy.leader = comparison_event(comparison, event, 0);
+			copy.group_name = NULL;
+			copy.lost_samples = 0;
+			copy.has_stacks = false;
+			profile_add_event(&comparison->profile, copy);
+			vector_push(side_of_event, run->side);
+		}
+	}
+}
+
+struct error *comparison_init(struct comparison *comparison, struct comparison_input *inputs,
+			      size_t count, const struct comparison_options *options,
+			      struct diagnostics *diagnostics)
+{
+	AUTO_VECTOR struct u32_vector paired = { 0 }, side_of_event = { 0 };
+
+	*comparison = (struct comparison){ 0 };
+	profile_init(&comparison->profile);
+	pair_events(inputs, count, options->event, diagnostics, &paired);
+	if (!paired.count)
+		return nothing_in_common(inputs, count, options->event);
+
+	AUTO_FREE struct u32_vector *run_of_labels = xcalloc(count, sizeof(*run_of_labels));
+
+	comparison->event_count = paired.count / count;
+	for (size_t i = 0; i < count; i++)
+		add_runs(comparison, &inputs[i], options->splits_runs, &run_of_labels[i]);
+	add_events(comparison, &inputs[0].profile, &paired, count, &side_of_event);
+	for (size_t i = 0; i < count; i++) {
+		merge_input(comparison, &inputs[i].profile, paired.items + i, count,
+			    &run_of_labels[i]);
+		vector_fini(&run_of_labels[i]);
+	}
+	match_builds(&comparison->profile, side_of_event.items, options->matching);
+	profile_seal(&comparison->profile);
+	return NULL;
+}
+
+void comparison_fini(struct comparison *comparison)
+{
+	profile_fini(&comparison->profile);
+	vector_fini(&comparison->runs);
+}

@@ -1,0 +1,295 @@
+#include "util/disasm/disassembler.h"
+
+#include <capstone.h>
+#include <dlfcn.h>
+#include <regex.h>
+
+#include "util/base/table.h"
+#include "util/disasm/x86_length.h"
+
+#define QUOTE(word) #word
+#define LIBRARY(version) "libcapstone.so." QUOTE(version)
+#define FUNCTION(disassembler, name) ((__typeof__(name) *)dlsym((disassembler)->library, #name))
+
+#define X86_JUMPS "(^| )(j|loop|xbegin)"
+#define X86_CALLS "(^| )call"
+#define ARM_CONDITION "(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
+
+/** Branches are told by their mnemonics, as capstone's groups have gaps that vary by version. */
+static const struct instruction_set {
+	uint16_t machine;
+	cs_arch arch;
+	cs_mode mode;
+	const char *jumps, *calls;
+} instruction_sets[] = {
+	{ EM_X86_64, CS_ARCH_X86, CS_MODE_64, X86_JUMPS, X86_CALLS },
+	{ EM_386, CS_ARCH_X86, CS_MODE_32, X86_JUMPS, X86_CALLS },
+	{ EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, "^(b|b\\..*|[ct]bn?z)$", "^bl$" },
+	{ EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, "^(b" ARM_CONDITION "(\\.w)?|cbn?z)$",
+	  "^blx?" ARM_CONDITION "$" },
+	{ EM_S390, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, "^(j|br[cx]|cl?g?[ir]j)", "^brasl?$" },
+	{ EM_PPC64, CS_ARCH_PPC, CS_MODE_64,
+	  "^b(c|dn?z[tf]?|[tf]|eq|ne|[lg][te]|n?s|so|un|nu)?[+-]?$", "^bl$" },
+};
+
+struct disassembler {
+	const struct code *code;
+	void *library;
+	__typeof__(cs_disasm_iter) *decode;
+	csh handle;
+	cs_insn *instruction;  // NULL if capstone lacks the architecture
+	regex_t jumps, calls;
+	bool is_thumb;
+	struct u64_map literals;  // the addresses of words that Arm code was seen to load
+	struct text text;
+};
+
+/** Arm and RISC-V keep their code little-endian, whatever the order of their data. */
+static bool has_big_endian_code(const struct code *code)
+{
+	return code->is_big_endian && code->machine != EM_AARCH64 && code->machine != EM_ARM &&
+	       code->machine != EM_RISCV;
+}
+
+static void start(struct disassembler *disassembler, const struct instruction_set *set,
+		  bool is_intel)
+{
+	const struct code *code = disassembler->code;
+	unsigned mode = set->mode | (has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
+
+	if (FUNCTION(disassembler, cs_open)(set->arch, (cs_mode)mode, &disassembler->handle) !=
+	    CS_ERR_OK)
+		return;
+
+	__typeof__(cs_option) *set_option = FUNCTION(disassembler, cs_option);
+
+	if (set->arch == CS_ARCH_X86 && !is_intel)
+		set_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+	disassembler->instruction = FUNCTION(disassembler, cs_malloc)(disassembler->handle);
+	if (!disassembler->instruction ||
+	    regcomp(&disassembler->jumps, set->jumps, REG_EXTENDED | REG_NOSUB) ||
+	    regcomp(&disassembler->calls, set->calls, REG_EXTENDED | REG_NOSUB))
+		alloc_fail();
+}
+
+const char *disassembler_library(void)
+{
+	return LIBRARY(CS_API_MAJOR);
+}
+
+struct error *disassembler_new(const struct code *code, bool is_intel, struct disassembler **result)
+{
+	// Relocating its tables would slow the start of every command, so it is not linked.
+	void *library = dlopen(disassembler_library(), RTLD_LAZY | RTLD_NODELETE);
+
+	if (!library)
+		return error_new("cannot load %s; install capstone", disassembler_library());
+
+	struct disassembler *disassembler = xcalloc(1, sizeof(*disassembler));
+
+	disassembler->code = code;
+	disassembler->library = library;
+	disassembler->decode = FUNCTION(disassembler, cs_disasm_iter);
+	for (size_t i = 0; i < ARRAY_LEN(instruction_sets); i++)
+		if (instruction_sets[i].machine == code->machine)
+			start(disassembler, &instruction_sets[i], is_intel);
+	*result = disassembler;
+	return NULL;
+}
+
+void disassembler_free(struct disassembler *disassembler)
+{
+	if (disassembler->instruction) {
+		FUNCTION(disassembler, cs_free)(disassembler->instruction, 1);
+		FUNCTION(disassembler, cs_close)(&disassembler->handle);
+		regfree(&disassembler->jumps);
+		regfree(&disassembler->calls);
+	}
+	u64_map_fini(&disassembler->literals);
+	dlclose(disassembler->library);
+	text_fini(&disassembler->text);
+	free(disassembler);
+}
+
+bool disassembler_knows_machine(const struct disassembler *disassembler)
+{
+	return disassembler->instruction;
+}
+
+static bool is_x86(const struct code *code)
+{
+	return code->machine == EM_X86_64 || code->machine == EM_386;
+}
+
+/** What an instruction's first bits tell of its size, outside x86. */
+static size_t raw_size(const struct code *code, size_t at, bool is_thumb)
+{
+	const uint8_t *bytes = code->bytes + at;
+	size_t left = code->size - at, size = 4;
+
+	if (code->machine == EM_S390)
+		size = bytes[0] < 0x40 ? 2 : bytes[0] < 0xc0 ? 4 : 6;
+	else if ((code->machine == EM_RISCV && (bytes[0] & 3) != 3) ||
+		 (is_thumb && left > 1 && bytes[1] < 0xe8))
+		size = 2;
+	return size < left ? size : left;
+}
+
+struct decoded disassembler_raw(struct disassembler *disassembler, size_t at, size_t size)
+{
+	const struct code *code = disassembler->code;
+	const uint8_t *bytes = code->bytes + at;
+	struct text *text = &disassembler->text;
+
+	text->count = 0;
+	text_add(text, is_x86(code) ? ".byte   " : ".insn   0x");
+	for (size_t i = 0; i < size; i++)
+		if (is_x86(code))
+			text_printf(text, "%s0x%02x", i ? ", " : "", bytes[i]);
+		else
+			text_add_hex(text, bytes[has_big_endian_code(code) ? i : size - 1 - i], 2,
+				     '0');
+	return (struct decoded){
+		.text = text_string(text), .size = size, .is_raw = true, .loses_step = is_x86(code)
+	};
+}
+
+/** A direct branch has its target as its last operand. */
+static void find_target(const struct disassembler *disassembler, struct decoded *decoded)
+{
+	const cs_insn *instruction = disassembler->instruction;
+	const char *comma = strrchr(instruction->op_str, ',');
+	const char *operand = comma ? comma + 1 : instruction->op_str;
+	char *end;
+
+	operand += strspn(operand, " #");
+
+	uint64_t target = strtoull(operand, &end, 0);
+
+	if (end == operand || *end)
+		return;
+	if (!regexec(&disassembler->jumps, instruction->mnemonic, 0, NULL, 0))
+		decoded->branch = BRANCH_JUMP;
+	else if (!regexec(&disassembler->calls, instruction->mnemonic, 0, NULL, 0))
+		decoded->branch = BRANCH_CALL;
+	// s390 refers to data as it does to code, in instructions such as larl.
+	if (decoded->branch ||
+	    (disassembler->code->machine == EM_S390 && ends_with(instruction->mnemonic, "rl") &&
+	     instruction->size == 6 && (instruction->bytes[0] & 0xf9) == 0xc0))
+		decoded->target = target;
+	decoded->target_at =
+		strlen(decoded->text) - strlen(comma ? comma + 1 : instruction->op_str);
+}
+
+/** The address in an operand such as -0x10(%rip) or [rip - 0x10], or 0. */
+static uint64_t rip_operand(const cs_insn *instruction)
+{
+	const char *operands = instruction->op_str;
+	const char *att = strstr(operands, "(%rip)"), *intel = strstr(operands, "[rip");
+	uint64_t next = instruction->address + instruction->size;
+
+	if (intel) {
+		intel += strlen("[rip");
+
+		uint64_t distance = strtoull(intel + strspn(intel, " +-"), NULL, 0);
+
+		return starts_with(intel, " -") ? next - distance : next + distance;
+	}
+	if (!att)
+		return 0;
+	while (att > operands && !strchr(" *:", att[-1]))
+		att--;
+	return next + strtoull(att, NULL, 0);
+}
+
+/** A stripped file has no $d, but what `ldr r0, [pc, #8]` loads is data all the same. */
+static void note_literal(struct disassembler *disassembler)
+{
+	const cs_insn *instruction = disassembler->instruction;
+	const char *operand = strstr(instruction->op_str, "[pc");
+	uint64_t pc = (instruction->address + (disassembler->is_thumb ? 4 : 8)) & ~UINT64_C(3);
+
+	if (!operand || !strstr(instruction->mnemonic, "ldr"))
+		return;
+	operand += strlen("[pc");
+	if (*operand != ']' && !starts_with(operand, ", #"))
+		return;
+
+	uint64_t address = pc + strtoull(operand + strspn(operand, ", #"), NULL, 0);
+
+	*u64_map_at(&disassembler->literals, address) = true;
+	if (*instruction->op_str == 'd' || starts_with(instruction->mnemonic, "ldrd"))
+		*u64_map_at(&disassembler->literals, address + 4) = true;
+}
+
+/** A word, or less where there is no whole one among the @left bytes. */
+static struct decoded decode_data(struct disassembler *disassembler, size_t at, size_t left)
+{
+	const struct code *code = disassembler->code;
+	uint64_t address = code->address + at;
+	size_t size = left >= 4 && !(address % 4) ? 4 : left >= 2 && !(address % 2) ? 2 : 1;
+	struct text *text = &disassembler->text;
+
+	text->count = 0;
+	text_add(text, size == 4 ? ".word   0x" : size == 2 ? ".short  0x" : ".byte   0x");
+	for (size_t i = 0; i < size; i++)
+		text_add_hex(text, code->bytes[at + (code->is_big_endian ? i : size - 1 - i)], 2,
+			     '0');
+	return (struct decoded){ .text = text_string(text), .size = size };
+}
+
+static void set_thumb(struct disassembler *disassembler, bool is_thumb)
+{
+	if (!disassembler->instruction || is_thumb == disassembler->is_thumb)
+		return;
+
+	__typeof__(cs_option) *set_option = FUNCTION(disassembler, cs_option);
+
+	set_option(disassembler->handle, CS_OPT_MODE, is_thumb ? CS_MODE_THUMB : CS_MODE_ARM);
+	disassembler->is_thumb = is_thumb;
+}
+
+static struct decoded decode_unknown(struct disassembler *disassembler, size_t at)
+{
+	const struct code *code = disassembler->code;
+	size_t size = !is_x86(code) ? raw_size(code, at, disassembler->is_thumb)
+		      : code->machine == EM_X86_64
+			      ? x86_vector_length(code->bytes + at, code->size - at)
+			      : 0;
+	struct decoded decoded = disassembler_raw(disassembler, at, size ?: 1);
+
+	decoded.loses_step = !size;
+	return decoded;
+}
+
+struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
+{
+	const struct code *code = disassembler->code;
+	cs_insn *instruction = disassembler->instruction;
+	const uint8_t *bytes = code->bytes + at;
+	size_t left;
+	enum code_kind kind = code_kind_at(code, at, &left);
+	uint64_t address = code->address + at;
+	struct text *text = &disassembler->text;
+
+	if (kind == CODE_DATA || u64_map_get(&disassembler->literals, address, false))
+		return decode_data(disassembler, at, left);
+	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
+	if (!instruction ||
+	    !disassembler->decode(disassembler->handle, &bytes, &left, &address, instruction))
+		return decode_unknown(disassembler, at);
+	text->count = 0;
+	if (*instruction->op_str)
+		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);
+	else
+		text_add(text, instruction->mnemonic);
+
+	struct decoded decoded = { .text = text_string(text), .size = instruction->size };
+
+	if (code->machine == EM_X86_64)
+		decoded.target = rip_operand(instruction);
+	else if (code->machine == EM_ARM)
+		note_literal(disassembler);
+	find_target(disassembler, &decoded);
+	return decoded;
+}

@@ -1,0 +1,179 @@
+#include "util/dwarf/line_table.h"
+
+#include <dwarf.h>
+
+#include "util/base/leb128.h"
+
+/** The state machine of DWARF 5, section 6.2, without the registers that we have no use for. */
+struct line_program {
+	struct cursor code;
+	uint8_t instruction_size, line_range, opcode_base;
+	int8_t line_base;
+	const uint8_t *operand_counts;
+	struct line_header header;
+
+	uint64_t address;
+	struct position position;
+
+	const struct debug_file *debug;
+	struct line_table *table;
+	struct range_vector ranges;  // one for each row
+	enum {
+		SEQUENCE_NEW,
+		SEQUENCE_KEPT,
+		SEQUENCE_REMOVED
+	} sequence;
+};
+
+static bool read_header(struct line_program *program, struct cursor section)
+{
+	uint64_t size = cursor_u32(&section);
+	bool is_64_bit = size == DWARF3_LENGTH_64_BIT;
+	struct cursor unit = cursor_slice(&section, is_64_bit ? cursor_u64(&section) : size);
+	uint16_t version = cursor_u16(&unit);
+
+	if (version >= 5)
+		cursor_take(&unit, 2);	// the sizes of addresses and segments
+
+	struct cursor header =
+		cursor_slice(&unit, is_64_bit ? cursor_u64(&unit) : cursor_u32(&unit));
+
+	program->instruction_size = cursor_u8(&header);
+	cursor_take(&header, version >= 4 ? 2 : 1);  // operations per instruction; default_is_stmt
+	program->line_base = (int8_t)cursor_u8(&header);
+	program->line_range = cursor_u8(&header);
+	program->opcode_base = cursor_u8(&header);
+	program->operand_counts = cursor_take(&header, program->opcode_base - UINT64_C(1));
+	program->header =
+		(struct line_header){ .lists = header, .version = version, .is_64_bit = is_64_bit };
+	program->code = unit;
+	return !header.overrun && version >= 2 && version <= 5 && program->line_range;
+}
+
+static void begin_sequence(struct line_program *program)
+{
+	program->address = 0;
+	program->position = (struct position){ .file = 1, .line = 1 };
+	program->sequence = SEQUENCE_NEW;
+}
+
+static void end_row(struct line_program *program)
+{
+	if (program->sequence != SEQUENCE_KEPT)
+		return;
+	vector_last(&program->ranges).end = program->address;
+	if (vector_last(&program->ranges).start >= program->address) {
+		program->ranges.count--;
+		program->table->rows.count--;
+	}
+}
+
+static void add_row(struct line_program *program)
+{
+	end_row(program);
+	if (program->sequence == SEQUENCE_NEW)
+		program->sequence = debug_file_has_code_at(program->debug, program->address)
+					    ? SEQUENCE_KEPT
+					    : SEQUENCE_REMOVED;
+	if (program->sequence == SEQUENCE_REMOVED)
+		return;
+	vector_push(&program->ranges, (struct range){ program->address, program->address,
+						      (uint32_t)program->table->rows.count });
+	vector_push(&program->table->rows, program->position);
+}
+
+static void advance(struct line_program *program, uint64_t instructions)
+{
+	program->address += instructions * program->instruction_size;
+}
+
+static void run_extended(struct line_program *program)
+{
+	struct cursor operation = cursor_slice(&program->code, leb128_read(&program->code, false));
+	uint8_t opcode = cursor_u8(&operation);
+
+	if (opcode == DW_LNE_end_sequence) {
+		end_row(program);
+		begin_sequence(program);
+	} else if (opcode == DW_LNE_set_address) {
+		program->address = cursor_left(&operation) == 4 ? cursor_u32(&operation)
+								: cursor_u64(&operation);
+	}
+}
+
+static void run_standard(struct line_program *program, uint8_t opcode)
+{
+	struct cursor *code = &program->code;
+
+	switch (opcode) {
+	case DW_LNS_copy:
+		add_row(program);
+		break;
+	case DW_LNS_advance_pc:
+		advance(program, leb128_read(code, false));
+		break;
+	case DW_LNS_advance_line:
+		program->position.line += (uint32_t)leb128_read(code, true);
+		break;
+	case DW_LNS_set_file:
+		program->position.file = (uint32_t)leb128_read(code, false);
+		break;
+	case DW_LNS_const_add_pc:
+		advance(program, (UINT8_MAX - program->opcode_base) / program->line_range);
+		break;
+	case DW_LNS_fixed_advance_pc:
+		program->address += cursor_u16(code);
+		break;
+	default:
+		for (unsigned i = 0; i < program->operand_counts[opcode - 1]; i++)
+			leb128_read(code, false);
+	}
+}
+
+static void run(struct line_program *program)
+{
+	begin_sequence(program);
+	while (cursor_left(&program->code)) {
+		uint8_t opcode = cursor_u8(&program->code);
+		int special = opcode - program->opcode_base;
+
+		if (special >= 0) {
+			advance(program, special / program->line_range);
+			program->position.line +=
+				program->line_base + special % program->line_range;
+			add_row(program);
+		} else if (opcode) {
+			run_standard(program, opcode);
+		} else {
+			run_extended(program);
+		}
+	}
+}
+
+void line_table_read(struct line_table *table, const struct debug_file *debug, Dwarf_Die *unit)
+{
+	struct line_program program = { .debug = debug, .table = table };
+	struct cursor bytes = debug->sections.bytes[DEBUG_LINE];
+
+	cursor_take(&bytes, die_number(unit, DW_AT_stmt_list, UINT64_MAX));
+	if (!read_header(&program, bytes))
+		return;
+	program.header.unit_folder = die_string(unit, DW_AT_comp_dir);
+	line_files_read(&table->files, program.header, &debug->sections);
+	run(&program);
+	range_map_build(&table->map, &program.ranges);
+}
+
+void line_table_fini(struct line_table *table)
+{
+	vector_fini(&table->rows);
+	range_map_fini(&table->map);
+	vector_fini(&table->files);
+}
+
+const struct position *line_table_find(const struct line_table *table, uint64_t address)
+{
+	uint32_t row = range_map_find(&table->map, address);
+
+	return row == RANGE_MAP_NONE ? NULL : &table->rows.items[row];
+}

@@ -1,0 +1,24 @@
+/**
+ * Source lines and inlined calls by ELF address. Only the compilation units that are hit are read.
+ * For one thread at a time.
+ */
+#pragma once
+
+#include "util/elf/symbol.h"
+#include "util/locate/dso_files.h"
+#include "util/locate/symbol_options.h"
+#include "util/machine/dso.h"
+
+struct lines;
+
+/**
+ * Looks for whatever DWARF of @dso is not among @files yet, now and as it is needed. The arguments
+ * must outlive the result, which finds nothing if there is no DWARF that can be read.
+ */
+struct lines *lines_new(const struct symbol_options *options, const struct dso *dso,
+			struct dso_files *files, bool demangles);
+void lines_free(struct lines *lines);
+
+/** As image_lines(). The strings last until lines_free(). */
+size_t lines_find(struct lines *lines, uint64_t address,
+		  struct source_line found[MAX_INLINE_DEPTH]);

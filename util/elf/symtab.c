@@ -1,0 +1,173 @@
+#include "util/elf/symtab.h"
+
+#include <pthread.h>
+
+#include "util/base/arena.h"
+#include "util/base/radix_sort.h"
+#include "util/base/text.h"
+#include "util/elf/demangle.h"
+#include "util/elf/range_map.h"
+
+struct symtab {
+	struct raw_symbols symbols;    // by start; the first of equal starts stands for them all
+	struct range_map map;	       // to positions in symbols
+	_Atomic(const char *) *names;  // by position; NULL until hit
+	bool demangles;
+	const char *suffix;
+
+	pthread_mutex_t lock;  // for the arena
+	struct arena arena;
+};
+
+/** As in perf, only the last of a source's unsized aliases gets a size, and so wins. */
+static void settle_ends(struct raw_symbols *symbols)
+{
+	uint64_t next_start = UINT64_MAX;
+
+	for (size_t i = symbols->count; i-- > 0;) {
+		struct raw_symbol *symbol = &symbols->items[i], *next = symbol + 1;
+		bool has_next = i + 1 < symbols->count;
+		bool has_alias = has_next && next->start == symbol->start;
+
+		if (has_next && !has_alias)
+			next_start = next->start;
+		if (symbol->is_unsized && has_alias && next->source == symbol->source)
+			symbol->end = symbol->start;
+		else if (symbol->is_unsized)
+			symbol->end = min_u64(symbol->end, next_start);
+	}
+}
+
+/** Drops the aliases that lose whatever their names are. */
+static void drop_lesser_aliases(struct raw_symbols *symbols)
+{
+	size_t kept = 0, first = 0;
+
+	vector_each(symbol, symbols) {
+		struct raw_symbol *best = &symbols->items[first];
+
+		if (symbol->end <= symbol->start)
+			continue;
+		if (!kept || symbol->start != best->start) {
+			first = kept;
+		} else if (symbol->merit > best->merit) {
+			kept = first;
+		} else if (symbol->merit == best->merit) {
+			best->end = max_u64(best->end, symbol->end);
+		} else {
+			continue;
+		}
+		symbols->items[kept++] = *symbol;
+	}
+	symbols->count = kept;
+}
+
+static void map_symbols(struct range_map *map, const struct raw_symbols *symbols)
+{
+	struct range_map_builder builder = range_map_begin(map, symbols->count);
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const struct raw_symbol *symbol = &symbols->items[i];
+
+		if (!i || symbol->start != symbol[-1].start)
+			range_map_add(&builder,
+				      (struct range){ symbol->start, symbol->end, (uint32_t)i });
+	}
+	range_map_end(&builder);
+}
+
+struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const char *suffix)
+{
+	struct symtab *symtab = xcalloc(1, sizeof(*symtab));
+
+	vector_radix_sort(symbols);
+	settle_ends(symbols);
+	drop_lesser_aliases(symbols);
+	map_symbols(&symtab->map, symbols);
+	symtab->symbols = *symbols;
+	symtab->names = xcalloc(symbols->count, sizeof(*symtab->names));
+	symtab->demangles = demangles;
+	symtab->suffix = suffix;
+	pthread_mutex_init(&symtab->lock, NULL);
+	*symbols = (struct raw_symbols){ 0 };
+	return symtab;
+}
+
+void symtab_free(struct symtab *symtab)
+{
+	if (!symtab)
+		return;
+	vector_fini(&symtab->symbols);
+	range_map_fini(&symtab->map);
+	free(symtab->names);
+	pthread_mutex_destroy(&symtab->lock);
+	arena_fini(&symtab->arena);
+	free(symtab);
+}
+
+static bool is_better_name(const char *name, const char *rival)
+{
+	size_t underscores = strspn(name, "_"), rival_underscores = strspn(rival, "_");
+	size_t length = strlen(name), rival_length = strlen(rival);
+
+	if (underscores != rival_underscores)
+		return underscores < rival_underscores;
+	if (length != rival_length)
+		return length > rival_length;
+	return starts_with(rival, "SyS") || starts_with(rival, "compat_SyS");
+}
+
+static char *choose_name(const struct symtab *symtab, size_t first)
+{
+	const struct raw_symbol *symbols = symtab->symbols.items;
+	char *best = NULL;
+
+	for (size_t i = first; i < symtab->symbols.count; i++) {
+		if (symbols[i].start != symbols[first].start)
+			break;
+
+		char *name = symtab->demangles ? demangle(symbols[i].name) : NULL;
+
+		if (!name)
+			name = xstrdup(symbols[i].name);
+		if (best && !is_better_name(name, best)) {
+			free(name);
+		} else {
+			free(best);
+			best = name;
+		}
+	}
+	return best;
+}
+
+static const char *name_at(struct symtab *symtab, size_t position)
+{
+	_Atomic(const char *) *name = &symtab->names[position];
+
+	if (likely(*name))
+		return *name;
+
+	AUTO_FREE char *chosen = choose_name(symtab, position);
+
+	pthread_mutex_lock(&symtab->lock);
+	if (!*name)
+		*name = arena_printf(&symtab->arena, "%s%s", chosen, symtab->suffix);
+	pthread_mutex_unlock(&symtab->lock);
+	return *name;
+}
+
+bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+{
+	uint32_t position = symtab ? range_map_find(&symtab->map, address) : RANGE_MAP_NONE;
+
+	if (position == RANGE_MAP_NONE)
+		return false;
+
+	const struct raw_symbol *raw = &symtab->symbols.items[position];
+
+	*symbol = (struct symbol){ .name = name_at(symtab, position),
+				   .start = raw->start,
+				   .size = raw->end - raw->start,
+				   .is_object = raw->is_object };
+	return true;
+}

@@ -1,0 +1,40 @@
+/**
+ * A table of symbols by address, from any source.
+ *
+ * Loading touches no name: the choice among aliases and the demangling are put off until a symbol
+ * is hit, which most never are. Where symbols nest, the innermost wins.
+ */
+#pragma once
+
+#include "util/base/vector.h"
+#include "util/elf/symbol.h"
+
+/** What makes an alias the better name, the weightiest last. */
+enum symbol_merit {
+	MERIT_GLOBAL = 1,
+	MERIT_NOT_WEAK = 2,
+	MERIT_TYPED = 4,
+};
+
+struct raw_symbol {
+	uint64_t start, end;
+	const char *name;  // borrowed, and still mangled
+	uint8_t merit;
+	uint8_t source;	  // tells apart tables that were added one after the other
+	bool is_unsized;  // it ends where the next begins, and at @end at the latest
+	bool is_object;
+};
+
+DEFINE_VECTOR(raw_symbols, struct raw_symbol);
+
+struct symtab;
+
+/** Takes over @symbols, which are in any order. Names are shown with @suffix after them. */
+struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const char *suffix);
+void symtab_free(struct symtab *symtab);
+
+/**
+ * Finds the symbol that covers @address; a NULL table has none. Any thread may call, and only the
+ * first hit on a symbol takes a lock.
+ */
+bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol);

@@ -1,0 +1,111 @@
+/** The verdict on a candidate against its baseline: what changed, why, and what could be seen. */
+#pragma once
+
+#include "util/compare/comparison.h"
+#include "util/gate/significance.h"
+#include "util/report/report.h"
+
+#define TOTAL_NAME "[total]"
+
+/** The sides of the comparison, which index every pair below. */
+enum {
+	BASE,
+	CANDIDATE
+};
+
+/** The greatest share of the candidate's run, from 0 to 1, for the rows that match. */
+struct budget {
+	const char *glob;
+	double limit;
+};
+
+struct gate_options {
+	double threshold, min_share;  // from 0 to 1
+	struct string_vector ignored;
+	VECTOR(struct budget) budgets;
+	const struct selection_options *selection;  // that the report was made with
+};
+
+/** A part of a row's cost, in mean periods of a run at the speed of the baseline's machine. */
+struct part {
+	const char *name;
+	double costs[2];
+};
+
+/** Where a change comes from. */
+struct origin {
+	const char *symbol, *dso;   // the row's own; failing those keys, what changed most in it
+	struct string_vector path;  // outermost first; empty without callers
+	bool is_path_cut;	    // further callers are left out
+	double path_costs[2];
+	VECTOR(struct part) lines;
+	// Then the lines are only the heaviest of the costlier side, and the other's costs are NAN.
+	bool have_lines_moved;
+};
+
+enum outcome {
+	UNCHANGED,
+	REGRESSED,
+	IMPROVED
+};
+
+struct judged_row {
+	const char *name;
+	const char **keys;  // one text for each key of the gate; NULL for the total
+	struct change change;
+	double shares[2];  // of the run
+	enum outcome outcome;
+	struct origin origin;  // unless it is unchanged
+};
+
+struct judged_budget {
+	struct budget budget;
+	double shares[2];
+	double low, high;  // of the candidate's share
+	bool is_exceeded;
+};
+
+struct judged_event {
+	const char *name, *unit;
+	uint64_t samples[2];
+	struct judged_row total;
+	VECTOR(struct judged_row) rows;	 // those that were tested, the greatest change first
+	VECTOR(struct judged_budget) budgets;
+	double machine_ratio;
+	bool is_machine_guessed;
+};
+
+/** A sentence that belongs with the verdict. Only its subject comes from the input. */
+struct caveat {
+	const char *subject, *predicate;
+};
+
+struct gate {
+	const struct gate_options *options;
+	struct string_vector keys;
+	bool has_children;
+	struct string_vector runs[2];  // the file of each
+	VECTOR(struct judged_event) events;
+	VECTOR(struct caveat) caveats;
+	size_t regressions, improvements, exceeded_budgets;
+	struct arena arena;
+};
+
+/**
+ * @report is of the comparison's profile, grouped as recorded. It fails for inputs that cannot be
+ * compared. The result borrows from all its arguments. Call gate_fini() whether or not it succeeds.
+ */
+MUST_CHECK struct error *gate_init(struct gate *gate, const struct comparison *comparison,
+				   const struct report *report, const struct gate_options *options,
+				   struct diagnostics *diagnostics);
+void gate_fini(struct gate *gate);
+
+static inline bool gate_fails(const struct gate *gate)
+{
+	return gate->regressions || gate->exceeded_budgets;
+}
+
+static inline const char *side_name(int side)
+{
+	return side == BASE ? "baseline" : "candidate";
+}

@@ -1,0 +1,304 @@
+#include "util/gate/gate_event.h"
+
+#include <math.h>
+
+#include "util/gate/gate_origin.h"
+
+// Standard errors by which a share must be over its budget: by chance, about once in 700.
+#define BUDGET_DEVIATIONS 3.0
+
+enum {
+	LEAST_ROWS_TO_KNOW_MACHINE = 3
+};
+
+/**
+ * The numbers to test. The report's rows come first and are only judged. After them come the
+ * functions of the whole run, which only tell the machine's speed: were that taken from the rows,
+ * a filter or a coarse key could leave a single one, whose growth would be scaled away.
+ */
+struct sheet {
+	size_t rows;
+	uint64_t *own, *judged;
+	bool *is_ignored;
+	struct weight *totals;	       // of each run, which shares are taken of
+	struct weight *judged_totals;  // without what is filtered out or ignored
+};
+
+static void sheet_fini(struct sheet *sheet)
+{
+	free(sheet->own);
+	free(sheet->judged);
+	free(sheet->is_ignored);
+	free(sheet->totals);
+	free(sheet->judged_totals);
+}
+
+/** Sizes the sheet, and fills in the functions. */
+static void add_functions(struct sheet *sheet, const struct evidence *evidence)
+{
+	const struct profile *profile = evidence->report->profile;
+	size_t runs = evidence->runs->all.count, first = evidence->table->rows.count;
+	AUTO(u64_map_fini) struct u64_map functions = { 0 };
+	AUTO_FREE size_t *row_of_frame = xcalloc(profile->frames.count, sizeof(*row_of_frame));
+
+	vector_each(entry, &evidence->whole->entries)
+		if (evidence_run(evidence, entry) != NO_RUN)
+			row_of_frame[entry->leaf.n] =
+				first +
+				u64_map_intern(&functions,
+					       &(struct u64_pair){
+						       .key = code_key(profile, entry->leaf) });
+	sheet->rows = first + functions.count;
+	sheet->own = xcalloc(sheet->rows * runs, sizeof(*sheet->own));
+	sheet->judged = xcalloc(sheet->rows * runs, sizeof(*sheet->judged));
+	sheet->is_ignored = xcalloc(sheet->rows, sizeof(*sheet->is_ignored));
+	memcpy(sheet->is_ignored, evidence->is_ignored, first * sizeof(*sheet->is_ignored));
+	vector_each(entry, &evidence->whole->entries) {
+		ptrdiff_t run = evidence_run(evidence, entry);
+
+		if (run != NO_RUN)
+			sheet->own[row_of_frame[entry->leaf.n] * runs + run] +=
+				entry->weight.period;
+	}
+}
+
+static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
+{
+	size_t runs = evidence->runs->all.count;
+	AUTO(visitor_fini) struct visitor visitor = { 0 };
+
+	*sheet = (struct sheet){ .totals = xcalloc(runs, sizeof(*sheet->totals)),
+				 .judged_totals = xcalloc(runs, sizeof(*sheet->judged_totals)) };
+	add_functions(sheet, evidence);
+	for (size_t member = 0; member < evidence->table->event_count; member++) {
+		ptrdiff_t run = evidence->runs->of_member.items[member];
+
+		if (run != NO_RUN)
+			sheet->totals[run] =
+				report_total(evidence->report, evidence->table, member);
+	}
+	vector_each(entry, &evidence->report->selection->entries) {
+		ptrdiff_t run = evidence_run(evidence, entry);
+
+		// What an ignored row costs is not held against its callers or the total either.
+		if (run == NO_RUN || evidence->is_ignored[evidence_own_row(evidence, entry)])
+			continue;
+
+		const struct visits *visits = visitor_visit(&visitor, evidence, entry);
+
+		weight_add(&sheet->judged_totals[run], entry->weight);
+		vector_each(visit, visits)
+			sheet->judged[visit->row * runs + run] += entry->weight.period;
+	}
+}
+
+static bool is_off_cpu(const struct evidence *evidence)
+{
+	return !strcmp(evidence->report->profile->events.items[evidence->table->first_event].name,
+		       OFF_CPU_EVENT);
+}
+
+static void test_sheet(struct significance *result, const struct sheet *sheet,
+		       const struct evidence *evidence, const struct weight *totals)
+{
+	significance_init(result, &(struct measurements){
+					  .rows = sheet->rows,
+					  .runs = evidence->runs->all.count,
+					  .base_runs = evidence->runs->base_count,
+					  .totals = totals,
+					  .own = sheet->own,
+					  .judged = sheet->judged,
+					  .is_ignored = sheet->is_ignored,
+					  .min_share = evidence->options->min_share,
+					  .is_waiting = is_off_cpu(evidence),
+				  });
+}
+
+static enum outcome outcome_of(const struct change *change, const struct gate_options *options)
+{
+	if (!change->is_tested || !change->is_significant ||
+	    fabs(change->change) < options->threshold)
+		return UNCHANGED;
+	return change->change > 0 ? REGRESSED : IMPROVED;
+}
+
+static struct judged_row judge_total(const struct sheet *sheet, const struct evidence *evidence,
+				     struct change change)
+{
+	if (memcmp(sheet->totals, sheet->judged_totals,
+		   evidence->runs->all.count * sizeof(struct weight)) != 0) {
+		AUTO(significance_fini) struct significance narrowed;
+
+		test_sheet(&narrowed, sheet, evidence, sheet->judged_totals);
+		change = narrowed.total;
+	}
+	vector_each(glob, &evidence->options->ignored)
+		change.is_tested &= strcmp(*glob, TOTAL_NAME) != 0;
+	return (struct judged_row){ TOTAL_NAME, .change = change, .shares = { 1, 1 },
+				    .outcome = outcome_of(&change, evidence->options),
+				    .origin = { .symbol = TOTAL_NAME, .dso = "" } };
+}
+
+/** The last key, which is the finest, and then the others: "parse (app)". */
+static const char *row_name(const char *const *keys, size_t count, struct arena *arena)
+{
+	AUTO(text_fini) struct text name = { 0 };
+
+	text_add(&name, keys[count - 1]);
+	for (size_t key = 0; key + 1 < count; key++)
+		text_printf(&name, "%s%s", key ? ", " : " (", keys[key]);
+	text_add(&name, count > 1 ? ")" : "");
+	return arena_strdup(arena, text_string(&name));
+}
+
+static struct judged_row judge_row(const struct sheet *sheet, const struct evidence *evidence,
+				   size_t number, struct change change, struct arena *arena)
+{
+	size_t runs = evidence->runs->all.count;
+	struct judged_row row = { .keys = evidence->keys + number * evidence->key_count,
+				  .change = change,
+				  .outcome = outcome_of(&change, evidence->options) };
+
+	row.name = row_name(row.keys, evidence->key_count, arena);
+	for (size_t run = 0; run < runs; run++) {
+		int side = evidence_side(evidence, run);
+
+		row.shares[side] += (double)sheet->judged[number * runs + run] /
+				    fmax((double)sheet->totals[run].period, 1) /
+				    (double)evidence_runs_of(evidence, side);
+	}
+	return row;
+}
+
+/** The visits of each row that has changed, in an array with an item for every row. */
+static struct visits *gather_visits(const struct evidence *evidence, const struct change *changes)
+{
+	struct visits *of_row = xcalloc(evidence->table->rows.count, sizeof(*of_row));
+	AUTO(visitor_fini) struct visitor visitor = { 0 };
+
+	vector_each(entry, &evidence->report->selection->entries) {
+		if (evidence_run(evidence, entry) == NO_RUN ||
+		    evidence->is_ignored[evidence_own_row(evidence, entry)])
+			continue;
+
+		const struct visits *visits = visitor_visit(&visitor, evidence, entry);
+
+		vector_each(visit, visits)
+			if (outcome_of(&changes[visit->row], evidence->options) != UNCHANGED)
+				vector_push(&of_row[visit->row], *visit);
+	}
+	return of_row;
+}
+
+static int compare_rows(const void *left, const void *right, UNUSED void *context)
+{
+	const struct judged_row *a = left, *b = right;
+	double of_a = fabs(a->change.after - a->change.before),
+	       of_b = fabs(b->change.after - b->change.before);
+
+	return COMPARE(of_b, of_a) ?: strcmp(a->name, b->name);
+}
+
+static void judge_rows(struct judged_event *event, const struct sheet *sheet,
+		       const struct evidence *evidence, const struct significance *tests,
+		       struct arena *arena)
+{
+	AUTO_FREE struct visits *visits = gather_visits(evidence, tests->rows);
+
+	for (size_t number = 0; number < evidence->table->rows.count; number++) {
+		if (!tests->rows[number].is_tested)
+			continue;
+
+		struct judged_row row =
+			judge_row(sheet, evidence, number, tests->rows[number], arena);
+		struct origin_query query = { evidence, &visits[number], tests->run_scales,
+					      row.outcome == REGRESSED ? CANDIDATE : BASE };
+
+		if (row.outcome != UNCHANGED)
+			origin_init(&row.origin, &query, arena);
+		vector_fini(&visits[number]);
+		vector_push(&event->rows, row);
+	}
+	vector_sort(&event->rows, compare_rows, NULL);
+}
+
+/** Gives @periods what the matching rows cost on each side, counting no sample twice. */
+static void add_spending(const struct evidence *evidence, const char *glob, double periods[2])
+{
+	AUTO_FREE bool *matches = xcalloc(evidence->table->rows.count, sizeof(*matches));
+	AUTO(visitor_fini) struct visitor visitor = { 0 };
+
+	for (uint32_t row = 0; row < evidence->table->rows.count; row++)
+		matches[row] = evidence_matches(evidence, row, glob);
+	vector_each(entry, &evidence->report->selection->entries) {
+		ptrdiff_t run = evidence_run(evidence, entry);
+		bool counts = false;
+
+		if (run == NO_RUN)
+			continue;
+
+		const struct visits *visits = visitor_visit(&visitor, evidence, entry);
+
+		vector_each(visit, visits)
+			counts |= matches[visit->row];
+		periods[evidence_side(evidence, run)] += counts ? (double)entry->weight.period : 0;
+	}
+}
+
+static struct judged_budget judge_budget(const struct evidence *evidence, struct budget budget,
+					 const struct weight totals[2])
+{
+	struct judged_budget judged = { .budget = budget };
+
+	add_spending(evidence, budget.glob, judged.shares);
+	for (int side = BASE; side <= CANDIDATE; side++)
+		judged.shares[side] /= fmax((double)totals[side].period, 1);
+
+	// Wilson's interval, which stays sound near 0 and 1.
+	double share = judged.shares[CANDIDATE];
+	double pull = BUDGET_DEVIATIONS * BUDGET_DEVIATIONS / (double)totals[CANDIDATE].samples;
+	double doubt = sqrt(pull * share * (1 - share) + pull * pull / 4);
+
+	judged.low = fmax((share + pull / 2 - doubt) / (1 + pull), 0);
+	judged.high = fmin((share + pull / 2 + doubt) / (1 + pull), 1);
+	judged.is_exceeded = share > budget.limit && judged.low > budget.limit;
+	return judged;
+}
+
+void judged_event_init(struct judged_event *event, const struct evidence *evidence,
+		       struct arena *arena)
+{
+	const struct profile_event *source =
+		&evidence->report->profile->events.items[evidence->table->first_event];
+	AUTO(sheet_fini) struct sheet sheet;
+	AUTO(significance_fini) struct significance tests;
+	struct weight totals[2] = { 0 };
+
+	sheet_init(&sheet, evidence);
+	test_sheet(&tests, &sheet, evidence, sheet.totals);
+	*event = (struct judged_event){
+		.name = source->name,
+		.unit = source->unit,
+		.total = judge_total(&sheet, evidence, tests.total),
+		.machine_ratio = tests.machine_ratio,
+		.is_machine_guessed =
+			!is_off_cpu(evidence) && tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
+	};
+	for (size_t run = 0; run < evidence->runs->all.count; run++) {
+		int side = evidence_side(evidence, run);
+
+		weight_add(&totals[side], sheet.totals[run]);
+		event->samples[side] += sheet.judged_totals[run].samples;
+	}
+	judge_rows(event, &sheet, evidence, &tests, arena);
+	vector_each(budget, &evidence->options->budgets)
+		vector_push(&event->budgets, judge_budget(evidence, *budget, totals));
+}
+
+void judged_event_fini(struct judged_event *event)
+{
+	vector_each(row, &event->rows)
+		origin_fini(&row->origin);
+	vector_fini(&event->rows);
+	vector_fini(&event->budgets);
+}

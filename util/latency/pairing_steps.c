@@ -1,0 +1,130 @@
+#include "util/latency/pairing_steps.h"
+
+/** Low addresses alone prove nothing, but the kernel puts its own pages high if it can. */
+static bool has_32_bit_tasks(const struct recording *recording)
+{
+	vector_each(record, &recording->sideband)
+		if (record_is_mmap(&record->head) && record->mmap.start <= UINT32_MAX &&
+		    (!strcmp(record->name, "[vdso]") || !strcmp(record->name, "[sigpage]")))
+			return true;
+	return false;
+}
+
+struct call_decoder *call_decoders_new(const struct replay *replay,
+				       const struct call_sources *sources,
+				       const struct pairing_options *options)
+{
+	struct call_decoder *decoders = xcalloc(replay->jobs, sizeof(*decoders));
+	bool may_have_32_bit_tasks = has_32_bit_tasks(replay->recording);
+
+	for (struct call_decoder *each = decoders; each < decoders + replay->jobs; each++) {
+		each->sources = sources;
+		each->options = options;
+		each->may_have_32_bit_tasks = may_have_32_bit_tasks;
+		locator_init(&each->locator, replay);
+	}
+	return decoders;
+}
+
+void call_decoders_free(struct call_decoder *decoders)
+{
+	unsigned jobs = decoders->locator.replay->jobs;
+
+	for (struct call_decoder *each = decoders; each < decoders + jobs; each++) {
+		vector_fini(&each->steps);
+		vector_fini(&each->places);
+		stack_walk_fini(&each->walk);
+		text_fini(&each->text);
+	}
+	free(decoders);
+}
+
+/** Few keys are open at once, so 64 bits of hash tell them apart. */
+static uint64_t hash_key(struct call_decoder *decoder, const struct call_source *source,
+			 const struct sample *sample)
+{
+	uint64_t hash = 0;
+
+	for (size_t i = 0; i < source->key.count; i++) {
+		const struct trace_field *field = source->key.items[i];
+
+		if (field->kind == TRACE_INTEGER) {
+			hash = hash_pair(hash, trace_field_number(field, sample));
+			continue;
+		}
+		decoder->text.count = 0;
+		trace_field_add_text(field, sample, &decoder->text);
+		hash = hash_pair(hash, hash_string(text_string(&decoder->text)));
+	}
+	return hash;
+}
+
+static void take_stack(struct call_decoder *decoder, const struct task *task,
+		       struct call_step *step)
+{
+	stack_walk_run(&decoder->walk, &decoder->locator, task, &step->record->sample);
+	step->first_place = (uint32_t)decoder->places.count;
+	step->place_count = (uint32_t)decoder->walk.calls.count;
+	vector_each(call, &decoder->walk.calls)
+		vector_push(&decoder->places, call_place(call, &decoder->locator));
+}
+
+/** Describes an entry or an exit. False if the sample lacks the fields that it should have. */
+static bool describe(struct call_decoder *decoder, struct call_step *step)
+{
+	const struct sample *sample = &step->record->sample;
+	const struct call_source *source = step->source;
+
+	if ((source->number || source->key.count) && !trace_format_fits(source->format, sample))
+		return false;
+
+	const struct task *task = locator_enter(&decoder->locator, &sample->head);
+
+	step->comm = task->name;
+	step->is_shown = filter_passes_task(decoder->options->filter, task);
+	if (source->key.count)
+		step->lane = hash_key(decoder, source, sample);
+	if (source->number) {
+		step->number = (int32_t)trace_field_number(source->number, sample);
+		step->is_32_bit_task =
+			decoder->may_have_32_bit_tasks &&
+			machine_is_below_4_gib(decoder->locator.machine, task->space);
+	}
+	if (decoder->options->wants_stacks && step->is_shown && source->role == CALL_ENTRY)
+		take_stack(decoder, task, step);
+	return true;
+}
+
+static void add_sample(struct call_decoder *decoder, const union record *record)
+{
+	struct call_step step = { record, &decoder->sources->events.items[record->head.event],
+				  .lane = (uint32_t)record->head.tid };
+	bool is_counter = step.source->role == CALL_COUNTER;
+
+	if (!step.source->role || (!is_counter && !describe(decoder, &step)))
+		return;
+	vector_push(&decoder->steps, step);
+
+	struct call_step *last = &vector_last(&decoder->steps);
+
+	if (is_counter && decoder->steps.count > 1 &&
+	    last[-1].record->head.moment.position == record->head.moment.position) {
+		last[0] = last[-1];
+		last[-1] = step;
+	}
+}
+
+void call_decoder_run(struct call_decoder *decoder, const struct batch *batch)
+{
+	decoder->steps.count = decoder->places.count = 0;
+	for (size_t i = 0; i < batch->count; i++) {
+		const union record *record = batch->items[i];
+
+		if (record->head.type == PERF_RECORD_SAMPLE)
+			add_sample(decoder, record);
+		else
+			vector_push(&decoder->steps,
+				    (struct call_step){ record,
+							.lane = (uint32_t)record->sideband.tid });
+	}
+}

@@ -1,0 +1,42 @@
+/** The part of pairing that runs on all cores: from records to the steps that threads take. */
+#pragma once
+
+#include "util/base/cache_line.h"
+#include "util/latency/pairing_sources.h"
+#include "util/replay/ordered_stream.h"
+
+struct call_step {
+	const union record *record;
+	const struct call_source *source;  // NULL unless the record is a sample
+	uint64_t lane;			   // the thread, or a hash of the key
+	const char *comm;
+	int32_t number;	 // of the system call, if the source has one
+	bool is_32_bit_task;
+	bool is_shown;			    // by the filter
+	uint32_t first_place, place_count;  // its stack, among the decoder's places
+};
+
+DEFINE_VECTOR(places, struct place);
+
+/** One for each worker. */
+struct call_decoder {
+	// Of the last batch. Counters come before the entry or exit that they were read with.
+	VECTOR(struct call_step) steps;
+	struct places places;
+
+	const struct call_sources *sources;
+	const struct pairing_options *options;
+	bool may_have_32_bit_tasks;
+	struct locator locator;
+	struct stack_walk walk;
+	struct text text;
+	GAP_BETWEEN_WORKERS;
+};
+
+/** One decoder for each of the replay's jobs. */
+struct call_decoder *call_decoders_new(const struct replay *replay,
+				       const struct call_sources *sources,
+				       const struct pairing_options *options);
+void call_decoders_free(struct call_decoder *decoders);
+
+void call_decoder_run(struct call_decoder *decoder, const struct batch *batch);

@@ -1,0 +1,177 @@
+#include "util/locate/locate.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "util/locate/search.h"
+#include "util/system/decompress.h"
+
+#define DELETED " (deleted)"
+
+enum {
+	MAX_DEBUGDATA_BYTES = 1 << 28
+};
+
+static void try_debuglink(struct search search, const struct elf_file *file, const char *folder)
+{
+	uint32_t checksum;
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &checksum);
+
+	if (!link)
+		return;
+	search.checksum = &checksum;
+	search_path(&search, "%s/%s", folder, link);
+	search_path(&search, "%s/.debug/%s", folder, link);
+	search_path(&search, DEBUG_ROOT "%s/%s", folder, link);
+	search.root = "";
+	search_path(&search, "./%s", link);
+	vector_each(root, &search.options->debug_roots)
+		search_path(&search, "%s/%s", *root, link);
+}
+
+static void try_debug_files(struct search *search, const char *path, const struct elf_file *file)
+{
+	const char *name = base_name(path);
+	AUTO_FREE char *folder = xstrndup(path, name == path ? 0 : name - path - 1);
+
+	if (file)
+		try_debuglink(*search, file, folder);
+	search_path(search, DEBUG_ROOT "%s.debug", path);
+	search_path(search, DEBUG_ROOT "%s", path);
+	search_nearby(search);
+	search_path(search, "%s/.debug/%s", folder, name);
+	if (starts_with(path, "/usr/lib/"))
+		search_path(search, DEBUG_ROOT "%s", path + strlen("/usr"));
+}
+
+/** MiniDebugInfo: a compressed ELF file inside @file, with the functions that .dynsym lacks. */
+static void try_debugdata(struct dso_files *files, const struct elf_file *file)
+{
+	const Elf_Data *data = elf_section_data(elf_file_section(file, ".gnu_debugdata"));
+	AUTO(text_fini) struct text bytes = { 0 };
+	struct elf_file *inner = NULL;
+
+	if (!data)
+		return;
+
+	struct error *error = decompress(data->d_buf, data->d_size, MAX_DEBUGDATA_BYTES, &bytes)
+				      ?: elf_file_from_memory(file->path, &bytes, &inner);
+
+	if (error) {
+		dso_files_note(files, arena_printf(&files->arena, "%s(.gnu_debugdata)", file->path),
+			       ATTEMPT_UNUSABLE, error->message);
+		error_free(error);
+		return;
+	}
+	vector_push(&files->opened, inner);
+	files->has_mini_symbols = elf_file_has_symtab(inner);
+	if (files->has_mini_symbols)
+		files->symbols = inner;
+}
+
+/** What is now at the path of a deleted file took its place, so only a build-id can vouch for it.
+ */
+static char *path_to_try(const struct dso *dso)
+{
+	bool is_deleted = dso->build_id.size && ends_with(dso->path, DELETED);
+
+	return xstrndup(dso->path, strlen(dso->path) - (is_deleted ? strlen(DELETED) : 0));
+}
+
+static struct search search_for(const struct symbol_options *options, const struct dso *dso,
+				struct dso_files *files)
+{
+	struct search search = { options, files, options->symfs ?: "", dso->build_id, NULL };
+
+	if (files->runtime && !search.build_id.size)
+		search.build_id = files->runtime->build_id;
+	return search;
+}
+
+static uint64_t symtab_size(const struct elf_file *file)
+{
+	const struct elf_section *section = elf_file_section(file, ".symtab");
+
+	return section && elf_file_has_symtab(file) ? section->header.sh_size : 0;
+}
+
+void locate_file(const struct symbol_options *options, const struct dso *dso,
+		 struct dso_files *files)
+{
+	struct search search = search_for(options, dso, files);
+	AUTO_FREE char *path = path_to_try(dso);
+
+	files->runtime = search_recorded(&search, path);
+	search = search_for(options, dso, files);
+	if (!files->runtime)
+		search_nearby(&search);
+	search_afar(&search, &files->runtime);
+
+	struct elf_file *file = files->runtime;
+
+	if (!file || !elf_file_has_symtab(file) || !elf_file_has_dwarf(file))
+		try_debug_files(&search, path, file);
+	// perf's cache mostly holds a plain copy, which is no better than the file that ran.
+	if (file && files->symbols && !files->debug &&
+	    symtab_size(file) == symtab_size(files->symbols))
+		files->symbols = file;
+	dso_files_fill_roles(files, file);
+	if (file && !files->symbols)
+		try_debugdata(files, file);
+	search_afar(&search, &files->symbols);
+	if (!files->symbols)
+		files->symbols = files->runtime;
+}
+
+void locate_debug(const struct symbol_options *options, const struct dso *dso,
+		  struct dso_files *files)
+{
+	struct search search = search_for(options, dso, files);
+
+	search_afar(&search, &files->debug);
+}
+
+/** A relative link counts from where the debug file really is, not from a link in .build-id. */
+static void try_shared_link(struct search *search, const struct elf_file *debug, const char *link)
+{
+	if (*link == '/') {
+		search_recorded(search, link);
+		return;
+	}
+
+	AUTO_FREE char *real = realpath(debug->path, NULL);
+
+	if (real) {
+		AUTO_FREE char *path =
+			xasprintf("%.*s%s", (int)(base_name(real) - real), real, link);
+
+		search_open(search, path);
+	}
+}
+
+const struct elf_file *locate_shared(const struct symbol_options *options, struct dso_files *files)
+{
+	const Elf_Data *data =
+		elf_section_data(elf_file_section(files->debug, ".gnu_debugaltlink"));
+	size_t link_size = data ? strnlen(data->d_buf, data->d_size) + 1 : 0;
+
+	if (!data || link_size >= data->d_size)
+		return NULL;
+
+	// It is searched for as a DSO of its own, so that it takes none of the roles in @files.
+	AUTO(dso_files_fini) struct dso_files shared = { 0 };
+	const char *link = data->d_buf;
+	struct search search = { options, &shared, options->symfs ?: "",
+				 build_id_from(link + link_size, data->d_size - link_size), NULL };
+
+	try_shared_link(&search, files->debug, link);
+	if (!shared.opened.count)
+		search_nearby(&search);
+	if (!shared.opened.count)
+		search_afar(&search, &shared.debug);
+	vector_each(attempt, &shared.attempts)
+		dso_files_note(files, attempt->path, attempt->outcome, attempt->reason);
+	if (!shared.opened.count)
+		return NULL;
+	vector_push(&files->opened, vector_pop(&shared.opened));
+	return vector_last(&files->opened);
+}

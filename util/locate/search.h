@@ -1,0 +1,31 @@
+/** Trying one place after another for the ELF files of a DSO, and noting what came of each. */
+#pragma once
+
+#include "util/locate/dso_files.h"
+#include "util/locate/symbol_options.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+struct search {
+	const struct symbol_options *options;
+	struct dso_files *files;
+	const char *root;	   // --symfs, or ""
+	struct build_id build_id;  // that a file must have, unless it is empty
+	const uint32_t *checksum;  // that it must have instead, or NULL
+};
+
+/** Opens exactly @path if it is of the right build; else NULL. */
+struct elf_file *search_open(struct search *search, const char *path);
+
+/** Tries a path under the search's root for the roles that are still to be filled. */
+PRINTF_LIKE(2, 3) void search_path(struct search *search, const char *format, ...);
+
+/** Opens a path of the recorded machine: in the stored root, or else under the search's. */
+struct elf_file *search_recorded(struct search *search, const char *path);
+
+/** Tries the places where a build-id gives the path: /usr/lib/debug and perf's cache. */
+void search_nearby(struct search *search);
+
+/** Tries the costly places, --debug-dir and debuginfod, while @role of the search's files is open.
+ */
+void search_afar(struct search *search, struct elf_file *const *role);

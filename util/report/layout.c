@@ -1,0 +1,143 @@
+#include "util/report/layout.h"
+
+#include "util/replay/trace_labels.h"
+
+static struct error *unknown_key(const struct input_keys *input, const char *name)
+{
+	AUTO(text_fini) struct text known = { 0 };
+
+	for (const struct sort_key *key = sort_keys; key->name; key++)
+		text_printf(&known, " %s", key->name);
+	input_keys_list(input, &known);
+	return error_new("unknown key '%s'; choose from:%s", name, text_string(&known));
+}
+
+static struct error *add_key(struct layout *layout, const struct layout_options *options,
+			     const char *name, struct key_list *keys)
+{
+	bool is_raw_trace = !strcmp(name, TRACE_LABEL TRACE_LABEL_RAW);
+	const struct sort_key *key = sort_key_find(is_raw_trace ? TRACE_LABEL : name);
+	size_t count = keys->count;
+
+	if (!key)
+		return input_keys_find(&options->input, name, options->raw_trace, &layout->arena,
+				       keys)
+			       ?: keys->count == count ? unknown_key(&options->input, name)
+						       : NULL;
+	vector_push(keys, *key);
+	if (key->cell == trace_cell && (is_raw_trace || options->raw_trace))
+		vector_last(keys).label = TRACE_LABEL TRACE_LABEL_RAW;
+	return NULL;
+}
+
+static struct error *add_keys(struct layout *layout, const struct layout_options *options,
+			      const char *option, const char *list, struct key_list *keys)
+{
+	AUTO_FREE char *copy = xstrdup(list);
+	const char *gaps =
+		", {}";	 // perf groups keys with braces, which a flat table does not show
+	char *rest;
+
+	for (char *name = strtok_r(copy, gaps, &rest); name; name = strtok_r(NULL, gaps, &rest)) {
+		struct error *error = add_key(layout, options, name, keys);
+
+		if (error)
+			return error_wrap(error, "%s", option);
+	}
+	return NULL;
+}
+
+ptrdiff_t layout_find(const struct layout *layout, const char *name)
+{
+	vector_each(column, &layout->columns)
+		if (!strcmp(column->name, name))
+			return column - layout->columns.items;
+	return -1;
+}
+
+static uint32_t show(struct layout *layout, const struct sort_key *key)
+{
+	if (layout_find(layout, key->name) < 0)
+		vector_push(&layout->columns, *key);
+	return layout_find(layout, key->name);
+}
+
+void layout_add(struct layout *layout, const struct sort_key *key)
+{
+	vector_push(&layout->order, show(layout, key));
+}
+
+static bool lists(const struct key_list *keys, enum key_kind kind)
+{
+	vector_each(key, keys)
+		if (key->kind == kind)
+			return true;
+	return false;
+}
+
+/** Rows are ordered by overhead first, unless the keys give it a place of their own. */
+static void add_usual_measures(struct layout *layout, const struct layout_options *options,
+			       const struct key_list *keys)
+{
+	const struct {
+		const char *name;
+		bool shown, leads;
+	} measures[] = {
+		{ "overhead_children", options->children, true },
+		{ "overhead", true, true },
+		{ "overhead_sys", options->show_cpu_utilization, false },
+		{ "overhead_us", options->show_cpu_utilization, false },
+		{ "sample", options->show_samples, false },
+		{ "period", options->show_period, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(measures); i++) {
+		const struct sort_key *key = sort_key_find(measures[i].name);
+
+		if (measures[i].shown && measures[i].leads && !lists(keys, key->kind))
+			layout_add(layout, key);
+		else if (measures[i].shown)
+			show(layout, key);
+	}
+}
+
+struct error *layout_parse(struct layout *layout, const struct layout_options *options)
+{
+	const char *sort = options->sort ?: "+", *fields = options->fields ?: "+";
+	bool own_keys = *sort != '+', own_fields = *fields != '+';
+	AUTO_VECTOR struct key_list keys = { 0 }, shown = { 0 };
+	struct error *error =
+		add_keys(layout, options, "--sort", own_keys || own_fields ? "" : options->default_keys, &keys)
+			?: add_keys(layout, options, "--sort", sort + !own_keys, &keys)
+			?: add_keys(layout, options, "--fields", fields + !own_fields, &shown);
+
+	if (error)
+		return error;
+	if ((own_keys && !keys.count) || (own_fields && !shown.count))
+		return error_new("%s needs at least one key, such as 'symbol'",
+				 own_keys && !keys.count ? "--sort" : "--fields");
+	if (!own_fields)
+		add_usual_measures(layout, options, &keys);
+	vector_each(key, &shown)
+		show(layout, key);
+	vector_each(key, &keys)
+		layout_add(layout, key);
+	vector_each(key, &shown)
+		layout_add(layout, key);
+	return NULL;
+}
+
+bool layout_needs_branches(const struct layout *layout)
+{
+	vector_each(column, &layout->columns)
+		if (column->needs_branches)
+			return true;
+	return false;
+}
+
+void layout_fini(struct layout *layout)
+{
+	vector_fini(&layout->columns);
+	vector_fini(&layout->order);
+	arena_fini(&layout->arena);
+}

@@ -1,0 +1,200 @@
+#include "util/report/row_graphs.h"
+
+#include "util/report/chain_keys.h"
+#include "util/report/row_tree.h"
+#include "util/system/parallel.h"
+
+// Trees repeat each other's upper parts, which every graph then has to sum. So they are few.
+enum {
+	CHAINS_PER_TURN = 4096,
+	MOST_TREES = 8
+};
+
+struct row_graphs {
+	// With children: the trees, and for each row its position among a tree's rows, plus 1.
+	struct row_tree trees[MOST_TREES];
+	struct u32_vector place_of_row[MOST_TREES];
+	size_t tree_count;
+	// Without: the entries of the selection, ordered by their row, and where each row's begin.
+	struct u32_vector own_entries, first_own_entry;
+};
+
+struct planting {
+	const struct report *report;
+	const struct report_table *table;
+	const struct u32_vector *entries;  // of one event
+	struct row_graphs *graphs;
+	uint32_t *scratch;  // for each tree, that of row_tree_init()
+};
+
+/** Stacks differ in cost from one stretch of a run to the next, so they are dealt out in turns. */
+static void plant_tree(void *context, UNUSED unsigned worker, size_t number)
+{
+	const struct planting *planting = context;
+	const struct u32_vector *all = planting->entries;
+	AUTO_VECTOR struct u32_vector own = { 0 };
+	struct row_tree tree;  // apart from its neighbours' cache lines
+
+	for (size_t first = number * CHAINS_PER_TURN; first < all->count;
+	     first += planting->graphs->tree_count * CHAINS_PER_TURN)
+		vector_extend(&own, all->items + first,
+			      min_u64(CHAINS_PER_TURN, all->count - first));
+	row_tree_init(&tree, planting->report, planting->table, own.items, own.count,
+		      planting->scratch + number * planting->report->frame_parts.count);
+	planting->graphs->trees[number] = tree;
+}
+
+static void add_children(struct report_table *table, uint32_t member, struct planting planting)
+{
+	struct row_graphs *graphs = planting.graphs;
+	unsigned jobs = planting.report->options.jobs;
+
+	graphs->tree_count =
+		min_u64(min_u64(jobs, MOST_TREES),
+			(planting.entries->count + CHAINS_PER_TURN - 1) / CHAINS_PER_TURN);
+	parallel_for(jobs, graphs->tree_count, plant_tree, &planting);
+	for (size_t i = 0; i < graphs->tree_count; i++) {
+		struct u32_vector *places = &graphs->place_of_row[i];
+
+		vector_each(found, &graphs->trees[i].rows) {
+			uint32_t row = report_add_row(table, found->row);
+
+			report_cost(table, row, member)->children_period += found->period;
+			if (graphs != table->graphs)
+				continue;
+			vector_resize(places, table->rows.count);
+			places->items[row] = found - graphs->trees[i].rows.items + 1;
+		}
+	}
+}
+
+static void list_own_entries(const struct report *report, const struct report_table *table,
+			     const struct u32_vector *entries)
+{
+	const uint32_t *row_of_entry = report->row_of_entry.items;
+	struct row_graphs *graphs = table->graphs;
+
+	// A counting sort: each row's count goes two places up, and its cursor then one place up.
+	vector_resize(&graphs->first_own_entry, table->rows.count + 2);
+
+	uint32_t *first = graphs->first_own_entry.items;
+
+	vector_each(entry, entries)
+		first[row_of_entry[*entry] + 2]++;
+	for (size_t row = 2; row < graphs->first_own_entry.count; row++)
+		first[row] += first[row - 1];
+	vector_resize(&graphs->own_entries, vector_last(&graphs->first_own_entry));
+	vector_each(entry, entries)
+		graphs->own_entries.items[first[row_of_entry[*entry] + 1]++] = *entry;
+}
+
+static void graphs_fini(struct row_graphs *graphs)
+{
+	for (size_t i = 0; i < graphs->tree_count; i++) {
+		row_tree_fini(&graphs->trees[i]);
+		vector_fini(&graphs->place_of_row[i]);
+	}
+	vector_fini(&graphs->own_entries);
+	vector_fini(&graphs->first_own_entry);
+}
+
+void row_graphs_add(struct report *report)
+{
+	report->chain_keys = chain_keys_new(report);
+
+	size_t event_count = report->profile->events.count;
+	AUTO_FREE struct u32_vector *entries_of = xcalloc(event_count, sizeof(*entries_of));
+	AUTO_FREE uint32_t *scratch =
+		xcalloc(report->frame_parts.count * min_u64(report->options.jobs, MOST_TREES),
+			sizeof(*scratch));
+
+	for (uint32_t i = 0; i < report->selection->entries.count; i++)
+		vector_push(&entries_of[report->selection->entries.items[i].event], i);
+	vector_each(table, &report->tables) {
+		const struct u32_vector *entries = &entries_of[table->first_event];
+
+		if (report->options.graph.type != GRAPH_NONE)
+			table->graphs = xcalloc(1, sizeof(*table->graphs));
+		if (!report->options.children)
+			list_own_entries(report, table, entries);
+		for (uint32_t member = 0; report->options.children && member < table->event_count;
+		     member++) {
+			AUTO(graphs_fini) struct row_graphs passing = { 0 };
+			struct row_graphs *graphs =
+				table->graphs && !member ? table->graphs : &passing;
+
+			add_children(table, member,
+				     (struct planting){ report, table, entries + member, graphs,
+							scratch });
+		}
+	}
+	for (size_t event = 0; event < event_count; event++)
+		vector_fini(&entries_of[event]);
+}
+
+void row_graphs_remove(struct report *report)
+{
+	vector_each(table, &report->tables) {
+		if (table->graphs)
+			graphs_fini(table->graphs);
+		free(table->graphs);
+	}
+	chain_keys_free(report->chain_keys);
+}
+
+struct pruning row_graph_pruning(const struct report *report, const struct report_table *table)
+{
+	const struct graph_options *options = &report->options.graph;
+	bool is_tree = options->type == GRAPH_ABSOLUTE || options->type == GRAPH_FRACTAL;
+
+	return (struct pruning){
+		.percent = options->threshold_percent,
+		.total = report_total(report, table, 0).period,
+		.of_siblings = options->type == GRAPH_FRACTAL,
+		.most_siblings = is_tree ? options->print_limit : 0,
+	};
+}
+
+bool row_has_graph(const struct report *report, const struct report_table *table, uint32_t row)
+{
+	return table->graphs && report_row_period(report, table, row) >=
+					pruning_threshold(row_graph_pruning(report, table), 0);
+}
+
+static void plant_own_samples(const struct report *report, const struct row_graphs *graphs,
+			      uint32_t row, struct chain_tree *tree)
+{
+	const uint32_t *first = &graphs->first_own_entry.items[row];
+
+	if (first[1] > first[0])
+		row_tree_add_chains(tree, 0, report, graphs->own_entries.items + first[0],
+				    first[1] - first[0]);
+	chain_tree_finish(tree, report->selection->entries.items);
+}
+
+void row_graph(const struct report *report, const struct report_table *table, uint32_t row,
+	       struct pruning pruning, struct call_graph *graph)
+{
+	const struct row_graphs *graphs = table->graphs;
+	struct graph_share shares[MOST_TREES];
+	struct graph_sources sources = { shares, 0, report->selection->entries.items,
+					 report->chain_keys->graph_key.items,
+					 report->chain_keys->graph_frames.count };
+	AUTO(chain_tree_fini) struct chain_tree own;
+
+	chain_tree_init(&own);
+	if (!report->options.children) {
+		plant_own_samples(report, graphs, row, &own);
+		shares[sources.share_count++] = (struct graph_share){ &own, .whole = own.ends };
+	}
+	for (size_t i = 0; i < graphs->tree_count; i++) {
+		const struct u32_vector *places = &graphs->place_of_row[i];
+
+		if (row >= places->count || !places->items[row])
+			continue;
+		shares[sources.share_count] =
+			graphs->trees[i].rows.items[places->items[row] - 1].share;
+		shares[sources.share_count++].tree = &graphs->trees[i].chains;
+	}
+	call_graph_build(graph, &sources, pruning);
+}

@@ -1,0 +1,116 @@
+#include "util/system/atomic_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "util/base/text.h"
+
+static char *descriptor_path(int fd)
+{
+	return xasprintf("/proc/self/fd/%d", fd);
+}
+
+static char *folder_of(const char *path)
+{
+	return xasprintf("%.*s.", (int)(base_name(path) - path), path);
+}
+
+/** A pid alone will not do: containers that share a folder have the same ones, run after run. */
+static char *unused_path(const char *folder)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return xasprintf("%sperfsift-%d-%ld.draft", folder, getpid(), now.tv_nsec);
+}
+
+static int open_unnamed(const char *folder, mode_t mode)
+{
+	// Only a link from /proc can name it afterwards.
+	return access("/proc/self/fd", F_OK) ? -1
+					     : open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+}
+
+/**
+ * Where symlinks lead from @path. One in /proc, which is where /dev/stdout leads, stands for an
+ * open descriptor and is not followed.
+ */
+static char *follow_links(const char *path)
+{
+	char *place = xstrdup(path), target[PATH_MAX];
+
+	for (int i = 0; i < MAXSYMLINKS; i++) {
+		ssize_t size = readlink(place, target, sizeof(target));
+		AUTO_FREE char *folder = folder_of(place);
+		struct statfs system;
+
+		if (size <= 0 || statfs(folder, &system) || system.f_type == PROC_SUPER_MAGIC)
+			break;
+		free(place);
+		place = *target == '/' ? xstrndup(target, size)
+				       : xasprintf("%s/%.*s", folder, (int)size, target);
+	}
+	return place;
+}
+
+struct error *draft_open(struct draft *draft, const char *name, mode_t mode)
+{
+	*draft = (struct draft){ .fd = -1, .path = follow_links(name) };
+
+	const char *path = draft->path;
+	AUTO_FREE char *folder = folder_of(path);
+	struct stat old;
+	bool exists = !lstat(path, &old);
+
+	if (exists && !S_ISREG(old.st_mode)) {
+		draft->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
+	} else if (*path && (!exists || !access(path, W_OK))) {
+		draft->own_path = unused_path(folder);
+		draft->fd = open_unnamed(folder, mode);
+		if (draft->fd < 0) {
+			draft->fd = open(draft->own_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+					 mode);
+			draft->has_name = draft->fd >= 0;
+		}
+		if (draft->fd >= 0 && exists)
+			fchmod(draft->fd, old.st_mode & ACCESSPERMS);
+	}
+	return draft->fd < 0 ? draft_close(draft, error_from_errno("cannot write %s", name)) : NULL;
+}
+
+static bool put_in_place(struct draft *draft)
+{
+	AUTO_FREE char *unnamed = descriptor_path(draft->fd);
+
+	if (draft->own_path && !draft->has_name) {
+		if (linkat(AT_FDCWD, unnamed, AT_FDCWD, draft->own_path, AT_SYMLINK_FOLLOW))
+			return false;
+		draft->has_name = true;
+	}
+
+	// Some file systems report a full disk only now.
+	bool closed = !close(draft->fd);
+
+	draft->fd = -1;
+	return closed && (!draft->own_path || !rename(draft->own_path, draft->path));
+}
+
+struct error *draft_close(struct draft *draft, struct error *error)
+{
+	if (!error && !put_in_place(draft))
+		error = error_from_errno("cannot write %s", draft->path);
+	if (error && draft->own_path && draft->has_name)
+		unlink(draft->own_path);
+	alloc_close_at(&draft->fd);
+	free(draft->path);
+	free(draft->own_path);
+	*draft = (struct draft){ .fd = -1 };
+	return error;
+}
