@@ -3,12 +3,13 @@
 # make uninstall   removes that again; takes the same variables
 # make dist        packs the last commit as build/perfsift-VERSION.tar.gz
 # make deb         builds a Debian package in build/
-# make test        runs the tests; TESTS='report base_table' picks some (see tests/run --help)
+# make test        runs the tests; TESTS='report containers' picks some (see tests/run --help)
 # make test-fleet  runs scripts/perfsift-fleet on a Spark cluster on loopback
 # make fuzz        fuzzes each parser for FUZZ_SECONDS; FUZZ='perfdata pprof' picks some (needs clang)
 # make bench       times perfsift beside perf; BENCH='flat tree' picks some (see Documentation/performance.md)
 # make lint        runs the linters; FILES='cmd/report.c' picks some files
 # make format      formats the C code; takes FILES too
+# make compile_commands.json   tells editors how each file is compiled (needs jq)
 # make clean       removes what was built
 #
 # A variant has a folder of its own: make test BUILD=build/asan SANITIZE=address,undefined
@@ -30,7 +31,8 @@ BASHDIR = $(PREFIX)/share/bash-completion/completions
 ZSHDIR = $(PREFIX)/share/zsh/site-functions
 
 VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' cmd/version.c)
-DOCUMENTS = README.md LICENSE $(shell find Documentation -path Documentation/man -prune -o -type f -print)
+DOCUMENTS = README.md CHANGELOG.md LICENSE \
+	$(shell find Documentation -path Documentation/man -prune -o -type f -print)
 
 ifeq ($(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)
@@ -54,6 +56,7 @@ COMMAND_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(sort $(wildcard cmd/*.c cmd/*/*
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 FUZZ_TARGETS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_REPLAYERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
+TEST_PROGRAMS := $(BUILD)/perfsift $(UNIT_TESTS) $(FUZZ_REPLAYERS)
 FUZZ_FRAME := $(BUILD)/tests/fuzz/frame
 FUZZ_LINKED := $(FUZZ_FRAME)/fuzz.o $(BUILD)/libcommands.a $(BUILD)/libperfsift.a
 
@@ -137,9 +140,12 @@ $(UNIT_TESTS:=.o): | test-packages
 test-packages:
 	@$(call require,test)
 
-test-programs: $(BUILD)/perfsift $(UNIT_TESTS) $(FUZZ_REPLAYERS)
+test-programs: $(TEST_PROGRAMS)
 
-test: test-programs
+ifneq ($(filter test,$(MAKECMDGOALS)),)
+test: $(filter $(addprefix $(BUILD)/,$(shell tests/run --programs $(TESTS) 2>/dev/null)),$(TEST_PROGRAMS))
+endif
+test:
 	@BUILD=$(BUILD) tests/run $(TESTS)
 
 test-fleet: $(BUILD)/perfsift
@@ -180,6 +186,11 @@ format:
 # For tools that parse the source themselves.
 source-flags: $(PPROF_CODE).h
 	@echo $(SOURCE_FLAGS)
+
+# For editors. A build under bear would miss the files that are up to date.
+compile_commands.json: $(PPROF_CODE).h FORCE
+	@printf '%s\n' $(shell find cmd ui util tests -name '*.c' | sort) | jq -R --arg flags '$(SOURCE_FLAGS) $(WARNINGS)' \
+		'{directory: "$(CURDIR)", file: ., command: "$(CC) \($$flags) -c \(.)"}' | jq -s . >$@
 
 clean:
 	$(RM) -r $(BUILD)
