@@ -1,12 +1,12 @@
 # make             builds build/perfsift, and installs nothing
-# make install     installs under PREFIX, itself under DESTDIR (see Documentation/installing.md)
+# make install     installs under PREFIX, itself under DESTDIR (see Documentation/guides/installing.md)
 # make uninstall   removes that again; takes the same variables
 # make dist        packs the last commit as build/perfsift-VERSION.tar.gz
 # make deb         builds a Debian package in build/
 # make test        runs the tests; TESTS='report containers' picks some (see tests/run --help)
 # make test-fleet  runs scripts/perfsift-fleet on a Spark cluster on loopback
 # make fuzz        fuzzes each parser for FUZZ_SECONDS; FUZZ='perfdata pprof' picks some (needs clang)
-# make bench       times perfsift beside perf; BENCH='flat tree' picks some (see Documentation/performance.md)
+# make bench       times perfsift beside perf; BENCH='flat tree' picks some (see Documentation/internals/performance.md)
 # make lint        runs the linters; FILES='cmd/report.c' picks some files
 # make format      formats the C code; takes FILES too
 # make compile_commands.json   tells editors how each file is compiled (needs jq)
@@ -32,7 +32,7 @@ ZSHDIR = $(PREFIX)/share/zsh/site-functions
 
 VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' cmd/version.c)
 DOCUMENTS = README.md CHANGELOG.md LICENSE \
-	$(shell find Documentation -path Documentation/man -prune -o -type f -print)
+	$(shell find Documentation -type f)
 
 ifeq ($(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)

@@ -1,4 +1,4 @@
-"""The commands of Documentation/gating-ci.md, as they stand there."""
+"""The commands of Documentation/guides/gating-ci.md, as they stand there."""
 import re
 import shutil
 
@@ -6,7 +6,7 @@ from support.harness import can_record
 from support.manual import GuideTest, blocks, page, steps
 from support.perfwriter import SOFTWARE, Event, Recording
 
-GUIDE = page("gating-ci.md")
+GUIDE = page("guides/gating-ci.md")
 RECORD, STORE, *JUDGE = steps(GUIDE)
 JOBS = "".join(code for _, code in blocks(GUIDE, "yaml"))
 STAGES = "parse", "check", "lower", "emit", "pack"

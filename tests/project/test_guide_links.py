@@ -1,11 +1,11 @@
-"""The manual's links lead somewhere, and the README's tables lead to every page."""
+"""The manual's links lead somewhere, and its index leads to every page."""
 import re
 from collections import Counter
 
 from support.harness import ROOT, TestCase
-from support.manual import FENCED, PAGES, README, quoted, sections, tables
+from support.manual import FENCED, INDEX, PAGES, quoted, tables
 
-MARKDOWN = README, *sorted((ROOT / "Documentation").rglob("*.md"))
+MARKDOWN = *sorted(ROOT.glob("*.md")), *sorted((ROOT / "Documentation").rglob("*.md"))
 
 
 def prose(path):
@@ -38,10 +38,10 @@ class Links(TestCase):
         self.assertEqual([f"{path.name}: {link}" for path, link in found
                           if not resolves(path, link)], [])
 
-    def test_every_page_has_one_row_in_the_readme(self):
-        listed = [link for table in tables(sections(README.read_text())["Documentation"])
-                  for row in table for link in links(row[0])]
-        self.assertCountEqual(listed, [str(path.relative_to(ROOT)) for path in PAGES])
+    def test_every_page_has_one_row_in_the_index(self):
+        listed = [link for table in tables(INDEX.read_text()) for row in table
+                  for link in links(row[0]) if not link.startswith("man/")]
+        self.assertCountEqual(listed, [str(path.relative_to(INDEX.parent)) for path in PAGES])
 
     def test_the_source_files_that_pages_name_exist(self):
         named = [(path.name, word) for path in MARKDOWN for word in quoted(prose(path))

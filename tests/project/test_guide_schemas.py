@@ -1,4 +1,4 @@
-"""Documentation/schemas.md against real output: all that is written is listed, and the reverse."""
+"""The page of schemas against real output: all that is written is listed, and the reverse."""
 import csv
 import json
 import re
@@ -9,7 +9,7 @@ from support.perfwriter import Branch, Event
 from support.scene import CHAINS, PID, SceneTest
 from support.tracing import FIELDS, Tracepoint, TraceRecording
 
-SECTIONS = sections(page("schemas.md"))
+SECTIONS = sections(page("reference/schemas.md"))
 DEMO = ROOT / "tests/demo/primes.data"
 SYMFS = "--symfs", ROOT / "tests/demo/symfs"
 SORT_KEYS = "comm", "dso", "symbol", "pid", "tgid", "cpu"

@@ -60,7 +60,7 @@ class OfTheDemo(GuideTest):
         self.follow(steps(page(name)))
 
     def test_coming_from_perf(self):
-        self.follow_page("coming-from-perf.md")
+        self.follow_page("guides/coming-from-perf.md")
 
     def record_on_two_hosts(self, first, second):
         self.write(first, (DEMO / "primes.data").read_bytes())
@@ -72,12 +72,12 @@ class OfTheDemo(GuideTest):
     @needs("jq")
     def test_scripted_export(self):
         self.record_on_two_hosts("web1.data", "web2.data")
-        self.follow_page("export.md")
+        self.follow_page("guides/export.md")
 
     def test_a_fleet_on_one_machine(self):
         leave_demo_recording(self.folder)
         self.record_on_two_hosts("web1/perf.data", "web2/perf.data")
-        section = sections(page("fleets.md"))["On one machine"]
+        section = sections(page("guides/fleets.md"))["On one machine"]
         self.follow([Step(line) for line in re.findall(r"^    (.*)", section, re.MULTILINE)])
         self.assertIn("1,000 samples", (self.folder / "web.svg").read_text())
 
@@ -87,7 +87,7 @@ class AnotherMachine(GuideTest):
 
     def setUp(self):
         super().setUp()
-        self.record_step, *self.later_steps = steps(page("another-machine.md"))
+        self.record_step, *self.later_steps = steps(page("guides/another-machine.md"))
         self.assertRegex(self.record_step.command, "^perf record ")
         self.server = self.folder / "server"
         self.server.mkdir()
@@ -111,7 +111,7 @@ class AnotherMachine(GuideTest):
 class Extending(GuideTest):
     @needs("gcc")
     def test_the_examples_compile_where_the_page_puts_them(self):
-        for _, code in blocks(page("extending.md"), "c"):
+        for _, code in blocks(page("internals/extending.md"), "c"):
             name, table = re.match(r"// (\S+?)(?:, in (\w+)\[\])?\n", code).groups()
             source = next((path.read_text() for path in (self.folder / name, ROOT / name)
                            if path.exists()), "")

@@ -44,8 +44,8 @@ class Install(MakeCase):
             *(f"share/man/man1/perfsift-{command}.1" for command in [*commands, "fleet"]),
             "share/bash-completion/completions/perfsift", "share/zsh/site-functions/_perfsift",
             "share/doc/perfsift/README.md", "share/doc/perfsift/LICENSE",
-            *(f"share/doc/perfsift/Documentation/{page.name}"
-              for page in ROOT.glob("Documentation/*.md"))}, files_under(prefix))
+            *(f"share/doc/perfsift/{page.relative_to(ROOT)}"
+              for page in ROOT.glob("Documentation/**/*.md"))}, files_under(prefix))
         self.assertEqual(len(files_under(stage)), len(files_under(prefix)))
         for path in prefix.rglob("*"):
             runs = path.is_dir() or path.parent.name == "bin"

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from support.harness import PERFSIFT, ROOT, TIMEOUT_SECONDS, TestCase
 
 README = ROOT / "README.md"
-PAGES = sorted((ROOT / "Documentation").glob("*.md"))
+INDEX = ROOT / "Documentation/README.md"
+PAGES = sorted(path for path in INDEX.parent.glob("*/*.md") if path.parent.name != "man")
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-/** The stored form of a profile: see Documentation/pprof.md. */
+/** The stored form of a profile: see Documentation/reference/pprof.md. */
 #pragma once
 
 #include "util/select/subject.h"

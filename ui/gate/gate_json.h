@@ -1,4 +1,4 @@
-/** The gate's verdict for programs. Documentation/schemas.md has the schema. */
+/** The gate's verdict for programs. Documentation/reference/schemas.md has the schema. */
 #pragma once
 
 #include "util/gate/gate.h"

@@ -1,5 +1,5 @@
 /**
- * The limits on input that the manual lists (Documentation/robustness.md). Each lies above anything
+ * The limits on input that Documentation/reference/limits.md lists. Each lies above anything
  * real. Bounds that only keep one parser safe stand beside that parser.
  */
 #pragma once

@@ -13,7 +13,7 @@ struct matching_options {
  * frames' offsets count from there. All the unnamed code of a DSO is one frame. Events keep their
  * numbers and weights; other ids and strings do not last, and no frame may be added.
  *
- * Unless it is exact, names and inlining are also aligned, as Documentation/matching.md tells.
+ * Unless it is exact, names and inlining are aligned too (Documentation/internals/comparing.md).
  */
 void match_builds(struct profile *profile, const uint32_t *side_of_event,
 		  struct matching_options options);

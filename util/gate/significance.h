@@ -1,6 +1,6 @@
 /**
  * Which rows changed between two sides by more than noise. It works on plain numbers; the method
- * and its measured error rates are in Documentation/gate-method.md.
+ * and its measured error rates are in Documentation/internals/comparing.md.
  */
 #pragma once
 

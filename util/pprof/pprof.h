@@ -1,4 +1,4 @@
-/** What the writer and the reader of the stored form agree on. See Documentation/pprof.md. */
+/** What the stored form's writer and reader agree on. See Documentation/reference/pprof.md. */
 #pragma once
 
 #include <pprof.pb-c.h>
