@@ -1,7 +1,7 @@
 #include "cmd/input.h"
 #include "cmd/protect.h"
+#include "util/aggregate/sample_pass.h"
 #include "util/archive/pack.h"
-#include "util/replay/sample_pass.h"
 
 static const struct cli_option option_group[] = {
 	{ "output", 'o', CLI_STRING, 0, "FILE",

@@ -3,9 +3,9 @@
 #include "cmd/interactive.h"
 #include "ui/info/header.h"
 #include "ui/tui/report_screen.h"
+#include "util/aggregate/resolve.h"
 #include "util/profile/partial_root.h"
 #include "util/replay/name_warnings.h"
-#include "util/replay/resolve.h"
 
 struct browsing {
 	struct invocation *invocation;

@@ -1,7 +1,7 @@
 #include "cmd/input.h"
+#include "util/aggregate/sample_pass.h"
 #include "util/elf/elf_file.h"
 #include "util/locate/host_kernel.h"
-#include "util/replay/sample_pass.h"
 
 struct options {
 	bool with_hits, kernel;

@@ -1,6 +1,6 @@
 #include "cmd/load.h"
 #include "ui/heatmap/subsecond_heatmap.h"
-#include "util/replay/sample_pass.h"
+#include "util/aggregate/sample_pass.h"
 
 struct options {
 	struct load_options load;

@@ -1,6 +1,6 @@
 #include "cmd/input.h"
 #include "ui/info/info_table.h"
-#include "util/replay/sample_pass.h"
+#include "util/aggregate/sample_pass.h"
 
 struct options {
 	struct info_style style;

@@ -1,6 +1,6 @@
 #include "cmd/pairing.h"
 
-#include "util/replay/sample_pass.h"
+#include "util/aggregate/sample_pass.h"
 
 const struct cli_option pair_option_group[] = {
 	{ "start", 0, CLI_STRING, offsetof(struct pair_options, start), "EVENT",

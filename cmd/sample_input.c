@@ -1,6 +1,6 @@
 #include "cmd/sample_input.h"
 
-#include "util/replay/sample_pass.h"
+#include "util/aggregate/sample_pass.h"
 
 void sample_options_fini(struct sample_options *options)
 {

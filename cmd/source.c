@@ -1,7 +1,7 @@
 #include "cmd/source.h"
 
+#include "util/aggregate/sample_pass.h"
 #include "util/pprof/stored_pass.h"
-#include "util/replay/sample_pass.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
 

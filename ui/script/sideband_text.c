@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
-#include "util/perfdata/record_type.h"
+#include "util/records/record_type.h"
 
 static void add_mmap(const struct sideband *record, struct text *text)
 {

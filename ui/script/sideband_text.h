@@ -2,6 +2,6 @@
 #pragma once
 
 #include "util/base/text.h"
-#include "util/perfdata/record.h"
+#include "util/records/record.h"
 
 void sideband_text_add(const struct sideband *record, struct text *text);

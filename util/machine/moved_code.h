@@ -7,7 +7,7 @@
 #pragma once
 
 #include "util/machine/address_space.h"
-#include "util/perfdata/record.h"
+#include "util/records/record.h"
 
 /**
  * Widens @program, the text of a process's own executable, by a new executable @mapping if that is

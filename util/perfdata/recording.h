@@ -12,11 +12,11 @@
 #include "util/base/arena.h"
 #include "util/base/diagnostics.h"
 #include "util/base/interner.h"
-#include "util/perfdata/counters.h"
-#include "util/perfdata/event.h"
 #include "util/perfdata/features.h"
-#include "util/perfdata/record.h"
-#include "util/perfdata/record_type.h"
+#include "util/records/counters.h"
+#include "util/records/event.h"
+#include "util/records/record.h"
+#include "util/records/record_type.h"
 
 /** A stretch of a file that holds records. A directory recording has several. */
 struct stream {

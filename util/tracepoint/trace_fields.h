@@ -12,7 +12,7 @@
 #pragma once
 
 #include "util/base/text.h"
-#include "util/perfdata/record.h"
+#include "util/records/record.h"
 
 enum trace_field_kind {
 	TRACE_INTEGER,

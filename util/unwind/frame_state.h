@@ -1,7 +1,7 @@
 /** The registers of one frame, and the copy of the stack from which its callers' are restored. */
 #pragma once
 
-#include "util/perfdata/record.h"
+#include "util/records/record.h"
 #include "util/unwind/rule.h"
 
 struct frame_state {

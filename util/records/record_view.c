@@ -1,8 +1,8 @@
-#include "util/perfdata/record_view.h"
+#include "util/records/record_view.h"
 
 #include <sys/mman.h>
 
-#include "util/perfdata/record_type.h"
+#include "util/records/record_type.h"
 
 enum {
 	LANES = 16,		// about as many misses as a core can wait for at once

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "util/replay/absences.h"
-#include "util/replay/switch_events.h"
-#include "util/replay/tally.h"
+#include "util/aggregate/absences.h"
+#include "util/aggregate/switch_events.h"
+#include "util/aggregate/tally.h"
 
 struct off_cpu {
 	struct absences absences;

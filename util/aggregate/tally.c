@@ -1,4 +1,4 @@
-#include "util/replay/tally.h"
+#include "util/aggregate/tally.h"
 
 enum {
 	FRAME_CACHE_BITS = 13

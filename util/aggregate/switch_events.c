@@ -1,4 +1,4 @@
-#include "util/replay/switch_events.h"
+#include "util/aggregate/switch_events.h"
 
 // Bits of prev_state. Kernels differ in which higher bit marks a preemption.
 enum {

@@ -1,4 +1,4 @@
-#include "util/replay/off_cpu.h"
+#include "util/aggregate/off_cpu.h"
 
 #include <inttypes.h>
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "util/perfdata/event.h"
+#include "util/records/event.h"
 
 struct counter {
 	uint64_t id;

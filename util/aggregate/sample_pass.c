@@ -1,14 +1,14 @@
-#include "util/replay/sample_pass.h"
+#include "util/aggregate/sample_pass.h"
 
 #include <inttypes.h>
 
+#include "util/aggregate/off_cpu.h"
+#include "util/aggregate/resolve.h"
+#include "util/aggregate/tally.h"
 #include "util/base/cache_line.h"
 #include "util/perfdata/chunk_reader.h"
 #include "util/profile/merge.h"
 #include "util/replay/name_warnings.h"
-#include "util/replay/off_cpu.h"
-#include "util/replay/resolve.h"
-#include "util/replay/tally.h"
 #include "util/system/parallel.h"
 
 // Enough work that waiting for the turn to merge it is rare.

@@ -1,4 +1,4 @@
-#include "util/replay/resolve.h"
+#include "util/aggregate/resolve.h"
 
 #include "util/base/radix_sort.h"
 #include "util/system/parallel.h"

@@ -1,9 +1,9 @@
-#include "util/replay/absences.h"
+#include "util/aggregate/absences.h"
 
+#include "util/aggregate/switch_events.h"
 #include "util/base/radix_sort.h"
 #include "util/replay/ordered_stream.h"
 #include "util/replay/stack_walk.h"
-#include "util/replay/switch_events.h"
 
 enum {
 	RETURNS_PER_MISS = 100

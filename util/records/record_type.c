@@ -1,4 +1,4 @@
-#include "util/perfdata/record_type.h"
+#include "util/records/record_type.h"
 
 static const char *const kernel_types[] = {
 	NULL,

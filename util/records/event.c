@@ -1,4 +1,4 @@
-#include "util/perfdata/event.h"
+#include "util/records/event.h"
 
 /** A big-endian compiler hands out bit fields from the top of their word down. */
 static uint64_t mirror_bits(uint64_t word, unsigned width)

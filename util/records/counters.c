@@ -1,4 +1,4 @@
-#include "util/perfdata/counters.h"
+#include "util/records/counters.h"
 
 static uint8_t size_of_fields(uint64_t fields)
 {
