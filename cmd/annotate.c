@@ -26,9 +26,9 @@ DEFINE_VECTOR(annotations, struct annotation);
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option option_group[] = {
-	{ "symbol", 's', CLI_STRINGS, AT(names), "NAME",
+	{ "symbol", 's', CLI_STRINGS, AT(names), CLI_VALUE("NAME"),
 	  "annotate this function; may be repeated" },
-	{ "top", 0, CLI_LIMIT, AT(limit), "N|all",
+	{ "top", 0, CLI_LIMIT, AT(limit), CLI_N_OR_ALL,
 	  "annotate the N hottest functions (default: 5 in print, or all that are named)" },
 	{ "show-nr-samples", 'n', CLI_FLAG, AT(style.shows_samples), NULL,
 	  "show numbers of samples in place of percentages" },
@@ -37,8 +37,8 @@ static const struct cli_option option_group[] = {
 	{ "source", 0, CLI_FLAG, AT(style.source_only), NULL, "show the source without the code" },
 	{ "full-names", 0, CLI_FLAG, AT(style.full_names), NULL,
 	  "keep the template arguments of long names in text" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json or csv (default: by the ending of -o, or text)" },
+	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
+	  "(default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, even on a terminal" },
 	{ 0 },
 };

@@ -4,7 +4,7 @@
 #include "util/archive/pack.h"
 
 static const struct cli_option option_group[] = {
-	{ "output", 'o', CLI_STRING, 0, "FILE",
+	{ "output", 'o', CLI_STRING, 0, CLI_FILE,
 	  "ends in .tar, .tar.bz2, .gz, .xz or .zst (default: RECORDING.tar.bz2)" },
 	{ 0 },
 };
@@ -73,8 +73,8 @@ struct error *archive_command(struct invocation *invocation)
 		{ symbol_option_group, &input },
 		{ 0 },
 	};
-	struct error *error = cli_parse(
-		&(struct cli){ groups, " --all --unpack ", .operands = &input.paths }, invocation);
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .operands = &input.paths }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;

@@ -91,9 +91,7 @@ struct error *buildid_list_command(struct invocation *invocation)
 		{ option_group, &options },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .unsupported = " -m --kernel-maps -v --verbose " },
-			  invocation);
+	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 	struct elf_file *file = NULL;
 
 	if (error || invocation->asked_for_help)

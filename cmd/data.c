@@ -9,7 +9,7 @@ struct options {
 };
 
 static const struct cli_option option_group[] = {
-	{ "to-json", 0, CLI_STRING, offsetof(struct options, samples.output), "FILE",
+	{ "to-json", 0, CLI_STRING, offsetof(struct options, samples.output), CLI_FILE,
 	  "write the samples here; --force replaces a file that exists" },
 	{ 0 },
 };
@@ -46,8 +46,7 @@ struct error *data_command(struct invocation *invocation)
 	struct options options = { 0 };
 	const struct cli_group groups[] =
 		SAMPLE_OPTION_GROUPS(&options.samples, { option_group, &options });
-	struct cli cli = { groups, " --to-ctf --tod --all -v --verbose ", &options.operands,
-			   NOT_FOR_SAMPLES };
+	struct cli cli = { groups, .operands = &options.operands };
 	struct error *error = cli_parse(&cli, invocation);
 
 	if (!error && !invocation->asked_for_help)

@@ -23,17 +23,20 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option diff_option_group[] = {
-	{ "compute", 'c', CLI_STRING, AT(method), "METHOD",
-	  "delta, delta-abs (the default), ratio or wdiff:W0,W1" },
-	{ "sort", 's', CLI_STRING, AT(rows.layout.sort), "KEYS",
+	{ "compute", 'c', CLI_STRING, AT(method),
+	  CLI_VALUE("METHOD", .kind = CLI_IS_TEXT,
+		    CLI_CHOICES("delta", "delta-abs", "ratio", "wdiff:W0,W1")),
+	  "(default: delta-abs)" },
+	{ "sort", 's', CLI_STRING, AT(rows.layout.sort), &cli_sort_keys,
 	  "what makes a row (default: " DIFF_KEYS ")" },
-	{ "order", 'o', CLI_COUNT, AT(diff.order), "N",
+	{ "order", 'o', CLI_COUNT, AT(diff.order), CLI_VALUE("N"),
 	  "order by file N's change, or 0 for the baseline (default: 1)" },
 	{ "baseline-only", 'b', CLI_FLAG, AT(diff.baseline_only), NULL,
 	  "leave out rows that appeared or vanished" },
 	{ "children", 0, CLI_CHOICE, AT(rows.children), NULL,
 	  "add callees' cost to their callers (default: off)" },
-	{ "event", 0, CLI_STRING, AT(comparison.event), "NAME", "compare only this event" },
+	{ "event", 0, CLI_STRING, AT(comparison.event), CLI_VALUE("NAME"),
+	  "compare only this event" },
 	{ "exact-names", 0, CLI_FLAG, AT(comparison.matching.is_exact), NULL,
 	  "pair only equal names, as perf does" },
 	{ "full-source-path", 0, CLI_FLAG, AT(rows.naming.full_source_path), NULL,
@@ -43,17 +46,15 @@ static const struct cli_option diff_option_group[] = {
 	{ "period", 'p', CLI_FLAG, AT(style.shows_periods), NULL, "add columns of periods" },
 	{ "formula", 'F', CLI_FLAG, AT(style.shows_formulas), NULL,
 	  "show how each change was worked out" },
-	{ "field-separator", 't', CLI_STRING, AT(style.report.separator), "SEP",
+	{ "field-separator", 't', CLI_STRING, AT(style.report.separator), CLI_VALUE("SEP"),
 	  "put SEP between columns" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.report.quiet), NULL, "leave out the headings" },
 	{ "verbose", 'v', CLI_FLAG, AT(style.lists_files), NULL, "list the files in the heading" },
-	{ "format", 0, CLI_STRING, AT(format_name), "FORMAT",
-	  "text, json or csv (default: by the ending of --output, or text)" },
-	{ "output", 0, CLI_STRING, AT(output), "FILE", "write to this file" },
+	{ "format", 0, CLI_STRING, AT(format_name), CLI_TABLE_FORMAT,
+	  "(default: by the ending of --output, or text)" },
+	{ "output", 0, CLI_STRING, AT(output), CLI_FILE, "write to this file" },
 	{ 0 },
 };
-
-static const char unsupported[] = " -D --dump-raw-trace -m --modules --cycles-hist --stream ";
 
 /** A copy of report's @group with perf diff's letters, and without -i: the files are operands. */
 static struct cli_option *borrow_options(const struct cli_option *group)
@@ -227,8 +228,8 @@ struct error *diff_command(struct invocation *invocation)
 		{ symbol_option_group, &options.input },
 		{ 0 },
 	};
-	struct error *error = cli_parse(
-		&(struct cli){ groups, unsupported, .operands = &options.paths }, invocation);
+	struct error *error =
+		cli_parse(&(struct cli){ groups, .operands = &options.paths }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = check_options(&options) ?: run(invocation, &options);

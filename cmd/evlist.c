@@ -21,8 +21,7 @@ struct error *evlist_command(struct invocation *invocation)
 		{ option_group, &options },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .unsupported = " --trace-fields " }, invocation);
+	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;

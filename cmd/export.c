@@ -21,17 +21,18 @@ struct options {
 };
 
 static const struct cli_option option_group[] = {
-	{ "format", 0, CLI_STRING, offsetof(struct options, format), "FORMAT",
-	  "folded, pprof, speedscope, firefox, callgrind, chrome, svg or html (default: by the file's ending)" },
-	{ "keep", 0, CLI_STRING, offsetof(struct options, keep), "KEYS",
+	{ "format", 0, CLI_STRING, offsetof(struct options, format),
+	  CLI_VALUE("FORMAT", .kind = CLI_IS_CHOICE, .choice = exporter_name),
+	  "(default: by the file's ending)" },
+	{ "keep", 0, CLI_STRING, offsetof(struct options, keep), &cli_sort_keys,
 	  "pprof: also store what these sort keys need, such as time" },
-	{ "label", 0, CLI_STRINGS, offsetof(struct options, labels), "KEY=VALUE",
+	{ "label", 0, CLI_STRINGS, offsetof(struct options, labels), CLI_VALUE("KEY=VALUE"),
 	  "pprof: give every sample this label, such as host=web1; may be repeated" },
 	{ 0 },
 };
 
 static const struct cli_option listing_option_group[] = {
-	{ "annotate", 0, CLI_LIMIT, offsetof(struct options, listings), "N|all",
+	{ "annotate", 0, CLI_LIMIT, offsetof(struct options, listings), CLI_N_OR_ALL,
 	  "html: embed the code and source lines of the N hottest functions (default: 20)" },
 	{ 0 },
 };

@@ -17,20 +17,21 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option option_group[] = {
-	{ "top", 'n', CLI_LIMIT, AT(limit), "N|all", "show the first N functions (default: all)" },
-	{ "sort", 's', CLI_STRING, AT(sort), "COST",
-	  "inclusive, exclusive or innermost (default: inclusive)" },
-	{ "sort-event", 0, CLI_STRING, AT(sort_event), "NAME",
+	{ "top", 'n', CLI_LIMIT, AT(limit), CLI_N_OR_ALL,
+	  "show the first N functions (default: all)" },
+	{ "sort", 's', CLI_STRING, AT(sort),
+	  CLI_ONE_OF("COST", "inclusive", "exclusive", "innermost"), "(default: inclusive)" },
+	{ "sort-event", 0, CLI_STRING, AT(sort_event), CLI_VALUE("NAME"),
 	  "sort by the cost in this event (default: the first)" },
-	{ "calls", 0, CLI_LIMIT, AT(calls), "N|all",
+	{ "calls", 0, CLI_LIMIT, AT(calls), CLI_N_OR_ALL,
 	  "list N callers and N callees (default: all, or 5 in the text of every function)" },
-	{ "stacks", 0, CLI_LIMIT, AT(stacks), "N|all",
+	{ "stacks", 0, CLI_LIMIT, AT(stacks), CLI_N_OR_ALL,
 	  "list the ids of the N heaviest stacks (default: 3)" },
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
 	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
 	  "keep the template arguments of long names in text" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json or csv (default: by the ending of -o, or text)" },
+	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
+	  "(default: by the ending of -o, or text)" },
 	{ 0 },
 };
 

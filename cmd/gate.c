@@ -19,27 +19,29 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option option_group[] = {
-	{ "base", 0, CLI_WORDS, AT(sides[BASE]), "FILE...",
+	{ "base", 0, CLI_WORDS, AT(sides[BASE]), CLI_INPUT("FILE..."),
 	  "the baseline's runs: recordings, pprof files or @LIST (repeatable)" },
-	{ "candidate", 0, CLI_WORDS, AT(sides[CANDIDATE]), "FILE...",
+	{ "candidate", 0, CLI_WORDS, AT(sides[CANDIDATE]), CLI_INPUT("FILE..."),
 	  "the runs to judge against them, given likewise" },
-	{ "threshold", 0, CLI_PERCENT, AT(threshold), "P",
+	{ "threshold", 0, CLI_PERCENT, AT(threshold), CLI_VALUE("P"),
 	  "the least growth that fails, in percent (default: 5)" },
-	{ "min-share", 0, CLI_PERCENT, AT(min_share), "P",
+	{ "min-share", 0, CLI_PERCENT, AT(min_share), CLI_VALUE("P"),
 	  "judge only rows of P percent of the run (default: 1)" },
-	{ "ignore", 0, CLI_STRINGS, AT(ignored), "GLOB",
+	{ "ignore", 0, CLI_STRINGS, AT(ignored), CLI_VALUE("GLOB"),
 	  "do not judge rows with a key that matches (repeatable)" },
-	{ "budget", 0, CLI_STRINGS, AT(budgets), "GLOB=P",
+	{ "budget", 0, CLI_STRINGS, AT(budgets), CLI_VALUE("GLOB=P"),
 	  "fail if those rows are over P percent of the run (repeatable)" },
-	{ "sort", 's', CLI_STRING, AT(sort), "KEYS",
+	{ "sort", 's', CLI_STRING, AT(sort), &cli_sort_keys,
 	  "what makes a row (default: " DEFAULT_KEYS ")" },
 	{ "children", 0, CLI_FLAG, AT(children), NULL, "add callees' cost to their callers" },
-	{ "event", 'e', CLI_STRING, AT(event), "NAME", "judge only this event (default: each)" },
+	{ "event", 'e', CLI_STRING, AT(event), CLI_VALUE("NAME"),
+	  "judge only this event (default: each)" },
 	{ "exact-names", 0, CLI_FLAG, AT(exact_names), NULL,
 	  "match only equal names across builds" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json, markdown or junit (default: by the ending of -o, or text)" },
-	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write to this file" },
+	{ "format", 0, CLI_STRING, AT(format),
+	  CLI_ONE_OF("FORMAT", "text", "json", "markdown", "junit"),
+	  "(default: by the ending of -o, or text)" },
+	{ "output", 'o', CLI_STRING, AT(output), CLI_FILE, "write to this file" },
 	{ 0 },
 };
 
@@ -60,7 +62,7 @@ static const struct format *find_format(const char *name, const char *path)
 		if (name ? !strcmp(name, formats[i].name)
 			 : ends_with(path ?: "", formats[i].ending))
 			return &formats[i];
-	return name ? NULL : &formats[0];
+	return &formats[0];
 }
 
 static struct error *parse_budgets(const struct string_vector *words, struct arena *arena,
@@ -161,9 +163,6 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	struct gate_options rules = { options->threshold / 100, options->min_share / 100,
 				      .ignored = options->ignored };
 
-	if (!format)
-		return error_new("--format: '%s' is not text, json, markdown or junit",
-				 options->format);
 	if (strays->count)
 		return error_new("'%s' is on neither side; put it after --base or --candidate",
 				 strays->items[0]);

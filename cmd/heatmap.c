@@ -8,7 +8,7 @@ struct options {
 };
 
 static const struct cli_option option_group[] = {
-	{ "column", 0, CLI_STRING, offsetof(struct options, column), "DURATION",
+	{ "column", 0, CLI_STRING, offsetof(struct options, column), CLI_VALUE("DURATION"),
 	  "the time in each column, such as 100ms (default: 1s, if that suits)" },
 	{ 0 },
 };
@@ -66,8 +66,7 @@ struct error *heatmap_command(struct invocation *invocation)
 		{ symbol_option_group, &options.load.input },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .inapplicable = NOT_FOR_SAMPLES }, invocation);
+	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

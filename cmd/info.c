@@ -11,9 +11,9 @@ struct options {
 
 static const struct cli_option option_group[] = {
 	{ "verbose", 'v', CLI_FLAG, AT(style.verbose), NULL, "list every place that was tried" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json or csv (default: by the ending of -o, or text)" },
-	{ "output", 'o', CLI_STRING, AT(output), "FILE",
+	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
+	  "(default: by the ending of -o, or text)" },
+	{ "output", 'o', CLI_STRING, AT(output), CLI_FILE,
 	  "write here instead of to standard output" },
 	{ 0 },
 };
@@ -33,7 +33,7 @@ struct error *info_command(struct invocation *invocation)
 		{ 0 },
 	};
 	struct error *error =
-		cli_parse(&(struct cli){ groups, "", .operands = &input.paths }, invocation);
+		cli_parse(&(struct cli){ groups, .operands = &input.paths }, invocation);
 
 	profile_init(&profile);
 	if (error || invocation->asked_for_help)

@@ -13,35 +13,36 @@
 #define AT(member) offsetof(struct input_options, member)
 
 const struct cli_option recording_option_group[] = {
-	{ "input", 'i', CLI_STRINGS, AT(paths), "FILE",
+	{ "input", 'i', CLI_STRINGS, AT(paths), CLI_INPUT("FILE"),
 	  "a recording, - for standard input, or @LIST of paths (default: perf.data)" },
 	{ "force", 'f', CLI_FLAG, AT(force), NULL,
 	  "accepted as in perf; a file's owner is never checked" },
-	{ "jobs", 0, CLI_COUNT, AT(jobs), "N", "threads to use (default: all available cores)" },
+	{ "jobs", 0, CLI_COUNT, AT(jobs), CLI_VALUE("N"),
+	  "threads to use (default: all available cores)" },
 	{ "strict", 0, CLI_FLAG, AT(strict), NULL, "exit with status 2 if there is any warning" },
 	{ 0 },
 };
 
 const struct cli_option where_option_group[] = {
-	{ "where", 0, CLI_STRINGS, AT(where), "KEY=VALUE[,VALUE...]",
+	{ "where", 0, CLI_STRINGS, AT(where), CLI_VALUE("KEY=VALUE[,VALUE...]"),
 	  "count only samples that have this label; may be repeated" },
 	{ 0 },
 };
 
 const struct cli_option symbol_option_group[] = {
-	{ "symfs", 0, CLI_STRING, AT(symfs), "DIR", "look for binaries under this folder" },
-	{ "buildid-dir", 0, CLI_STRING, AT(buildid_dir), "DIR",
+	{ "symfs", 0, CLI_STRING, AT(symfs), CLI_FOLDER, "look for binaries under this folder" },
+	{ "buildid-dir", 0, CLI_STRING, AT(buildid_dir), CLI_FOLDER,
 	  "perf's build-id cache (default: ~/.debug)" },
-	{ "debug-dir", 0, CLI_STRINGS, AT(debug_dirs), "DIR",
+	{ "debug-dir", 0, CLI_STRINGS, AT(debug_dirs), CLI_FOLDER,
 	  "search this tree for files by build-id (repeatable)" },
-	{ "archive", 0, CLI_STRING, AT(archive), "FILE",
+	{ "archive", 0, CLI_STRING, AT(archive), CLI_FILE,
 	  "take binaries from an archive of perfsift's or perf's" },
-	{ "kallsyms", 0, CLI_STRING, AT(kallsyms), "FILE",
+	{ "kallsyms", 0, CLI_STRING, AT(kallsyms), CLI_FILE,
 	  "a copy of the recorded machine's /proc/kallsyms" },
-	{ "vmlinux", 'k', CLI_STRING, AT(vmlinux), "FILE", "the recorded machine's kernel" },
+	{ "vmlinux", 'k', CLI_STRING, AT(vmlinux), CLI_FILE, "the recorded machine's kernel" },
 	{ "demangle", 0, CLI_CHOICE, AT(demangle), NULL,
 	  "decode C++, Rust, D and OCaml names (default: on)" },
-	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(itrace), "OPTIONS",
+	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(itrace), CLI_VALUE("OPTIONS"),
 	  "accepted, but hardware traces are not decoded" },
 	{ "no-itrace", 0, CLI_FLAG, AT(no_itrace), NULL,
 	  "leave hardware traces alone, as is always done" },

@@ -16,20 +16,22 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option option_group[] = {
-	{ "sort", 's', CLI_STRING, AT(sort), "ORDER",
-	  "inclusive (the default), exclusive, calls, min, p50, p90, p99, max, unpaired or name" },
-	{ "top", 'n', CLI_LIMIT, AT(wanted.row_limit), "N|all",
+	{ "sort", 's', CLI_STRING, AT(sort),
+	  CLI_ONE_OF("ORDER", "inclusive", "exclusive", "calls", "min", "p50", "p90", "p99", "max",
+		     "unpaired", "name"),
+	  "(default: inclusive)" },
+	{ "top", 'n', CLI_LIMIT, AT(wanted.row_limit), CLI_N_OR_ALL,
 	  "show the first N functions (default: all)" },
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers" },
 	{ "tree", 0, CLI_FLAG, AT(wanted.wants_tree), NULL, "show the call paths, with their ids" },
 	{ "hist", 0, CLI_FLAG, AT(hist), NULL, "show a histogram for each function" },
-	{ "slowest", 0, CLI_COUNT, AT(wanted.slowest), "N",
+	{ "slowest", 0, CLI_COUNT, AT(wanted.slowest), CLI_VALUE("N"),
 	  "show the N longest calls, with their times and stacks" },
-	{ "heatmap", 0, CLI_STRING, AT(heatmap), "FILE",
+	{ "heatmap", 0, CLI_STRING, AT(heatmap), CLI_FILE,
 	  "also draw the calls as an SVG: time across, latency up" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json or csv (default: by the ending of -o, or text)" },
-	{ "output", 'o', CLI_STRING, AT(output), "FILE", "write to this file" },
+	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
+	  "(default: by the ending of -o, or text)" },
+	{ "output", 'o', CLI_STRING, AT(output), CLI_FILE, "write to this file" },
 	{ 0 },
 };
 
@@ -141,8 +143,7 @@ struct error *latency_command(struct invocation *invocation)
 		{ symbol_option_group, &options.input },
 		{ 0 },
 	};
-	struct cli cli = { groups, .operands = &options.wanted.names,
-			   .inapplicable = NOT_FOR_SAMPLES };
+	struct cli cli = { groups, .operands = &options.wanted.names };
 	struct error *error = cli_parse(&cli, invocation);
 
 	if (!error && !invocation->asked_for_help)

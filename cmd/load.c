@@ -5,14 +5,14 @@
 #define AT(member) offsetof(struct load_options, member)
 
 const struct cli_option load_option_group[] = {
-	{ "output", 'o', CLI_STRING, AT(output), "FILE",
+	{ "output", 'o', CLI_STRING, AT(output), CLI_FILE,
 	  "write here instead of to standard output" },
-	{ "event", 'e', CLI_STRING, AT(event), "NAME", "use only this event" },
+	{ "event", 'e', CLI_STRING, AT(event), CLI_VALUE("NAME"), "use only this event" },
 	{ 0 },
 };
 
 const struct cli_option base_option_group[] = {
-	{ "base", 0, CLI_STRINGS, AT(base), "FILE",
+	{ "base", 0, CLI_STRINGS, AT(base), CLI_INPUT("FILE"),
 	  "show what changed since this recording, pprof file or @LIST; may be repeated" },
 	{ 0 },
 };

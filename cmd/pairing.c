@@ -3,11 +3,11 @@
 #include "util/aggregate/sample_pass.h"
 
 const struct cli_option pair_option_group[] = {
-	{ "start", 0, CLI_STRING, offsetof(struct pair_options, start), "EVENT",
+	{ "start", 0, CLI_STRING, offsetof(struct pair_options, start), CLI_VALUE("EVENT"),
 	  "the event that begins a call (default: system calls and probes)" },
-	{ "end", 0, CLI_STRING, offsetof(struct pair_options, end), "EVENT",
+	{ "end", 0, CLI_STRING, offsetof(struct pair_options, end), CLI_VALUE("EVENT"),
 	  "the event that ends it" },
-	{ "key", 0, CLI_STRING, offsetof(struct pair_options, key), "FIELDS",
+	{ "key", 0, CLI_STRING, offsetof(struct pair_options, key), CLI_VALUE("FIELDS"),
 	  "pair them by these fields, and not by thread" },
 	{ 0 },
 };
@@ -15,11 +15,12 @@ const struct cli_option pair_option_group[] = {
 #define AT(member) offsetof(struct call_filter_options, member)
 
 const struct cli_option call_filter_option_group[] = {
-	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), "LIST",
+	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), CLI_NAME_LIST,
 	  "count only these commands; file://PATH reads a list" },
-	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), "LIST", "count only these processes" },
-	{ "tid", 0, CLI_STRING, AT(lists[FILTER_TID]), "LIST", "count only these threads" },
-	{ "time", 0, CLI_STRING, AT(times), "RANGES",
+	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), CLI_NAME_LIST,
+	  "count only these processes" },
+	{ "tid", 0, CLI_STRING, AT(lists[FILTER_TID]), CLI_NAME_LIST, "count only these threads" },
+	{ "time", 0, CLI_STRING, AT(times), CLI_VALUE("RANGES"),
 	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },
 	{ 0 },
 };

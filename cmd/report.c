@@ -18,15 +18,16 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option output_option_group[] = {
-	{ "format", 0, CLI_STRING, AT(format_name), "FORMAT",
-	  "text, json or csv (default: by the ending of -o, or text)" },
+	{ "format", 0, CLI_STRING, AT(format_name), CLI_TABLE_FORMAT,
+	  "(default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print the report as text" },
 	{ "tui", 0, CLI_FLAG, AT(tui), NULL, "browse the report (default: on a terminal)" },
-	{ "stdio-color", 0, CLI_OPTIONAL_STRING, AT(colour), "WHEN",
-	  "always, never or auto (default: auto)" },
-	{ "field-separator", 't', CLI_STRING, AT(style.separator), "SEP",
+	{ "stdio-color", 0, CLI_OPTIONAL_STRING, AT(colour),
+	  CLI_ONE_OF("WHEN", "always", "never", "auto"), "(default: auto)" },
+	{ "field-separator", 't', CLI_STRING, AT(style.separator), CLI_VALUE("SEP"),
 	  "put SEP between columns" },
-	{ "column-widths", 'w', CLI_STRING, AT(widths), "LIST", "fix the widths of the columns" },
+	{ "column-widths", 'w', CLI_STRING, AT(widths), CLI_VALUE("LIST"),
+	  "fix the widths of the columns" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.quiet), NULL, "leave out the headings" },
 	{ "header", 0, CLI_FLAG, AT(header), NULL, "describe the recording first" },
 	{ "header-only", 0, CLI_FLAG, AT(header_only), NULL, "only describe the recording" },
@@ -34,21 +35,11 @@ static const struct cli_option output_option_group[] = {
 	{ 0 },
 };
 
-static const char unsupported[] =
-	" -D --dump-raw-trace -v --verbose --tasks --mmaps --ignore-vmlinux -m --modules -T --threads"
-	" --pretty --stdio2 --gtk --ignore-callees --symbol-filter -I --show-info --source --asm-raw"
-	" -M --disassembler-style --prefix --prefix-strip --objdump --addr2line --group-sort-idx"
-	" --branch-history --demangle-kernel --samples --show-ref-call-graph --stitch-lbr"
-	" --socket-filter -H --hierarchy --ns --switch-on --switch-off"
-	" --show-on-off-events --total-cycles --disable-order --skip-empty --latency --parallelism ";
-
 static struct error *parse_style(struct options *options, int fd)
 {
 	const char *when = options->colour ?: "auto";
 	bool always = !*when || !strcmp(when, "always"), automatic = !strcmp(when, "auto");
 
-	if (!always && !automatic && strcmp(when, "never") != 0)
-		return error_new("--stdio-color: '%s' is not always, never or auto", when);
 	options->style.colour = always || (automatic && colour_is_wanted(fd));
 	for (const char *at = options->widths; at && *at;) {
 		char *end;
@@ -257,8 +248,7 @@ struct error *report_command(struct invocation *invocation)
 	const struct cli_group groups[] =
 		LOAD_OPTION_GROUPS(&options.load, { row_option_group, &options.rows },
 				   { output_option_group, &options });
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .unsupported = unsupported }, invocation);
+	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

@@ -16,12 +16,19 @@ struct options {
 
 #define AT(member) offsetof(struct options, member)
 
+static const char *field_name(size_t index)
+{
+	return index < FIELD_COUNT ? script_field_name(index) : NULL;
+}
+
 static const struct cli_option option_group[] = {
-	{ "fields", 'F', CLI_STRINGS, AT(field_edits), "[TYPE:]LIST",
+	{ "fields", 'F', CLI_STRINGS, AT(field_edits),
+	  CLI_VALUE("[TYPE:]LIST", .kind = CLI_IS_LIST, .choice = field_name, .after = ":",
+		    .is_long = true),
 	  "the fields to print, such as comm,ip,sym or +pid,-dso" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text or jsonl (default: text, or as -o ends)" },
-	{ "output", 'o', CLI_STRING, AT(samples.output), "FILE",
+	{ "format", 0, CLI_STRING, AT(format), CLI_ONE_OF("FORMAT", "text", "jsonl"),
+	  "(default: text, or as -o ends)" },
+	{ "output", 'o', CLI_STRING, AT(samples.output), CLI_FILE,
 	  "write here instead of to standard output" },
 	{ "hide-call-graph", 'G', CLI_FLAG, AT(style.hides_stacks), NULL,
 	  "print each sample's own address only" },
@@ -37,15 +44,6 @@ static const struct cli_option option_group[] = {
 	{ "show-lost-events", 0, CLI_FLAG, AT(losses), NULL, "also print where records were lost" },
 	{ 0 },
 };
-
-static const char unsupported[] =
-	" -s --script -g --gen-script -l --list -D --dump-raw-trace -L --Latency -v --verbose -a"
-	" --all-cpus --debug-mode --dlfilter --dlarg --list-dlfilters --addr-range --insn-trace --xed"
-	" --call-trace --call-ret-trace --graph-function --stop-bt --deltatime -I --show-info"
-	" --show-kernel-path --show-namespace-events --show-cgroup-events --show-round-events"
-	" --show-bpf-events --show-text-poke-events --per-event-dump --max-blocks --demangle-kernel"
-	" --full-source-path --stitch-lbr --switch-on --switch-off --show-on-off-events --guestmount"
-	" --guestvmlinux --guestkallsyms --guestmodules --guest-code --dump-unsorted-raw-trace ";
 
 static uint64_t shown_records(const struct options *options)
 {
@@ -110,8 +108,7 @@ struct error *script_command(struct invocation *invocation)
 	struct options options = { 0 };
 	const struct cli_group groups[] =
 		SAMPLE_OPTION_GROUPS(&options.samples, { option_group, &options });
-	struct error *error = cli_parse(
-		&(struct cli){ groups, unsupported, .inapplicable = NOT_FOR_SAMPLES }, invocation);
+	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

@@ -21,23 +21,26 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option option_group[] = {
-	{ "top", 'n', CLI_LIMIT, AT(limit), "N|all",
+	{ "top", 'n', CLI_LIMIT, AT(limit), CLI_N_OR_ALL,
 	  "show the N heaviest stacks of each event (default: 10)" },
-	{ "id", 0, CLI_STRINGS, AT(ids), "LIST", "show the stacks whose ids begin with these" },
+	{ "id", 0, CLI_STRINGS, AT(ids), CLI_VALUE("LIST"),
+	  "show the stacks whose ids begin with these" },
 	{ "user", 0, CLI_FLAG, AT(user), NULL, "keep only user frames" },
 	{ "kernel", 0, CLI_FLAG, AT(kernel), NULL, "keep only kernel frames" },
-	{ "fields", 'F', CLI_STRING, AT(fields), "LIST",
-	  "any of address, symbol, offset, dso and line (default: symbol)" },
-	{ "variants", 0, CLI_LIMIT, AT(variants), "N|all",
+	{ "fields", 'F', CLI_STRING, AT(fields),
+	  CLI_VALUE("LIST", .kind = CLI_IS_LIST,
+		    CLI_CHOICES("address", "symbol", "offset", "dso", "line")),
+	  "(default: symbol)" },
+	{ "variants", 0, CLI_LIMIT, AT(variants), CLI_N_OR_ALL,
 	  "show the N heaviest sets of addresses or lines of a stack (default: 3)" },
-	{ "order", 0, CLI_STRING, AT(order), "ORDER",
-	  "caller (outermost first; the default) or callee (innermost first)" },
-	{ "separator", 't', CLI_STRING, AT(separator), "SEP",
+	{ "order", 0, CLI_STRING, AT(order), CLI_ONE_OF("ORDER", "caller", "callee"),
+	  "whichever is to come first (default: caller)" },
+	{ "separator", 't', CLI_STRING, AT(separator), CLI_VALUE("SEP"),
 	  "put a stack on one line, with SEP between its frames" },
 	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
 	  "keep the template arguments of long names in text" },
-	{ "format", 0, CLI_STRING, AT(format), "FORMAT",
-	  "text, json or csv (default: by the ending of -o, or text)" },
+	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
+	  "(default: by the ending of -o, or text)" },
 	{ 0 },
 };
 
@@ -80,8 +83,6 @@ static struct error *parse_style(const struct options *options, enum table_forma
 		.variant_limit = options->variants,
 		.full_names = options->full_names || options->separator || format != TABLE_TEXT,
 	};
-	if (style->order == ORDER_CALLER && strcmp(order, "caller") != 0)
-		return error_new("--order: '%s' is neither 'caller' nor 'callee'", order);
 	if (options->user && options->kernel)
 		return error_new(
 			"--user and --kernel exclude each other; both sides are the default");

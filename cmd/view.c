@@ -6,30 +6,32 @@
 #define AT(member) offsetof(struct view_options, member)
 
 const struct cli_option view_option_group[] = {
-	{ "percentage", 0, CLI_STRING, AT(percentage), "KIND",
-	  "absolute (of all samples) or relative (of those shown)" },
-	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), "LIST",
+	{ "percentage", 0, CLI_STRING, AT(percentage), CLI_ONE_OF("KIND", "absolute", "relative"),
+	  "for shares of all samples or of those shown" },
+	{ "comms", 'c', CLI_STRING, AT(lists[FILTER_COMM]), CLI_NAME_LIST,
 	  "show only these commands; file://PATH reads a list" },
-	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), "LIST", "show only these processes" },
-	{ "tid", 0, CLI_STRING, AT(lists[FILTER_TID]), "LIST", "show only these threads" },
-	{ "dsos", 'd', CLI_STRING, AT(lists[FILTER_DSO]), "LIST",
+	{ "pid", 0, CLI_STRING, AT(lists[FILTER_PID]), CLI_NAME_LIST, "show only these processes" },
+	{ "tid", 0, CLI_STRING, AT(lists[FILTER_TID]), CLI_NAME_LIST, "show only these threads" },
+	{ "dsos", 'd', CLI_STRING, AT(lists[FILTER_DSO]), CLI_NAME_LIST,
 	  "show only samples in these binaries" },
-	{ "symbols", 'S', CLI_STRING, AT(lists[FILTER_SYMBOL]), "LIST",
+	{ "symbols", 'S', CLI_STRING, AT(lists[FILTER_SYMBOL]), CLI_NAME_LIST,
 	  "show only samples in these functions" },
-	{ "cpu", 'C', CLI_STRING, AT(cpus), "LIST", "count only these CPUs, such as 0,2-5" },
-	{ "time", 0, CLI_STRING, AT(times), "RANGES",
+	{ "cpu", 'C', CLI_STRING, AT(cpus), CLI_VALUE("LIST"),
+	  "count only these CPUs, such as 0,2-5" },
+	{ "time", 0, CLI_STRING, AT(times), CLI_VALUE("RANGES"),
 	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },
 	{ "hide-unresolved", 'U', CLI_FLAG, AT(hide_unresolved), NULL,
 	  "count only samples that have a symbol" },
-	{ "parent", 'p', CLI_STRING, AT(parent), "REGEX",
+	{ "parent", 'p', CLI_STRING, AT(parent), CLI_VALUE("REGEX"),
 	  "the callers that count as a sample's parent" },
 	{ "exclude-other", 'x', CLI_FLAG, AT(exclude_other), NULL,
 	  "show only samples that have a parent" },
 	{ "inline", 0, CLI_CHOICE, AT(inlines), NULL,
 	  "show inlined calls as frames (default: on)" },
-	{ "max-stack", 0, CLI_COUNT, AT(max_stack), "N",
+	{ "max-stack", 0, CLI_COUNT, AT(max_stack), CLI_VALUE("N"),
 	  "keep only the N innermost frames (default: 0, for all)" },
-	{ "skip-inner", 0, CLI_COUNT, AT(skip_inner), "N", "charge each sample to its Nth caller" },
+	{ "skip-inner", 0, CLI_COUNT, AT(skip_inner), CLI_VALUE("N"),
+	  "charge each sample to its Nth caller" },
 	{ "partial-root", 0, CLI_FLAG, AT(partial_root), NULL,
 	  "gather stacks that were cut short under [partial]" },
 	{ 0 },
@@ -89,9 +91,6 @@ struct error *view_init(struct view *view, const struct view_options *options, b
 			   .hide_unresolved = options->hide_unresolved,
 			   .max_stack = options->max_stack },
 	};
-	if (!view->selection.relative && strcmp(percentage, "absolute") != 0)
-		return error_new("--percentage: '%s' is neither 'absolute' nor 'relative'",
-				 percentage);
 	if (options->parent && !needs_parent && !options->exclude_other)
 		return error_new(
 			"--parent has no column here; add -x to keep only the samples that have one");

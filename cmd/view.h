@@ -27,7 +27,6 @@ MUST_CHECK struct error *view_refuse_stack_options(const struct view_options *op
 extern const struct cli_option view_option_group[];
 /** For the commands that show samples as they came, and no shares: all but the first option. */
 #define SAMPLE_OPTION_GROUP (view_option_group + 1)
-#define NOT_FOR_SAMPLES " --percentage --off-cpu --where "
 /** For the commands that work on a profile. It fills a struct view_options too. */
 extern const struct cli_option off_cpu_option_group[];
 

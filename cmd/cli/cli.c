@@ -6,6 +6,7 @@
 
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
+#include "cmd/cli/left_out.h"
 #include "cmd/cli/typo.h"
 #include "util/base/arena.h"
 
@@ -109,9 +110,21 @@ static struct error *store_number(const struct spelling *spelling, const char *t
 
 static struct error *store(const struct spelling *spelling, const struct invocation *invocation)
 {
-	const char *next = optind < invocation->argc ? invocation->argv[optind] : "-";
+	const struct cli_option *option = spelling->option;
+	const char *word = optarg;
 
-	switch (spelling->option->type) {
+	// As in perf, an optional value may also be the next word.
+	if (option->type == CLI_OPTIONAL_STRING && !word && optind < invocation->argc &&
+	    *invocation->argv[optind] != '-')
+		word = invocation->argv[optind++];
+	if (word && option->value && option->value->kind == CLI_IS_CHOICE &&
+	    (*word || option->type != CLI_OPTIONAL_STRING)) {
+		struct error *error = cli_match_choice(option, &word);
+
+		if (error)
+			return error;
+	}
+	switch (option->type) {
 	case CLI_FLAG:
 		*(bool *)spelling->value = !spelling->negated;
 		return NULL;
@@ -119,25 +132,19 @@ static struct error *store(const struct spelling *spelling, const struct invocat
 		*(enum cli_choice *)spelling->value = spelling->negated ? CLI_OFF : CLI_ON;
 		return NULL;
 	case CLI_STRING:
-		*(const char **)spelling->value = optarg;
-		return NULL;
-	case CLI_OPTIONAL_STRING:  // as in perf, its value may also be the next word
-		*(const char **)spelling->value = optarg
-							  ?: *next == '-'
-							     ? ""
-							     : invocation->argv[optind++];
+	case CLI_OPTIONAL_STRING:
+		*(const char **)spelling->value = word ?: "";
 		return NULL;
 	case CLI_STRINGS:
-		vector_push((struct string_vector *)spelling->value, optarg);
-		return NULL;
 	case CLI_WORDS:
-		vector_push((struct string_vector *)spelling->value, optarg);
-		while (optind < invocation->argc && *invocation->argv[optind] != '-')
+		vector_push((struct string_vector *)spelling->value, word);
+		while (option->type == CLI_WORDS && optind < invocation->argc &&
+		       *invocation->argv[optind] != '-')
 			vector_push((struct string_vector *)spelling->value,
 				    invocation->argv[optind++]);
 		return NULL;
 	default:
-		return store_number(spelling, optarg);
+		return store_number(spelling, word);
 	}
 }
 
@@ -169,13 +176,6 @@ const struct cli_option *cli_first_given(struct cli_group group)
 	return NULL;
 }
 
-static bool is_listed(const char *list, const char *option)
-{
-	AUTO_FREE char *padded = xasprintf(" %s ", option);
-
-	return list && strstr(list, padded);
-}
-
 static struct error *refuse_unknown(const struct parser *parser, const char *command,
 				    const char *option)
 {
@@ -189,6 +189,11 @@ static struct error *refuse_unknown(const struct parser *parser, const char *com
 		return error_new("%s is ambiguous; choose from:%s", option,
 				 text_string(&candidates));
 
+	struct error *error = left_out_refuse(command, option, true);
+
+	if (error)
+		return error;
+
 	struct typo typo = { .typed = option + strspn(option, "-") };
 
 	vector_each(known, &parser->long_options)
@@ -199,17 +204,9 @@ static struct error *refuse_unknown(const struct parser *parser, const char *com
 	return error_new("unknown option %s; see 'perfsift %s --help'", option, command);
 }
 
-static struct error *refuse(const struct cli *cli, const struct parser *parser, const char *command,
-			    const char *option, int code)
+static struct error *refuse(const struct parser *parser, const char *command, const char *option,
+			    int code)
 {
-	if (is_listed(cli->inapplicable, option))
-		return error_new(
-			"%s is not supported by %s, which takes one recording's samples as they came, and not a profile; see 'perfsift %s --help'",
-			option, command, command);
-	if (is_listed(cli->unsupported, option))
-		return error_new(
-			"%s is an option of perf that perfsift does not support; see 'perfsift %s --help'",
-			option, command);
 	if (code == ':')
 		return error_new("%s needs a value; see 'perfsift %s --help'", option, command);
 	if (optopt >= FIRST_LONG_CODE)
@@ -257,9 +254,10 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 			vector_push(operands, optarg);
 		else if (lacks_a_dash(&parser, word))
 			error = error_new("unknown option %s; did you mean -%s?", word, word);
-		else if (!spelling ||
-			 is_listed(cli->unsupported, option))  // and not taken for an abbreviation
-			error = refuse(cli, &parser, command, option, code);
+		else if ((error = left_out_refuse(command, option, false)))
+			break;	// and not taken for the abbreviation of another
+		else if (!spelling)
+			error = refuse(&parser, command, option, code);
 		else if (spelling->option)
 			error = store(spelling, invocation);
 		else

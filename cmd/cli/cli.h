@@ -34,20 +34,56 @@ enum cli_type {
 
 #define CLI_HELP_HELP "list these options"
 
-/**
- * The value's name also says what a shell completes: FILE (and @FILE, if the help has an @), DIR,
- * KEYS (sort keys), WORDS (of a call graph) or [TYPE:]LIST (script's fields). Otherwise it
- * completes the choices that the help opens with, if any: "a, b or c", or "any of a, b and c",
- * where asides in brackets do not count.
- */
+enum cli_kind {
+	CLI_IS_TEXT,	// which the command checks; any choices are only offered
+	CLI_IS_CHOICE,	// one of the choices, in any case; the command gets it as the row spells it
+	CLI_IS_LIST,	// choices with commas between them, which the command checks
+	CLI_IS_FILE,
+	CLI_IS_FOLDER,
+};
+
+/** What an option's value may be. */
+struct cli_value {
+	const char *name;  // as the help shows it
+	enum cli_kind kind;
+	const char *const *choices;		   // ended by NULL; capitals are a placeholder
+	const char *(*choice)(size_t index);	   // or from another table; NULL past the last
+	const char *(*about)(const char *choice);  // for shells that explain; may be NULL
+	bool is_long;				   // the choices are too many for the help
+	const char *after;  // completion starts anew after this, as after the @ of @FILE
+	bool only_after;    // and offers nothing until then
+};
+
+#define CLI_VALUE(...) (&(const struct cli_value){ .name = __VA_ARGS__ })
+#define CLI_CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
+#define CLI_ONE_OF(name, ...) CLI_VALUE(name, .kind = CLI_IS_CHOICE, CLI_CHOICES(__VA_ARGS__))
+#define CLI_TABLE_FORMAT CLI_ONE_OF("FORMAT", "text", "json", "csv")
+#define CLI_N_OR_ALL CLI_VALUE("N|all", CLI_CHOICES("all"), .is_long = true)
+#define CLI_FILE CLI_VALUE("FILE", .kind = CLI_IS_FILE)
+#define CLI_FOLDER CLI_VALUE("DIR", .kind = CLI_IS_FOLDER)
+#define CLI_INPUT(name) CLI_VALUE(name, .kind = CLI_IS_FILE, .after = "@")
+#define CLI_NAME_LIST CLI_VALUE("LIST", .kind = CLI_IS_FILE, .after = "file://", .only_after = true)
+
+/** Lists of sort keys; the columns also have the measures, such as overhead. */
+extern const struct cli_value cli_sort_keys, cli_columns;
+
+/** NULL past the last. */
+const char *cli_value_choice(const struct cli_value *value, size_t index);
+
 struct cli_option {
 	const char *name;
 	char letter;  // or 0
 	enum cli_type type;
-	size_t offset;	// of its value in the group's struct
-	const char *value_name;
-	const char *help;
+	size_t offset;			// of its value in the group's struct
+	const struct cli_value *value;	// NULL for a switch
+	const char *help;		// which the value's choices are put in front of
 };
+
+/** Adds the option's choices and help, as one line without its end. */
+void cli_explain(const struct cli_option *option, struct text *text);
+
+/** Replaces @word by the choice that it names, or refuses it. */
+MUST_CHECK struct error *cli_match_choice(const struct cli_option *option, const char **word);
 
 static inline bool cli_is_switch(const struct cli_option *option)
 {
@@ -66,12 +102,7 @@ struct cli_group {
 
 struct cli {
 	const struct cli_group *groups;	 // ended by one without options
-	/** perf's options that are refused by name, as " --name -x ", with a space on either side.
-	 */
-	const char *unsupported;
 	struct string_vector *operands;	 // NULL if the command takes none
-	/** For a command that works on samples: the options that need a profile, likewise. */
-	const char *inapplicable;
 };
 
 #define cli_each_option(option, cli)                                                    \

@@ -2,8 +2,6 @@
 
 #include <ctype.h>
 
-#include "cmd/cli/complete_value.h"
-
 void complete_command(const struct command *commands, struct text *answer)
 {
 	text_add(answer, "words\n\n");
@@ -18,15 +16,60 @@ static void complete_option(const struct cli *cli, const char *word, struct text
 {
 	text_printf(answer, "words\n\n--help\t%s\n", CLI_HELP_HELP);
 	cli_each_option(option, cli) {
-		text_printf(answer, "--%s\t%s\n", option->name, option->help);
+		AUTO(text_fini) struct text help = { 0 };
+
+		cli_explain(option, &help);
+		text_printf(answer, "--%s\t%s\n", option->name, text_string(&help));
 		if (option->letter && word[0] && word[1] == option->letter)
-			text_printf(answer, "%s\t%s\n", word, option->help);
+			text_printf(answer, "%s\t%s\n", word, text_string(&help));
 		// A flag is off anyway, so its negation would only crowd the list.
 		if (cli_is_negatable(option) &&
 		    (option->type == CLI_CHOICE || starts_with(word, "--no")))
 			text_printf(answer, "--no-%s\tthe opposite of --%s\n", option->name,
 				    option->name);
 	}
+}
+
+/** Whether the items from @list up to @end, with or without a sign, have @name. */
+static bool is_listed(const char *list, const char *end, const char *name)
+{
+	for (const char *at = list; at < end; at += strcspn(at, ",") + 1) {
+		at += *at == '+' || *at == '-';
+		if (starts_with(at, name) && at[strlen(name)] == ',')
+			return true;
+	}
+	return false;
+}
+
+/** For @word, whose end from @typed on is the option's value. */
+static void complete_value(const struct cli_option *option, const char *word, const char *typed,
+			   struct text *answer)
+{
+	static const char *const kinds[] = { [CLI_IS_TEXT] = "words",
+					     [CLI_IS_CHOICE] = "words",
+					     [CLI_IS_LIST] = "list",
+					     [CLI_IS_FILE] = "files",
+					     [CLI_IS_FOLDER] = "folders" };
+	const struct cli_value *value = option->value;
+	const char *mark = value->after ? strstr(typed, value->after) : NULL, *choice;
+
+	if (value->kind == CLI_IS_FILE && mark != typed)  // elsewhere it is part of a name
+		mark = NULL;
+	if ((value->only_after && !mark) ||
+	    (value->kind == CLI_IS_TEXT && !cli_value_choice(value, 0)))
+		return;
+
+	const char *list = mark ? mark + strlen(value->after) : typed, *item = list;
+
+	for (const char *at = list; value->kind == CLI_IS_LIST && *at; at++)
+		if (*at == ',' || (at == item && strchr("+-", *at)))
+			item = at + 1;
+	text_printf(answer, "%s\n%.*s\n", kinds[value->kind], (int)(item - word), word);
+	for (size_t i = 0; (choice = cli_value_choice(value, i)); i++)
+		if (!is_listed(list, item, choice))
+			text_printf(answer, "%.*s\t%s\n",
+				    (int)strcspn(choice, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"), choice,
+				    value->about ? value->about(choice) : "");
 }
 
 /** The option that the first @length bytes of @name spell, or abbreviate without doubt. */

@@ -59,16 +59,18 @@ static void add_option(const struct cli_option *option, struct output *output)
 {
 	struct text *text = &output->text;
 	size_t start = text->count;
+	AUTO(text_fini) struct text help = { 0 };
 
 	if (option->letter)
 		text_printf(text, "  -%c, --", option->letter);
 	else
 		text_add(text, "      --");
 	text_printf(text, "%s%s", option->type == CLI_CHOICE ? "[no-]" : "", option->name);
-	if (option->value_name)
+	if (option->value)
 		text_printf(text, option->type == CLI_OPTIONAL_STRING ? " [%s]" : " %s",
-			    option->value_name);
-	add_explanation(output, start, HELP_COLUMN, option->help);
+			    option->value->name);
+	cli_explain(option, &help);
+	add_explanation(output, start, HELP_COLUMN, text_string(&help));
 }
 
 void help_list_options(const struct cli *cli, const struct command *command, struct output *output)

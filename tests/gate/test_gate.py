@@ -239,7 +239,7 @@ class Refusals(GateTest):
         self.assert_refused("gate", "stray", "--base", run, naming="on neither side")
         for budget in "parse", "=5", "parse=", "parse=101", "parse=5x":
             self.assert_no_verdict(run, run, "--budget", budget, naming="is not GLOB=PERCENT")
-        self.assert_no_verdict(run, run, "--format", "csv", naming="is not text")
+        self.assert_no_verdict(run, run, "--format", "csv", naming="from: text json")
         self.assert_no_verdict(run, run, "-s", "typo", naming="unknown key")
         self.assert_no_verdict(run, run, "-s", "overhead", naming="key that makes rows")
 

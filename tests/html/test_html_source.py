@@ -122,6 +122,6 @@ class SourceTab(PageTest):
         self.assertIn("square(i);", self.text(".source"))
 
     def test_bad_options(self):
-        for message, *arguments in (("neither 'att' nor", "-o", "x.html", "-M", "arm"),
+        for message, *arguments in (("att intel", "-o", "x.html", "-M", "arm"),
                                     ("only for the html", "-o", "x.svg", "--annotate", "3")):
             self.assert_refused("export", "-i", self.sampled(), *arguments, naming=message)

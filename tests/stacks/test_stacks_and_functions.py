@@ -235,7 +235,7 @@ class Scenes(Reading, SceneTest):
         for words, naming in [("stacks --id 0123456789", "no stack 0123456789"),
                               ("stacks --id xyz", "hexadecimal"), ("stacks -F sym,x", "'x' is not"),
                               ("stacks --user --kernel", "exclude"), ("stacks -n 0", "nothing"),
-                              ("stacks --order up", "neither"), ("functions zzz", "'zzz'"),
+                              ("stacks --order up", "callee"), ("functions zzz", "'zzz'"),
                               ("functions -s name", "inclusive"), ("info --format xml", "csv"),
                               ("functions --sort-event x", "--sort-event.*cycles")]:
             with self.subTest(words):

@@ -37,6 +37,11 @@ static size_t matching_ending(const struct exporter *exporter, const char *path)
 	return longest;
 }
 
+const char *exporter_name(size_t index)
+{
+	return index < ARRAY_LEN(exporters) ? exporters[index].name : NULL;
+}
+
 struct error *exporter_choose(const char *name, const char *path, const struct exporter **chosen)
 {
 	AUTO(text_fini) struct text known = { 0 };
@@ -55,9 +60,6 @@ struct error *exporter_choose(const char *name, const char *path, const struct e
 	}
 	if (best)
 		return NULL;
-	if (name)
-		return error_new("--format: '%s' is unknown; choose from:%s", name,
-				 text_string(&known));
 	return error_new("the format does not follow from %s; give --format, one of:%s",
 			 path ?: "standard output", text_string(&known));
 }

@@ -25,6 +25,9 @@ struct exporter {
 	bool shows_baseline;
 };
 
+/** NULL past the last. */
+const char *exporter_name(size_t index);
+
 /** The format called @name or, if that is NULL, the one with the longest ending that @path has. */
 MUST_CHECK struct error *exporter_choose(const char *name, const char *path,
 					 const struct exporter **chosen);

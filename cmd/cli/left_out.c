@@ -1,0 +1,79 @@
+#include "cmd/cli/left_out.h"
+
+#include "util/base/text.h"
+
+/** Words have a space between them. When an option is added, its words are deleted here. */
+static const struct left_out {
+	const char *commands, *options, *reason;
+} options_of_perf[] = {
+	{ "report script diff", "-D --dump-raw-trace", "'report --stats' counts the records" },
+	{ "script", "--dump-unsorted-raw-trace --debug-mode --show-round-events", "it serves to debug perf itself" },
+	{ "report", "--disable-order", "records are always taken in time order" },
+	{ "report script data buildid-list", "-v --verbose", "'perfsift info -v' shows where names come from" },
+	{ "report diff", "-m --modules", "modules are read without it" },
+	{ "report script", "--demangle-kernel", "--demangle is the only switch for names" },
+	{ "report script", "-I --show-info", "--header describes the recording" },
+	{ "report script", "--switch-on --switch-off --show-on-off-events", "choose a period with --time" },
+	{ "report script", "--stitch-lbr", "stacks are not pieced together from several samples" },
+	{ "report", "--stdio2 --gtk", "there are --stdio, --tui and 'export -o FILE.html'" },
+	{ "report", "--objdump --addr2line", "no other program is run" },
+	{ "report", "--source --asm-raw -M --disassembler-style --prefix --prefix-strip", "'perfsift annotate' shows code and source" },
+	{ "report", "-T --threads --pretty", "'--sort pid' gives a row for each thread" },
+	{ "report", "--tasks --mmaps", "script has --show-task-events and --show-mmap-events" },
+	{ "report", "--symbol-filter", "choose functions with --symbols" },
+	{ "report", "--socket-filter", "choose CPUs with --cpu" },
+	{ "report", "--samples", "'perfsift script' prints single samples" },
+	{ "report", "--ignore-vmlinux --ignore-callees --group-sort-idx --branch-history --show-ref-call-graph" " -H --hierarchy --ns --total-cycles --skip-empty --latency --parallelism", NULL },
+	{ "script", "-s --script -g --gen-script -l --list --dlfilter --dlarg --list-dlfilters", "no scripts or plug-ins are run; pipe --format jsonl into yours" },
+	{ "script", "-a --all-cpus", "nothing is recorded; use 'perf record -a'" },
+	{ "script", "--insn-trace --xed --call-trace --call-ret-trace --graph-function", "hardware traces are not decoded" },
+	{ "script", "--guestmount --guestvmlinux --guestkallsyms --guestmodules --guest-code", "the symbols of guests are not read" },
+	{ "script", "-L --Latency --addr-range --stop-bt --deltatime --show-kernel-path --show-namespace-events" " --show-cgroup-events --show-bpf-events --show-text-poke-events --per-event-dump" " --max-blocks --full-source-path", NULL },
+	{ "diff", "--cycles-hist --stream", "branch records are not compared" },
+	{ "data", "--to-ctf --tod --all", "only samples are converted, with --to-json" },
+	{ "archive", "--all", "the recording is not packed; copy it beside the archive" },
+	{ "archive", "--unpack", "--archive reads an archive as it is" },
+	{ "buildid-list", "-m --kernel-maps", "-k shows the running kernel's build-id" },
+	{ "evlist", "--trace-fields", NULL },
+	{ 0 },
+}, options_of_other_commands[] = {
+	{ "script data heatmap latency", "--percentage --off-cpu --where", "it takes one recording's samples as they came, and not a profile" },
+	{ 0 },
+};
+
+/** Whether one of the words of @list is @word, or else begins with it. */
+static bool has_word(const char *list, const char *word, bool may_be_abbreviated)
+{
+	AUTO_FREE char *padded = xasprintf(" %s ", list);
+	AUTO_FREE char *wanted = xasprintf(" %s%s", word, may_be_abbreviated ? "" : " ");
+
+	return !strchr(word, ' ') && strstr(padded, wanted);
+}
+
+static const struct left_out *find(const struct left_out *row, const char *command,
+				   const char *option, bool may_be_abbreviated)
+{
+	for (; row->commands; row++)
+		if (has_word(row->commands, command, false) &&
+		    has_word(row->options, option, may_be_abbreviated))
+			return row;
+	return NULL;
+}
+
+struct error *left_out_refuse(const char *command, const char *option, bool may_be_abbreviated)
+{
+	AUTO_FREE char *plain =
+		starts_with(option, "--no-") ? xasprintf("--%s", option + strlen("--no-")) : NULL;
+	const struct left_out *row =
+		find(options_of_other_commands, command, option, may_be_abbreviated);
+
+	if (row)
+		return error_new("%s is not supported by %s: %s", option, command, row->reason);
+	row = find(options_of_perf, command, option, may_be_abbreviated);
+	if (!row && plain)
+		row = find(options_of_perf, command, plain, may_be_abbreviated);
+	if (!row)
+		return NULL;
+	return error_new("%s is an option of perf that perfsift does not support: %s", option,
+			 row->reason ?: "it is not written yet");
+}
