@@ -30,7 +30,7 @@ DOCDIR = $(PREFIX)/share/doc/perfsift
 BASHDIR = $(PREFIX)/share/bash-completion/completions
 ZSHDIR = $(PREFIX)/share/zsh/site-functions
 
-VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' cmd/version.c)
+VERSION := $(shell sed -n 's/^.define VERSION "\(.*\)"$$/\1/p' cmd/version.h)
 DOCUMENTS = README.md CHANGELOG.md LICENSE \
 	$(shell find Documentation -type f)
 

@@ -118,7 +118,7 @@ static struct error *dispatch(struct invocation *invocation)
 		argv[1] = (char *)"--help";
 	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "version")) {
-		version_add(&invocation->output.text);
+		text_add(&invocation->output.text, "perfsift " VERSION "\n");
 		return NULL;
 	}
 	invocation->command = find_command(argv[0]);

@@ -1,7 +1,4 @@
-/** What `perfsift --version` prints. */
+/** The Makefile reads this too, to name the tarball and the package. */
 #pragma once
 
-#include "util/base/text.h"
-
-/** Adds the line "perfsift VERSION", and one for each library, as it is found at run time. */
-void version_add(struct text *text);
+#define VERSION "0.1.0"

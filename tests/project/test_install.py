@@ -1,4 +1,4 @@
-"""make install, uninstall and dist, with the binary that is already built; and --version."""
+"""make install, uninstall and dist, with the binary that is already built."""
 import os
 import re
 import shutil
@@ -103,22 +103,3 @@ class Tarball(MakeCase):
         self.run_in(self.folder, "tar", "xf", tarball)
         self.make("install", f"PREFIX={self.home}", tree=self.folder / name)
         self.assertIn("share/man/man1/perfsift.1", files_under(self.home))
-
-
-class Version(TestCase):
-    def libraries(self, **options):
-        lines = self.perfsift("--version", **options).stdout.splitlines()
-        return dict(line.split(maxsplit=1) for line in lines[1:])
-
-    def test_it_names_the_libraries_in_use(self):
-        libraries = self.libraries()
-        for name in "elfutils", "capstone", "zstd", "libarchive", "ncurses", "bzip2":
-            self.assertRegex(libraries[name], r"^\d+(\.\d+)+$")
-        self.assertRegex(libraries["libtraceevent"], r"^in libtraceevent\.so\.\d")
-        self.assertRegex(libraries["libdebuginfod"], r"^in libdebuginfod")
-
-    def test_a_library_that_cannot_be_loaded_is_said_to_be_missing(self):
-        for name in "libcapstone.so.4", "libcapstone.so.5", "libdebuginfod.so.1":
-            self.write(name, "not a library")
-        libraries = self.libraries(env={"LD_LIBRARY_PATH": self.folder})
-        self.assertEqual((libraries["capstone"], libraries["libdebuginfod"]), ("not found",) * 2)

@@ -1,11 +1,10 @@
 #include "util/archive/pack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "util/archive/libarchive.h"
 #include "util/system/atomic_file.h"
 #include "util/system/file.h"
 
@@ -15,14 +14,16 @@ enum {
 
 static const struct compression {
 	const char *extension;
-	int (*add_filter)(struct archive *writer);
+	int filter;
 } compressions[] = {
-	{ ".tar.bz2", archive_write_add_filter_bzip2 },
-	{ ".tar.gz", archive_write_add_filter_gzip },
-	{ ".tgz", archive_write_add_filter_gzip },
-	{ ".tar.xz", archive_write_add_filter_xz },
-	{ ".tar.zst", archive_write_add_filter_zstd },
-	{ ".tar", archive_write_add_filter_none },
+	{ ".tar.bz2", ARCHIVE_FILTER_BZIP2 }, { ".tar.gz", ARCHIVE_FILTER_GZIP },
+	{ ".tgz", ARCHIVE_FILTER_GZIP },      { ".tar.xz", ARCHIVE_FILTER_XZ },
+	{ ".tar.zst", ARCHIVE_FILTER_ZSTD },  { ".tar", ARCHIVE_FILTER_NONE },
+};
+
+struct writer {
+	struct libarchive lib;
+	struct archive *tar;
 };
 
 static const struct compression *compression_of(const char *path)
@@ -45,38 +46,40 @@ struct error *pack_check_name(const char *path)
 	return NULL;
 }
 
-static struct error *write_error(struct archive *writer)
+static struct error *write_error(struct writer *writer)
 {
-	int number = archive_errno(writer);
+	int number = writer->lib.archive_errno(writer->tar);
+	const char *message = writer->lib.archive_error_string(writer->tar);
 
-	return error_new("%s", number > 0 ? strerror(number)
-					  : archive_error_string(writer) ?: "unknown failure");
+	return error_new("%s", number > 0 ? strerror(number) : message ?: "unknown failure");
 }
 
-static struct error *write_header(struct archive *writer, const struct member *member, size_t size)
+static struct error *write_header(struct writer *writer, const struct member *member, size_t size)
 {
-	struct archive_entry *entry = archive_entry_new();
+	struct archive_entry *entry = writer->lib.archive_entry_new();
 
 	if (!entry)
 		alloc_fail();
-	archive_entry_set_pathname(entry, member->name);
-	archive_entry_set_mode(entry, member->link ? AE_IFLNK | 0777 : AE_IFREG | 0644);
-	archive_entry_set_symlink(entry, member->link);
-	archive_entry_set_size(entry, (int64_t)size);
-	archive_entry_set_mtime(entry, time(NULL), 0);
+	writer->lib.archive_entry_set_pathname(entry, member->name);
+	writer->lib.archive_entry_set_mode(entry, member->link ? AE_IFLNK | 0777 : AE_IFREG | 0644);
+	writer->lib.archive_entry_set_symlink(entry, member->link);
+	writer->lib.archive_entry_set_size(entry, (int64_t)size);
+	writer->lib.archive_entry_set_mtime(entry, time(NULL), 0);
 
-	int status = archive_write_header(writer, entry);
+	int status = writer->lib.archive_write_header(writer->tar, entry);
 
-	archive_entry_free(entry);
+	writer->lib.archive_entry_free(entry);
 	return status < ARCHIVE_WARN ? write_error(writer) : NULL;
 }
 
-static struct error *write_bytes(struct archive *writer, const void *bytes, size_t size)
+static struct error *write_bytes(struct writer *writer, const void *bytes, size_t size)
 {
-	return size && archive_write_data(writer, bytes, size) < 0 ? write_error(writer) : NULL;
+	return size && writer->lib.archive_write_data(writer->tar, bytes, size) < 0
+		       ? write_error(writer)
+		       : NULL;
 }
 
-static struct error *copy_file(struct archive *writer, const struct member *member)
+static struct error *copy_file(struct writer *writer, const struct member *member)
 {
 	AUTO_CLOSE int fd = file_open_regular(member->source);
 	AUTO(text_fini) struct text buffer = { 0 };
@@ -101,17 +104,17 @@ static struct error *copy_file(struct archive *writer, const struct member *memb
 	return error;
 }
 
-static struct error *write_tar(const struct manifest *manifest,
-			       const struct compression *compression, int fd,
-			       struct diagnostics *diagnostics)
+static struct error *write_tar(struct writer *writer, const struct manifest *manifest, int filter,
+			       int fd, struct diagnostics *diagnostics)
 {
-	struct archive *writer = archive_write_new();
 	struct error *error = NULL;
 
-	if (!writer)
+	writer->tar = writer->lib.archive_write_new();
+	if (!writer->tar)
 		alloc_fail();
-	if (archive_write_set_format_gnutar(writer) || compression->add_filter(writer) ||
-	    archive_write_open_fd(writer, fd))
+	if (writer->lib.archive_write_set_format_gnutar(writer->tar) ||
+	    writer->lib.archive_write_add_filter(writer->tar, filter) ||
+	    writer->lib.archive_write_open_fd(writer->tar, fd))
 		error = write_error(writer);
 	diagnostics_begin_stage(diagnostics, "packing", manifest->members.count);
 	for (size_t i = 0; !error && i < manifest->members.count; i++) {
@@ -124,9 +127,9 @@ static struct error *write_tar(const struct manifest *manifest,
 					?: write_bytes(writer, member->bytes, member->size);
 		diagnostics_advance(diagnostics, 1);
 	}
-	if (!error && archive_write_close(writer))
+	if (!error && writer->lib.archive_write_close(writer->tar))
 		error = write_error(writer);
-	archive_write_free(writer);
+	writer->lib.archive_write_free(writer->tar);
 	return error;
 }
 
@@ -135,10 +138,11 @@ struct error *pack_write(const struct manifest *manifest, const char *path,
 {
 	// Only its owner may read it, as with perf.data: kallsyms gives away kernel addresses.
 	struct draft draft;
-	struct error *error = draft_open(&draft, path, 0600);
+	struct writer writer;
+	struct error *error = libarchive_load(&writer.lib) ?: draft_open(&draft, path, 0600);
 
 	if (error)
 		return error;
-	error = write_tar(manifest, compression_of(path), draft.fd, diagnostics);
+	error = write_tar(&writer, manifest, compression_of(path)->filter, draft.fd, diagnostics);
 	return draft_close(&draft, error_wrap(error, "cannot write %s", path));
 }

@@ -1,13 +1,12 @@
 #include "util/archive/unpack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
+#include "util/archive/libarchive.h"
 #include "util/archive/member_path.h"
 #include "util/base/bounds.h"
 #include "util/system/file.h"
@@ -21,23 +20,26 @@ enum {
 };
 
 struct unpacker {
+	struct libarchive lib;
 	struct archive *reader;
 	const char *root;
 	uint64_t taken;	      // of the disk
 	uint64_t outer_size;  // once the outer archive is read, so that ratios do not multiply
 };
 
-static struct error *read_error(struct archive *reader)
+static struct error *read_error(const struct unpacker *unpacker)
 {
-	if (archive_errno(reader) == ENOMEM)
+	if (unpacker->lib.archive_errno(unpacker->reader) == ENOMEM)
 		alloc_fail();
-	return error_new("%s", archive_error_string(reader) ?: "it is damaged");
+	return error_new("%s",
+			 unpacker->lib.archive_error_string(unpacker->reader) ?: "it is damaged");
 }
 
 static struct error *take_room(struct unpacker *unpacker, uint64_t size)
 {
 	uint64_t limit = unpacked_size_limit(
-		unpacker->outer_size ?: (uint64_t)archive_filter_bytes(unpacker->reader, -1));
+		unpacker->outer_size
+			?: (uint64_t)unpacker->lib.archive_filter_bytes(unpacker->reader, -1));
 
 	unpacker->taken += size;
 	if (unpacker->taken <= limit)
@@ -66,9 +68,9 @@ static struct error *write_file(struct unpacker *unpacker, const char *path)
 	AUTO_FREE char *block = xmalloc(BLOCK_SIZE);
 	struct error *error = fd < 0 ? error_from_errno("cannot be created") : NULL;
 
-	for (ssize_t size;
-	     !error && (size = archive_read_data(unpacker->reader, block, BLOCK_SIZE));) {
-		error = size < 0 ? read_error(unpacker->reader) : take_room(unpacker, size);
+	for (ssize_t size; !error && (size = unpacker->lib.archive_read_data(unpacker->reader,
+									     block, BLOCK_SIZE));) {
+		error = size < 0 ? read_error(unpacker) : take_room(unpacker, size);
 		if (!error && !file_write(fd, block, size))
 			error = error_from_errno("cannot be written in %s (set TMPDIR)",
 						 file_temporary_root());
@@ -80,18 +82,18 @@ static struct error *write_file(struct unpacker *unpacker, const char *path)
  * Every link is made to point at a normalised path below the root. No name has "..", so whatever
  * links a later name passes through, it stays below the root too.
  */
-static struct error *write_link(struct archive_entry *entry, const char *root, const char *name,
-				const char *path)
+static struct error *write_link(const struct unpacker *unpacker, struct archive_entry *entry,
+				const char *name, const char *path)
 {
-	const char *hard = archive_entry_hardlink(entry);
-	const char *target = hard ?: archive_entry_symlink(entry) ?: "";
+	const char *hard = unpacker->lib.archive_entry_hardlink(entry);
+	const char *target = hard ?: unpacker->lib.archive_entry_symlink(entry) ?: "";
 	AUTO_FREE char *joined = hard ? xstrdup(hard) : xasprintf("%s/../%s", name, target);
 	AUTO_FREE char *member = member_path_normalise(joined);
 
 	if (*target == '/' || !member)
 		return error_new("it links to %s, outside the archive", target);
 
-	AUTO_FREE char *absolute = xasprintf("%s/%s", root, member);
+	AUTO_FREE char *absolute = xasprintf("%s/%s", unpacker->root, member);
 
 	// tar writes a file that it is given twice as a link to itself.
 	if (!strcmp(member, name))
@@ -105,11 +107,12 @@ static struct error *write_member(struct unpacker *unpacker, struct archive_entr
 {
 	const char *root = unpacker->root;
 	AUTO_FREE char *name = member_path_normalise(listed);
-	bool is_link = archive_entry_hardlink(entry) || archive_entry_filetype(entry) == AE_IFLNK;
+	bool is_link = unpacker->lib.archive_entry_hardlink(entry) ||
+		       unpacker->lib.archive_entry_filetype(entry) == AE_IFLNK;
 
 	if (*listed == '/' || !name)
 		return error_new("the name leads outside the archive");
-	if (!*name || (!is_link && archive_entry_filetype(entry) != AE_IFREG))
+	if (!*name || (!is_link && unpacker->lib.archive_entry_filetype(entry) != AE_IFREG))
 		return NULL;
 
 	AUTO_FREE char *path = xasprintf("%s/%s", root, name);
@@ -123,7 +126,7 @@ static struct error *write_member(struct unpacker *unpacker, struct archive_entr
 	if (error)
 		return error;
 	if (is_link)
-		return write_link(entry, root, name, path);
+		return write_link(unpacker, entry, name, path);
 	unlink(path);
 	return write_file(unpacker, path);
 }
@@ -131,24 +134,22 @@ static struct error *write_member(struct unpacker *unpacker, struct archive_entr
 /** Sets @loose_file to the top of the first name, other than that of the inner archive. */
 static struct error *write_members(struct unpacker *unpacker, char **loose_file)
 {
-	struct archive *reader = unpacker->reader;
-
 	for (;;) {
 		struct archive_entry *entry;
-		int status = archive_read_next_header(reader, &entry);
+		int status = unpacker->lib.archive_read_next_header(unpacker->reader, &entry);
 
 		if (status == ARCHIVE_EOF)
 			return NULL;
 		if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-			return read_error(reader);
+			return read_error(unpacker);
 
-		const char *name = archive_entry_pathname(entry) ?: "";
+		const char *name = unpacker->lib.archive_entry_pathname(entry) ?: "";
 		struct error *error = write_member(unpacker, entry, name);
 
 		if (error)
 			return error_wrap(error, "%s", name);
 		name += starts_with(name, "./") ? 2 : 0;
-		if (!*loose_file && archive_entry_filetype(entry) == AE_IFREG &&
+		if (!*loose_file && unpacker->lib.archive_entry_filetype(entry) == AE_IFREG &&
 		    strcmp(name, INNER_ARCHIVE) != 0)
 			*loose_file =
 				xasprintf("%s/%.*s", unpacker->root, (int)strcspn(name, "/"), name);
@@ -162,23 +163,23 @@ static struct error *unpack(struct unpacker *unpacker, const char *path, char **
 	if (fd < 0)
 		return error_new("%s", strerror(errno));
 
-	struct archive *reader = unpacker->reader = archive_read_new();
+	struct archive *reader = unpacker->reader = unpacker->lib.archive_read_new();
 
 	if (!reader)
 		alloc_fail();
-	// Named one by one, so that the linker leaves the rest of the library out.
-	archive_read_support_format_tar(reader);
-	archive_read_support_filter_bzip2(reader);
-	archive_read_support_filter_gzip(reader);
-	archive_read_support_filter_xz(reader);
-	archive_read_support_filter_zstd(reader);
+	// Named one by one, since some other filters would run programs.
+	unpacker->lib.archive_read_support_format_tar(reader);
+	unpacker->lib.archive_read_support_filter_bzip2(reader);
+	unpacker->lib.archive_read_support_filter_gzip(reader);
+	unpacker->lib.archive_read_support_filter_xz(reader);
+	unpacker->lib.archive_read_support_filter_zstd(reader);
 
-	struct error *error = archive_read_open_fd(reader, fd, BLOCK_SIZE)
-				      ? read_error(reader)
+	struct error *error = unpacker->lib.archive_read_open_fd(reader, fd, BLOCK_SIZE)
+				      ? read_error(unpacker)
 				      : write_members(unpacker, loose_file);
 
-	unpacker->outer_size = archive_filter_bytes(reader, -1);
-	archive_read_free(reader);
+	unpacker->outer_size = unpacker->lib.archive_filter_bytes(reader, -1);
+	unpacker->lib.archive_read_free(reader);
 	return error;
 }
 
@@ -187,7 +188,7 @@ struct error *unpacked_archive_init(struct unpacked_archive *unpacked, const cha
 	struct error *error = scratch_folder_init(&unpacked->folder);
 	struct unpacker unpacker = { .root = unpacked->folder.path };
 
-	error = error ?: unpack(&unpacker, path, &unpacked->recording);
+	error = error ?: libarchive_load(&unpacker.lib) ?: unpack(&unpacker, path, &unpacked->recording);
 	if (error)
 		return error_wrap(error, "cannot unpack %s", path);
 

@@ -1,15 +1,17 @@
 #include "util/disasm/disassembler.h"
 
 #include <capstone.h>
-#include <dlfcn.h>
 #include <regex.h>
 
 #include "util/base/table.h"
 #include "util/disasm/x86_length.h"
+#include "util/system/library.h"
 
-#define QUOTE(word) #word
-#define LIBRARY(version) "libcapstone.so." QUOTE(version)
-#define FUNCTION(disassembler, name) ((__typeof__(name) *)dlsym((disassembler)->library, #name))
+// Relocating its tables would slow the start of every command, so it is not linked.
+#define CAPSTONE_SYMBOLS(X) \
+	X(cs_open) X(cs_close) X(cs_option) X(cs_malloc) X(cs_free) X(cs_disasm_iter)
+LIBRARY(capstone, CAPSTONE_SYMBOLS, .file = "libcapstone.so." LIBRARY_STRING(CS_API_MAJOR),
+	.package = "libcapstone" LIBRARY_STRING(CS_API_MAJOR))
 
 #define X86_JUMPS "(^| )(j|loop|xbegin)"
 #define X86_CALLS "(^| )call"
@@ -34,8 +36,7 @@ static const struct instruction_set {
 
 struct disassembler {
 	const struct code *code;
-	void *library;
-	__typeof__(cs_disasm_iter) *decode;
+	struct capstone capstone;
 	csh handle;
 	cs_insn *instruction;  // NULL if capstone lacks the architecture
 	regex_t jumps, calls;
@@ -57,39 +58,31 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 	const struct code *code = disassembler->code;
 	unsigned mode = set->mode | (has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
 
-	if (FUNCTION(disassembler, cs_open)(set->arch, (cs_mode)mode, &disassembler->handle) !=
+	if (disassembler->capstone.cs_open(set->arch, (cs_mode)mode, &disassembler->handle) !=
 	    CS_ERR_OK)
 		return;
-
-	__typeof__(cs_option) *set_option = FUNCTION(disassembler, cs_option);
-
 	if (set->arch == CS_ARCH_X86 && !is_intel)
-		set_option(disassembler->handle, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
-	disassembler->instruction = FUNCTION(disassembler, cs_malloc)(disassembler->handle);
+		disassembler->capstone.cs_option(disassembler->handle, CS_OPT_SYNTAX,
+						 CS_OPT_SYNTAX_ATT);
+	disassembler->instruction = disassembler->capstone.cs_malloc(disassembler->handle);
 	if (!disassembler->instruction ||
 	    regcomp(&disassembler->jumps, set->jumps, REG_EXTENDED | REG_NOSUB) ||
 	    regcomp(&disassembler->calls, set->calls, REG_EXTENDED | REG_NOSUB))
 		alloc_fail();
 }
 
-const char *disassembler_library(void)
-{
-	return LIBRARY(CS_API_MAJOR);
-}
-
 struct error *disassembler_new(const struct code *code, bool is_intel, struct disassembler **result)
 {
-	// Relocating its tables would slow the start of every command, so it is not linked.
-	void *library = dlopen(disassembler_library(), RTLD_LAZY | RTLD_NODELETE);
+	struct capstone capstone;
+	struct error *error = capstone_load(&capstone);
 
-	if (!library)
-		return error_new("cannot load %s; install capstone", disassembler_library());
+	if (error)
+		return error;
 
 	struct disassembler *disassembler = xcalloc(1, sizeof(*disassembler));
 
 	disassembler->code = code;
-	disassembler->library = library;
-	disassembler->decode = FUNCTION(disassembler, cs_disasm_iter);
+	disassembler->capstone = capstone;
 	for (size_t i = 0; i < ARRAY_LEN(instruction_sets); i++)
 		if (instruction_sets[i].machine == code->machine)
 			start(disassembler, &instruction_sets[i], is_intel);
@@ -100,13 +93,12 @@ struct error *disassembler_new(const struct code *code, bool is_intel, struct di
 void disassembler_free(struct disassembler *disassembler)
 {
 	if (disassembler->instruction) {
-		FUNCTION(disassembler, cs_free)(disassembler->instruction, 1);
-		FUNCTION(disassembler, cs_close)(&disassembler->handle);
+		disassembler->capstone.cs_free(disassembler->instruction, 1);
+		disassembler->capstone.cs_close(&disassembler->handle);
 		regfree(&disassembler->jumps);
 		regfree(&disassembler->calls);
 	}
 	u64_map_fini(&disassembler->literals);
-	dlclose(disassembler->library);
 	text_fini(&disassembler->text);
 	free(disassembler);
 }
@@ -242,10 +234,8 @@ static void set_thumb(struct disassembler *disassembler, bool is_thumb)
 {
 	if (!disassembler->instruction || is_thumb == disassembler->is_thumb)
 		return;
-
-	__typeof__(cs_option) *set_option = FUNCTION(disassembler, cs_option);
-
-	set_option(disassembler->handle, CS_OPT_MODE, is_thumb ? CS_MODE_THUMB : CS_MODE_ARM);
+	disassembler->capstone.cs_option(disassembler->handle, CS_OPT_MODE,
+					 is_thumb ? CS_MODE_THUMB : CS_MODE_ARM);
 	disassembler->is_thumb = is_thumb;
 }
 
@@ -275,8 +265,8 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	if (kind == CODE_DATA || u64_map_get(&disassembler->literals, address, false))
 		return decode_data(disassembler, at, left);
 	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
-	if (!instruction ||
-	    !disassembler->decode(disassembler->handle, &bytes, &left, &address, instruction))
+	if (!instruction || !disassembler->capstone.cs_disasm_iter(disassembler->handle, &bytes,
+								   &left, &address, instruction))
 		return decode_unknown(disassembler, at);
 	text->count = 0;
 	if (*instruction->op_str)

@@ -21,9 +21,6 @@ struct decoded {
 
 struct disassembler;
 
-/** The name of capstone's file, which is loaded on demand. */
-const char *disassembler_library(void);
-
 /** @code must outlive it. x86 is in AT&T's syntax unless @is_intel. */
 MUST_CHECK struct error *disassembler_new(const struct code *code, bool is_intel,
 					  struct disassembler **result);

@@ -1,18 +1,22 @@
 #include "util/locate/debuginfod.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <pthread.h>
 
 #include "util/base/alloc.h"
+#include "util/system/library.h"
 
-#define LIBRARY "libdebuginfod.so.1"
-#define FUNCTION(servers, name) ((__typeof__(name) *)dlsym((servers)->library, #name))
+#define SYMBOLS(X)                    \
+	X(debuginfod_begin)           \
+	X(debuginfod_end)             \
+	X(debuginfod_find_executable) \
+	X(debuginfod_find_debuginfo)
+LIBRARY(libdebuginfod, SYMBOLS, .file = "libdebuginfod.so.1", .package = "libdebuginfod1")
 
 struct debuginfod {
 	pthread_mutex_t lock;
-	void *library;	// never closed: what it loads leaves handlers to run at exit
+	struct libdebuginfod library;
 	debuginfod_client *client;
 	bool has_timed_out;
 };
@@ -35,7 +39,7 @@ void debuginfod_free(struct debuginfod *servers)
 	if (!servers)
 		return;
 	if (servers->client)
-		FUNCTION(servers, debuginfod_end)(servers->client);
+		servers->library.debuginfod_end(servers->client);
 	pthread_mutex_destroy(&servers->lock);
 	free(servers);
 }
@@ -43,18 +47,19 @@ void debuginfod_free(struct debuginfod *servers)
 static struct error *fetch(struct debuginfod *servers, const struct build_id *id,
 			   bool wants_program, char **path)
 {
-	if (!servers->library)
-		servers->library = dlopen(LIBRARY, RTLD_LAZY);
-	if (servers->library && !servers->client)
-		servers->client = FUNCTION(servers, debuginfod_begin)();
+	struct error *error = servers->client ? NULL : libdebuginfod_load(&servers->library);
+
+	if (error)
+		return error;
+	servers->client = servers->client ?: servers->library.debuginfod_begin();
 	if (!servers->client)
-		return error_new("cannot load " LIBRARY);
+		return error_new("libdebuginfod cannot start");
 	// Each wait is 90 seconds by default, and a recording can name hundreds of files.
 	if (servers->has_timed_out)
 		return error_new("not asked, as the server timed out before");
 
-	AUTO_CLOSE int fd = (wants_program ? FUNCTION(servers, debuginfod_find_executable)
-					   : FUNCTION(servers, debuginfod_find_debuginfo))(
+	AUTO_CLOSE int fd = (wants_program ? servers->library.debuginfod_find_executable
+					   : servers->library.debuginfod_find_debuginfo)(
 		servers->client, id->bytes, id->size, path);
 
 	servers->has_timed_out = fd == -ETIME;
