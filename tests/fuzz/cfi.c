@@ -1,5 +1,5 @@
 /** An ELF file with .eh_frame, whose rules and expressions are looked up and followed. */
-#include "util/unwind/cfi.h"
+#include "util/unwind/rule.h"
 
 #include "tests/fuzz/frame/binary.h"
 #include "tests/fuzz/frame/fuzz.h"

@@ -1,5 +1,5 @@
 /** An ELF file for 32-bit arm, whose unwind rules are looked up and followed. */
-#include "util/unwind/exidx.h"
+#include "util/unwind/rule.h"
 
 #include "tests/fuzz/frame/binary.h"
 #include "tests/fuzz/frame/fuzz.h"

@@ -1,5 +1,5 @@
 /** An unwind expression as libdw hands it over: operations of one byte, with two operands each. */
-#include "util/unwind/expression.h"
+#include "util/unwind/frame_state.h"
 
 #include "tests/fuzz/frame/binary.h"
 #include "tests/fuzz/frame/fuzz.h"

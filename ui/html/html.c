@@ -4,7 +4,6 @@
 #include <nettle/sha2.h>
 
 #include "ui/html/ledger.h"
-#include "ui/html/payload.h"
 #include "util/base/embed.h"
 #include "util/system/compress.h"
 

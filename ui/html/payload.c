@@ -1,4 +1,4 @@
-#include "ui/html/payload.h"
+#include "ui/html/html.h"
 
 #include "ui/html/ledger.h"
 #include "ui/html/page_json.h"

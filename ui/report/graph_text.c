@@ -1,4 +1,4 @@
-#include "ui/report/graph_text.h"
+#include "ui/report/report_text.h"
 
 #include "ui/write/colour.h"
 #include "util/report/chain_keys.h"

@@ -1,6 +1,6 @@
 #include "ui/report/printed_table.h"
 
-#include "ui/report/graph_text.h"
+#include "ui/report/report_text.h"
 #include "ui/write/colour.h"
 #include "util/report/row_graphs.h"
 

@@ -35,3 +35,7 @@ struct figures {
 void report_text_write_table(const struct report *report, const struct report_table *table,
 			     const struct report_style *style, const struct figures *figures,
 			     struct output *output);
+
+/** A row's call graph in the text of perf report --stdio. */
+void graph_text_add(const struct report *report, const struct report_table *table, uint32_t row,
+		    const struct report_style *style, struct text *text);

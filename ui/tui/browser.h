@@ -55,3 +55,18 @@ void browser_set_filter(struct browser *browser, struct row_filter filter);
 void browser_step_event(struct browser *browser, int step);
 
 struct panes *browser_panes(struct browser *browser);
+
+/**
+ * perf's P key. Starts a job that writes the outline, as it is unfolded now and with full names, to
+ * the first perf.hist.N that does not exist. The browser must be settled, with a table.
+ */
+void browser_print(struct browser *browser);
+
+/** How the report screen looks: two lines about what is shown, the columns' titles, the outline. */
+struct browser_view {
+	bool full_names;
+	int shift;     // columns scrolled out at the left
+	int overhang;  // and those that the longest line had past the right edge, when last drawn
+};
+
+void browser_view_draw(struct browser_view *view, struct browser *browser, struct canvas *canvas);

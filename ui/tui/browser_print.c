@@ -1,4 +1,4 @@
-#include "ui/tui/browser_print.h"
+#include "ui/tui/browser.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "ui/tui/browser_view.h"
+#include "ui/tui/browser.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #include <sys/param.h>
 
 #include "ui/screen/scroll.h"
-#include "ui/tui/flame_search.h"
+#include "ui/tui/flame_tree.h"
 #include "ui/tui/pane.h"
 #include "ui/write/short_name.h"
 

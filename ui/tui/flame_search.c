@@ -1,4 +1,4 @@
-#include "ui/tui/flame_search.h"
+#include "ui/tui/flame_tree.h"
 
 #include "ui/screen/search.h"
 

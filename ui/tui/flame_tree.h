@@ -53,3 +53,12 @@ uint32_t flame_window_child(const struct flame_window *window, uint32_t frame, u
  * marked in @is_wanted.
  */
 uint32_t flame_tree_next(const struct flame_tree *tree, uint32_t frame, const bool *is_wanted);
+
+/** The names in a flame graph that match a pattern, and the samples that have any of them. */
+struct flame_search {
+	bool *is_match;	 // for each name; NULL without a search
+	double percent;
+};
+
+/** @pattern counts both as plain text and as a regular expression. The caller frees is_match. */
+struct flame_search flame_search_for(const struct flame_layout *layout, const char *pattern);

@@ -1,8 +1,7 @@
 #include "ui/tui/report_screen.h"
 
 #include "ui/screen/help.h"
-#include "ui/tui/browser_print.h"
-#include "ui/tui/browser_view.h"
+#include "ui/tui/browser.h"
 #include "ui/tui/browser_zoom.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "util/latency/pairing_discovery.h"
+#include "util/latency/pairing_sources.h"
 
 #include "util/latency/syscall_names.h"
 

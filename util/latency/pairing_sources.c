@@ -1,6 +1,5 @@
 #include "util/latency/pairing_sources.h"
 
-#include "util/latency/pairing_discovery.h"
 #include "util/latency/syscall_names.h"
 
 uint32_t call_sources_callee(struct call_sources *sources, const char *name, bool is_syscall)

@@ -57,3 +57,9 @@ static inline const struct trace_field *call_source_field(const struct call_sour
 {
 	return source->format ? trace_format_find(source->format, name) : NULL;
 }
+
+/**
+ * Finds system calls and probes among the events of a recording, by their names and fields. Gives
+ * them their roles and callees. Fails if there are none; @path is for that message.
+ */
+MUST_CHECK struct error *call_discovery_run(struct call_sources *sources, const char *path);

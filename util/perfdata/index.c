@@ -6,7 +6,7 @@
 #include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
 #include "util/perfdata/event_names.h"
-#include "util/perfdata/index_warnings.h"
+#include "util/perfdata/indexer.h"
 #include "util/records/record_view.h"
 #include "util/system/file.h"
 

@@ -1,4 +1,4 @@
-#include "util/perfdata/index_warnings.h"
+#include "util/perfdata/indexer.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,5 @@
 #include "util/perfdata/indexer.h"
 
-#include "util/perfdata/metadata.h"
-
 enum {
 	CHUNK_SIZE = 256 * 1024,  // stays in a core's cache, and repays a system call
 	MISC_FILTERED_BY_BPF = 1 << 15,

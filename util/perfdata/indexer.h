@@ -3,6 +3,7 @@
 
 #include "util/base/text.h"
 #include "util/perfdata/decode.h"
+#include "util/perfdata/recording.h"
 
 struct indexer {
 	struct recording *recording;
@@ -42,3 +43,12 @@ static inline bool record_is_junk(struct raw_record record)
 {
 	return record.size < RECORD_HEADER_SIZE || record.type > UINT16_MAX;
 }
+
+/** Applies a record of a user type, if it is of use. False if it is too short for its type. */
+bool metadata_take(struct recording *recording, struct raw_record record);
+
+/**
+ * Warnings of what the kernel lost, and of records that were skipped or may be misread. @indexer
+ * has finished.
+ */
+void index_warnings_give(const struct indexer *indexer, struct diagnostics *diagnostics);

@@ -1,4 +1,5 @@
-#include "util/perfdata/metadata.h"
+// The records that tell of the recording itself: mostly what a pipe has in place of a header.
+#include "util/perfdata/indexer.h"
 
 enum {
 	UPDATE_NAME = 2

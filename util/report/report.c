@@ -1,7 +1,6 @@
 #include "util/report/report.h"
 
 #include "util/report/row_graphs.h"
-#include "util/report/row_order.h"
 
 enum {
 	ENTRIES_PER_BATCH = 32

@@ -147,3 +147,6 @@ uint32_t report_add_row(struct report_table *table, struct row row);
 /** As report_cell(), but a summed key gives the total of the row's samples. */
 struct cell report_shown_cell(const struct report *report, const struct report_table *table,
 			      uint32_t row, size_t column);
+
+/** Chooses the rows of a table that are shown, and puts them in the layout's order. */
+void row_order_sort(struct report *report);

@@ -1,7 +1,7 @@
 // Most rows tie on their weight, and comparing cells means chasing pointers. So each column is
 // turned into numbers once, and the rows get a stable radix sort by as many of those as fit in 64
 // bits, the least significant first.
-#include "util/report/row_order.h"
+#include "util/report/report.h"
 
 #include "util/base/radix_sort.h"
 

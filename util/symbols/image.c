@@ -2,10 +2,6 @@
 
 #include "util/machine/jitdump.h"
 #include "util/symbols/code_names.h"
-#include "util/symbols/image_file.h"
-#include "util/symbols/image_jit.h"
-#include "util/symbols/image_kernel.h"
-#include "util/symbols/image_vdso.h"
 
 struct image *image_new(const struct dso *dso, const struct symbol_options *options)
 {

@@ -52,3 +52,23 @@ bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbo
 
 /** Loads @image unless that has been done. @kernel is as for symbolizer_image(). */
 void image_load(struct image *image, const struct image_sources *sources, const struct dso *kernel);
+
+void image_load_file(struct image *image, const struct image_sources *sources);
+
+/** Reads the symbols and PLT stubs of the files that the image has found. */
+void image_load_elf_symbols(struct image *image);
+
+/** A file that is used in spite of a doubt is noted as accepted, with the doubt as its reason. */
+void image_load_perf_map(struct image *image, const struct image_sources *sources);
+void image_load_jitdump(struct image *image, const struct image_sources *sources);
+
+void image_load_kernel(struct image *image, const struct image_sources *sources);
+void image_load_module(struct image *image, const struct image_sources *sources,
+		       const struct dso *kernel);
+
+/** What turns the kernel's addresses into those of the vmlinux that has been found by now. */
+uint64_t image_vmlinux_bias(const struct image *image);
+
+/** Wherever it came from, elf_rawfile() of `files.runtime` gives its bytes. */
+void image_load_vdso(struct image *image, const struct image_sources *sources,
+		     const struct dso *kernel);

@@ -1,4 +1,4 @@
-#include "util/symbols/image_file.h"
+#include "util/symbols/image.h"
 
 #include "util/elf/elf_symbols.h"
 #include "util/elf/plt.h"

@@ -1,4 +1,4 @@
-#include "util/symbols/image_jit.h"
+#include "util/symbols/image.h"
 
 #include <errno.h>
 #include <fcntl.h>

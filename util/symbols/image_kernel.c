@@ -1,4 +1,3 @@
-#include "util/symbols/image_kernel.h"
 
 #include <glob.h>
 #include <unistd.h>
@@ -7,7 +6,7 @@
 #include "util/elf/relocatable.h"
 #include "util/locate/host_kernel.h"
 #include "util/locate/locate_kernel.h"
-#include "util/symbols/image_file.h"
+#include "util/symbols/image.h"
 
 enum {
 	PAGE_BYTES = 4096

@@ -1,4 +1,4 @@
-#include "util/symbols/image_vdso.h"
+#include "util/symbols/image.h"
 
 #include "util/base/cursor.h"
 #include "util/elf/elf_symbols.h"

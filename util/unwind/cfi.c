@@ -1,4 +1,4 @@
-#include "util/unwind/cfi.h"
+#include "util/unwind/rule.h"
 
 #include <dwarf.h>
 

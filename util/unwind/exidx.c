@@ -1,4 +1,4 @@
-#include "util/unwind/exidx.h"
+#include "util/unwind/rule.h"
 
 #include "util/elf/elf_memory.h"
 

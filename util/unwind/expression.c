@@ -1,4 +1,4 @@
-#include "util/unwind/expression.h"
+#include "util/unwind/frame_state.h"
 
 #include <dwarf.h>
 

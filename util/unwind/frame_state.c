@@ -1,7 +1,5 @@
 #include "util/unwind/frame_state.h"
 
-#include "util/unwind/expression.h"
-
 enum {
 	MAX_STACK_SIZE = 8 << 20  // what lies further from the dump is junk, or another stack
 };

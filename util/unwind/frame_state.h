@@ -40,3 +40,10 @@ bool frame_state_load(struct frame_state *state, uint64_t address, uint64_t *val
 
 /** Moves to the caller. After a failure the registers are of no further use. */
 bool frame_state_step(struct frame_state *state, const struct rule *rule);
+
+/**
+ * The slow path: DWARF expressions, as in PLTs, signal frames and realigned stacks. False if it
+ * needs what @state lacks, or an operation that unwind tables have no use for.
+ */
+bool expression_evaluate(struct frame_state *state, const Dwarf_Op *ops, size_t count,
+			 uint64_t *result);

@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "util/elf/elf_file.h"
 #include "util/unwind/arch.h"
 
 enum {
@@ -59,3 +60,15 @@ static inline void rule_add_load(struct rule *rule, uint8_t target, uint8_t base
 	rule->saved[rule->count++] =
 		(struct recipe){ .target = target, .base = base, .loads = true, .offset = offset };
 }
+
+/**
+ * Rules from DWARF call frame information, which libdw decodes. For one thread at a time. False if
+ * @cfi, which may be NULL, has nothing of use for @address. @rule borrows from it.
+ */
+bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule);
+
+/**
+ * Rules from .ARM.exidx and .ARM.extab, which 32-bit arm has in place of .eh_frame. False if @file
+ * has nothing of use for @address. The rule is wrong in prologues and epilogues.
+ */
+bool exidx_rule(const struct elf_file *file, uint64_t address, struct rule *rule);

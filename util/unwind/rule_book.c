@@ -4,9 +4,8 @@
 #include "util/base/text.h"
 #include "util/dwarf/dwarf_sections.h"
 #include "util/symbols/image.h"
-#include "util/unwind/cfi.h"
 #include "util/unwind/cfi_check.h"
-#include "util/unwind/exidx.h"
+#include "util/unwind/rule.h"
 #include "util/unwind/rule_index.h"
 
 enum {
