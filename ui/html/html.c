@@ -3,7 +3,7 @@
 #include <nettle/base64.h>
 #include <nettle/sha2.h>
 
-#include "ui/html/ledger.h"
+#include "ui/html/postings.h"
 #include "util/base/embed.h"
 #include "util/system/compress.h"
 

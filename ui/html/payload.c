@@ -1,7 +1,7 @@
 #include "ui/html/html.h"
 
-#include "ui/html/ledger.h"
 #include "ui/html/page_json.h"
+#include "ui/html/postings.h"
 #include "ui/html/stack_tree.h"
 #include "ui/write/routine_fields.h"
 

@@ -2,7 +2,7 @@
 
 #include <sys/utsname.h>
 
-#include "util/unwind/rule_book.h"
+#include "util/unwind/dso_rules.h"
 
 enum {
 	RULE_CACHE_BITS = 13,

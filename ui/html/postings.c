@@ -1,4 +1,4 @@
-#include "ui/html/ledger.h"
+#include "ui/html/postings.h"
 
 #include "util/base/radix_sort.h"
 

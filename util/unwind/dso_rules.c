@@ -1,4 +1,4 @@
-#include "util/unwind/rule_book.h"
+#include "util/unwind/dso_rules.h"
 
 #include "util/base/interner.h"
 #include "util/base/text.h"
