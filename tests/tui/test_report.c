@@ -140,7 +140,7 @@ static void going_back_to_a_sheet_takes_no_job(void **state)
 	assert_int_equal(fixture->sheets_planned, 2);
 }
 
-static void only_the_last_wish_is_worked_on(void **state)
+static void only_the_last_change_is_worked_on(void **state)
 {
 	struct fixture *fixture = *state;
 
@@ -218,7 +218,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ON_SCREEN(going_back_to_a_sheet_takes_no_job),
-		ON_SCREEN(only_the_last_wish_is_worked_on),
+		ON_SCREEN(only_the_last_change_is_worked_on),
 		ON_SCREEN(the_cursor_stays_on_its_function),
 		ON_SCREEN(a_light_row_has_chains_unless_a_limit_hides_them),
 		ON_SCREEN(a_zoom_follows_the_frame_under_the_cursor),

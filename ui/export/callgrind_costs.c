@@ -16,7 +16,7 @@ static bool line_cost_equal(const struct line_cost *a, const struct line_cost *b
 
 DEFINE_TABLE(line_costs, struct line_cost, line_cost_hash, line_cost_equal);
 
-struct ledger {
+struct tally {
 	struct callgrind_costs *costs;
 	struct line_costs lines;
 	VECTOR(struct line_cost) place_of_site;	 // and, last, that of the root
@@ -24,7 +24,7 @@ struct ledger {
 	size_t column;				 // of the event being counted
 };
 
-static void find_places(struct ledger *ledger, const struct subject *subject)
+static void find_places(struct tally *tally, const struct subject *subject)
 {
 	const struct routines *routines = &subject->routines;
 
@@ -33,60 +33,60 @@ static void find_places(struct ledger *ledger, const struct subject *subject)
 		const struct source_line *line =
 			site_line(&subject->profile, routines->sites.all.items[site]);
 
-		vector_push(&ledger->place_of_site,
+		vector_push(&tally->place_of_site,
 			    (struct line_cost){
 				    .routine = routine,
 				    .file = line ? line->file : routines->all.items[routine].file,
 				    .line = line ? line->line : 0,
 			    });
 	}
-	vector_push(&ledger->place_of_site, (struct line_cost){ .routine = routines->all.count });
+	vector_push(&tally->place_of_site, (struct line_cost){ .routine = routines->all.count });
 }
 
-static void charge(struct ledger *ledger, uint32_t site, uint32_t callee, struct weight weight)
+static void charge(struct tally *tally, uint32_t site, uint32_t callee, struct weight weight)
 {
-	struct callgrind_costs *costs = ledger->costs;
-	struct line_cost key = ledger->place_of_site.items[site];
+	struct callgrind_costs *costs = tally->costs;
+	struct line_cost key = tally->place_of_site.items[site];
 
 	key.callee = callee;
-	key.row = ledger->lines.count;
+	key.row = tally->lines.count;
 
-	struct line_cost *cost = line_costs_upsert(&ledger->lines, &key);
+	struct line_cost *cost = line_costs_upsert(&tally->lines, &key);
 
-	vector_resize(&costs->periods, ledger->lines.count * costs->events.count);
-	costs->periods.items[cost->row * costs->events.count + ledger->column] += weight.period;
+	vector_resize(&costs->periods, tally->lines.count * costs->events.count);
+	costs->periods.items[cost->row * costs->events.count + tally->column] += weight.period;
 	cost->samples += weight.samples;
 }
 
-static uint32_t last_site(const struct ledger *ledger, const struct calltree *tree, uint32_t node)
+static uint32_t last_site(const struct tally *tally, const struct calltree *tree, uint32_t node)
 {
 	return node ? calltree_keys(tree, node)[tree->nodes.items[node].length - 1]
-		    : ledger->place_of_site.count - 1;
+		    : tally->place_of_site.count - 1;
 }
 
-static void charge_tree(struct ledger *ledger, const struct calltree *tree)
+static void charge_tree(struct tally *tally, const struct calltree *tree)
 {
 	for (struct calltree_walk walk = { 0 }; calltree_step(tree, &walk);) {
 		const struct calltree_node *node = &tree->nodes.items[walk.node];
 		const uint32_t *sites = calltree_keys(tree, walk.node);
-		uint32_t caller = last_site(ledger, tree, node->parent);
+		uint32_t caller = last_site(tally, tree, node->parent);
 
 		for (uint32_t i = 0; i < node->length; caller = sites[i++]) {
-			uint32_t callee = ledger->place_of_site.items[sites[i]].routine;
-			uint32_t *depth = &ledger->depth_of_routine.items[callee];
+			uint32_t callee = tally->place_of_site.items[sites[i]].routine;
+			uint32_t *depth = &tally->depth_of_routine.items[callee];
 			struct weight weight = { node->total.samples,
 						 *depth ? 0 : node->total.period };
 
 			*depth += walk.leaving ? -1 : 1;
 			if (!walk.leaving)
-				charge(ledger, caller, callee, weight);
+				charge(tally, caller, callee, weight);
 		}
 		if (!walk.leaving && node->self.samples)
-			charge(ledger, caller, NO_CALLEE, node->self);
+			charge(tally, caller, NO_CALLEE, node->self);
 	}
 }
 
-static void charge_event(struct ledger *ledger, const struct subject *subject, uint32_t event)
+static void charge_event(struct tally *tally, const struct subject *subject, uint32_t event)
 {
 	AUTO(calltree_fini) struct calltree tree;
 	AUTO_VECTOR struct u32_vector cursor = { 0 };
@@ -100,7 +100,7 @@ static void charge_event(struct ledger *ledger, const struct subject *subject, u
 		calltree_append(&tree, 0, cursor.items, cursor.count, entry->weight);
 	}
 	calltree_finish(&tree);
-	charge_tree(ledger, &tree);
+	charge_tree(tally, &tree);
 }
 
 static int compare_lines(const void *left, const void *right, UNUSED void *context)
@@ -115,21 +115,21 @@ static int compare_lines(const void *left, const void *right, UNUSED void *conte
 
 void callgrind_costs_init(struct callgrind_costs *costs, const struct subject *subject)
 {
-	struct ledger ledger = { .costs = costs };
+	struct tally tally = { .costs = costs };
 
 	*costs = (struct callgrind_costs){ 0 };
 	for (uint32_t event = 0; event < subject->profile.events.count; event++)
 		if (subject_shows_event(subject, event))
 			vector_push(&costs->events, event);
-	find_places(&ledger, subject);
-	vector_resize(&ledger.depth_of_routine, subject->routines.all.count);
-	for (; ledger.column < costs->events.count; ledger.column++)
-		charge_event(&ledger, subject, costs->events.items[ledger.column]);
-	vector_extend(&costs->lines, ledger.lines.items, ledger.lines.count);
+	find_places(&tally, subject);
+	vector_resize(&tally.depth_of_routine, subject->routines.all.count);
+	for (; tally.column < costs->events.count; tally.column++)
+		charge_event(&tally, subject, costs->events.items[tally.column]);
+	vector_extend(&costs->lines, tally.lines.items, tally.lines.count);
 	vector_sort(&costs->lines, compare_lines, NULL);
-	line_costs_fini(&ledger.lines);
-	vector_fini(&ledger.place_of_site);
-	vector_fini(&ledger.depth_of_routine);
+	line_costs_fini(&tally.lines);
+	vector_fini(&tally.place_of_site);
+	vector_fini(&tally.depth_of_routine);
 }
 
 void callgrind_costs_fini(struct callgrind_costs *costs)

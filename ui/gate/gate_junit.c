@@ -12,106 +12,107 @@ static void open_suite(struct text *text, const char *name, size_t tests, size_t
 		    tests, failures, skipped);
 }
 
-static void open_case(const struct voice *voice, const char *prefix, const char *name)
+static void open_case(const struct gate_writer *writer, const char *prefix, const char *name)
 {
-	text_add(voice->text, "    <testcase classname=\"perfsift.");
-	svg_add_text(voice->text, voice->event ? voice->event->name : "caveats");
-	text_printf(voice->text, "\" name=\"%s", prefix);
-	svg_add_text(voice->text, name);
-	text_add(voice->text, "\">");
+	text_add(writer->text, "    <testcase classname=\"perfsift.");
+	svg_add_text(writer->text, writer->event ? writer->event->name : "caveats");
+	text_printf(writer->text, "\" name=\"%s", prefix);
+	svg_add_text(writer->text, name);
+	text_add(writer->text, "\">");
 }
 
-static void add_row(const struct voice *voice, const struct gate *gate,
+static void add_row(const struct gate_writer *writer, const struct gate *gate,
 		    const struct judged_row *row)
 {
 	const char *element = row->outcome == REGRESSED ? "failure" : "system-out";
 
-	open_case(voice, "", row->name);
+	open_case(writer, "", row->name);
 	if (!row->change.is_tested) {
-		text_add(voice->text, "<skipped message=\"");
-		say_total_outcome(voice, gate);
-		text_add(voice->text, "\"/>");
+		text_add(writer->text, "<skipped message=\"");
+		say_total_outcome(writer, gate);
+		text_add(writer->text, "\"/>");
 	}
-	text_printf(voice->text, "<%s", element);
+	text_printf(writer->text, "<%s", element);
 	if (row->outcome == REGRESSED) {
-		text_add(voice->text, " type=\"regression\" message=\"");
-		say_change(voice, &row->change);
-		text_add_char(voice->text, '"');
+		text_add(writer->text, " type=\"regression\" message=\"");
+		say_change(writer, &row->change);
+		text_add_char(writer->text, '"');
 	}
-	text_add(voice->text, row->outcome == IMPROVED ? ">improved: " : ">");
-	say_row(voice, row);
-	text_add_char(voice->text, '\n');
+	text_add(writer->text, row->outcome == IMPROVED ? ">improved: " : ">");
+	say_row(writer, row);
+	text_add_char(writer->text, '\n');
 	if (row->outcome != UNCHANGED)
-		say_origin(voice, row, "");
+		say_origin(writer, row, "");
 	if (row->change.is_tested)
-		text_printf(voice->text,
+		text_printf(writer->text,
 			    "detectable growth: %s; with 4x samples %s; with 2x runs %s\n",
 			    growth_text(row->change.detectable).string,
 			    growth_text(row->change.with_4x_samples).string,
 			    growth_text(row->change.with_2x_runs).string);
-	text_printf(voice->text, "</%s></testcase>\n", element);
+	text_printf(writer->text, "</%s></testcase>\n", element);
 }
 
-static void add_budget(const struct voice *voice, const struct judged_budget *judged)
+static void add_budget(const struct gate_writer *writer, const struct judged_budget *judged)
 {
-	open_case(voice, "budget ", judged->budget.glob);
-	text_add(voice->text, judged->is_exceeded ? "<failure type=\"budget\" message=\"exceeded\">"
-						  : "<system-out>");
-	say_budget(voice, judged);
-	text_printf(voice->text, "</%s></testcase>\n",
+	open_case(writer, "budget ", judged->budget.glob);
+	text_add(writer->text, judged->is_exceeded
+				       ? "<failure type=\"budget\" message=\"exceeded\">"
+				       : "<system-out>");
+	say_budget(writer, judged);
+	text_printf(writer->text, "</%s></testcase>\n",
 		    judged->is_exceeded ? "failure" : "system-out");
 }
 
-static void add_event(const struct voice *voice, const struct gate *gate)
+static void add_event(const struct gate_writer *writer, const struct gate *gate)
 {
-	const struct judged_event *event = voice->event;
+	const struct judged_event *event = writer->event;
 	size_t failures = event->total.outcome == REGRESSED;
 
 	vector_each(row, &event->rows)
 		failures += row->outcome == REGRESSED;
 	vector_each(judged, &event->budgets)
 		failures += judged->is_exceeded;
-	open_suite(voice->text, event->name, event->rows.count + 1 + event->budgets.count, failures,
-		   !event->total.change.is_tested);
+	open_suite(writer->text, event->name, event->rows.count + 1 + event->budgets.count,
+		   failures, !event->total.change.is_tested);
 	vector_each(row, &event->rows)
-		add_row(voice, gate, row);
-	add_row(voice, gate, &event->total);
+		add_row(writer, gate, row);
+	add_row(writer, gate, &event->total);
 	vector_each(judged, &event->budgets)
-		add_budget(voice, judged);
-	text_add(voice->text, "    <system-out>");
-	say_terms(voice, gate);
-	text_add_char(voice->text, ' ');
-	say_machine(voice);
-	text_add(voice->text, "</system-out>\n  </testsuite>\n");
+		add_budget(writer, judged);
+	text_add(writer->text, "    <system-out>");
+	say_terms(writer, gate);
+	text_add_char(writer->text, ' ');
+	say_machine(writer);
+	text_add(writer->text, "</system-out>\n  </testsuite>\n");
 }
 
 /** As skipped cases, which every viewer shows. */
-static void add_caveats(const struct voice *voice, const struct gate *gate)
+static void add_caveats(const struct gate_writer *writer, const struct gate *gate)
 {
-	open_suite(voice->text, "caveats", gate->caveats.count, 0, gate->caveats.count);
+	open_suite(writer->text, "caveats", gate->caveats.count, 0, gate->caveats.count);
 	vector_each(caveat, &gate->caveats) {
 		AUTO_FREE char *sentence = xasprintf("%s %s", caveat->subject, caveat->predicate);
 
-		open_case(voice, "", sentence);
-		text_add(voice->text, "<skipped/></testcase>\n");
+		open_case(writer, "", sentence);
+		text_add(writer->text, "<skipped/></testcase>\n");
 	}
-	text_add(voice->text, "  </testsuite>\n");
+	text_add(writer->text, "  </testsuite>\n");
 }
 
 void gate_junit_write(const struct gate *gate, UNUSED const struct diagnostics *diagnostics,
 		      struct text *text)
 {
-	struct voice voice = { text, .add_name = svg_add_text };
+	struct gate_writer writer = { text, .add_name = svg_add_text };
 
 	text_printf(text,
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		    "<testsuites name=\"perfsift gate\" failures=\"%zu\">\n",
 		    gate->regressions + gate->exceeded_budgets);
 	if (gate->caveats.count)
-		add_caveats(&voice, gate);
+		add_caveats(&writer, gate);
 	vector_each(event, &gate->events) {
-		voice.event = event;
-		add_event(&voice, gate);
+		writer.event = event;
+		add_event(&writer, gate);
 	}
 	text_add(text, "</testsuites>\n");
 }

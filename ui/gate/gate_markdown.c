@@ -33,121 +33,121 @@ static void add_code_in_table(struct text *text, const char *name)
 	add_span(text, name, true);
 }
 
-static void open_table_row(const struct voice *voice, const char *label, const char *name)
+static void open_table_row(const struct gate_writer *writer, const char *label, const char *name)
 {
-	text_printf(voice->text, "| %s | ", label);
-	say_name(&(struct voice){ voice->text, .add_name = add_code_in_table }, name);
-	text_add(voice->text, " | ");
+	text_printf(writer->text, "| %s | ", label);
+	say_name(&(struct gate_writer){ writer->text, .add_name = add_code_in_table }, name);
+	text_add(writer->text, " | ");
 }
 
-static void add_table_row(const struct voice *voice, const struct judged_row *row)
+static void add_table_row(const struct gate_writer *writer, const struct judged_row *row)
 {
 	static const char *const labels[] = {
 		[UNCHANGED] = "", [REGRESSED] = "**regressed**", [IMPROVED] = "improved"
 	};
 
-	open_table_row(voice, labels[row->outcome], row->name);
-	say_cost(voice, row->change.before);
-	text_add(voice->text, " | ");
-	say_cost(voice, row->change.after);
-	text_add(voice->text, " | ");
-	say_change(voice, &row->change);
-	text_printf(voice->text, " | %.1f%% |\n", 100 * row->shares[CANDIDATE]);
+	open_table_row(writer, labels[row->outcome], row->name);
+	say_cost(writer, row->change.before);
+	text_add(writer->text, " | ");
+	say_cost(writer, row->change.after);
+	text_add(writer->text, " | ");
+	say_change(writer, &row->change);
+	text_printf(writer->text, " | %.1f%% |\n", 100 * row->shares[CANDIDATE]);
 }
 
-static void add_table(const struct voice *voice)
+static void add_table(const struct gate_writer *writer)
 {
-	text_add(voice->text, "| | Row | Before | After | Change (interval) | Share now |\n"
-			      "|---|---|--:|--:|---|--:|\n");
+	text_add(writer->text, "| | Row | Before | After | Change (interval) | Share now |\n"
+			       "|---|---|--:|--:|---|--:|\n");
 	for (enum outcome outcome = REGRESSED; outcome <= IMPROVED; outcome++)
-		vector_each(row, &voice->event->rows)
+		vector_each(row, &writer->event->rows)
 			if (row->outcome == outcome)
-				add_table_row(voice, row);
-	add_table_row(voice, &voice->event->total);
-	text_add_char(voice->text, '\n');
+				add_table_row(writer, row);
+	add_table_row(writer, &writer->event->total);
+	text_add_char(writer->text, '\n');
 }
 
-static void add_origins(const struct voice *voice, enum outcome outcome)
+static void add_origins(const struct gate_writer *writer, enum outcome outcome)
 {
-	vector_each(row, &voice->event->rows) {
+	vector_each(row, &writer->event->rows) {
 		if (row->outcome != outcome || !(row->origin.path.count || row->origin.lines.count))
 			continue;
-		text_add(voice->text, "Where ");
-		say_name(voice, row->name);
-		text_add(voice->text, outcome == REGRESSED ? " grew:\n\n" : " shrank:\n\n");
-		say_origin(voice, row, "- ");
-		text_add_char(voice->text, '\n');
+		text_add(writer->text, "Where ");
+		say_name(writer, row->name);
+		text_add(writer->text, outcome == REGRESSED ? " grew:\n\n" : " shrank:\n\n");
+		say_origin(writer, row, "- ");
+		text_add_char(writer->text, '\n');
 	}
 }
 
-static void add_budgets(const struct voice *voice)
+static void add_budgets(const struct gate_writer *writer)
 {
-	vector_each(judged, &voice->event->budgets) {
-		text_add(voice->text,
+	vector_each(judged, &writer->event->budgets) {
+		text_add(writer->text,
 			 judged->is_exceeded ? "**Budget exceeded:** " : "In budget: ");
-		add_code(voice->text, judged->budget.glob);
-		text_add(voice->text, " takes ");
-		say_budget(voice, judged);
-		text_add(voice->text, ".\n\n");
+		add_code(writer->text, judged->budget.glob);
+		text_add(writer->text, " takes ");
+		say_budget(writer, judged);
+		text_add(writer->text, ".\n\n");
 	}
 }
 
-static void add_detection(const struct voice *voice)
+static void add_detection(const struct gate_writer *writer)
 {
-	struct yardsticks yardsticks = yardsticks_of(voice->event);
+	struct detection_limits limits = detection_limits_of(writer->event);
 
-	if (!yardsticks.count)
+	if (!limits.count)
 		return;
-	text_add(voice->text, DETECTION_HEADING
+	text_add(writer->text, DETECTION_HEADING
 		 ":\n\n"
 		 "| | Row | These runs | 4x samples | 2x runs |\n|---|---|--:|--:|--:|\n");
-	for (size_t i = 0; i < yardsticks.count; i++) {
-		const struct judged_row *row = yardsticks.items[i].row;
+	for (size_t i = 0; i < limits.count; i++) {
+		const struct judged_row *row = limits.items[i].row;
 
-		open_table_row(voice, yardsticks.items[i].role, row->name);
-		text_printf(voice->text, "%s | %s | %s |\n",
+		open_table_row(writer, limits.items[i].role, row->name);
+		text_printf(writer->text, "%s | %s | %s |\n",
 			    growth_text(row->change.detectable).string,
 			    growth_text(row->change.with_4x_samples).string,
 			    growth_text(row->change.with_2x_runs).string);
 	}
-	text_add_char(voice->text, '\n');
+	text_add_char(writer->text, '\n');
 }
 
-static void add_event(const struct voice *voice, const struct gate *gate)
+static void add_event(const struct gate_writer *writer, const struct gate *gate)
 {
-	text_add(voice->text, "### ");
-	say_event(voice);
-	text_add(voice->text, "\n\n");
-	add_table(voice);
-	add_origins(voice, REGRESSED);
-	add_budgets(voice);
-	add_origins(voice, IMPROVED);
-	text_add(voice->text, "The total: ");
-	say_total_outcome(voice, gate);
-	text_add(voice->text, ". ");
-	say_machine(voice);
-	text_add(voice->text, "\n\n");
-	add_detection(voice);
+	text_add(writer->text, "### ");
+	say_event(writer);
+	text_add(writer->text, "\n\n");
+	add_table(writer);
+	add_origins(writer, REGRESSED);
+	add_budgets(writer);
+	add_origins(writer, IMPROVED);
+	text_add(writer->text, "The total: ");
+	say_total_outcome(writer, gate);
+	text_add(writer->text, ". ");
+	say_machine(writer);
+	text_add(writer->text, "\n\n");
+	add_detection(writer);
 }
 
 void gate_markdown_write(const struct gate *gate, const struct diagnostics *diagnostics,
 			 struct text *text)
 {
-	struct voice voice = { text, .add_name = add_code };
+	struct gate_writer writer = { text, .add_name = add_code };
 
 	text_add(text, "## Performance gate: ");
-	say_verdict(&voice, gate);
+	say_verdict(&writer, gate);
 	text_add(text, "\n\n");
 	vector_each(caveat, &gate->caveats) {
 		text_add(text, "> **Caveat:** ");
-		say_caveat(&voice, caveat);
+		say_caveat(&writer, caveat);
 		text_add(text, "\n\n");
 	}
 	vector_each(event, &gate->events) {
-		voice.event = event;
-		add_event(&voice, gate);
+		writer.event = event;
+		add_event(&writer, gate);
 	}
-	say_terms(&voice, gate);
+	say_terms(&writer, gate);
 	text_add(text, diagnostics->warnings.count ? "\n\n### Warnings\n\n" : "\n");
 	vector_each(warning, &diagnostics->warnings) {
 		text_add(text, "- ");

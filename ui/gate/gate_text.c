@@ -4,97 +4,97 @@
 
 #define INDENT "             "
 
-static void add_label(const struct voice *voice, const char *label)
+static void add_label(const struct gate_writer *writer, const char *label)
 {
-	text_printf(voice->text, "  %-11s", label);
+	text_printf(writer->text, "  %-11s", label);
 }
 
-static void add_findings(const struct voice *voice, enum outcome outcome)
+static void add_findings(const struct gate_writer *writer, enum outcome outcome)
 {
-	vector_each(row, &voice->event->rows) {
+	vector_each(row, &writer->event->rows) {
 		if (row->outcome != outcome)
 			continue;
-		add_label(voice, outcome == REGRESSED ? "REGRESSED" : "improved");
-		say_name(voice, row->name);
-		text_add(voice->text, "\n" INDENT);
-		say_row(voice, row);
-		text_add_char(voice->text, '\n');
-		say_origin(voice, row, INDENT);
-		text_add_char(voice->text, '\n');
+		add_label(writer, outcome == REGRESSED ? "REGRESSED" : "improved");
+		say_name(writer, row->name);
+		text_add(writer->text, "\n" INDENT);
+		say_row(writer, row);
+		text_add_char(writer->text, '\n');
+		say_origin(writer, row, INDENT);
+		text_add_char(writer->text, '\n');
 	}
 }
 
-static void add_budgets(const struct voice *voice)
+static void add_budgets(const struct gate_writer *writer)
 {
-	vector_each(judged, &voice->event->budgets) {
-		add_label(voice, judged->is_exceeded ? "EXCEEDED" : "in budget");
-		voice->add_name(voice->text, judged->budget.glob);
-		text_add(voice->text, "\n" INDENT);
-		say_budget(voice, judged);
-		text_add(voice->text, "\n\n");
+	vector_each(judged, &writer->event->budgets) {
+		add_label(writer, judged->is_exceeded ? "EXCEEDED" : "in budget");
+		writer->add_name(writer->text, judged->budget.glob);
+		text_add(writer->text, "\n" INDENT);
+		say_budget(writer, judged);
+		text_add(writer->text, "\n\n");
 	}
 }
 
-static void add_total(const struct voice *voice, const struct gate *gate)
+static void add_total(const struct gate_writer *writer, const struct gate *gate)
 {
-	const struct judged_row *total = &voice->event->total;
+	const struct judged_row *total = &writer->event->total;
 
 	if (total->outcome == REGRESSED) {
-		add_label(voice, "REGRESSED");
-		text_add(voice->text, TOTAL_NAME "\n" INDENT);
-		say_row(voice, total);
+		add_label(writer, "REGRESSED");
+		text_add(writer->text, TOTAL_NAME "\n" INDENT);
+		say_row(writer, total);
 	} else {
-		add_label(voice, TOTAL_NAME);
-		say_row(voice, total);
-		text_add(voice->text, ": ");
-		say_total_outcome(voice, gate);
+		add_label(writer, TOTAL_NAME);
+		say_row(writer, total);
+		text_add(writer->text, ": ");
+		say_total_outcome(writer, gate);
 	}
-	text_add(voice->text, "\n\n  ");
-	say_machine(voice);
-	text_add_char(voice->text, '\n');
+	text_add(writer->text, "\n\n  ");
+	say_machine(writer);
+	text_add_char(writer->text, '\n');
 }
 
-static void add_detection(const struct voice *voice)
+static void add_detection(const struct gate_writer *writer)
 {
-	struct yardsticks yardsticks = yardsticks_of(voice->event);
+	struct detection_limits limits = detection_limits_of(writer->event);
 
-	if (yardsticks.count)
-		text_printf(voice->text, "\n  " DETECTION_HEADING ":\n  %12s%12s%12s\n",
+	if (limits.count)
+		text_printf(writer->text, "\n  " DETECTION_HEADING ":\n  %12s%12s%12s\n",
 			    "these runs", "4x samples", "2x runs");
-	for (size_t i = 0; i < yardsticks.count; i++) {
-		struct yardstick one = yardsticks.items[i];
+	for (size_t i = 0; i < limits.count; i++) {
+		struct detection_limit one = limits.items[i];
 
-		text_printf(voice->text, "  %12s%12s%12s  %-8s",
+		text_printf(writer->text, "  %12s%12s%12s  %-8s",
 			    growth_text(one.row->change.detectable).string,
 			    growth_text(one.row->change.with_4x_samples).string,
 			    growth_text(one.row->change.with_2x_runs).string, one.role);
-		say_name(voice, one.row->name);
-		text_add_char(voice->text, '\n');
+		say_name(writer, one.row->name);
+		text_add_char(writer->text, '\n');
 	}
 }
 
 void gate_text_write(const struct gate *gate, UNUSED const struct diagnostics *diagnostics,
 		     struct text *text)
 {
-	struct voice voice = { text, .add_name = text_add_visible };
+	struct gate_writer writer = { text, .add_name = text_add_visible };
 
-	say_verdict(&voice, gate);
+	say_verdict(&writer, gate);
 	vector_each(caveat, &gate->caveats) {
 		text_add(text, "\n  ! ");
-		say_caveat(&voice, caveat);
+		say_caveat(&writer, caveat);
 	}
 	text_add_char(text, '\n');
-	say_terms(&voice, gate);
+	say_terms(&writer, gate);
 	text_add_char(text, '\n');
 	vector_each(event, &gate->events) {
-		voice.event = event;
+		writer.event = event;
 		text_add_char(text, '\n');
-		say_event(&voice);
+		say_event(&writer);
 		text_add(text, "\n\n");
-		add_findings(&voice, REGRESSED);
-		add_budgets(&voice);
-		add_findings(&voice, IMPROVED);
-		add_total(&voice, gate);
-		add_detection(&voice);
+		add_findings(&writer, REGRESSED);
+		add_budgets(&writer);
+		add_findings(&writer, IMPROVED);
+		add_total(&writer, gate);
+		add_detection(&writer);
 	}
 }

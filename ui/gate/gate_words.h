@@ -3,7 +3,7 @@
 
 #include "util/gate/gate.h"
 
-struct voice {
+struct gate_writer {
 	struct text *text;
 	/** Adds what came from the input, in a form that is safe in this format. */
 	void (*add_name)(struct text *text, const char *name);
@@ -11,41 +11,41 @@ struct voice {
 };
 
 /** A name of code, shortened if it is long. */
-void say_name(const struct voice *voice, const char *name);
+void say_name(const struct gate_writer *writer, const char *name);
 
 /** "FAIL: 2 regressions" */
-void say_verdict(const struct voice *voice, const struct gate *gate);
-void say_caveat(const struct voice *voice, const struct caveat *caveat);
+void say_verdict(const struct gate_writer *writer, const struct gate *gate);
+void say_caveat(const struct gate_writer *writer, const struct caveat *caveat);
 /** The numbers of runs, and what it takes to fail. */
-void say_terms(const struct voice *voice, const struct gate *gate);
+void say_terms(const struct gate_writer *writer, const struct gate *gate);
 
 /** The event's name and its numbers of samples. */
-void say_event(const struct voice *voice);
+void say_event(const struct gate_writer *writer);
 /** "281.4 ms". Only times are given a unit. */
-void say_cost(const struct voice *voice, double periods);
+void say_cost(const struct gate_writer *writer, double periods);
 /** "+10.3% (+6.1% to +14.5%)", or "new". */
-void say_change(const struct voice *voice, const struct change *change);
+void say_change(const struct gate_writer *writer, const struct change *change);
 /** Costs, change and share. */
-void say_row(const struct voice *voice, const struct judged_row *row);
+void say_row(const struct gate_writer *writer, const struct judged_row *row);
 /** What became of the total: "within noise". */
-void say_total_outcome(const struct voice *voice, const struct gate *gate);
-void say_machine(const struct voice *voice);
+void say_total_outcome(const struct gate_writer *writer, const struct gate *gate);
+void say_machine(const struct gate_writer *writer);
 /** All but its glob. */
-void say_budget(const struct voice *voice, const struct judged_budget *judged);
+void say_budget(const struct gate_writer *writer, const struct judged_budget *judged);
 
 /** A line for each thing that is known of where the change comes from, each after @indent. */
-void say_origin(const struct voice *voice, const struct judged_row *row, const char *indent);
+void say_origin(const struct gate_writer *writer, const struct judged_row *row, const char *indent);
 
 /** Rows that span what the runs can detect. */
-struct yardsticks {
-	struct yardstick {
+struct detection_limits {
+	struct detection_limit {
 		const char *role;
 		const struct judged_row *row;
 	} items[4];
 	size_t count;
 };
 
-struct yardsticks yardsticks_of(const struct judged_event *event);
+struct detection_limits detection_limits_of(const struct judged_event *event);
 
 /** "+6.2%", or "none" for a growth that is not finite. */
 struct growth_text {

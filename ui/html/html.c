@@ -48,7 +48,7 @@ void html_request(struct request *request)
 	request_label(request, "time");
 	request_label(request, "tid");
 	request_label(request, "comm");
-	request->time_quantum_ns = LEDGER_QUANTUM_NS;
+	request->time_quantum_ns = SLICE_QUANTUM_NS;
 	request->lines = true;
 }
 

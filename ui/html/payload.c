@@ -31,11 +31,11 @@ static void add_events(struct json *json, const struct subject *subject)
 }
 
 static void add_threads(struct json *json, const struct profile *profile,
-			const struct ledger *ledger)
+			const struct postings *postings)
 {
 	json_open_list(json, "threads");
-	for (uint32_t i = 0; i < interner_count(&ledger->threads); i++) {
-		const struct ledger_thread *thread = interner_get(&ledger->threads, i);
+	for (uint32_t i = 0; i < interner_count(&postings->threads); i++) {
+		const struct posting_thread *thread = interner_get(&postings->threads, i);
 
 		json_open_object(json);
 		JSON_MEMBER(json, "tid", signed, (int32_t)thread->tid);
@@ -71,7 +71,7 @@ static void add_names(struct json *json, const struct subject *subject,
 }
 
 static void add_head(struct text *payload, const struct subject *subject,
-		     const struct stack_tree *tree, const struct ledger *ledger,
+		     const struct stack_tree *tree, const struct postings *postings,
 		     const struct listing_options *listings)
 {
 	AUTO(json_fini) struct json json;
@@ -82,11 +82,11 @@ static void add_head(struct text *payload, const struct subject *subject,
 	JSON_MEMBER(&json, "baseTitle", name, subject->base_title ?: "");
 	JSON_MEMBER(&json, "codeCount", unsigned, tree->codes.count);
 	JSON_MEMBER(&json, "nodeCount", unsigned, tree->code.count + 1);
-	JSON_MEMBER(&json, "postingCount", unsigned, ledger->postings.count);
-	JSON_MEMBER(&json, "sliceCount", unsigned, ledger->slice_count);
-	JSON_MEMBER(&json, "sliceMs", unsigned, ledger->slice_ns / LEDGER_QUANTUM_NS);
+	JSON_MEMBER(&json, "postingCount", unsigned, postings->all.count);
+	JSON_MEMBER(&json, "sliceCount", unsigned, postings->slice_count);
+	JSON_MEMBER(&json, "sliceMs", unsigned, postings->slice_ns / SLICE_QUANTUM_NS);
 	add_events(&json, subject);
-	add_threads(&json, &subject->profile, ledger);
+	add_threads(&json, &subject->profile, postings);
 	add_names(&json, subject, tree);
 	listings_add(&json, subject, tree, listings);
 	diagnostics_sort(subject->diagnostics);
@@ -117,23 +117,23 @@ static void add_tree(struct text *payload, const struct stack_tree *tree)
 		add_number(payload, *rise);
 }
 
-static void add_postings(struct text *payload, const struct ledger *ledger)
+static void add_postings(struct text *payload, const struct postings *postings)
 {
 	uint32_t previous = 0;
 
-	vector_each(posting, &ledger->postings) {
+	vector_each(posting, &postings->all) {
 		add_number(payload, posting->node - previous);
 		previous = posting->node;
 	}
-	vector_each(posting, &ledger->postings)
+	vector_each(posting, &postings->all)
 		add_number(payload, posting->slice);
-	vector_each(posting, &ledger->postings)
+	vector_each(posting, &postings->all)
 		add_number(payload, posting->event);
-	vector_each(posting, &ledger->postings)
+	vector_each(posting, &postings->all)
 		add_number(payload, posting->thread);
-	vector_each(posting, &ledger->postings)
+	vector_each(posting, &postings->all)
 		add_number(payload, posting->weight.samples);
-	vector_each(posting, &ledger->postings)
+	vector_each(posting, &postings->all)
 		add_number(payload, posting->weight.period);
 }
 
@@ -141,11 +141,11 @@ void payload_add(struct text *payload, const struct subject *subject,
 		 const struct listing_options *listings)
 {
 	AUTO(stack_tree_fini) struct stack_tree tree;
-	AUTO(ledger_fini) struct ledger ledger;
+	AUTO(postings_fini) struct postings postings;
 
 	stack_tree_init(&tree, subject);
-	ledger_init(&ledger, subject, tree.node_of_entry.items);
-	add_head(payload, subject, &tree, &ledger, listings);
+	postings_init(&postings, subject, tree.node_of_entry.items);
+	add_head(payload, subject, &tree, &postings, listings);
 	add_tree(payload, &tree);
-	add_postings(payload, &ledger);
+	add_postings(payload, &postings);
 }

@@ -17,13 +17,13 @@ static uint64_t slice_width(uint64_t span_ns)
 {
 	static const unsigned steps[] = { 1, 2, 5 };
 
-	for (uint64_t decade = LEDGER_QUANTUM_NS;; decade *= 10)
+	for (uint64_t decade = SLICE_QUANTUM_NS;; decade *= 10)
 		for (size_t i = 0; i < ARRAY_LEN(steps); i++)
 			if (span_ns / (decade * steps[i]) < MOST_SLICES)
 				return decade * steps[i];
 }
 
-static void cut_slices(struct ledger *ledger, const struct subject *subject, ptrdiff_t time)
+static void cut_slices(struct postings *postings, const struct subject *subject, ptrdiff_t time)
 {
 	uint64_t first = UINT64_MAX, last = 0;
 
@@ -38,24 +38,24 @@ static void cut_slices(struct ledger *ledger, const struct subject *subject, ptr
 	}
 	if (!last || last == LABEL_ABSENT)
 		return;
-	ledger->slice_ns = slice_width(last - first);
-	ledger->start_ns = first - first % ledger->slice_ns;
-	ledger->slice_count = (last - ledger->start_ns) / ledger->slice_ns + 1;
+	postings->slice_ns = slice_width(last - first);
+	postings->start_ns = first - first % postings->slice_ns;
+	postings->slice_count = (last - postings->start_ns) / postings->slice_ns + 1;
 }
 
 /** Postings come nearly sorted, so this finds most equal ones; any others only take room. */
-static void post(struct ledger *ledger, struct posting posting)
+static void post(struct postings *postings, struct posting posting)
 {
 	size_t key_size = offsetof(struct posting, weight);
 
-	if (ledger->postings.count && !memcmp(&vector_last(&ledger->postings), &posting, key_size))
-		weight_add(&vector_last(&ledger->postings).weight, posting.weight);
+	if (postings->all.count && !memcmp(&vector_last(&postings->all), &posting, key_size))
+		weight_add(&vector_last(&postings->all).weight, posting.weight);
 	else
-		vector_push(&ledger->postings, posting);
+		vector_push(&postings->all, posting);
 }
 
-void ledger_init(struct ledger *ledger, const struct subject *subject,
-		 const uint32_t *node_of_entry)
+void postings_init(struct postings *postings, const struct subject *subject,
+		   const uint32_t *node_of_entry)
 {
 	const struct profile *profile = &subject->profile;
 	ptrdiff_t time = profile_find_label(profile, "time");
@@ -63,37 +63,37 @@ void ledger_init(struct ledger *ledger, const struct subject *subject,
 	ptrdiff_t comm = profile_find_label(profile, "comm");
 	AUTO_VECTOR VECTOR(struct keyed_entry) order = { 0 };
 
-	*ledger = (struct ledger){ 0 };
-	cut_slices(ledger, subject, time);
+	*postings = (struct postings){ 0 };
+	cut_slices(postings, subject, time);
 	vector_resize(&order, subject->selection.entries.count);
 	for (size_t i = 0; i < order.count; i++) {
 		labels_id labels = subject->selection.entries.items[i].labels;
 		bool is_base =
 			subject_is_baseline(subject, subject->selection.entries.items[i].event);
-		struct ledger_thread thread = { is_base ? LABEL_ABSENT
-							: profile_label(profile, labels, tid),
-						profile_label(profile, labels, comm) };
+		struct posting_thread thread = { is_base ? LABEL_ABSENT
+							 : profile_label(profile, labels, tid),
+						 profile_label(profile, labels, comm) };
 
 		order.items[i].key = (uint64_t)node_of_entry[i] * (MOST_SLICES + 1);
-		if (ledger->slice_count && !is_base)
+		if (postings->slice_count && !is_base)
 			order.items[i].key +=
-				(profile_label(profile, labels, time) - ledger->start_ns) /
-				ledger->slice_ns;
+				(profile_label(profile, labels, time) - postings->start_ns) /
+				postings->slice_ns;
 		order.items[i].entry = i;
-		order.items[i].thread = interner_add(&ledger->threads, &thread, sizeof(thread));
+		order.items[i].thread = interner_add(&postings->threads, &thread, sizeof(thread));
 	}
 	vector_radix_sort(&order);
 	vector_each(item, &order) {
 		const struct entry *entry = &subject->selection.entries.items[item->entry];
 
-		post(ledger,
+		post(postings,
 		     (struct posting){ item->key / (MOST_SLICES + 1), item->key % (MOST_SLICES + 1),
 				       entry->event, item->thread, entry->weight });
 	}
 }
 
-void ledger_fini(struct ledger *ledger)
+void postings_fini(struct postings *postings)
 {
-	vector_fini(&ledger->postings);
-	interner_fini(&ledger->threads);
+	vector_fini(&postings->all);
+	interner_fini(&postings->threads);
 }

@@ -7,7 +7,7 @@
 #include "util/select/subject.h"
 
 /** The slices are this wide or wider. */
-#define LEDGER_QUANTUM_NS UINT64_C(1000000)
+#define SLICE_QUANTUM_NS UINT64_C(1000000)
 
 struct posting {
 	uint32_t node, slice, event, thread;
@@ -15,17 +15,17 @@ struct posting {
 };
 
 /** Either may be LABEL_ABSENT. */
-struct ledger_thread {
+struct posting_thread {
 	uint64_t tid, comm;
 };
 
-struct ledger {
-	VECTOR(struct posting) postings;  // in order of node
-	struct interner threads;	  // of struct ledger_thread
-	uint64_t start_ns, slice_ns;	  // the start is a multiple of the width
-	uint32_t slice_count;		  // 0 unless every sample has a time
+struct postings {
+	VECTOR(struct posting) all;   // in order of node
+	struct interner threads;      // of struct posting_thread
+	uint64_t start_ns, slice_ns;  // the start is a multiple of the width
+	uint32_t slice_count;	      // 0 unless every sample has a time
 };
 
-void ledger_init(struct ledger *ledger, const struct subject *subject,
-		 const uint32_t *node_of_entry);
-void ledger_fini(struct ledger *ledger);
+void postings_init(struct postings *postings, const struct subject *subject,
+		   const uint32_t *node_of_entry);
+void postings_fini(struct postings *postings);

@@ -30,8 +30,8 @@ static uint32_t *key_sites(const struct subject *subject, struct interner *files
 	return keys;
 }
 
-static void plant(const struct subject *subject, const uint32_t *key_of_site,
-		  struct calltree *calls, struct u32_vector *ends)
+static void add_entries(const struct subject *subject, const uint32_t *key_of_site,
+			struct calltree *calls, struct u32_vector *ends)
 {
 	// Entries that share a stack mostly share their leaf too, and differ in time or thread.
 	struct visit {
@@ -120,7 +120,7 @@ void stack_tree_init(struct stack_tree *tree, const struct subject *subject)
 	AUTO_FREE uint32_t *key_of_site = key_sites(subject, &files, &pairs);
 	AUTO(calltree_fini) struct calltree calls;
 
-	plant(subject, key_of_site, &calls, &tree->node_of_entry);
+	add_entries(subject, key_of_site, &calls, &tree->node_of_entry);
 	flatten(tree, &calls);
 	keep_used(tree, &pairs, &files);
 }

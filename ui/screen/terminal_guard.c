@@ -71,7 +71,7 @@ struct error *terminal_guard_init(int *signal_fd)
 		return error_from_errno("cannot use the terminal");
 	for (size_t i = 0; i < ARRAY_LEN(caught); i++)
 		catch_signal(caught[i]);
-	alloc_before_failing(rescue);
+	on_out_of_memory(rescue);
 	*signal_fd = guard.pipe[0];
 	return NULL;
 }

@@ -2,7 +2,7 @@
  * The state of the report screen, and the jobs that keep it up to date. Keys change only what is
  * *wanted*. The sheet that is shown stays until the wanted one has been built, and recent ones are
  * kept, so that going back to one takes no job. There is never more than one such job at a time,
- * so however many keys are pressed meanwhile, only the last wish is worked on.
+ * so however many keys are pressed meanwhile, only the last change is worked on.
  */
 #pragma once
 

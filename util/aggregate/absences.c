@@ -150,17 +150,17 @@ static void wake(struct thread *thread, uint64_t time_ns)
 						  max_u64(time_ns, thread->absence.start_ns));
 }
 
-static void take_switch(struct walk *walk, const union record *record, struct switch_news news)
+static void take_switch(struct walk *walk, const union record *record, struct switch_info info)
 {
 	const struct record_head *head = &record->head;
 
 	if (head->tid >= 0) {
-		*u64_map_at(&walk->tid_of_host_tid, news.leaver) = (uint32_t)head->tid;
-		walk->is_in_namespace |= news.leaver != (uint32_t)head->tid;
+		*u64_map_at(&walk->tid_of_host_tid, info.leaver) = (uint32_t)head->tid;
+		walk->is_in_namespace |= info.leaver != (uint32_t)head->tid;
 	}
-	leave(walk, record, news.how);
+	leave(walk, record, info.how);
 
-	struct thread *next = find_host_thread(walk, news.other);
+	struct thread *next = find_host_thread(walk, info.other);
 
 	// Where only some threads are recorded, the next may be none of them.
 	if (next && (next->phase == AWAY || !walk->result->has_switch_records))
@@ -183,15 +183,15 @@ static void take_measured(struct walk *walk, const struct sample *sample)
 
 static void take_sample(struct walk *walk, const union record *record)
 {
-	struct switch_news news = switch_events_read(&walk->events, &record->sample);
+	struct switch_info info = switch_events_read(&walk->events, &record->sample);
 
-	if (news.role == TELLS_OF_SWITCH)
-		take_switch(walk, record, news);
-	else if (news.role == TELLS_OF_LEAVING)
+	if (info.role == TELLS_OF_SWITCH)
+		take_switch(walk, record, info);
+	else if (info.role == TELLS_OF_LEAVING)
 		leave(walk, record, LEAVES_SOMEHOW);
-	else if (news.role == TELLS_OF_WAKING)
-		wake(find_host_thread(walk, news.other), record->head.time_ns);
-	else if (news.role == TELLS_OF_ABSENCE)
+	else if (info.role == TELLS_OF_WAKING)
+		wake(find_host_thread(walk, info.other), record->head.time_ns);
+	else if (info.role == TELLS_OF_ABSENCE)
 		take_measured(walk, &record->sample);
 }
 

@@ -84,25 +84,25 @@ void switch_events_fini(struct switch_events *events)
 	tracepoints_free(events->decoder);
 }
 
-struct switch_news switch_events_read(const struct switch_events *events,
+struct switch_info switch_events_read(const struct switch_events *events,
 				      const struct sample *sample)
 {
 	const struct switch_event *event = &events->list.items[sample->head.event];
-	struct switch_news news = { .role = event->role };
+	struct switch_info info = { .role = event->role };
 
 	if (!event->role || !event->other)
-		return news;
+		return info;
 	if (!trace_format_fits(event->format, sample))
-		return (struct switch_news){ .role = TELLS_NOTHING };
-	news.other = (uint32_t)trace_field_number(event->other, sample);
+		return (struct switch_info){ .role = TELLS_NOTHING };
+	info.other = (uint32_t)trace_field_number(event->other, sample);
 	if (event->role != TELLS_OF_SWITCH)
-		return news;
+		return info;
 
 	uint64_t state = trace_field_number(event->state, sample);
 
-	news.leaver = (uint32_t)trace_field_number(event->leaver, sample);
-	news.how = state & STATES_DEAD		 ? LEAVES_FOR_GOOD
+	info.leaver = (uint32_t)trace_field_number(event->leaver, sample);
+	info.how = state & STATES_DEAD		 ? LEAVES_FOR_GOOD
 		   : state & STATES_NOT_RUNNABLE ? LEAVES_TO_SLEEP
 						 : LEAVES_RUNNABLE;
-	return news;
+	return info;
 }

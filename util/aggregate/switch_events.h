@@ -23,7 +23,7 @@ enum leaving {
 	LEAVES_FOR_GOOD,
 };
 
-struct switch_news {
+struct switch_info {
 	enum switch_role role;
 	enum leaving how;
 	uint32_t leaver, other;	 // the other runs next, or is woken; both are ids of the host
@@ -47,5 +47,5 @@ MUST_CHECK struct error *switch_events_init(struct switch_events *events,
 					    const struct recording *recording);
 void switch_events_fini(struct switch_events *events);
 
-struct switch_news switch_events_read(const struct switch_events *events,
+struct switch_info switch_events_read(const struct switch_events *events,
 				      const struct sample *sample);

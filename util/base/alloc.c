@@ -13,21 +13,21 @@ enum {
 	LARGE_BLOCK_SIZE = 3 << 20  // likely to span a whole huge page
 };
 
-static void (*_Atomic last_wish)(void);
+static void (*_Atomic out_of_memory_cleanup)(void);
 
-void alloc_before_failing(void (*wish)(void))
+void on_out_of_memory(void (*cleanup)(void))
 {
-	last_wish = wish;
+	out_of_memory_cleanup = cleanup;
 }
 
 void alloc_fail(void)
 {
 	static pthread_mutex_t failing = PTHREAD_MUTEX_INITIALIZER;
-	void (*wish)(void) = last_wish;
+	void (*cleanup)(void) = out_of_memory_cleanup;
 
-	pthread_mutex_lock(&failing);  // or a second thread could exit in the middle of the wish
-	if (wish)
-		wish();
+	pthread_mutex_lock(&failing);  // or a second thread could exit in the middle of the cleanup
+	if (cleanup)
+		cleanup();
 	fputs("perfsift: out of memory\n", stderr);
 	_exit(2);  // other threads may be running, so no exit handlers
 }

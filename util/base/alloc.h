@@ -14,8 +14,9 @@
 
 _Noreturn void alloc_fail(void);
 
-/** Has alloc_fail() call @wish first, on whichever thread it fails. @wish must not allocate. */
-void alloc_before_failing(void (*wish)(void));
+/** Has alloc_fail() call @cleanup first, on whichever thread it fails. @cleanup must not allocate.
+ */
+void on_out_of_memory(void (*cleanup)(void));
 
 RETURNS_MEMORY void *xmalloc(size_t size);
 RETURNS_MEMORY void *xcalloc(size_t count, size_t size);

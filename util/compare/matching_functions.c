@@ -29,7 +29,7 @@ struct inlining {
 	side_set with_lines;	// the sides on which it would have been seen
 };
 
-struct census {
+struct function_index {
 	struct matching_plan *plan;
 	struct interner family_keys, spelling_keys, inlining_keys;
 	VECTOR(struct family) families;
@@ -56,12 +56,12 @@ const char *matching_plain_name(struct matching_plan *plan, const char *name)
 	return plan->names.items[*position - 1];
 }
 
-static uint32_t definition_of(struct census *census, const struct frame *frame, size_t level)
+static uint32_t definition_of(struct function_index *index, const struct frame *frame, size_t level)
 {
-	const struct matching_plan *plan = census->plan;
+	const struct matching_plan *plan = index->plan;
 	const struct source_line *line = frame_line(plan->profile, frame, level);
 
-	return tuple_number(&census->definitions, (uintptr_t)frame_dso(plan->profile, frame)->name,
+	return tuple_number(&index->definitions, (uintptr_t)frame_dso(plan->profile, frame)->name,
 			    (uintptr_t)line->function,
 			    (uintptr_t)aliases_resolve(&plan->files, line->file));
 }
@@ -70,85 +70,84 @@ static uint32_t definition_of(struct census *census, const struct frame *frame, 
  * GCC's debug information calls a C++ function that is private to its file "f", where its symbol
  * says "ns::f". A real copy has both names, and so tells the symbol of the inlined ones.
  */
-static void learn_symbol(struct census *census, const struct frame *frame)
+static void learn_symbol(struct function_index *index, const struct frame *frame)
 {
-	const struct profile *profile = census->plan->profile;
+	const struct profile *profile = index->plan->profile;
 	const char *name = frame_line(profile, frame, frame->line_count - 1)->function;
-	const char *symbol =
-		matching_plain_name(census->plan, frame_function(profile, frame)->name);
+	const char *symbol = matching_plain_name(index->plan, frame_function(profile, frame)->name);
 
 	// Every lambda is an operator(), and the linker may fold unrelated functions into one.
 	if (!name || starts_with(name, "operator()") || strstr(name, "{lambda}") ||
 	    !memmem(symbol, strlen(symbol), name, strcspn(name, "<")))
 		return;
 
-	uint32_t definition = definition_of(census, frame, frame->line_count - 1);
+	uint32_t definition = definition_of(index, frame, frame->line_count - 1);
 
-	if (definition == census->symbols.count)
-		vector_push(&census->symbols, symbol);
-	else if (census->symbols.items[definition] != symbol)
-		census->symbols.items[definition] = NULL;
+	if (definition == index->symbols.count)
+		vector_push(&index->symbols, symbol);
+	else if (index->symbols.items[definition] != symbol)
+		index->symbols.items[definition] = NULL;
 }
 
-static const char *plain_name_at(struct census *census, const struct frame *frame, size_t level)
+static const char *plain_name_at(struct function_index *index, const struct frame *frame,
+				 size_t level)
 {
 	uint32_t definition =
-		level + 1 < frame->line_count ? definition_of(census, frame, level) : UINT32_MAX;
+		level + 1 < frame->line_count ? definition_of(index, frame, level) : UINT32_MAX;
 
-	if (definition < census->symbols.count && census->symbols.items[definition])
-		return census->symbols.items[definition];
-	return matching_plain_name(census->plan,
-				   frame_name_at(census->plan->profile, frame, level));
+	if (definition < index->symbols.count && index->symbols.items[definition])
+		return index->symbols.items[definition];
+	return matching_plain_name(index->plan, frame_name_at(index->plan->profile, frame, level));
 }
 
 /** Counts the function at @level of the frame @id, and returns its family. */
-static uint32_t count_name(struct census *census, uint32_t id, size_t level)
+static uint32_t count_name(struct function_index *index, uint32_t id, size_t level)
 {
-	struct matching_plan *plan = census->plan;
+	struct matching_plan *plan = index->plan;
 	const struct frame *frame = &plan->profile->frames.items[id];
 	const char *name = frame_name_at(plan->profile, frame, level);
-	const char *plain = plain_name_at(census, frame, level);
+	const char *plain = plain_name_at(index, frame, level);
 	bool is_inlined = level + 1 < frame->line_count;
-	uint32_t family = tuple_number(&census->family_keys, (uintptr_t)plain,
+	uint32_t family = tuple_number(&index->family_keys, (uintptr_t)plain,
 				       (uintptr_t)frame_dso(plan->profile, frame)->name, 0);
 	uint32_t spelling =
-		tuple_number(&census->spelling_keys, family, (uintptr_t)name, is_inlined);
+		tuple_number(&index->spelling_keys, family, (uintptr_t)name, is_inlined);
 	// A side with the same build has this name too, sampled or not.
 	side_set sides = plan->frames[id].sides | plan->build_sides[frame->dso.n];
 
-	if (family == census->families.count)
-		vector_push(&census->families, (struct family){ .plain = plain });
-	if (spelling == census->spellings.count)
-		vector_push(&census->spellings, (struct spelling){ family, is_inlined, 0 });
-	census->families.items[family].sides[is_inlined] |= sides;
-	census->spellings.items[spelling].sides |= sides;
+	if (family == index->families.count)
+		vector_push(&index->families, (struct family){ .plain = plain });
+	if (spelling == index->spellings.count)
+		vector_push(&index->spellings, (struct spelling){ family, is_inlined, 0 });
+	index->families.items[family].sides[is_inlined] |= sides;
+	index->spellings.items[spelling].sides |= sides;
 	return family;
 }
 
-static void count_frame(struct census *census, uint32_t id)
+static void count_frame(struct function_index *index, uint32_t id)
 {
-	const struct matching_plan *plan = census->plan;
+	const struct matching_plan *plan = index->plan;
 	const struct profile *profile = plan->profile;
 	const struct frame *frame = &profile->frames.items[id];
-	uint32_t host = count_name(census, id, max_u64(frame->line_count, 1) - 1);
-	side_set with_lines = u64_map_get(&census->sides_with_lines,
+	uint32_t host = count_name(index, id, max_u64(frame->line_count, 1) - 1);
+	side_set with_lines = u64_map_get(&index->sides_with_lines,
 					  (uintptr_t)frame_dso(profile, frame)->name, 0);
 
-	census->family_of_function[frame->function.n] = host + 1;
-	presence_add(&census->families.items[host].real, plan->frames[id]);
+	index->family_of_function[frame->function.n] = host + 1;
+	presence_add(&index->families.items[host].real, plan->frames[id]);
 	for (int level = frame->line_count - 2; level >= 0; level--) {
 		if (!frame_name_at(profile, frame, level))
 			continue;
 
-		uint32_t family = count_name(census, id, level);
-		uint32_t position = tuple_number(&census->inlining_keys, host, family, 0);
+		uint32_t family = count_name(index, id, level);
+		uint32_t position = tuple_number(&index->inlining_keys, host, family, 0);
 
-		if (position == census->inlinings.count)
-			vector_push(&census->inlinings,
+		if (position == index->inlinings.count)
+			vector_push(&index->inlinings,
 				    (struct inlining){ family, .with_lines = with_lines });
-		presence_add(&census->inlinings.items[position].seen, plan->frames[id]);
-		census->inlinings.items[position].other_builds |= ~plan->build_sides[frame->dso.n];
-		census->inlining_of_line[frame->first_line + level] = position + 1;
+		presence_add(&index->inlinings.items[position].seen, plan->frames[id]);
+		index->inlinings.items[position].other_builds |= ~plan->build_sides[frame->dso.n];
+		index->inlining_of_line[frame->first_line + level] = position + 1;
 		host = family;
 	}
 }
@@ -165,32 +164,32 @@ static bool is_called_elsewhere(const struct inlining *inlining, const struct fa
 	       family->real.samples >= inlining->seen.samples / STRAY_RATIO;
 }
 
-static void choose_renamed(struct census *census)
+static void choose_renamed(struct function_index *index)
 {
-	vector_each(spelling, &census->spellings) {
-		struct family *family = &census->families.items[spelling->family];
+	vector_each(spelling, &index->spellings) {
+		struct family *family = &index->families.items[spelling->family];
 
 		family->is_renamed[spelling->is_inlined] |=
 			spelling->sides != family->sides[spelling->is_inlined];
 	}
-	vector_each(inlining, &census->inlinings) {
-		struct family *family = &census->families.items[inlining->family];
+	vector_each(inlining, &index->inlinings) {
+		struct family *family = &index->families.items[inlining->family];
 
 		if (is_called_elsewhere(inlining, family))
 			family->is_renamed[false] = family->is_renamed[true] = true;
 	}
 }
 
-static void apply(const struct census *census)
+static void apply(const struct function_index *index)
 {
-	struct matching_plan *plan = census->plan;
+	struct matching_plan *plan = index->plan;
 	struct profile *profile = plan->profile;
 
 	for (size_t i = 0; i < profile->functions.count; i++) {
 		struct function *function = &profile->functions.items[i];
-		uint32_t position = census->family_of_function[i];
+		uint32_t position = index->family_of_function[i];
 		const struct family *family =
-			position ? &census->families.items[position - 1] : NULL;
+			position ? &index->families.items[position - 1] : NULL;
 
 		if (!family || !family->is_renamed[false] || function->name == family->plain)
 			continue;
@@ -198,14 +197,14 @@ static void apply(const struct census *census)
 		function->name = family->plain;
 	}
 	for (size_t i = 0; i < profile->lines.count; i++) {
-		uint32_t position = census->inlining_of_line[i];
+		uint32_t position = index->inlining_of_line[i];
 		const struct inlining *inlining =
-			position ? &census->inlinings.items[position - 1] : NULL;
+			position ? &index->inlinings.items[position - 1] : NULL;
 
 		if (!inlining)
 			continue;
 
-		const struct family *family = &census->families.items[inlining->family];
+		const struct family *family = &index->families.items[inlining->family];
 
 		plan->is_lifted[i] = is_called_elsewhere(inlining, family);
 		if (family->is_renamed[true])
@@ -213,26 +212,26 @@ static void apply(const struct census *census)
 	}
 }
 
-static void census_fini(struct census *census)
+static void function_index_fini(struct function_index *index)
 {
-	interner_fini(&census->family_keys);
-	interner_fini(&census->spelling_keys);
-	interner_fini(&census->inlining_keys);
-	vector_fini(&census->families);
-	vector_fini(&census->spellings);
-	vector_fini(&census->inlinings);
-	free(census->family_of_function);
-	free(census->inlining_of_line);
-	u64_map_fini(&census->sides_with_lines);
-	interner_fini(&census->definitions);
-	vector_fini(&census->symbols);
+	interner_fini(&index->family_keys);
+	interner_fini(&index->spelling_keys);
+	interner_fini(&index->inlining_keys);
+	vector_fini(&index->families);
+	vector_fini(&index->spellings);
+	vector_fini(&index->inlinings);
+	free(index->family_of_function);
+	free(index->inlining_of_line);
+	u64_map_fini(&index->sides_with_lines);
+	interner_fini(&index->definitions);
+	vector_fini(&index->symbols);
 }
 
 void match_functions(struct matching_plan *plan)
 {
 	const struct profile *profile = plan->profile;
-	AUTO(census_fini)
-	struct census census = {
+	AUTO(function_index_fini)
+	struct function_index index = {
 		.plan = plan,
 		.family_of_function = xcalloc(profile->functions.count, sizeof(uint32_t)),
 		.inlining_of_line = xcalloc(profile->lines.count + 1, sizeof(uint32_t)),
@@ -243,13 +242,13 @@ void match_functions(struct matching_plan *plan)
 
 		if (!frame->line_count || !frame->function.n)
 			continue;
-		*u64_map_at(&census.sides_with_lines, (uintptr_t)frame_dso(profile, frame)->name) |=
+		*u64_map_at(&index.sides_with_lines, (uintptr_t)frame_dso(profile, frame)->name) |=
 			plan->frames[id].sides;
-		learn_symbol(&census, frame);
+		learn_symbol(&index, frame);
 	}
 	for (uint32_t id = 1; id < profile->frames.count; id++)
 		if (profile->frames.items[id].function.n && plan->frames[id].sides)
-			count_frame(&census, id);
-	choose_renamed(&census);
-	apply(&census);
+			count_frame(&index, id);
+	choose_renamed(&index);
+	apply(&index);
 }

@@ -10,18 +10,18 @@
 		    (struct caveat){ subject, arena_printf(&(gate)->arena, __VA_ARGS__) })
 
 /** What judging the events needs, and what it gathers. */
-struct hearing {
+struct gate_state {
 	struct distinct_runs runs;
 	struct selection whole;
 	struct interner matched_globs;
 };
 
-static void hearing_fini(struct hearing *hearing)
+static void gate_state_fini(struct gate_state *state)
 {
-	vector_fini(&hearing->runs.all);
-	vector_fini(&hearing->runs.of_member);
-	selection_fini(&hearing->whole);
-	interner_fini(&hearing->matched_globs);
+	vector_fini(&state->runs.all);
+	vector_fini(&state->runs.of_member);
+	selection_fini(&state->whole);
+	interner_fini(&state->matched_globs);
 }
 
 static void find_runs(struct gate *gate, const struct comparison *comparison,
@@ -82,11 +82,11 @@ static void select_whole(struct selection *whole, const struct profile *profile,
 	selection_init(whole, profile, &(struct selection_options){ .filter = &tasks });
 }
 
-static void note_match(struct hearing *hearing, const struct evidence *evidence, const char *glob)
+static void note_match(struct gate_state *state, const struct evidence *evidence, const char *glob)
 {
 	for (uint32_t row = 0; row < evidence->table->rows.count; row++) {
 		if (evidence_matches(evidence, row, glob)) {
-			interner_add_string(&hearing->matched_globs, glob);
+			interner_add_string(&state->matched_globs, glob);
 			return;
 		}
 	}
@@ -147,20 +147,20 @@ static struct error *judge_event(struct gate *gate, const struct evidence *evide
 	return NULL;
 }
 
-static struct error *hear_event(struct gate *gate, struct hearing *hearing,
+static struct error *hear_event(struct gate *gate, struct gate_state *state,
 				const struct report *report, const struct report_table *table)
 {
 	const char *name = report->profile->events.items[table->first_event].name;
 	AUTO(evidence_fini)
-	struct evidence evidence = { gate->options, &hearing->runs, report, table,
-				     .whole = &hearing->whole };
+	struct evidence evidence = { gate->options, &state->runs, report, table,
+				     .whole = &state->whole };
 	bool is_last_hope = !gate->events.count && table == &vector_last(&report->tables);
 
 	evidence_init(&evidence, &gate->arena);
 	vector_each(glob, &gate->options->ignored)
-		note_match(hearing, &evidence, *glob);
+		note_match(state, &evidence, *glob);
 	vector_each(budget, &gate->options->budgets)
-		note_match(hearing, &evidence, budget->glob);
+		note_match(state, &evidence, budget->glob);
 	if (!is_last_hope && gate_event_is_rare(&evidence)) {
 		add_caveat(gate, name, "is not judged: it has next to no samples on either side.");
 		return NULL;
@@ -168,10 +168,10 @@ static struct error *hear_event(struct gate *gate, struct hearing *hearing,
 	return error_wrap(judge_event(gate, &evidence), "cannot compare %s", name);
 }
 
-static void warn_if_unmatched(const struct hearing *hearing, const char *option, const char *glob,
+static void warn_if_unmatched(const struct gate_state *state, const char *option, const char *glob,
 			      struct diagnostics *diagnostics)
 {
-	if (!interner_has_string(&hearing->matched_globs, glob))
+	if (!interner_has_string(&state->matched_globs, glob))
 		diagnostics_warn(diagnostics, 1, "%s: '%s' matches no row", option, glob);
 }
 
@@ -179,7 +179,7 @@ struct error *gate_init(struct gate *gate, const struct comparison *comparison,
 			const struct report *report, const struct gate_options *options,
 			struct diagnostics *diagnostics)
 {
-	AUTO(hearing_fini) struct hearing hearing = { 0 };
+	AUTO(gate_state_fini) struct gate_state state = { 0 };
 	struct error *error = NULL;
 
 	*gate = (struct gate){ .options = options, .has_children = report->options.children };
@@ -190,18 +190,18 @@ struct error *gate_init(struct gate *gate, const struct comparison *comparison,
 		return error_new("--sort: give a key that makes rows, such as symbol");
 	if (!report->selection->entries.count)
 		return error_new("cannot compare: the filters leave no samples");
-	find_runs(gate, comparison, &hearing.runs, diagnostics);
+	find_runs(gate, comparison, &state.runs, diagnostics);
 	note_damage(gate, comparison);
-	select_whole(&hearing.whole, report->profile, options->selection);
+	select_whole(&state.whole, report->profile, options->selection);
 	vector_each(table, &report->tables)
-		error = error ?: hear_event(gate, &hearing, report, table);
+		error = error ?: hear_event(gate, &state, report, table);
 	if (error)
 		return error;
 	vector_each(glob, &options->ignored)
 		if (strcmp(*glob, TOTAL_NAME) != 0)
-			warn_if_unmatched(&hearing, "--ignore", *glob, diagnostics);
+			warn_if_unmatched(&state, "--ignore", *glob, diagnostics);
 	vector_each(budget, &options->budgets)
-		warn_if_unmatched(&hearing, "--budget", budget->glob, diagnostics);
+		warn_if_unmatched(&state, "--budget", budget->glob, diagnostics);
 	return NULL;
 }
 

@@ -41,7 +41,7 @@ struct summary {
 	double observed;  // 0 with one run a side
 };
 
-struct study {
+struct model {
 	const struct measurements *in;
 	size_t first_run[3];  // of each side, and the end
 	double *scales;
@@ -51,61 +51,61 @@ struct study {
 	double borrowed_freedom;
 };
 
-static double runs_of(const struct study *study, int side)
+static double runs_of(const struct model *model, int side)
 {
-	return (double)(study->first_run[side + 1] - study->first_run[side]);
+	return (double)(model->first_run[side + 1] - model->first_run[side]);
 }
 
 /** The variance of the difference of two means, for each unit of a single run's. */
-static double per_run(const struct study *study)
+static double per_run(const struct model *model)
 {
-	return 1 / runs_of(study, 0) + 1 / runs_of(study, 1);
+	return 1 / runs_of(model, 0) + 1 / runs_of(model, 1);
 }
 
-static double sample_period(const struct study *study, size_t run)
+static double sample_period(const struct model *model, size_t run)
 {
-	struct weight total = study->in->totals[run];
+	struct weight total = model->in->totals[run];
 
-	return fmax((double)total.period, 1) / (double)total.samples / study->scales[run];
+	return fmax((double)total.period, 1) / (double)total.samples / model->scales[run];
 }
 
-static struct summary summarise(const struct study *study, const uint64_t *periods)
+static struct summary summarise(const struct model *model, const uint64_t *periods)
 {
 	struct summary summary = { 0 };
 	double squares = 0, expected_squares = 0, sampling = 0;
 
 	for (int side = 0; side < 2; side++) {
-		double runs = runs_of(study, side), *mean = &summary.means[side];
+		double runs = runs_of(model, side), *mean = &summary.means[side];
 
-		for (size_t run = study->first_run[side]; run < study->first_run[side + 1]; run++) {
-			*mean += (double)periods[run] / study->scales[run] / runs;
-			sampling += sample_period(study, run) / (runs * runs);
+		for (size_t run = model->first_run[side]; run < model->first_run[side + 1]; run++) {
+			*mean += (double)periods[run] / model->scales[run] / runs;
+			sampling += sample_period(model, run) / (runs * runs);
 		}
-		for (size_t run = study->first_run[side]; run < study->first_run[side + 1]; run++)
-			squares += pow((double)periods[run] / study->scales[run] - *mean, 2);
+		for (size_t run = model->first_run[side]; run < model->first_run[side + 1]; run++)
+			squares += pow((double)periods[run] / model->scales[run] - *mean, 2);
 		expected_squares += (runs - 1) * *mean * *mean;
 	}
-	summary.sampling = sampling / per_run(study) / ((summary.means[0] + summary.means[1]) / 2);
+	summary.sampling = sampling / per_run(model) / ((summary.means[0] + summary.means[1]) / 2);
 	summary.observed = expected_squares ? squares / expected_squares : 0;
 	return summary;
 }
 
-static struct summary summarise_own(const struct study *study, size_t row)
+static struct summary summarise_own(const struct model *model, size_t row)
 {
-	return summarise(study, study->in->own + row * study->in->runs);
+	return summarise(model, model->in->own + row * model->in->runs);
 }
 
 /** Brings the runs of each side to the mean speed of that side. */
-static void scale_runs(struct study *study)
+static void scale_runs(struct model *model)
 {
-	const struct measurements *in = study->in;
+	const struct measurements *in = model->in;
 	AUTO_FREE struct summary *rows = xcalloc(in->rows, sizeof(*rows));
 	AUTO_VECTOR struct log_ratios ratios = { 0 };
 
 	for (size_t row = 0; row < in->rows; row++)
-		rows[row] = summarise_own(study, row);
+		rows[row] = summarise_own(model, row);
 	for (size_t run = 0; run < in->runs; run++) {
-		double period = sample_period(study, run);
+		double period = sample_period(model, run);
 
 		ratios.count = 0;
 		for (size_t row = 0; row < in->rows; row++) {
@@ -116,7 +116,7 @@ static void scale_runs(struct study *study)
 				vector_push(&ratios,
 					    (struct log_ratio){ log(own / mean), period / mean });
 		}
-		study->scales[run] = exp(machine_speed_agreed(&ratios).value);
+		model->scales[run] = exp(machine_speed_agreed(&ratios).value);
 	}
 }
 
@@ -126,26 +126,26 @@ static bool shows_enough(const struct summary *row, double samples)
 }
 
 /** Brings the candidate to the speed of the baseline. */
-static void scale_sides(struct study *study, struct significance *result)
+static void scale_sides(struct model *model, struct significance *result)
 {
 	AUTO_VECTOR struct log_ratios ratios = { 0 };
 
-	for (size_t row = 0; row < study->in->rows; row++) {
-		struct summary own = summarise_own(study, row);
+	for (size_t row = 0; row < model->in->rows; row++) {
+		struct summary own = summarise_own(model, row);
 
 		if (shows_enough(&own, LEAST_SAMPLES_TO_SCALE))
 			vector_push(&ratios, (struct log_ratio){ log(own.means[1] / own.means[0]),
 								 fmax(own.sampling, own.observed) *
-									 per_run(study) });
+									 per_run(model) });
 	}
 
 	struct log_ratio agreed = machine_speed_agreed(&ratios);
 
 	result->machine_ratio = exp(agreed.value);
 	result->scaling_rows = ratios.count;
-	study->scale_variance = agreed.variance;
-	for (size_t run = study->in->base_runs; run < study->in->runs; run++)
-		study->scales[run] *= result->machine_ratio;
+	model->scale_variance = agreed.variance;
+	for (size_t run = model->in->base_runs; run < model->in->runs; run++)
+		model->scales[run] *= result->machine_ratio;
 }
 
 /** A row's squared deviation, the variance that is known to be in it, and its sampling variance. */
@@ -193,25 +193,25 @@ static struct excess fit_excess(const struct deviations *deviations, struct clip
 }
 
 /** A few runs say little of a row's own variance, so it is blended with what all rows show. */
-static double run_variance(const struct study *study, const struct summary *row)
+static double run_variance(const struct model *model, const struct summary *row)
 {
-	double own_freedom = (double)study->in->runs - 2;
-	double expected = row->sampling + excess_for(study->spread, row->sampling);
+	double own_freedom = (double)model->in->runs - 2;
+	double expected = row->sampling + excess_for(model->spread, row->sampling);
 
 	if (!own_freedom)
 		return row->sampling + LEAST_SPREAD_OF_ONE_RUN * LEAST_SPREAD_OF_ONE_RUN;
-	return fmax((own_freedom * row->observed + study->borrowed_freedom * expected) /
-			    (own_freedom + study->borrowed_freedom),
+	return fmax((own_freedom * row->observed + model->borrowed_freedom * expected) /
+			    (own_freedom + model->borrowed_freedom),
 		    row->sampling + LEAST_SPREAD * LEAST_SPREAD);
 }
 
-static void measure_noise(struct study *study)
+static void measure_noise(struct model *model)
 {
 	AUTO_VECTOR VECTOR(struct summary) rows = { 0 };
 	AUTO_VECTOR struct deviations deviations = { 0 };
 
-	for (size_t row = 0; row < study->in->rows; row++) {
-		struct summary own = summarise_own(study, row);
+	for (size_t row = 0; row < model->in->rows; row++) {
+		struct summary own = summarise_own(model, row);
 
 		if (shows_enough(&own, LEAST_SAMPLES_TO_SHOW_NOISE)) {
 			vector_push(&rows, own);
@@ -219,8 +219,8 @@ static void measure_noise(struct study *study)
 				    (struct deviation){ own.observed, own.sampling, own.sampling });
 		}
 	}
-	study->spread = fit_excess(&deviations, (struct clipping){ 9, 1 });
-	study->borrowed_freedom =
+	model->spread = fit_excess(&deviations, (struct clipping){ 9, 1 });
+	model->borrowed_freedom =
 		fmin(fmax((double)rows.count * FREEDOM_PER_ROW, LEAST_BORROWED_FREEDOM),
 		     MOST_BORROWED_FREEDOM);
 
@@ -229,11 +229,11 @@ static void measure_noise(struct study *study)
 	vector_each(row, &rows)
 		vector_push(&deviations,
 			    (struct deviation){ pow(log(row->means[1] / row->means[0]), 2),
-						run_variance(study, row) * per_run(study),
+						run_variance(model, row) * per_run(model),
 						row->sampling });
 	if (rows.count >=
-	    (study->in->runs > 2 ? LEAST_ROWS_TO_SHOW_DRIFT : LEAST_ROWS_WITH_ONE_RUN))
-		study->drift = fit_excess(&deviations, (struct clipping){ 2.25, 0.78 });
+	    (model->in->runs > 2 ? LEAST_ROWS_TO_SHOW_DRIFT : LEAST_ROWS_WITH_ONE_RUN))
+		model->drift = fit_excess(&deviations, (struct clipping){ 2.25, 0.78 });
 }
 
 static struct change change_of(const struct summary *row)
@@ -245,15 +245,15 @@ static struct change change_of(const struct summary *row)
 						  : row->means[1] / row->means[0] - 1 };
 }
 
-static void judge_rows(const struct study *study, const uint64_t *total_periods,
+static void judge_rows(const struct model *model, const uint64_t *total_periods,
 		       struct significance *result)
 {
-	const struct measurements *in = study->in;
-	struct summary total = summarise(study, total_periods);
+	const struct measurements *in = model->in;
+	struct summary total = summarise(model, total_periods);
 	double tested_cost = 0;
 
 	for (size_t row = 0; row < in->rows; row++) {
-		struct summary judged = summarise(study, in->judged + row * in->runs);
+		struct summary judged = summarise(model, in->judged + row * in->runs);
 		double share =
 			fmax(judged.means[0] / total.means[0], judged.means[1] / total.means[1]);
 
@@ -266,12 +266,12 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 		if (!result->rows[row].is_tested)
 			continue;
 
-		struct summary judged = summarise(study, in->judged + row * in->runs);
+		struct summary judged = summarise(model, in->judged + row * in->runs);
 		struct noise noise = {
-			.sampling = judged.sampling * per_run(study) + study->scale_variance,
-			.spread = (run_variance(study, &judged) - judged.sampling) * per_run(study),
-			.drift = excess_for(study->drift, judged.sampling),
-			.freedom = in->runs > 2 ? (double)in->runs - 2 + study->borrowed_freedom
+			.sampling = judged.sampling * per_run(model) + model->scale_variance,
+			.spread = (run_variance(model, &judged) - judged.sampling) * per_run(model),
+			.drift = excess_for(model->drift, judged.sampling),
+			.freedom = in->runs > 2 ? (double)in->runs - 2 + model->borrowed_freedom
 						: FREEDOM_OF_ONE_RUN,
 		};
 
@@ -282,18 +282,18 @@ static void judge_rows(const struct study *study, const uint64_t *total_periods,
 }
 
 /** The runs are still unscaled, so their spread is that of the machine. */
-static struct change judge_total(const struct study *study, const uint64_t *periods)
+static struct change judge_total(const struct model *model, const uint64_t *periods)
 {
-	struct summary total = summarise(study, periods);
+	struct summary total = summarise(model, periods);
 	struct change change = change_of(&total);
 	struct noise noise = {
-		.spread = fmax(total.observed, LEAST_SPREAD * LEAST_SPREAD) * per_run(study),
-		.freedom = (double)(study->in->runs - 2),
+		.spread = fmax(total.observed, LEAST_SPREAD * LEAST_SPREAD) * per_run(model),
+		.freedom = (double)(model->in->runs - 2),
 	};
 
 	change.low = change.high = change.detectable = change.with_4x_samples =
 		change.with_2x_runs = NAN;
-	change.is_tested = fmin(runs_of(study, 0), runs_of(study, 1)) >= LEAST_RUNS_FOR_TOTAL &&
+	change.is_tested = fmin(runs_of(model, 0), runs_of(model, 1)) >= LEAST_RUNS_FOR_TOTAL &&
 			   total.means[0] + total.means[1] > 0;
 	if (change.is_tested)
 		change_test(&change, noise, TOTAL_ALARM_RATE);
@@ -308,20 +308,20 @@ void significance_init(struct significance *result, const struct measurements *i
 					 .run_scales =
 						 xcalloc(in->runs, sizeof(*result->run_scales)) };
 
-	struct study study = { in, { 0, in->base_runs, in->runs }, .scales = result->run_scales };
+	struct model model = { in, { 0, in->base_runs, in->runs }, .scales = result->run_scales };
 
 	for (size_t run = 0; run < in->runs; run++) {
-		study.scales[run] = 1;
+		model.scales[run] = 1;
 		total_periods[run] = in->totals[run].period;
 	}
-	result->total = judge_total(&study, total_periods);
+	result->total = judge_total(&model, total_periods);
 	result->machine_ratio = 1;
 	if (!in->is_waiting) {
-		scale_runs(&study);
-		scale_sides(&study, result);
+		scale_runs(&model);
+		scale_sides(&model, result);
 	}
-	measure_noise(&study);
-	judge_rows(&study, total_periods, result);
+	measure_noise(&model);
+	judge_rows(&model, total_periods, result);
 }
 
 void significance_fini(struct significance *result)

@@ -26,7 +26,7 @@ struct latency_options {
 	bool wants_tree;
 
 	/** If set, it too is handed each call of the functions to show. */
-	call_consumer *observe;
+	pairing_consumer *observe;
 	void *observer;
 };
 

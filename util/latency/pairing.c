@@ -14,11 +14,11 @@ enum {
 struct pairer {
 	struct pairing *pairing;
 	const struct pairing_options *options;
-	struct call_sources sources;
-	struct call_decoder *decoders;
-	struct call_gaps gaps;
-	struct call_counters counters;
-	struct call_lanes lanes;
+	struct pairing_sources sources;
+	struct step_decoder *decoders;
+	struct pairing_gaps gaps;
+	struct pairing_counters counters;
+	struct pairing_lanes lanes;
 	uint64_t lost;	// records, so far
 	bool went_too_deep;
 };
@@ -51,13 +51,13 @@ static bool ends_by_other_number(const char *open, const char *exit, int32_t num
 }
 
 static uint32_t callee_of(struct pairer *pairer, const struct lane *lane,
-			  const struct call_step *step)
+			  const struct pairing_step *step)
 {
 	if (!step->source->number)
 		return step->source->callee;
 
 	uint32_t callee =
-		call_sources_numbered(&pairer->sources, step->number, step->is_32_bit_task);
+		pairing_sources_numbered(&pairer->sources, step->number, step->is_32_bit_task);
 
 	if (step->source->role == CALL_ENTRY)
 		return callee;
@@ -73,13 +73,13 @@ static uint32_t callee_of(struct pairer *pairer, const struct lane *lane,
 			return open;
 	}
 	return step->number == FORGOTTEN_NUMBER
-		       ? call_sources_syscall(&pairer->sources, "rt_sigreturn")
+		       ? pairing_sources_syscall(&pairer->sources, "rt_sigreturn")
 		       : callee;
 }
 
 /** Whether events of the lane may be missing since its last, so no open call can be trusted. */
 static bool follows_gap(const struct pairer *pairer, const struct lane *lane,
-			const struct call_step *step)
+			const struct pairing_step *step)
 {
 	const struct record_head *head = &step->record->head;
 	// To mistake one system call for the next takes the loss of both an exit and an entry.
@@ -88,12 +88,12 @@ static bool follows_gap(const struct pairer *pairer, const struct lane *lane,
 
 	return pairer->lost - lane->lost > harmless ||
 	       (head->cpu != lane->cpu &&
-		call_gaps_is_losing(&pairer->gaps, lane->cpu, head->time_ns)) ||
-	       call_gaps_window_skips(&pairer->gaps, lane_clocks(lane)[0], head->time_ns);
+		pairing_gaps_is_losing(&pairer->gaps, lane->cpu, head->time_ns)) ||
+	       pairing_gaps_window_skips(&pairer->gaps, lane_clocks(lane)[0], head->time_ns);
 }
 
 /** A thread that is in user space, or at the edge of another system call, has left the last. */
-static void leave_syscall(struct pairer *pairer, struct lane *lane, const struct call_step *step,
+static void leave_syscall(struct pairer *pairer, struct lane *lane, const struct pairing_step *step,
 			  uint32_t callee)
 {
 	size_t position = find_syscall(pairer, lane);
@@ -107,7 +107,7 @@ static void leave_syscall(struct pairer *pairer, struct lane *lane, const struct
 		lane_drop(&pairer->lanes, lane, position - 1);
 }
 
-static void take_entry(struct pairer *pairer, struct lane *lane, const struct call_step *step,
+static void take_entry(struct pairer *pairer, struct lane *lane, const struct pairing_step *step,
 		       uint32_t callee, const struct places *places)
 {
 	if (pairer->options->key)
@@ -118,7 +118,7 @@ static void take_entry(struct pairer *pairer, struct lane *lane, const struct ca
 		callee_at(pairer, callee)->unpaired_entries += step->is_shown;
 }
 
-static void take_exit(struct pairer *pairer, struct lane *lane, const struct call_step *step,
+static void take_exit(struct pairer *pairer, struct lane *lane, const struct pairing_step *step,
 		      uint32_t callee)
 {
 	size_t position = lane_find(lane, callee);
@@ -133,14 +133,14 @@ static void take_exit(struct pairer *pairer, struct lane *lane, const struct cal
 	lane_close(&pairer->lanes, lane);
 }
 
-static void take_sample(struct pairer *pairer, const struct call_step *step,
+static void take_sample(struct pairer *pairer, const struct pairing_step *step,
 			const struct places *places)
 {
 	const struct record_head *head = &step->record->head;
-	struct lane *lane = call_lanes_get(&pairer->lanes, step->lane);
+	struct lane *lane = pairing_lanes_get(&pairer->lanes, step->lane);
 
 	if (step->source->role == CALL_COUNTER) {
-		lane_clocks(lane)[1 + step->source->counter] += call_counters_take(
+		lane_clocks(lane)[1 + step->source->counter] += pairing_counters_take(
 			&pairer->counters, &step->record->sample, step->source->counter);
 		return;
 	}
@@ -171,7 +171,7 @@ static void note_exec(struct lane *lane)
 		lane->stale_calls--;
 }
 
-static void take_sideband(struct pairer *pairer, const struct call_step *step)
+static void take_sideband(struct pairer *pairer, const struct pairing_step *step)
 {
 	const struct sideband *record = &step->record->sideband;
 
@@ -182,9 +182,9 @@ static void take_sideband(struct pairer *pairer, const struct call_step *step)
 	if (pairer->options->key)
 		return;
 	if (record->head.type == PERF_RECORD_FORK && pairer->pairing->counters.count)
-		call_counters_note_birth(&pairer->counters, record->tid);
+		pairing_counters_note_birth(&pairer->counters, record->tid);
 
-	struct lane *lane = call_lanes_get(&pairer->lanes, step->lane);
+	struct lane *lane = pairing_lanes_get(&pairer->lanes, step->lane);
 
 	if (record->head.type != PERF_RECORD_COMM)
 		lane_drop(&pairer->lanes, lane, 0);
@@ -196,13 +196,13 @@ static void decode_batch(void *context, unsigned worker, const struct batch *bat
 {
 	const struct pairer *pairer = context;
 
-	call_decoder_run(&pairer->decoders[worker], batch);
+	step_decoder_run(&pairer->decoders[worker], batch);
 }
 
 static bool pair_batch(void *context, unsigned worker, UNUSED const struct batch *batch)
 {
 	struct pairer *pairer = context;
-	const struct call_decoder *decoder = &pairer->decoders[worker];
+	const struct step_decoder *decoder = &pairer->decoders[worker];
 
 	vector_each(step, &decoder->steps)
 		if (step->source)
@@ -287,24 +287,24 @@ static struct error *pair_all(struct pairer *pairer, const struct replay *replay
 						     RECORD_BIT(PERF_RECORD_COMM),
 					     pairer, decode_batch, pair_batch };
 
-	pairer->decoders = call_decoders_new(replay, &pairer->sources, pairer->options);
-	call_counters_init(&pairer->counters, replay->recording);
+	pairer->decoders = step_decoders_new(replay, &pairer->sources, pairer->options);
+	pairing_counters_init(&pairer->counters, replay->recording);
 
 	// Counters come as gains, so where they stand is known only by reading from the start.
 	struct error *error = ordered_stream_run(
 		replay, pairer->pairing->counters.count ? &everything : pairer->options->window,
 		&consumer);
 
-	call_lanes_fini(&pairer->lanes);
-	call_counters_fini(&pairer->counters);
-	call_decoders_free(pairer->decoders);
+	pairing_lanes_fini(&pairer->lanes);
+	pairing_counters_fini(&pairer->counters);
+	step_decoders_free(pairer->decoders);
 	if (!error)
 		warn_of_unpaired(pairer, replay->diagnostics);
 	return error;
 }
 
 struct error *pairing_run(struct pairing *pairing, const struct replay *replay,
-			  const struct pairing_options *options, call_consumer *consume,
+			  const struct pairing_options *options, pairing_consumer *consume,
 			  void *context)
 {
 	struct pairer pairer = { pairing, options,
@@ -315,12 +315,12 @@ struct error *pairing_run(struct pairing *pairing, const struct replay *replay,
 	find_span(pairing, replay->recording, options->window);
 
 	struct error *error =
-		call_sources_find(&pairer.sources, pairing, replay->recording, options)
-			?: call_gaps_find(&pairer.gaps, replay, options->window)
+		pairing_sources_find(&pairer.sources, pairing, replay->recording, options)
+			?: pairing_gaps_find(&pairer.gaps, replay, options->window)
 				   ?: pair_all(&pairer, replay);
 
-	call_gaps_fini(&pairer.gaps);
-	call_sources_fini(&pairer.sources);
+	pairing_gaps_fini(&pairer.gaps);
+	pairing_sources_fini(&pairer.sources);
 	return error;
 }
 

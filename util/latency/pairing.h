@@ -65,14 +65,14 @@ struct pairing {
 };
 
 /** Runs on one thread at a time, in order of the calls' ends. @call is good until it returns. */
-typedef void call_consumer(void *context, const struct pairing *pairing,
-			   const struct paired_call *call);
+typedef void pairing_consumer(void *context, const struct pairing *pairing,
+			      const struct paired_call *call);
 
 /**
  * Fails, with the perf record line that would do, if the recording has nothing to pair. Warns of
  * entries and exits without partners. Call pairing_fini() whether or not it succeeds.
  */
 MUST_CHECK struct error *pairing_run(struct pairing *pairing, const struct replay *replay,
-				     const struct pairing_options *options, call_consumer *consume,
-				     void *context);
+				     const struct pairing_options *options,
+				     pairing_consumer *consume, void *context);
 void pairing_fini(struct pairing *pairing);

@@ -1,14 +1,14 @@
 #include "util/latency/pairing_counters.h"
 
-void call_counters_init(struct call_counters *counters, const struct recording *recording)
+void pairing_counters_init(struct pairing_counters *counters, const struct recording *recording)
 {
-	*counters = (struct call_counters){ .recording = recording };
+	*counters = (struct pairing_counters){ .recording = recording };
 	vector_each(event, &recording->events)
 		for (size_t i = 0; i < event->ids.count; i++)
 			*u64_map_at(&counters->slot_of_id, event->ids.items[i]) = i;
 }
 
-void call_counters_fini(struct call_counters *counters)
+void pairing_counters_fini(struct pairing_counters *counters)
 {
 	u64_map_fini(&counters->slot_of_id);
 	u64_map_fini(&counters->births);
@@ -18,7 +18,7 @@ void call_counters_fini(struct call_counters *counters)
 	u64_map_fini(&counters->last_slot);
 }
 
-void call_counters_note_birth(struct call_counters *counters, int32_t tid)
+void pairing_counters_note_birth(struct pairing_counters *counters, int32_t tid)
 {
 	++*u64_map_at(&counters->births, (uint32_t)tid);
 }
@@ -31,8 +31,8 @@ static uint64_t exchange(struct u64_map *map, uint64_t key, uint64_t value)
 	return before;
 }
 
-uint64_t call_counters_take(struct call_counters *counters, const struct sample *sample,
-			    uint32_t name)
+uint64_t pairing_counters_take(struct pairing_counters *counters, const struct sample *sample,
+			       uint32_t name)
 {
 	const struct attr *attr = &counters->recording->events.items[sample->head.event].attr;
 	uint32_t tid = (uint32_t)sample->head.tid;

@@ -9,7 +9,7 @@
 
 #include "util/perfdata/recording.h"
 
-struct call_counters {
+struct pairing_counters {
 	const struct recording *recording;
 	struct u64_map slot_of_id;
 	struct u64_map births;	// how often each tid was given out
@@ -20,14 +20,14 @@ struct call_counters {
 	struct u64_map last_slot;    // of a name in a thread
 };
 
-void call_counters_init(struct call_counters *counters, const struct recording *recording);
-void call_counters_fini(struct call_counters *counters);
+void pairing_counters_init(struct pairing_counters *counters, const struct recording *recording);
+void pairing_counters_fini(struct pairing_counters *counters);
 
-void call_counters_note_birth(struct call_counters *counters, int32_t tid);
+void pairing_counters_note_birth(struct pairing_counters *counters, int32_t tid);
 
 /**
  * Takes the sample of a counter, whose name has the number @name. Gives 0 where the gain cannot be
  * known to be the thread's since its last reading, as when it has moved to another CPU.
  */
-uint64_t call_counters_take(struct call_counters *counters, const struct sample *sample,
-			    uint32_t name);
+uint64_t pairing_counters_take(struct pairing_counters *counters, const struct sample *sample,
+			       uint32_t name);

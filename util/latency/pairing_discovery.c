@@ -2,10 +2,10 @@
 
 #include "util/latency/syscall_names.h"
 
-static struct call_source *raw_syscall_event(struct call_sources *sources, const char *name)
+static struct pairing_source *raw_syscall_event(struct pairing_sources *sources, const char *name)
 {
 	vector_each(source, &sources->events) {
-		const struct trace_field *id = call_source_field(source, "id");
+		const struct trace_field *id = pairing_source_field(source, "id");
 
 		if (!strcmp(source->name, name) && id && id->kind == TRACE_INTEGER)
 			return source;
@@ -13,25 +13,25 @@ static struct call_source *raw_syscall_event(struct call_sources *sources, const
 	return NULL;
 }
 
-static void find_named_syscalls(struct call_sources *sources)
+static void find_named_syscalls(struct pairing_sources *sources)
 {
 	static const char *const prefixes[] = {
 		[CALL_ENTRY] = "syscalls:sys_enter_", [CALL_EXIT] = "syscalls:sys_exit_"
 	};
 
 	vector_each(source, &sources->events)
-		for (enum call_role role = CALL_ENTRY; role <= CALL_EXIT; role++)
+		for (enum pairing_role role = CALL_ENTRY; role <= CALL_EXIT; role++)
 			if (starts_with(source->name, prefixes[role])) {
 				source->role = role;
-				source->callee = call_sources_syscall(
+				source->callee = pairing_sources_syscall(
 					sources, source->name + strlen(prefixes[role]));
 			}
 }
 
 /** Both families of events see the same calls, so only one is used. Returns whether either is. */
-static bool find_syscalls(struct call_sources *sources)
+static bool find_syscalls(struct pairing_sources *sources)
 {
-	struct call_source *raw[] = {
+	struct pairing_source *raw[] = {
 		[CALL_ENTRY] = raw_syscall_event(sources, "raw_syscalls:sys_enter"),
 		[CALL_EXIT] = raw_syscall_event(sources, "raw_syscalls:sys_exit"),
 	};
@@ -41,10 +41,10 @@ static bool find_syscalls(struct call_sources *sources)
 		find_named_syscalls(sources);
 	if (sources->pairing->callees.count)
 		return true;
-	for (enum call_role role = CALL_ENTRY; role <= CALL_EXIT; role++)
+	for (enum pairing_role role = CALL_ENTRY; role <= CALL_EXIT; role++)
 		if (raw[role]) {
 			raw[role]->role = role;
-			raw[role]->number = call_source_field(raw[role], "id");
+			raw[role]->number = pairing_source_field(raw[role], "id");
 			raw[role]->has_partner = has_both;
 		}
 	return raw[CALL_ENTRY] || raw[CALL_EXIT];
@@ -70,7 +70,7 @@ static bool cut_serial(char *name)
 }
 
 /** The function of a return probe, with its system; or NULL for any other event. */
-static char *returning_function(const struct call_source *source)
+static char *returning_function(const struct pairing_source *source)
 {
 	char *name = xstrdup(source->name);
 
@@ -78,7 +78,7 @@ static char *returning_function(const struct call_source *source)
 		return name;
 	free(name);
 	// A function may itself be called f_ret, so other spellings need the format's word for it.
-	if (!call_source_field(source, "__probe_func"))
+	if (!pairing_source_field(source, "__probe_func"))
 		return NULL;
 	name = xstrdup(source->name);
 	if (!cut_suffix(name, "_return") && !cut_suffix(name, "_ret"))
@@ -86,9 +86,9 @@ static char *returning_function(const struct call_source *source)
 	return name;
 }
 
-static bool is_probe(const struct call_source *source)
+static bool is_probe(const struct pairing_source *source)
 {
-	return call_source_field(source, "__probe_ip") || starts_with(source->name, "probe:") ||
+	return pairing_source_field(source, "__probe_ip") || starts_with(source->name, "probe:") ||
 	       starts_with(source->name, "probe_");
 }
 
@@ -108,7 +108,7 @@ static void shorten_probe_names(struct pairing *pairing, bool has_syscalls)
 	}
 }
 
-static void find_probes(struct call_sources *sources)
+static void find_probes(struct pairing_sources *sources)
 {
 	AUTO(interner_fini) struct interner returning = { 0 }, returning_twice = { 0 };
 
@@ -121,7 +121,7 @@ static void find_probes(struct call_sources *sources)
 									      : &returning,
 				    function);
 		source->role = CALL_EXIT;
-		source->callee = call_sources_callee(sources, function, false);
+		source->callee = pairing_sources_callee(sources, function, false);
 	}
 	vector_each(source, &sources->events) {
 		bool returns = interner_has_string(&returning, source->name);
@@ -136,11 +136,11 @@ static void find_probes(struct call_sources *sources)
 		const char *function = is_copy ? stem : source->name;
 
 		source->role = CALL_ENTRY;
-		source->callee = call_sources_callee(sources, function, false);
+		source->callee = pairing_sources_callee(sources, function, false);
 	}
 }
 
-struct error *call_discovery_run(struct call_sources *sources, const char *path)
+struct error *pairing_sources_discover(struct pairing_sources *sources, const char *path)
 {
 	bool has_syscalls = find_syscalls(sources);
 

@@ -3,7 +3,7 @@
 #include "util/replay/ordered_stream.h"
 
 struct search {
-	struct call_gaps *gaps;
+	struct pairing_gaps *gaps;
 	struct u64_map last_ns_of_cpu;
 };
 
@@ -32,10 +32,10 @@ static int compare_losses(const void *left, const void *right, UNUSED void *cont
 				  ?: COMPARE(a->reported_ns, b->reported_ns);
 }
 
-struct error *call_gaps_find(struct call_gaps *gaps, const struct replay *replay,
-			     const struct window *window)
+struct error *pairing_gaps_find(struct pairing_gaps *gaps, const struct replay *replay,
+				const struct window *window)
 {
-	*gaps = (struct call_gaps){ .window = window };
+	*gaps = (struct pairing_gaps){ .window = window };
 	if (!replay->recording->lost_records)
 		return NULL;
 
@@ -51,7 +51,7 @@ struct error *call_gaps_find(struct call_gaps *gaps, const struct replay *replay
 	return error;
 }
 
-void call_gaps_fini(struct call_gaps *gaps)
+void pairing_gaps_fini(struct pairing_gaps *gaps)
 {
 	vector_fini(&gaps->losses);
 }
@@ -65,14 +65,14 @@ static int compare_with_loss(const void *wanted, const void *item)
 				  (moment->after_ns <= loss->after_ns);
 }
 
-bool call_gaps_is_losing(const struct call_gaps *gaps, int32_t cpu, uint64_t time_ns)
+bool pairing_gaps_is_losing(const struct pairing_gaps *gaps, int32_t cpu, uint64_t time_ns)
 {
 	return gaps->losses.count &&
 	       bsearch(&(struct loss){ .cpu = cpu, .after_ns = time_ns }, gaps->losses.items,
 		       gaps->losses.count, sizeof(struct loss), compare_with_loss);
 }
 
-bool call_gaps_window_skips(const struct call_gaps *gaps, uint64_t from_ns, uint64_t to_ns)
+bool pairing_gaps_window_skips(const struct pairing_gaps *gaps, uint64_t from_ns, uint64_t to_ns)
 {
 	vector_each(interval, &gaps->window->times_ns)
 		if (interval->first <= from_ns && to_ns <= interval->last)

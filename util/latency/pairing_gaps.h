@@ -14,18 +14,18 @@ struct loss {
 	uint64_t after_ns, reported_ns;	 // the times of the sample before it, and of its record
 };
 
-struct call_gaps {
+struct pairing_gaps {
 	VECTOR(struct loss) losses;  // by CPU, then by time
 	const struct window *window;
 };
 
-/** Reads the recording only if it lost something. Call call_gaps_fini() even if it fails. */
-MUST_CHECK struct error *call_gaps_find(struct call_gaps *gaps, const struct replay *replay,
-					const struct window *window);
-void call_gaps_fini(struct call_gaps *gaps);
+/** Reads the recording only if it lost something. Call pairing_gaps_fini() even if it fails. */
+MUST_CHECK struct error *pairing_gaps_find(struct pairing_gaps *gaps, const struct replay *replay,
+					   const struct window *window);
+void pairing_gaps_fini(struct pairing_gaps *gaps);
 
 /** Whether @cpu may have lost events by @time_ns that it has yet to report. */
-bool call_gaps_is_losing(const struct call_gaps *gaps, int32_t cpu, uint64_t time_ns);
+bool pairing_gaps_is_losing(const struct pairing_gaps *gaps, int32_t cpu, uint64_t time_ns);
 
 /** Whether the window leaves out something between two times that it holds. */
-bool call_gaps_window_skips(const struct call_gaps *gaps, uint64_t from_ns, uint64_t to_ns);
+bool pairing_gaps_window_skips(const struct pairing_gaps *gaps, uint64_t from_ns, uint64_t to_ns);

@@ -15,33 +15,33 @@ enum account {
 	ACCOUNTS,
 };
 
-static size_t clock_count(const struct call_lanes *lanes)
+static size_t clock_count(const struct pairing_lanes *lanes)
 {
 	return 1 + lanes->pairing->counters.count;
 }
 
 /** @position counts from 1. */
-static uint64_t *account_of(const struct call_lanes *lanes, const struct lane *lane,
+static uint64_t *account_of(const struct pairing_lanes *lanes, const struct lane *lane,
 			    size_t position, enum account account)
 {
 	return lane->costs.items + (1 + (position - 1) * ACCOUNTS + account) * clock_count(lanes);
 }
 
-static void credit(const struct call_lanes *lanes, struct lane *lane, size_t position,
+static void credit(const struct pairing_lanes *lanes, struct lane *lane, size_t position,
 		   enum account account, const uint64_t *amounts)
 {
 	for (size_t i = 0; position && i < clock_count(lanes); i++)
 		account_of(lanes, lane, position, account)[i] += amounts[i];
 }
 
-static void pop(const struct call_lanes *lanes, struct lane *lane)
+static void pop(const struct pairing_lanes *lanes, struct lane *lane)
 {
 	lane->places.count = vector_pop(&lane->calls).first_place;
 	lane->costs.count -= ACCOUNTS * clock_count(lanes);
 	lane->stale_calls = min_u64(lane->stale_calls, lane->calls.count);
 }
 
-void lane_drop(struct call_lanes *lanes, struct lane *lane, size_t kept)
+void lane_drop(struct pairing_lanes *lanes, struct lane *lane, size_t kept)
 {
 	for (size_t top = lane->calls.count; top > kept; top--) {
 		const struct open_call *call = &vector_last(&lane->calls);
@@ -55,7 +55,7 @@ void lane_drop(struct call_lanes *lanes, struct lane *lane, size_t kept)
 	}
 }
 
-static void lane_fini(struct call_lanes *lanes, struct lane *lane)
+static void lane_fini(struct pairing_lanes *lanes, struct lane *lane)
 {
 	lane_drop(lanes, lane, 0);
 	vector_fini(&lane->calls);
@@ -63,7 +63,7 @@ static void lane_fini(struct call_lanes *lanes, struct lane *lane)
 	vector_fini(&lane->places);
 }
 
-void call_lanes_fini(struct call_lanes *lanes)
+void pairing_lanes_fini(struct pairing_lanes *lanes)
 {
 	vector_each(lane, &lanes->table)
 		lane_fini(lanes, lane);
@@ -72,7 +72,7 @@ void call_lanes_fini(struct call_lanes *lanes)
 }
 
 /** Forgets the idle lanes, and the oldest of the busy ones if there are too many. */
-static void sweep(struct call_lanes *lanes)
+static void sweep(struct pairing_lanes *lanes)
 {
 	struct lane_table kept = { 0 };
 	size_t busy = 0;
@@ -89,7 +89,7 @@ static void sweep(struct call_lanes *lanes)
 	lanes->sweep_at = 2 * kept.count + LEAST_SWEEP;
 }
 
-struct lane *call_lanes_get(struct call_lanes *lanes, uint64_t id)
+struct lane *pairing_lanes_get(struct pairing_lanes *lanes, uint64_t id)
 {
 	struct lane key = { .id = id }, *lane = lane_table_find(&lanes->table, &key);
 
@@ -110,7 +110,7 @@ size_t lane_find(const struct lane *lane, uint32_t callee)
 	return position;
 }
 
-static uint32_t path_of(struct call_lanes *lanes, uint32_t caller, uint32_t callee)
+static uint32_t path_of(struct pairing_lanes *lanes, uint32_t caller, uint32_t callee)
 {
 	uint64_t *path = u64_map_at(&lanes->path_of_call, (uint64_t)caller << 32 | callee);
 
@@ -121,8 +121,8 @@ static uint32_t path_of(struct call_lanes *lanes, uint32_t caller, uint32_t call
 	return (uint32_t)*path;
 }
 
-void lane_open(struct call_lanes *lanes, struct lane *lane, uint32_t callee,
-	       const struct call_step *step, const struct places *places)
+void lane_open(struct pairing_lanes *lanes, struct lane *lane, uint32_t callee,
+	       const struct pairing_step *step, const struct places *places)
 {
 	const struct record_head *head = &step->record->head;
 
@@ -149,7 +149,7 @@ void lane_open(struct call_lanes *lanes, struct lane *lane, uint32_t callee,
 	credit(lanes, lane, lane->calls.count, WHEN_OPENED, lane_clocks(lane));
 }
 
-void lane_close(struct call_lanes *lanes, struct lane *lane)
+void lane_close(struct pairing_lanes *lanes, struct lane *lane)
 {
 	size_t top = lane->calls.count;
 	const struct open_call *open = &vector_last(&lane->calls);

@@ -37,9 +37,9 @@ static inline bool lane_equal(const struct lane *a, const struct lane *b)
 DEFINE_TABLE(lane_table, struct lane, lane_hash, lane_equal);
 
 /** Set the first three, and zero the rest. */
-struct call_lanes {
+struct pairing_lanes {
 	struct pairing *pairing;
-	call_consumer *consume;
+	pairing_consumer *consume;
 	void *context;
 
 	struct lane_table table;
@@ -49,10 +49,10 @@ struct call_lanes {
 };
 
 /** Counts the calls that are still open as unpaired. */
-void call_lanes_fini(struct call_lanes *lanes);
+void pairing_lanes_fini(struct pairing_lanes *lanes);
 
 /** The lane is added if it is new, and is good until the next call. */
-struct lane *call_lanes_get(struct call_lanes *lanes, uint64_t id);
+struct lane *pairing_lanes_get(struct pairing_lanes *lanes, uint64_t id);
 
 /** Where time and each counter stand. The caller moves them on, and never back. */
 static inline uint64_t *lane_clocks(const struct lane *lane)
@@ -64,11 +64,11 @@ static inline uint64_t *lane_clocks(const struct lane *lane)
 size_t lane_find(const struct lane *lane, uint32_t callee);
 
 /** @places are those of the step's decoder. */
-void lane_open(struct call_lanes *lanes, struct lane *lane, uint32_t callee,
-	       const struct call_step *step, const struct places *places);
+void lane_open(struct pairing_lanes *lanes, struct lane *lane, uint32_t callee,
+	       const struct pairing_step *step, const struct places *places);
 
 /** Ends the innermost call, and hands it out. */
-void lane_close(struct call_lanes *lanes, struct lane *lane);
+void lane_close(struct pairing_lanes *lanes, struct lane *lane);
 
 /** Counts all but the outermost @kept calls as unpaired. */
-void lane_drop(struct call_lanes *lanes, struct lane *lane, size_t kept);
+void lane_drop(struct pairing_lanes *lanes, struct lane *lane, size_t kept);

@@ -2,7 +2,7 @@
 
 #include "util/latency/syscall_names.h"
 
-uint32_t call_sources_callee(struct call_sources *sources, const char *name, bool is_syscall)
+uint32_t pairing_sources_callee(struct pairing_sources *sources, const char *name, bool is_syscall)
 {
 	struct pairing *pairing = sources->pairing;
 	uint32_t callee = interner_add_string(&sources->names, name);
@@ -14,20 +14,21 @@ uint32_t call_sources_callee(struct call_sources *sources, const char *name, boo
 	return callee;
 }
 
-uint32_t call_sources_syscall(struct call_sources *sources, const char *name)
+uint32_t pairing_sources_syscall(struct pairing_sources *sources, const char *name)
 {
-	return call_sources_callee(sources, name, true);
+	return pairing_sources_callee(sources, name, true);
 }
 
-uint32_t call_sources_numbered(struct call_sources *sources, int32_t number, bool is_32_bit_task)
+uint32_t pairing_sources_numbered(struct pairing_sources *sources, int32_t number,
+				  bool is_32_bit_task)
 {
 	uint64_t *known = u64_map_at(&sources->callee_of_number,
 				     (uint64_t)is_32_bit_task << 32 | (uint32_t)number);
 
 	if (!*known)
-		*known = 1 + call_sources_syscall(sources,
-						  syscall_name(sources->arch, is_32_bit_task,
-							       number, &sources->pairing->arena));
+		*known = 1 + pairing_sources_syscall(
+				     sources, syscall_name(sources->arch, is_32_bit_task, number,
+							   &sources->pairing->arena));
 	return (uint32_t)(*known - 1);
 }
 
@@ -41,7 +42,7 @@ static bool is_read_with_leader(const struct recording *recording, size_t event)
 }
 
 /** An event that was recorded twice, or that cannot mark a moment, is left without a name. */
-static void describe_events(struct call_sources *sources, const struct recording *recording)
+static void describe_events(struct pairing_sources *sources, const struct recording *recording)
 {
 	AUTO(interner_fini) struct interner seen = { 0 };
 
@@ -66,7 +67,7 @@ static void describe_events(struct call_sources *sources, const struct recording
 }
 
 /** Notes which entries and exits of fixed callees have a partner. */
-static void find_partners(struct call_sources *sources)
+static void find_partners(struct pairing_sources *sources)
 {
 	AUTO(u64_map_fini) struct u64_map roles = { 0 };
 
@@ -85,7 +86,7 @@ static void add_to_list(struct text *list, const char *name)
 	text_add(list, name);
 }
 
-static struct error *find_key(struct call_source *source, const char *key)
+static struct error *find_key(struct pairing_source *source, const char *key)
 {
 	AUTO_FREE char *copy = xstrdup(key);
 	AUTO(text_fini) struct text known = { 0 };
@@ -95,7 +96,7 @@ static struct error *find_key(struct call_source *source, const char *key)
 	vector_each(field, &source->format->fields)
 		add_to_list(&known, field->name);
 	for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
-		const struct trace_field *field = call_source_field(source, name);
+		const struct trace_field *field = pairing_source_field(source, name);
 
 		if (!field)
 			return error_new("--key: %s has no field '%s'; it has %s", source->name,
@@ -106,12 +107,12 @@ static struct error *find_key(struct call_source *source, const char *key)
 }
 
 /** The system may be left out of @name, if only one has such an event. */
-static struct error *find_requested(struct call_sources *sources, enum call_role role,
+static struct error *find_requested(struct pairing_sources *sources, enum pairing_role role,
 				    const char *name, const char *key)
 {
 	const char *option = role == CALL_ENTRY ? "--start" : "--end";
 	AUTO(text_fini) struct text known = { 0 };
-	struct call_source *found = NULL;
+	struct pairing_source *found = NULL;
 	size_t matches = 0;
 
 	vector_each(source, &sources->events) {
@@ -130,12 +131,12 @@ static struct error *find_requested(struct call_sources *sources, enum call_role
 		return error_new("--start and --end both name %s", found->name);
 	found->role = role;
 	if (role == CALL_ENTRY)
-		call_sources_callee(sources, found->name, false);
+		pairing_sources_callee(sources, found->name, false);
 	return key ? find_key(found, key) : NULL;
 }
 
 /** Each group has a counter of its own. Only what every group reads can be compared. */
-static void find_counters(struct call_sources *sources, const struct recording *recording)
+static void find_counters(struct pairing_sources *sources, const struct recording *recording)
 {
 	AUTO(interner_fini) struct interner names = { 0 };
 	AUTO(u64_map_fini) struct u64_map readers = { 0 }, counters = { 0 };
@@ -151,7 +152,7 @@ static void find_counters(struct call_sources *sources, const struct recording *
 	}
 	for (size_t i = 0; i < recording->events.count; i++) {
 		const struct event *event = &recording->events.items[i];
-		struct call_source *source = &sources->events.items[i];
+		struct pairing_source *source = &sources->events.items[i];
 		uint32_t name = interner_add_string(&names, event->name);
 
 		if (!is_read_with_leader(recording, i) ||
@@ -166,7 +167,7 @@ static void find_counters(struct call_sources *sources, const struct recording *
 	}
 }
 
-static struct error *check_fields(const struct call_sources *sources,
+static struct error *check_fields(const struct pairing_sources *sources,
 				  const struct recording *recording)
 {
 	for (size_t i = 0; i < recording->events.count; i++) {
@@ -180,20 +181,20 @@ static struct error *check_fields(const struct call_sources *sources,
 	return NULL;
 }
 
-struct error *call_sources_find(struct call_sources *sources, struct pairing *pairing,
-				const struct recording *recording,
-				const struct pairing_options *options)
+struct error *pairing_sources_find(struct pairing_sources *sources, struct pairing *pairing,
+				   const struct recording *recording,
+				   const struct pairing_options *options)
 {
-	*sources = (struct call_sources){ .tracepoints = tracepoints_new(recording, NULL, NULL),
-					  .pairing = pairing,
-					  .arch = recording->features.arch };
+	*sources = (struct pairing_sources){ .tracepoints = tracepoints_new(recording, NULL, NULL),
+					     .pairing = pairing,
+					     .arch = recording->features.arch };
 	describe_events(sources, recording);
 
 	struct error *error =
 		options->start
 			? find_requested(sources, CALL_ENTRY, options->start, options->key)
 				  ?: find_requested(sources, CALL_EXIT, options->end, options->key)
-			: call_discovery_run(sources, recording->path);
+			: pairing_sources_discover(sources, recording->path);
 
 	error = error ?: check_fields(sources, recording);
 	if (error)
@@ -205,7 +206,7 @@ struct error *call_sources_find(struct call_sources *sources, struct pairing *pa
 	return NULL;
 }
 
-void call_sources_fini(struct call_sources *sources)
+void pairing_sources_fini(struct pairing_sources *sources)
 {
 	vector_each(source, &sources->events)
 		vector_fini(&source->key);

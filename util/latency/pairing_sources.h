@@ -4,15 +4,15 @@
 #include "util/latency/pairing.h"
 #include "util/tracepoint/tracepoints.h"
 
-enum call_role {
+enum pairing_role {
 	CALL_NONE,
 	CALL_ENTRY,
 	CALL_EXIT,
 	CALL_COUNTER,  // read with an entry or an exit
 };
 
-struct call_source {
-	enum call_role role;
+struct pairing_source {
+	enum pairing_role role;
 	const char *name;		    // system:event, without terms and modifiers
 	const struct trace_format *format;  // NULL if its samples have no fields
 	uint32_t callee;		    // unless it has a number
@@ -22,8 +22,8 @@ struct call_source {
 	VECTOR(const struct trace_field *) key;
 };
 
-struct call_sources {
-	VECTOR(struct call_source) events;  // as in the recording
+struct pairing_sources {
+	VECTOR(struct pairing_source) events;  // as in the recording
 	struct tracepoints *tracepoints;
 	struct pairing *pairing;
 	const char *arch;
@@ -31,18 +31,20 @@ struct call_sources {
 	struct u64_map callee_of_number;
 };
 
-/** Adds the callees and counters to @pairing. Call call_sources_fini() even if it fails. */
-MUST_CHECK struct error *call_sources_find(struct call_sources *sources, struct pairing *pairing,
-					   const struct recording *recording,
-					   const struct pairing_options *options);
-void call_sources_fini(struct call_sources *sources);
+/** Adds the callees and counters to @pairing. Call pairing_sources_fini() even if it fails. */
+MUST_CHECK struct error *pairing_sources_find(struct pairing_sources *sources,
+					      struct pairing *pairing,
+					      const struct recording *recording,
+					      const struct pairing_options *options);
+void pairing_sources_fini(struct pairing_sources *sources);
 
 /** The callee called @name, which is added if it is new. */
-uint32_t call_sources_callee(struct call_sources *sources, const char *name, bool is_syscall);
+uint32_t pairing_sources_callee(struct pairing_sources *sources, const char *name, bool is_syscall);
 
 /** The same for a system call. */
-uint32_t call_sources_syscall(struct call_sources *sources, const char *name);
-uint32_t call_sources_numbered(struct call_sources *sources, int32_t number, bool is_32_bit_task);
+uint32_t pairing_sources_syscall(struct pairing_sources *sources, const char *name);
+uint32_t pairing_sources_numbered(struct pairing_sources *sources, int32_t number,
+				  bool is_32_bit_task);
 
 /** The name of an event, less the system that a tracepoint has before a colon. */
 static inline const char *without_system(const char *name)
@@ -52,8 +54,8 @@ static inline const char *without_system(const char *name)
 	return colon ? colon + 1 : name;
 }
 
-static inline const struct trace_field *call_source_field(const struct call_source *source,
-							  const char *name)
+static inline const struct trace_field *pairing_source_field(const struct pairing_source *source,
+							     const char *name)
 {
 	return source->format ? trace_format_find(source->format, name) : NULL;
 }
@@ -62,4 +64,5 @@ static inline const struct trace_field *call_source_field(const struct call_sour
  * Finds system calls and probes among the events of a recording, by their names and fields. Gives
  * them their roles and callees. Fails if there are none; @path is for that message.
  */
-MUST_CHECK struct error *call_discovery_run(struct call_sources *sources, const char *path);
+MUST_CHECK struct error *pairing_sources_discover(struct pairing_sources *sources,
+						  const char *path);

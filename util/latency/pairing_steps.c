@@ -10,14 +10,14 @@ static bool has_32_bit_tasks(const struct recording *recording)
 	return false;
 }
 
-struct call_decoder *call_decoders_new(const struct replay *replay,
-				       const struct call_sources *sources,
+struct step_decoder *step_decoders_new(const struct replay *replay,
+				       const struct pairing_sources *sources,
 				       const struct pairing_options *options)
 {
-	struct call_decoder *decoders = xcalloc(replay->jobs, sizeof(*decoders));
+	struct step_decoder *decoders = xcalloc(replay->jobs, sizeof(*decoders));
 	bool may_have_32_bit_tasks = has_32_bit_tasks(replay->recording);
 
-	for (struct call_decoder *each = decoders; each < decoders + replay->jobs; each++) {
+	for (struct step_decoder *each = decoders; each < decoders + replay->jobs; each++) {
 		each->sources = sources;
 		each->options = options;
 		each->may_have_32_bit_tasks = may_have_32_bit_tasks;
@@ -26,11 +26,11 @@ struct call_decoder *call_decoders_new(const struct replay *replay,
 	return decoders;
 }
 
-void call_decoders_free(struct call_decoder *decoders)
+void step_decoders_free(struct step_decoder *decoders)
 {
 	unsigned jobs = decoders->locator.replay->jobs;
 
-	for (struct call_decoder *each = decoders; each < decoders + jobs; each++) {
+	for (struct step_decoder *each = decoders; each < decoders + jobs; each++) {
 		vector_fini(&each->steps);
 		vector_fini(&each->places);
 		stack_walk_fini(&each->walk);
@@ -40,7 +40,7 @@ void call_decoders_free(struct call_decoder *decoders)
 }
 
 /** Few keys are open at once, so 64 bits of hash tell them apart. */
-static uint64_t hash_key(struct call_decoder *decoder, const struct call_source *source,
+static uint64_t hash_key(struct step_decoder *decoder, const struct pairing_source *source,
 			 const struct sample *sample)
 {
 	uint64_t hash = 0;
@@ -59,8 +59,8 @@ static uint64_t hash_key(struct call_decoder *decoder, const struct call_source 
 	return hash;
 }
 
-static void take_stack(struct call_decoder *decoder, const struct task *task,
-		       struct call_step *step)
+static void take_stack(struct step_decoder *decoder, const struct task *task,
+		       struct pairing_step *step)
 {
 	stack_walk_run(&decoder->walk, &decoder->locator, task, &step->record->sample);
 	step->first_place = (uint32_t)decoder->places.count;
@@ -70,10 +70,10 @@ static void take_stack(struct call_decoder *decoder, const struct task *task,
 }
 
 /** Describes an entry or an exit. False if the sample lacks the fields that it should have. */
-static bool describe(struct call_decoder *decoder, struct call_step *step)
+static bool describe(struct step_decoder *decoder, struct pairing_step *step)
 {
 	const struct sample *sample = &step->record->sample;
-	const struct call_source *source = step->source;
+	const struct pairing_source *source = step->source;
 
 	if ((source->number || source->key.count) && !trace_format_fits(source->format, sample))
 		return false;
@@ -95,17 +95,17 @@ static bool describe(struct call_decoder *decoder, struct call_step *step)
 	return true;
 }
 
-static void add_sample(struct call_decoder *decoder, const union record *record)
+static void add_sample(struct step_decoder *decoder, const union record *record)
 {
-	struct call_step step = { record, &decoder->sources->events.items[record->head.event],
-				  .lane = (uint32_t)record->head.tid };
+	struct pairing_step step = { record, &decoder->sources->events.items[record->head.event],
+				     .lane = (uint32_t)record->head.tid };
 	bool is_counter = step.source->role == CALL_COUNTER;
 
 	if (!step.source->role || (!is_counter && !describe(decoder, &step)))
 		return;
 	vector_push(&decoder->steps, step);
 
-	struct call_step *last = &vector_last(&decoder->steps);
+	struct pairing_step *last = &vector_last(&decoder->steps);
 
 	if (is_counter && decoder->steps.count > 1 &&
 	    last[-1].record->head.moment.position == record->head.moment.position) {
@@ -114,7 +114,7 @@ static void add_sample(struct call_decoder *decoder, const union record *record)
 	}
 }
 
-void call_decoder_run(struct call_decoder *decoder, const struct batch *batch)
+void step_decoder_run(struct step_decoder *decoder, const struct batch *batch)
 {
 	decoder->steps.count = decoder->places.count = 0;
 	for (size_t i = 0; i < batch->count; i++) {
@@ -124,7 +124,7 @@ void call_decoder_run(struct call_decoder *decoder, const struct batch *batch)
 			add_sample(decoder, record);
 		else
 			vector_push(&decoder->steps,
-				    (struct call_step){ record,
-							.lane = (uint32_t)record->sideband.tid });
+				    (struct pairing_step){
+					    record, .lane = (uint32_t)record->sideband.tid });
 	}
 }

@@ -5,10 +5,10 @@
 #include "util/latency/pairing_sources.h"
 #include "util/replay/ordered_stream.h"
 
-struct call_step {
+struct pairing_step {
 	const union record *record;
-	const struct call_source *source;  // NULL unless the record is a sample
-	uint64_t lane;			   // the thread, or a hash of the key
+	const struct pairing_source *source;  // NULL unless the record is a sample
+	uint64_t lane;			      // the thread, or a hash of the key
 	const char *comm;
 	int32_t number;	 // of the system call, if the source has one
 	bool is_32_bit_task;
@@ -19,12 +19,12 @@ struct call_step {
 DEFINE_VECTOR(places, struct place);
 
 /** One for each worker. */
-struct call_decoder {
+struct step_decoder {
 	// Of the last batch. Counters come before the entry or exit that they were read with.
-	VECTOR(struct call_step) steps;
+	VECTOR(struct pairing_step) steps;
 	struct places places;
 
-	const struct call_sources *sources;
+	const struct pairing_sources *sources;
 	const struct pairing_options *options;
 	bool may_have_32_bit_tasks;
 	struct locator locator;
@@ -34,9 +34,9 @@ struct call_decoder {
 };
 
 /** One decoder for each of the replay's jobs. */
-struct call_decoder *call_decoders_new(const struct replay *replay,
-				       const struct call_sources *sources,
+struct step_decoder *step_decoders_new(const struct replay *replay,
+				       const struct pairing_sources *sources,
 				       const struct pairing_options *options);
-void call_decoders_free(struct call_decoder *decoders);
+void step_decoders_free(struct step_decoder *decoders);
 
-void call_decoder_run(struct call_decoder *decoder, const struct batch *batch);
+void step_decoder_run(struct step_decoder *decoder, const struct batch *batch);

@@ -37,7 +37,7 @@ static void try_debug_files(struct search *search, const char *path, const struc
 		try_debuglink(*search, file, folder);
 	search_path(search, DEBUG_ROOT "%s.debug", path);
 	search_path(search, DEBUG_ROOT "%s", path);
-	search_nearby(search);
+	search_build_id_paths(search);
 	search_path(search, "%s/.debug/%s", folder, name);
 	if (starts_with(path, "/usr/lib/"))
 		search_path(search, DEBUG_ROOT "%s", path + strlen("/usr"));
@@ -103,8 +103,8 @@ void locate_file(const struct symbol_options *options, const struct dso *dso,
 	files->runtime = search_recorded(&search, path);
 	search = search_for(options, dso, files);
 	if (!files->runtime)
-		search_nearby(&search);
-	search_afar(&search, &files->runtime);
+		search_build_id_paths(&search);
+	search_debug_dirs_and_servers(&search, &files->runtime);
 
 	struct elf_file *file = files->runtime;
 
@@ -117,7 +117,7 @@ void locate_file(const struct symbol_options *options, const struct dso *dso,
 	dso_files_fill_roles(files, file);
 	if (file && !files->symbols)
 		try_debugdata(files, file);
-	search_afar(&search, &files->symbols);
+	search_debug_dirs_and_servers(&search, &files->symbols);
 	if (!files->symbols)
 		files->symbols = files->runtime;
 }
@@ -127,7 +127,7 @@ void locate_debug(const struct symbol_options *options, const struct dso *dso,
 {
 	struct search search = search_for(options, dso, files);
 
-	search_afar(&search, &files->debug);
+	search_debug_dirs_and_servers(&search, &files->debug);
 }
 
 /** A relative link counts from where the debug file really is, not from a link in .build-id. */
@@ -165,9 +165,9 @@ const struct elf_file *locate_shared(const struct symbol_options *options, struc
 
 	try_shared_link(&search, files->debug, link);
 	if (!shared.opened.count)
-		search_nearby(&search);
+		search_build_id_paths(&search);
 	if (!shared.opened.count)
-		search_afar(&search, &shared.debug);
+		search_debug_dirs_and_servers(&search, &shared.debug);
 	vector_each(attempt, &shared.attempts)
 		dso_files_note(files, attempt->path, attempt->outcome, attempt->reason);
 	if (!shared.opened.count)

@@ -46,7 +46,7 @@ void locate_vmlinux(const struct symbol_options *options, const char *release,
 		search_path(&search, DEBUG_ROOT "/lib/modules/%s/vmlinux", release);
 		search_path(&search, DEBUG_ROOT "/boot/vmlinux-%s.debug", release);
 	}
-	search_nearby(&search);
+	search_build_id_paths(&search);
 }
 
 /** Why @file cannot be a module of the kernel of @release; NULL if it can. */
@@ -167,14 +167,14 @@ void locate_module(const struct symbol_options *options, const char *release, co
 		if (!files->debug)
 			try_module_tree(&search, release, DEBUG_ROOT "/lib", dso->name);
 	}
-	search_nearby(&search);
+	search_build_id_paths(&search);
 }
 
-void locate_afar(const struct symbol_options *options, const struct dso *dso,
-		 struct dso_files *files)
+void locate_in_debug_dirs_and_servers(const struct symbol_options *options, const struct dso *dso,
+				      struct dso_files *files)
 {
 	struct search search = { .options = options, .files = files, .root = "" };
 
 	search.build_id = dso->build_id;
-	search_afar(&search, &files->symbols);
+	search_debug_dirs_and_servers(&search, &files->symbols);
 }

@@ -14,5 +14,5 @@ void locate_module(const struct symbol_options *options, const char *release, co
 		   const struct build_id *build_id, struct dso_files *files);
 
 /** Goes on to the costly places for either. A server would send hundreds of megabytes. */
-void locate_afar(const struct symbol_options *options, const struct dso *dso,
-		 struct dso_files *files);
+void locate_in_debug_dirs_and_servers(const struct symbol_options *options, const struct dso *dso,
+				      struct dso_files *files);

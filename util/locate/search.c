@@ -113,7 +113,7 @@ static void try_cache(struct search *search, const char *id)
 	}
 }
 
-void search_nearby(struct search *search)
+void search_build_id_paths(struct search *search)
 {
 	const struct dso_files *files = search->files;
 	struct build_id_text id = build_id_format(&search->build_id);
@@ -155,7 +155,7 @@ static void try_servers(struct search *search, bool wants_program)
 	error_free(error);
 }
 
-void search_afar(struct search *search, struct elf_file *const *role)
+void search_debug_dirs_and_servers(struct search *search, struct elf_file *const *role)
 {
 	if (!search->build_id.size)
 		return;

@@ -24,8 +24,8 @@ PRINTF_LIKE(2, 3) void search_path(struct search *search, const char *format, ..
 struct elf_file *search_recorded(struct search *search, const char *path);
 
 /** Tries the places where a build-id gives the path: /usr/lib/debug and perf's cache. */
-void search_nearby(struct search *search);
+void search_build_id_paths(struct search *search);
 
 /** Tries the costly places, --debug-dir and debuginfod, while @role of the search's files is open.
  */
-void search_afar(struct search *search, struct elf_file *const *role);
+void search_debug_dirs_and_servers(struct search *search, struct elf_file *const *role);

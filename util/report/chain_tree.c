@@ -46,7 +46,7 @@ static void cut_after(struct cuts *cuts, uint32_t position)
 }
 
 /** Counts nodes in the order of their positions, in which a parent comes before its children. */
-static uint32_t draft_at(const struct cuts *cuts, uint32_t position)
+static uint32_t span_at(const struct cuts *cuts, uint32_t position)
 {
 	struct cuts word = cuts[position / 32];
 
@@ -73,56 +73,55 @@ static struct cuts *find_cuts(const struct chain_tree *tree)
 }
 
 /** A node, before it has its place. */
-struct draft_node {
+struct span {
 	uint32_t parent;
 	uint32_t size;	      // of its subtree
 	uint32_t number;      // depth first
 	uint32_t next_child;  // the number that its next child gets
 };
 
-static struct draft_node *draft_nodes(struct chain_tree *tree, const struct cuts *cuts,
-				      uint32_t count)
+static struct span *number_spans(struct chain_tree *tree, const struct cuts *cuts, uint32_t count)
 {
-	struct draft_node *drafts = xreallocarray(NULL, count, sizeof(*drafts));
+	struct span *spans = xreallocarray(NULL, count, sizeof(*spans));
 
 	for (uint32_t i = 0; i < count; i++)
-		drafts[i] = (struct draft_node){ .parent = i - 1, .size = 1, .next_child = 1 };
+		spans[i] = (struct span){ .parent = i - 1, .size = 1, .next_child = 1 };
 	vector_each(fork, &tree->forks) {
-		drafts[draft_at(cuts, fork->child)].parent = draft_at(cuts, fork->parent);
+		spans[span_at(cuts, fork->child)].parent = span_at(cuts, fork->parent);
 		tree->keys.items[fork->child] = fork->key;
 	}
 	calltree_edges_fini(&tree->forks);
 	for (uint32_t i = count - 1; i; i--)
-		drafts[drafts[i].parent].size += drafts[i].size;
+		spans[spans[i].parent].size += spans[i].size;
 	for (uint32_t i = 1; i < count; i++) {
-		drafts[i].number = drafts[drafts[i].parent].next_child;
-		drafts[i].next_child = drafts[i].number + 1;
-		drafts[drafts[i].parent].next_child += drafts[i].size;
+		spans[i].number = spans[spans[i].parent].next_child;
+		spans[i].next_child = spans[i].number + 1;
+		spans[spans[i].parent].next_child += spans[i].size;
 	}
-	return drafts;
+	return spans;
 }
 
 static void place_nodes(struct chain_tree *tree)
 {
 	AUTO_FREE struct cuts *cuts = find_cuts(tree);
-	uint32_t count = draft_at(cuts, tree->keys.count), first_key = 0;
-	AUTO_FREE struct draft_node *drafts = draft_nodes(tree, cuts, count);
-	const struct draft_node *draft = drafts;
+	uint32_t count = span_at(cuts, tree->keys.count), first_key = 0;
+	AUTO_FREE struct span *spans = number_spans(tree, cuts, count);
+	const struct span *span = spans;
 
 	vector_reserve(&tree->nodes, count + 1);
 	tree->nodes.count = count;
 	for (uint32_t word = 0; first_key < tree->keys.count; word++) {
-		for (uint32_t bits = cuts[word].bits; bits; bits &= bits - 1, draft++) {
+		for (uint32_t bits = cuts[word].bits; bits; bits &= bits - 1, span++) {
 			uint32_t end_key = word * 32 + __builtin_ctz(bits) + 1;
 
-			tree->nodes.items[draft->number] =
+			tree->nodes.items[span->number] =
 				(struct chain_node){ first_key, end_key - first_key,
-						     .end = draft->number + draft->size };
+						     .end = span->number + span->size };
 			first_key = end_key;
 		}
 	}
 	vector_each(end, &tree->ends)
-		end->at = drafts[draft_at(cuts, end->at)].number;
+		end->at = spans[span_at(cuts, end->at)].number;
 }
 
 /** A counting sort, which borrows each node's first_child. */

@@ -19,7 +19,7 @@ struct row_graphs {
 	struct u32_vector own_entries, first_own_entry;
 };
 
-struct planting {
+struct tree_job {
 	const struct report *report;
 	const struct report_table *table;
 	const struct u32_vector *entries;  // of one event
@@ -28,31 +28,30 @@ struct planting {
 };
 
 /** Stacks differ in cost from one stretch of a run to the next, so they are dealt out in turns. */
-static void plant_tree(void *context, UNUSED unsigned worker, size_t number)
+static void build_tree(void *context, UNUSED unsigned worker, size_t number)
 {
-	const struct planting *planting = context;
-	const struct u32_vector *all = planting->entries;
+	const struct tree_job *job = context;
+	const struct u32_vector *all = job->entries;
 	AUTO_VECTOR struct u32_vector own = { 0 };
 	struct row_tree tree;  // apart from its neighbours' cache lines
 
 	for (size_t first = number * CHAINS_PER_TURN; first < all->count;
-	     first += planting->graphs->tree_count * CHAINS_PER_TURN)
+	     first += job->graphs->tree_count * CHAINS_PER_TURN)
 		vector_extend(&own, all->items + first,
 			      min_u64(CHAINS_PER_TURN, all->count - first));
-	row_tree_init(&tree, planting->report, planting->table, own.items, own.count,
-		      planting->scratch + number * planting->report->frame_parts.count);
-	planting->graphs->trees[number] = tree;
+	row_tree_init(&tree, job->report, job->table, own.items, own.count,
+		      job->scratch + number * job->report->frame_parts.count);
+	job->graphs->trees[number] = tree;
 }
 
-static void add_children(struct report_table *table, uint32_t member, struct planting planting)
+static void add_children(struct report_table *table, uint32_t member, struct tree_job job)
 {
-	struct row_graphs *graphs = planting.graphs;
-	unsigned jobs = planting.report->options.jobs;
+	struct row_graphs *graphs = job.graphs;
+	unsigned jobs = job.report->options.jobs;
 
-	graphs->tree_count =
-		min_u64(min_u64(jobs, MOST_TREES),
-			(planting.entries->count + CHAINS_PER_TURN - 1) / CHAINS_PER_TURN);
-	parallel_for(jobs, graphs->tree_count, plant_tree, &planting);
+	graphs->tree_count = min_u64(min_u64(jobs, MOST_TREES),
+				     (job.entries->count + CHAINS_PER_TURN - 1) / CHAINS_PER_TURN);
+	parallel_for(jobs, graphs->tree_count, build_tree, &job);
 	for (size_t i = 0; i < graphs->tree_count; i++) {
 		struct u32_vector *places = &graphs->place_of_row[i];
 
@@ -124,7 +123,7 @@ void row_graphs_add(struct report *report)
 				table->graphs && !member ? table->graphs : &passing;
 
 			add_children(table, member,
-				     (struct planting){ report, table, entries + member, graphs,
+				     (struct tree_job){ report, table, entries + member, graphs,
 							scratch });
 		}
 	}
@@ -161,8 +160,8 @@ bool row_has_graph(const struct report *report, const struct report_table *table
 					pruning_threshold(row_graph_pruning(report, table), 0);
 }
 
-static void plant_own_samples(const struct report *report, const struct row_graphs *graphs,
-			      uint32_t row, struct chain_tree *tree)
+static void add_own_samples(const struct report *report, const struct row_graphs *graphs,
+			    uint32_t row, struct chain_tree *tree)
 {
 	const uint32_t *first = &graphs->first_own_entry.items[row];
 
@@ -184,7 +183,7 @@ void row_graph(const struct report *report, const struct report_table *table, ui
 
 	chain_tree_init(&own);
 	if (!report->options.children) {
-		plant_own_samples(report, graphs, row, &own);
+		add_own_samples(report, graphs, row, &own);
 		shares[sources.share_count++] = (struct graph_share){ &own, .whole = own.ends };
 	}
 	for (size_t i = 0; i < graphs->tree_count; i++) {

@@ -52,7 +52,7 @@ static uint32_t add_frame(struct chain_tree *chains, uint32_t at, const struct c
 }
 
 /**
- * The profile's stacks are a prefix tree already, so each is planted once, below its caller.
+ * The profile's stacks are a prefix tree already, so each is added once, below its caller.
  * A position below @root is left over from another group.
  */
 static void add_stacks(struct chain_tree *chains, uint32_t root, const struct report *report,
@@ -60,7 +60,7 @@ static void add_stacks(struct chain_tree *chains, uint32_t root, const struct re
 {
 	const struct stack_node *stacks = report->profile->stacks.items;
 	const struct entry *selected = report->selection->entries.items;
-	AUTO_VECTOR struct u32_vector unplanted = { 0 };
+	AUTO_VECTOR struct u32_vector missing = { 0 };
 
 	position_of_stack[0] = root;
 	for (size_t i = 0; i < entries->count; i++) {
@@ -73,12 +73,12 @@ static void add_stacks(struct chain_tree *chains, uint32_t root, const struct re
 			__builtin_prefetch(&stacks[coming]);
 		}
 		for (; position_of_stack[stack] < root; stack = stacks[stack].caller.n)
-			vector_push(&unplanted, stack);
+			vector_push(&missing, stack);
 
 		uint32_t at = position_of_stack[stack];
 
-		while (unplanted.count) {
-			stack = vector_pop(&unplanted);
+		while (missing.count) {
+			stack = vector_pop(&missing);
 			at = add_frame(chains, at, report->chain_keys, stacks[stack].frame);
 			position_of_stack[stack] = at;
 		}
@@ -86,8 +86,8 @@ static void add_stacks(struct chain_tree *chains, uint32_t root, const struct re
 	}
 }
 
-static void plant(struct chain_tree *chains, const struct report *report,
-		  const struct report_table *table, const uint32_t *entries, size_t count)
+static void add_entries(struct chain_tree *chains, const struct report *report,
+			const struct report_table *table, const uint32_t *entries, size_t count)
 {
 	size_t stack_count = report->profile->stacks.count;
 	bool by_stacks = report->options.graph.order == ORDER_CALLER &&
@@ -205,7 +205,7 @@ void row_tree_init(struct row_tree *tree, const struct report *report,
 	survey.row_of_part = scratch;
 	*tree = (struct row_tree){ 0 };
 	chain_tree_init(&tree->chains);
-	plant(&tree->chains, report, table, entries, count);
+	add_entries(&tree->chains, report, table, entries, count);
 	chain_tree_finish(&tree->chains, report->selection->entries.items);
 	for (; survey.root < tree->chains.nodes.count;
 	     survey.root = tree->chains.nodes.items[survey.root].end)

@@ -164,7 +164,7 @@ void image_load_kernel(struct image *image, const struct image_sources *sources)
 		image->symbol_bias = kallsyms_bias(kallsyms, image->dso);
 		return;
 	}
-	locate_afar(&sources->options, image->dso, &image->files);
+	locate_in_debug_dirs_and_servers(&sources->options, image->dso, &image->files);
 	image->symbol_bias = image_vmlinux_bias(image);
 	if (image->files.symbols)
 		image_load_elf_symbols(image);
@@ -216,7 +216,7 @@ void image_load_module(struct image *image, const struct image_sources *sources,
 		image->symbol_bias = module_start(kallsyms, image->dso, kernel);
 		return;
 	}
-	locate_afar(&sources->options, image->dso, &image->files);
+	locate_in_debug_dirs_and_servers(&sources->options, image->dso, &image->files);
 	if (image->files.symbols)
 		image_load_elf_symbols(image);
 }

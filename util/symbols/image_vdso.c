@@ -60,13 +60,13 @@ static void locate_vdso(struct image *image, const struct image_sources *sources
 	search.root = options->symfs ?: "";
 	if (options->stored_root)
 		dso_files_fill_roles(files, search_recorded(&search, dso->path));
-	search_nearby(&search);
+	search_build_id_paths(&search);
 	if (!files->runtime)
 		try_own(image, sources->features, kernel);
 	if (files->runtime)
 		search.build_id = files->runtime->build_id;
-	search_nearby(&search);
-	search_afar(&search, &files->runtime);
+	search_build_id_paths(&search);
+	search_debug_dirs_and_servers(&search, &files->runtime);
 }
 
 /** Where the last instruction of @function jumps to, or 0 if it is no jump. */

@@ -21,7 +21,7 @@ unsigned parallel_default_jobs(void)
 	return (unsigned)min_u64(cores > 1 ? cores : 1, min_u64(quota, MAX_JOBS));
 }
 
-struct crew {
+struct pool {
 	size_t count;
 	parallel_task *run;
 	bool (*finish)(void *context, unsigned worker, size_t task);
@@ -35,29 +35,29 @@ struct crew {
 	bool stopped;
 };
 
-static void finish_in_turn(struct crew *crew, unsigned worker, size_t task)
+static void finish_in_turn(struct pool *pool, unsigned worker, size_t task)
 {
-	pthread_mutex_lock(&crew->lock);
-	while (crew->turn != task)
-		pthread_cond_wait(&crew->turn_changed, &crew->lock);
-	if (!crew->stopped && !crew->finish(crew->context, worker, task)) {
-		crew->stopped = true;
-		crew->next_task = crew->count;
+	pthread_mutex_lock(&pool->lock);
+	while (pool->turn != task)
+		pthread_cond_wait(&pool->turn_changed, &pool->lock);
+	if (!pool->stopped && !pool->finish(pool->context, worker, task)) {
+		pool->stopped = true;
+		pool->next_task = pool->count;
 	}
-	crew->turn++;
-	pthread_cond_broadcast(&crew->turn_changed);
-	pthread_mutex_unlock(&crew->lock);
+	pool->turn++;
+	pthread_cond_broadcast(&pool->turn_changed);
+	pthread_mutex_unlock(&pool->lock);
 }
 
 static void *work(void *context)
 {
-	struct crew *crew = context;
-	unsigned worker = crew->next_worker++;
+	struct pool *pool = context;
+	unsigned worker = pool->next_worker++;
 
-	for (size_t task; (task = crew->next_task++) < crew->count;) {
-		crew->run(crew->context, worker, task);
-		if (crew->finish)
-			finish_in_turn(crew, worker, task);
+	for (size_t task; (task = pool->next_task++) < pool->count;) {
+		pool->run(pool->context, worker, task);
+		if (pool->finish)
+			finish_in_turn(pool, worker, task);
 	}
 	return NULL;
 }
@@ -65,7 +65,7 @@ static void *work(void *context)
 void parallel_in_order(unsigned jobs, size_t count, parallel_task *run,
 		       bool (*finish)(void *context, unsigned worker, size_t task), void *context)
 {
-	struct crew crew = {
+	struct pool pool = {
 		.count = count,
 		.run = run,
 		.finish = finish,
@@ -77,8 +77,8 @@ void parallel_in_order(unsigned jobs, size_t count, parallel_task *run,
 	AUTO_FREE struct background *threads = xcalloc(workers, sizeof(*threads));
 
 	for (size_t i = 1; i < workers; i++)
-		background_start(&threads[i], work, &crew);
-	work(&crew);
+		background_start(&threads[i], work, &pool);
+	work(&pool);
 	for (size_t i = 1; i < workers; i++)
 		background_join(&threads[i]);
 }

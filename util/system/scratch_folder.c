@@ -26,7 +26,7 @@ static void remove_tree(const char *path)
 	nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-static _Noreturn void run_janitor(const char *path, const int pipe_ends[2])
+static _Noreturn void remove_when_closed(const char *path, const int pipe_ends[2])
 {
 	sigset_t signals;
 	char byte;
@@ -49,14 +49,14 @@ struct error *scratch_folder_init(struct scratch_folder *folder)
 	if (!mkdtemp(path))
 		return error_from_errno("cannot make a folder in %s (set TMPDIR)",
 					file_temporary_root());
-	*folder = (struct scratch_folder){ .path = xstrdup(path), .lifeline = -1 };
+	*folder = (struct scratch_folder){ .path = xstrdup(path), .pipe_fd = -1 };
 	if (pipe2(pipe_ends, O_CLOEXEC))
 		return error_from_errno("cannot make a pipe");
-	folder->janitor = fork();
-	if (!folder->janitor)
-		run_janitor(path, pipe_ends);
+	folder->cleanup_pid = fork();
+	if (!folder->cleanup_pid)
+		remove_when_closed(path, pipe_ends);
 	close(pipe_ends[0]);
-	folder->lifeline = pipe_ends[1];
+	folder->pipe_fd = pipe_ends[1];
 	return NULL;
 }
 
@@ -64,9 +64,9 @@ void scratch_folder_fini(struct scratch_folder *folder)
 {
 	if (!folder->path)
 		return;
-	alloc_close_at(&folder->lifeline);
-	if (folder->janitor > 0)
-		TEMP_FAILURE_RETRY(waitpid(folder->janitor, NULL, 0));
+	alloc_close_at(&folder->pipe_fd);
+	if (folder->cleanup_pid > 0)
+		TEMP_FAILURE_RETRY(waitpid(folder->cleanup_pid, NULL, 0));
 	else
 		remove_tree(folder->path);
 	free(folder->path);

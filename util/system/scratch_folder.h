@@ -11,8 +11,8 @@
 /** A zeroed struct has no folder. */
 struct scratch_folder {
 	char *path;
-	pid_t janitor;
-	int lifeline;
+	pid_t cleanup_pid;
+	int pipe_fd;  // closing it has the folder removed
 };
 
 MUST_CHECK struct error *scratch_folder_init(struct scratch_folder *folder);

@@ -4,37 +4,37 @@
 
 #include "util/base/alloc.h"
 
-static bool set_base(struct recipe *recipe, uint8_t base, uint64_t offset)
+static bool set_base(struct register_rule *reg, uint8_t base, uint64_t offset)
 {
-	recipe->base = base;
-	recipe->offset = (int32_t)offset;
-	return base != REGISTER_NONE && recipe->offset == (int64_t)offset;
+	reg->base = base;
+	reg->offset = (int32_t)offset;
+	return base != REGISTER_NONE && reg->offset == (int64_t)offset;
 }
 
 /** libdw gives every rule as an expression. Nearly all are of a few shapes that need no stack. */
-static bool boil_down(const struct arch *arch, const Dwarf_Op *ops, size_t count,
-		      struct recipe *recipe)
+static bool simplify(const struct arch *arch, const Dwarf_Op *ops, size_t count,
+		     struct register_rule *reg)
 {
 	bool from_cfa = ops[0].atom == DW_OP_call_frame_cfa;
 
 	if (count == 1 && (ops[0].atom == DW_OP_bregx || ops[0].atom == DW_OP_regx)) {
-		recipe->loads &= ops[0].atom == DW_OP_bregx;
-		return set_base(recipe, arch_register(arch, ops[0].number), ops[0].number2);
+		reg->loads &= ops[0].atom == DW_OP_bregx;
+		return set_base(reg, arch_register(arch, ops[0].number), ops[0].number2);
 	}
 	if (from_cfa && count == 1)
-		return set_base(recipe, BASE_CFA, 0);
+		return set_base(reg, BASE_CFA, 0);
 	if (from_cfa && count == 2 && ops[1].atom == DW_OP_plus_uconst)
-		return set_base(recipe, BASE_CFA, ops[1].number);
-	recipe->base = BASE_EXPRESSION;
-	recipe->ops = ops;
-	recipe->op_count = count;
+		return set_base(reg, BASE_CFA, ops[1].number);
+	reg->base = BASE_EXPRESSION;
+	reg->ops = ops;
+	reg->op_count = count;
 	return count <= UINT8_MAX;
 }
 
 static bool read_register(Dwarf_Frame *frame, const struct arch *arch, int column,
 			  struct rule *rule)
 {
-	struct recipe recipe = { .target = arch_register(arch, column) };
+	struct register_rule reg = { .target = arch_register(arch, column) };
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
@@ -42,16 +42,16 @@ static bool read_register(Dwarf_Frame *frame, const struct arch *arch, int colum
 		return false;
 	// libdw also calls a register undefined if the table merely never mentions it.
 	if (!count) {
-		if (ops && recipe.target == rule->return_register)
+		if (ops && reg.target == rule->return_register)
 			rule->kind = RULE_ROOT;
 		return true;
 	}
-	recipe.loads = ops[count - 1].atom != DW_OP_stack_value;
-	count -= !recipe.loads;
-	if (!count || !boil_down(arch, ops, count, &recipe) || recipe.ops == room)
-		return recipe.target != rule->return_register;
-	if (recipe.target != arch->sp || recipe.loads || recipe.base != BASE_CFA || recipe.offset)
-		rule->saved[rule->count++] = recipe;
+	reg.loads = ops[count - 1].atom != DW_OP_stack_value;
+	count -= !reg.loads;
+	if (!count || !simplify(arch, ops, count, &reg) || reg.ops == room)
+		return reg.target != rule->return_register;
+	if (reg.target != arch->sp || reg.loads || reg.base != BASE_CFA || reg.offset)
+		rule->saved[rule->count++] = reg;
 	return true;
 }
 
@@ -69,7 +69,7 @@ bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct 
 
 	rule->return_register = arch_register(arch, return_column);
 	if (rule->return_register == REGISTER_NONE || dwarf_frame_cfa(frame, &ops, &count) ||
-	    !count || !boil_down(arch, ops, count, &rule->cfa))
+	    !count || !simplify(arch, ops, count, &rule->cfa))
 		return false;
 	for (int column = 0; column < REGISTER_EXTRA; column++)
 		if (!read_register(frame, arch, column, rule))

@@ -13,11 +13,11 @@ enum {
 	ENTRY_CODE_SIZE = 64,  // what is taken for _start where there is no symbol to say
 };
 
-struct rule_book {
+struct dso_rules {
 	struct image *image;  // whose lock guards all that follows, but for searches of @known
 	const struct arch *arch;
 	struct rule_index known;
-	struct interner rules;	// few differ, so those in use stay in the processor's cache
+	struct interner distinct;  // few differ, so those in use stay in the processor's cache
 
 	bool tried_eh_frame, tried_debug_frame;
 	Dwarf_CFI *eh_frame, *debug_frame;
@@ -26,35 +26,35 @@ struct rule_book {
 	void *inflated_frames;
 };
 
-struct rule_book *rule_book_new(struct image *image, const struct arch *arch)
+struct dso_rules *dso_rules_new(struct image *image, const struct arch *arch)
 {
-	struct rule_book *book = xcalloc(1, sizeof(*book));
+	struct dso_rules *rules = xcalloc(1, sizeof(*rules));
 
-	book->image = image;
-	book->arch = arch;
-	return book;
+	rules->image = image;
+	rules->arch = arch;
+	return rules;
 }
 
-void rule_book_free(struct rule_book *book)
+void dso_rules_free(struct dso_rules *rules)
 {
-	if (book->eh_frame)
-		dwarf_cfi_end(book->eh_frame);
-	dwarf_end(book->frame_dwarf);
-	elf_file_free(book->frame_file);
-	free(book->inflated_frames);
-	rule_index_fini(&book->known);
-	interner_fini(&book->rules);
-	free(book);
+	if (rules->eh_frame)
+		dwarf_cfi_end(rules->eh_frame);
+	dwarf_end(rules->frame_dwarf);
+	elf_file_free(rules->frame_file);
+	free(rules->inflated_frames);
+	rule_index_fini(&rules->known);
+	interner_fini(&rules->distinct);
+	free(rules);
 }
 
-static Dwarf_CFI *eh_frame(struct rule_book *book)
+static Dwarf_CFI *eh_frame(struct dso_rules *rules)
 {
-	const struct elf_file *file = book->image->files.runtime;
+	const struct elf_file *file = rules->image->files.runtime;
 
-	if (!book->tried_eh_frame && file)
-		book->eh_frame = cfi_check_open_eh_frame(file);
-	book->tried_eh_frame = true;
-	return book->eh_frame;
+	if (!rules->tried_eh_frame && file)
+		rules->eh_frame = cfi_check_open_eh_frame(file);
+	rules->tried_eh_frame = true;
+	return rules->eh_frame;
 }
 
 static bool has_debug_frame(const struct elf_file *file)
@@ -75,33 +75,33 @@ static void hide_all_but_frames(struct elf_file *file)
 	}
 }
 
-static Dwarf_CFI *debug_frame(struct rule_book *book)
+static Dwarf_CFI *debug_frame(struct dso_rules *rules)
 {
-	const struct dso_files *files = &book->image->files;
+	const struct dso_files *files = &rules->image->files;
 
-	if (book->tried_debug_frame)
-		return book->debug_frame;
-	book->tried_debug_frame = true;
+	if (rules->tried_debug_frame)
+		return rules->debug_frame;
+	rules->tried_debug_frame = true;
 
 	// One that turns up only when lines are read would make stacks depend on the threads'
 	// timing.
-	const struct elf_file *debug = book->image->had_dwarf ? files->debug : NULL;
+	const struct elf_file *debug = rules->image->had_dwarf ? files->debug : NULL;
 	const struct elf_file *file = has_debug_frame(files->runtime) ? files->runtime
 				      : has_debug_frame(debug)	      ? debug
 								      : files->symbols;
 
 	if (!has_debug_frame(file))
 		return NULL;
-	error_free(elf_file_open(file->path, &book->frame_file));
-	if (!book->frame_file)
+	error_free(elf_file_open(file->path, &rules->frame_file));
+	if (!rules->frame_file)
 		return NULL;
-	hide_all_but_frames(book->frame_file);
-	book->inflated_frames = dwarf_sections_inflate_frames(book->frame_file);
-	if (!cfi_check_debug_frame(book->frame_file))
+	hide_all_but_frames(rules->frame_file);
+	rules->inflated_frames = dwarf_sections_inflate_frames(rules->frame_file);
+	if (!cfi_check_debug_frame(rules->frame_file))
 		return NULL;
-	book->frame_dwarf = dwarf_sections_begin(book->frame_file->elf);
-	book->debug_frame = dwarf_getcfi(book->frame_dwarf);
-	return book->debug_frame;
+	rules->frame_dwarf = dwarf_sections_begin(rules->frame_file->elf);
+	rules->debug_frame = dwarf_getcfi(rules->frame_dwarf);
+	return rules->debug_frame;
 }
 
 /** The rule at a function's first instruction. */
@@ -189,30 +189,30 @@ static bool switches_stacks(const char *function)
  *
  *     sub $8, %rsp;  call *%rcx;  add $8, %rsp;  ret
  */
-static struct rule generated_code_rule(struct rule_book *book, uint64_t offset)
+static struct rule generated_code_rule(struct dso_rules *rules, uint64_t offset)
 {
 	struct symbol symbol;
 
-	if (book->arch->elf_machine != EM_X86_64 || !image_symbol(book->image, offset, &symbol) ||
+	if (rules->arch->elf_machine != EM_X86_64 || !image_symbol(rules->image, offset, &symbol) ||
 	    !starts_with(symbol.name, "py::") || (symbol.size != 11 && symbol.size != 15))
 		return (struct rule){ .kind = RULE_NO_TABLE };
 
 	uint64_t bytes_left = symbol.start + symbol.size - offset;
 
-	return plain_frame_rule(book->arch, bytes_left > 1 && bytes_left <= 7 ? 8 : 0);
+	return plain_frame_rule(rules->arch, bytes_left > 1 && bytes_left <= 7 ? 8 : 0);
 }
 
-static struct rule work_out(struct rule_book *book, uint64_t offset)
+static struct rule work_out(struct dso_rules *rules, uint64_t offset)
 {
-	struct image *image = book->image;
+	struct image *image = rules->image;
 	const struct elf_file *layout = image->layout, *runtime = image->files.runtime;
-	const struct arch *arch = book->arch;
+	const struct arch *arch = rules->arch;
 	struct rule rule;
 	struct symbol symbol;
 	uint64_t address;
 
 	if (image->dso->kind == DSO_JIT)
-		return generated_code_rule(book, offset);
+		return generated_code_rule(rules, offset);
 	layout = layout ?: runtime;
 	if (!layout || layout->header.e_machine != arch->elf_machine)
 		return (struct rule){ .kind = RULE_NO_FILE };
@@ -221,8 +221,8 @@ static struct rule work_out(struct rule_book *book, uint64_t offset)
 	if (go_table_is_expected(layout) && image_symbol(image, offset, &symbol) &&
 	    switches_stacks(symbol.name))
 		return (struct rule){ .kind = RULE_SWITCH };
-	if (cfi_rule(eh_frame(book), arch, address, &rule) ||
-	    cfi_rule(debug_frame(book), arch, address, &rule))
+	if (cfi_rule(eh_frame(rules), arch, address, &rule) ||
+	    cfi_rule(debug_frame(rules), arch, address, &rule))
 		return rule;
 
 	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
@@ -240,24 +240,24 @@ static struct rule work_out(struct rule_book *book, uint64_t offset)
 	return (struct rule){ .kind = runtime ? RULE_NO_TABLE : RULE_NO_FILE };
 }
 
-static const struct rule *add_rule(struct rule_book *book, uint64_t offset)
+static const struct rule *add_rule(struct dso_rules *rules, uint64_t offset)
 {
-	struct rule found = work_out(book, offset);
-	uint32_t position = interner_add(&book->rules, &found, rule_size(&found));
-	const struct rule *rule = interner_get(&book->rules, position);
+	struct rule found = work_out(rules, offset);
+	uint32_t position = interner_add(&rules->distinct, &found, rule_size(&found));
+	const struct rule *rule = interner_get(&rules->distinct, position);
 
-	rule_index_add(&book->known, offset, rule);
+	rule_index_add(&rules->known, offset, rule);
 	return rule;
 }
 
-const struct rule *rule_book_find(struct rule_book *book, uint64_t offset)
+const struct rule *dso_rules_find(struct dso_rules *rules, uint64_t offset)
 {
-	const struct rule *rule = rule_index_find(&book->known, offset);
+	const struct rule *rule = rule_index_find(&rules->known, offset);
 
 	if (rule)
 		return rule;
-	pthread_mutex_lock(&book->image->lock);
-	rule = rule_index_find(&book->known, offset) ?: add_rule(book, offset);
-	pthread_mutex_unlock(&book->image->lock);
+	pthread_mutex_lock(&rules->image->lock);
+	rule = rule_index_find(&rules->known, offset) ?: add_rule(rules, offset);
+	pthread_mutex_unlock(&rules->image->lock);
 	return rule;
 }

@@ -7,11 +7,11 @@
 #include "util/symbols/symbolizer.h"
 #include "util/unwind/rule.h"
 
-struct rule_book;
+struct dso_rules;
 
-/** @image must outlive the book. */
-struct rule_book *rule_book_new(struct image *image, const struct arch *arch);
-void rule_book_free(struct rule_book *book);
+/** @image must outlive the rules. */
+struct dso_rules *dso_rules_new(struct image *image, const struct arch *arch);
+void dso_rules_free(struct dso_rules *rules);
 
-/** Never NULL, and good as long as the book. Any thread may call. */
-const struct rule *rule_book_find(struct rule_book *book, uint64_t offset);
+/** Never NULL, and good as long as the rules. Any thread may call. */
+const struct rule *dso_rules_find(struct dso_rules *rules, uint64_t offset);

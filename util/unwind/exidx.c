@@ -112,7 +112,7 @@ static bool pop(struct rule *rule, unsigned mask)
 	for (unsigned target = 0; target <= PC; target++) {
 		if (!(mask >> target & 1))
 			continue;
-		if (rule_recipe(rule, target))
+		if (rule_for_register(rule, target))
 			return false;
 		rule_add_load(rule, target, rule->cfa.base, rule->cfa.offset);
 		rule->cfa.offset += 4;
@@ -153,8 +153,8 @@ static bool run_instruction(struct program *program, uint8_t op, struct rule *ru
 	case 0x80 ... 0x8f:
 		return pop(rule, (op & 15U) << 12 | next_byte(program) << 4);
 	case 0x90 ... 0x9f:
-		rule->cfa = (struct recipe){ .base = op & 15 };
-		return !rule_recipe(rule, op & 15);
+		rule->cfa = (struct register_rule){ .base = op & 15 };
+		return !rule_for_register(rule, op & 15);
 	case 0xa0 ... 0xaf:
 		return pop(rule, ((1U << low_count) - 1) << 4 | (op & 8 ? 1U << LR : 0));
 	case 0xb1:
@@ -185,7 +185,7 @@ bool exidx_rule(const struct elf_file *file, uint64_t address, struct rule *rule
 	for (uint8_t op; (op = next_byte(&program)) != FINISH;)
 		if (!run_instruction(&program, op, rule))
 			return false;
-	rule->return_register = rule_recipe(rule, PC) ? PC : LR;
-	rule->is_signal = rule_recipe(rule, PC) && rule_recipe(rule, LR);
+	rule->return_register = rule_for_register(rule, PC) ? PC : LR;
+	rule->is_signal = rule_for_register(rule, PC) && rule_for_register(rule, LR);
 	return !program.rest.overrun;
 }

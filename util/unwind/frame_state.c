@@ -50,28 +50,29 @@ bool frame_state_load(struct frame_state *state, uint64_t address, uint64_t *val
 	return load(state, address, value);
 }
 
-static inline bool follow(struct frame_state *state, const struct recipe *recipe, uint64_t *value)
+static inline bool follow(struct frame_state *state, const struct register_rule *reg,
+			  uint64_t *value)
 {
-	if (recipe->base == BASE_CFA)
+	if (reg->base == BASE_CFA)
 		*value = state->cfa;
-	else if (recipe->base == BASE_EXPRESSION
-			 ? !expression_evaluate(state, recipe->ops, recipe->op_count, value)
-			 : !frame_state_get(state, recipe->base, value))
+	else if (reg->base == BASE_EXPRESSION
+			 ? !expression_evaluate(state, reg->ops, reg->op_count, value)
+			 : !frame_state_get(state, reg->base, value))
 		return false;
-	*value = frame_state_word(state, *value + recipe->offset);
-	if (!recipe->loads)
+	*value = frame_state_word(state, *value + reg->offset);
+	if (!reg->loads)
 		return true;
 	// In an epilogue, tables still point at the slots of registers that have been popped.
 	if (unlikely(*value < state->dump_start) &&
 	    state->values[state->arch->sp] == state->dump_start)
-		return recipe->target != state->arch->pc &&
-		       frame_state_get(state, recipe->target, value);
+		return reg->target != state->arch->pc && frame_state_get(state, reg->target, value);
 	return load(state, *value, value);
 }
 
 static bool find_cfa(struct frame_state *state, const struct rule *rule)
 {
-	const struct recipe *fp = state->sp_is_guess ? rule_recipe(rule, state->arch->fp) : NULL;
+	const struct register_rule *fp =
+		state->sp_is_guess ? rule_for_register(rule, state->arch->fp) : NULL;
 	uint64_t cfa;
 
 	// The frame pointer points at where its old value is saved, which places the frame.

@@ -12,7 +12,7 @@ enum {
 };
 
 /** A value: a base plus an offset, or else the word in memory at that address. */
-struct recipe {
+struct register_rule {
 	uint8_t target;	 // the register that it is for
 	uint8_t base;	 // a register, or BASE_*
 	bool loads;
@@ -29,24 +29,25 @@ enum rule_kind {
 	RULE_NO_FILE,
 };
 
-/** Rules are compared as bytes, so they have no padding. Only @count recipes need be stored. */
+/** Rules are compared as bytes, so they have no padding. Only @count register rules need be stored.
+ */
 struct rule {
 	uint8_t kind;
 	uint8_t count;
 	uint8_t return_register;
 	bool is_signal;	 // the "caller" was interrupted, so its pc is not a return address
 	uint32_t reserved;
-	struct recipe cfa;
-	struct recipe saved[REGISTER_COUNT];  // the other registers keep their values
+	struct register_rule cfa;
+	struct register_rule saved[REGISTER_COUNT];  // the other registers keep their values
 };
 
 static inline size_t rule_size(const struct rule *rule)
 {
-	return offsetof(struct rule, saved) + rule->count * sizeof(struct recipe);
+	return offsetof(struct rule, saved) + rule->count * sizeof(struct register_rule);
 }
 
-/** The recipe for @target, or NULL if it keeps its value. */
-static inline const struct recipe *rule_recipe(const struct rule *rule, uint8_t target)
+/** The rule for @target, or NULL if it keeps its value. */
+static inline const struct register_rule *rule_for_register(const struct rule *rule, uint8_t target)
 {
 	for (size_t i = 0; i < rule->count; i++)
 		if (rule->saved[i].target == target)
@@ -57,8 +58,9 @@ static inline const struct recipe *rule_recipe(const struct rule *rule, uint8_t 
 /** Says that the caller's @target is in memory, at @offset from @base. */
 static inline void rule_add_load(struct rule *rule, uint8_t target, uint8_t base, int32_t offset)
 {
-	rule->saved[rule->count++] =
-		(struct recipe){ .target = target, .base = base, .loads = true, .offset = offset };
+	rule->saved[rule->count++] = (struct register_rule){
+		.target = target, .base = base, .loads = true, .offset = offset
+	};
 }
 
 /**

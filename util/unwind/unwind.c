@@ -229,7 +229,7 @@ uint64_t unwind_leaf_caller(const struct unwind_context *context, const struct s
 	const struct rule *rule = rule_at(&walk, pc);
 
 	if (rule->kind != RULE_STEP || rule->return_register != walk.arch->link ||
-	    rule_recipe(rule, walk.arch->link))
+	    rule_for_register(rule, walk.arch->link))
 		return 0;
 	walk.state.was_interrupted = false;
 	return enter_caller(&walk, &link) ? link : 0;

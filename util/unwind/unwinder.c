@@ -11,7 +11,7 @@ enum {
 
 struct cached_rule {
 	uint64_t offset;
-	size_t book;
+	size_t number;
 	const struct rule *rule;
 };
 
@@ -21,7 +21,7 @@ struct unwinder {
 	const struct arch *narrow, *wide;
 
 	pthread_mutex_t lock;
-	VECTOR(struct rule_book *) books;  // for each DSO and word size; NULL until asked for
+	VECTOR(struct dso_rules *) dsos;  // for each DSO and word size; NULL until asked for
 };
 
 struct unwinder *unwinder_new(const struct recording *recording, const struct machine *machine,
@@ -46,10 +46,10 @@ void unwinder_free(struct unwinder *unwinder)
 {
 	if (!unwinder)
 		return;
-	vector_each(book, &unwinder->books)
-		if (*book)
-			rule_book_free(*book);
-	vector_fini(&unwinder->books);
+	vector_each(rules, &unwinder->dsos)
+		if (*rules)
+			dso_rules_free(*rules);
+	vector_fini(&unwinder->dsos);
 	pthread_mutex_destroy(&unwinder->lock);
 	free(unwinder);
 }
@@ -59,28 +59,28 @@ const struct arch *unwinder_arch(const struct unwinder *unwinder, uint64_t abi)
 	return abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->narrow : unwinder->wide;
 }
 
-static struct rule_book *open_book(struct unwinder *unwinder, size_t number, const struct dso *dso,
-				   const struct arch *arch)
+static struct dso_rules *open_rules(struct unwinder *unwinder, size_t number, const struct dso *dso,
+				    const struct arch *arch)
 {
 	struct image *image =
 		symbolizer_image(unwinder->symbolizer, dso, machine_kernel(unwinder->machine));
 
 	pthread_mutex_lock(&unwinder->lock);
-	vector_resize(&unwinder->books, max_u64(unwinder->books.count, number + 1));
-	if (!unwinder->books.items[number])
-		unwinder->books.items[number] = rule_book_new(image, arch);
+	vector_resize(&unwinder->dsos, max_u64(unwinder->dsos.count, number + 1));
+	if (!unwinder->dsos.items[number])
+		unwinder->dsos.items[number] = dso_rules_new(image, arch);
 
-	struct rule_book *book = unwinder->books.items[number];
+	struct dso_rules *rules = unwinder->dsos.items[number];
 
 	pthread_mutex_unlock(&unwinder->lock);
-	return book;
+	return rules;
 }
 
 const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *cache,
 				 const struct arch *arch, const struct dso *dso, uint64_t offset)
 {
 	static const struct rule no_table = { .kind = RULE_NO_TABLE };
-	size_t book = (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
+	size_t number = (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
 
 	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO && dso->kind != DSO_JIT)
 		return &no_table;
@@ -88,15 +88,15 @@ const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *c
 		cache->slots = xcalloc(1 << RULE_CACHE_BITS, sizeof(*cache->slots));
 
 	struct cached_rule *slot =
-		&cache->slots[hash_u64(offset ^ (uint64_t)book << 40) >> (64 - RULE_CACHE_BITS)];
+		&cache->slots[hash_u64(offset ^ (uint64_t)number << 40) >> (64 - RULE_CACHE_BITS)];
 
-	if (unlikely(slot->offset != offset || slot->book != book || !slot->rule)) {
-		if (book >= cache->books.count)
-			vector_resize(&cache->books, book + 1);
-		if (!cache->books.items[book])
-			cache->books.items[book] = open_book(unwinder, book, dso, arch);
-		*slot = (struct cached_rule){ offset, book,
-					      rule_book_find(cache->books.items[book], offset) };
+	if (unlikely(slot->offset != offset || slot->number != number || !slot->rule)) {
+		if (number >= cache->dsos.count)
+			vector_resize(&cache->dsos, number + 1);
+		if (!cache->dsos.items[number])
+			cache->dsos.items[number] = open_rules(unwinder, number, dso, arch);
+		*slot = (struct cached_rule){ offset, number,
+					      dso_rules_find(cache->dsos.items[number], offset) };
 	}
 	return slot->rule;
 }
@@ -105,5 +105,5 @@ void rule_cache_fini(struct rule_cache *cache)
 {
 	free(cache->slots);
 	cache->slots = NULL;
-	vector_fini(&cache->books);
+	vector_fini(&cache->dsos);
 }

@@ -19,7 +19,7 @@ const struct arch *unwinder_arch(const struct unwinder *unwinder, uint64_t abi);
 /** One for each worker. A zeroed cache is ready. */
 struct rule_cache {
 	struct cached_rule *slots;
-	VECTOR(struct rule_book *) books;  // those that this worker has opened, which takes locks
+	VECTOR(struct dso_rules *) dsos;  // those that this worker has opened, which takes locks
 };
 
 /** The rule at @offset in @dso; never NULL. */
