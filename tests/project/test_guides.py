@@ -4,7 +4,7 @@ import re
 import shutil
 
 from support.harness import PERFSIFT, ROOT, can_record, needs
-from support.manual import README, GuideTest, Step, blocks, page, sections, steps
+from support.manual import README, GuideTest, blocks, page, steps
 from support.perfwriter import SOFTWARE, Event, Recording
 from support.programs import Program, output_of
 
@@ -62,6 +62,9 @@ class OfTheDemo(GuideTest):
     def test_coming_from_perf(self):
         self.follow_page("guides/coming-from-perf.md")
 
+    def test_reports(self):
+        self.follow_page("reference/report.md")
+
     def record_on_two_hosts(self, first, second):
         self.write(first, (DEMO / "primes.data").read_bytes())
         program, data = Program(PRIMES), Recording(Event("cpu-clock:u", type=SOFTWARE))
@@ -71,14 +74,12 @@ class OfTheDemo(GuideTest):
 
     @needs("jq")
     def test_scripted_export(self):
-        self.record_on_two_hosts("web1.data", "web2.data")
         self.follow_page("guides/export.md")
 
     def test_a_fleet_on_one_machine(self):
         leave_demo_recording(self.folder)
         self.record_on_two_hosts("web1/perf.data", "web2/perf.data")
-        section = sections(page("guides/fleets.md"))["On one machine"]
-        self.follow([Step(line) for line in re.findall(r"^    (.*)", section, re.MULTILINE)])
+        self.follow(steps(page("guides/fleets.md")))
         self.assertIn("1,000 samples", (self.folder / "web.svg").read_text())
 
 
