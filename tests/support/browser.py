@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+import unittest
 from pathlib import Path
 
 from support.harness import TIMEOUT_SECONDS, TestCase, needs
@@ -180,6 +181,16 @@ class Browser:
         self.settle()
 
 
+class NoBrowser:
+    """Ends a test at its first use of the browser, by when perfsift has written the page."""
+
+    def __init__(self):
+        self.errors = []
+
+    def __getattr__(self, name):
+        raise unittest.SkipTest("the page is written, but a sanitizer cannot see into the browser")
+
+
 @needs("chromium")
 class BrowserTest(TestCase):
     """Has `self.browser`, one for the class. A test fails if it leaves `browser.errors`.
@@ -190,8 +201,11 @@ class BrowserTest(TestCase):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.browser = Browser(cls.class_folder())
-        cls.addClassCleanup(cls.browser.close)
+        if os.environ.get("SANITIZE"):
+            cls.browser = NoBrowser()
+        else:
+            cls.browser = Browser(cls.class_folder())
+            cls.addClassCleanup(cls.browser.close)
 
     def setUp(self):
         super().setUp()
