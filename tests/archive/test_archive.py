@@ -1,4 +1,6 @@
 """archive and --archive."""
+import bz2
+import gzip
 import io
 import os
 import shutil
@@ -173,6 +175,12 @@ class BadArchives(ArchiveTest):
         self.refuses(self.write("cut.tar.bz2", whole[:20000]), "cannot unpack .*cut.tar.bz2")
         self.refuses(self.write("text", "not an archive" * 100), "cannot unpack")
         self.refuses("absent", "No such file")
+
+    def test_a_changed_byte_fails_the_checksum_of_gzip_but_padding_does_not(self):
+        plain = bz2.decompress(self.tar("whole.tar.bz2", ("file", b"sound")).read_bytes())
+        stored = gzip.compress(plain, compresslevel=0)
+        self.refuses(self.write("a.tar.gz", stored.replace(b"sound", b"round")), "is damaged")
+        self.report(Recording(), "--archive", self.write("b.tar.gz", stored + bytes(512)))
 
 
 @needs("perf", "bzip2")

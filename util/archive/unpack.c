@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "util/archive/libarchive.h"
 #include "util/archive/member_path.h"
@@ -156,6 +157,22 @@ static struct error *write_members(struct unpacker *unpacker, char **loose_file)
 	}
 }
 
+/** libarchive skips gzip's checksum, and so would take damaged files for sound ones. */
+static struct error *check_gzip(int fd)
+{
+	AUTO_FREE char *block = xmalloc(BLOCK_SIZE);
+	gzFile file = gzdopen(dup(fd), "r");
+
+	if (!file)
+		return error_from_errno("reading it again");
+
+	int size = !gzdirect(file);
+
+	while (size > 0)
+		size = gzread(file, block, BLOCK_SIZE);
+	return gzclose(file) || size ? error_new("its gzip data is damaged") : NULL;
+}
+
 static struct error *unpack(struct unpacker *unpacker, const char *path, char **loose_file)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -180,7 +197,8 @@ static struct error *unpack(struct unpacker *unpacker, const char *path, char **
 
 	unpacker->outer_size = unpacker->lib.archive_filter_bytes(reader, -1);
 	unpacker->lib.archive_read_free(reader);
-	return error;
+	// A pipe cannot be read again.
+	return error || lseek(fd, 0, SEEK_SET) ? error : check_gzip(fd);
 }
 
 struct error *unpacked_archive_init(struct unpacked_archive *unpacked, const char *path)

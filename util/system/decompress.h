@@ -1,4 +1,7 @@
-/** Unpacking gzip, xz and zstd, in memory or from file to file. Any thread may call. */
+/**
+ * Unpacking gzip, xz and zstd, in memory or from file to file. Any thread may call. libarchive
+ * cannot do this job: it skips gzip's checksum, and drops sound data that comes before a cut.
+ */
 #pragma once
 
 #include "util/base/error.h"
