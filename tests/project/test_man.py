@@ -55,6 +55,7 @@ def system_calls():
     return data
 
 
+@needs("go-md2man")
 class Pages(TestCase):
     @classmethod
     def setUpClass(cls):
@@ -66,7 +67,7 @@ class Pages(TestCase):
     def section(self, page, title):
         """Without fonts and escapes."""
         roff = re.search(rf"^\.SH {title}\n(.*?)(?=^\.SH|\Z)", self.pages[page], re.M | re.S)[1]
-        return re.sub(r"\\f.|\\[:&]", "", roff).replace("\\-", "-")
+        return re.sub(r"\\f.|\\&|\.PP\n", "", roff).replace("\\-", "-")
 
     def terms(self, page, title):
         return re.findall(r"^\.TP\n(.*)", self.section(page, title), re.M)
@@ -172,14 +173,14 @@ class Pages(TestCase):
     @needs("groff")
     def test_groff_has_no_warning(self):
         for width in 60, 78:
-            done = subprocess.run(["groff", "-ww", "-man", "-Tutf8", "-z", f"-rLL={width}n",
+            done = subprocess.run(["groff", "-kww", "-man", "-Tutf8", "-z", f"-rLL={width}n",
                                    *self.made.iterdir()], capture_output=True, text=True)
             self.assertEqual((done.returncode, done.stderr), (0, ""))
 
     @needs("groff")
     def test_examples_can_be_pasted_and_no_markdown_is_left(self):
         for page in self.pages:
-            shown = output_of("groff", "-man", "-Tutf8", "-P-cbou", self.made / f"{page}.1")
+            shown = output_of("groff", "-k", "-man", "-Tutf8", "-P-cbou", self.made / f"{page}.1")
             self.assertNotRegex(shown, r"`|\]\(|\*\*|<!--")
             for line in re.findall(r"^    (.*)", SOURCES[page], re.M):
                 self.assertIn(line, shown)
