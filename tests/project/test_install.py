@@ -31,7 +31,7 @@ class MakeCase(TestCase):
         return re.match(r"perfsift (\d+\.\d+\.\d+)\n", self.perfsift("--version").stdout)[1]
 
 
-@needs("make")
+@needs("make", "go-md2man")
 class Install(MakeCase):
     def test_a_staged_copy_is_complete_and_runs_away_from_the_sources(self):
         stage = self.folder / "a stage"
