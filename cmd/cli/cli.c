@@ -6,7 +6,6 @@
 
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
-#include "cmd/cli/left_out.h"
 #include "cmd/cli/typo.h"
 #include "util/base/arena.h"
 

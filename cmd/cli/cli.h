@@ -95,6 +95,10 @@ static inline bool cli_is_negatable(const struct cli_option *option)
 	return cli_is_switch(option) && !starts_with(option->name, "no-");
 }
 
+/** NULL unless left_out.c has a row for @option, which is -x, --name or --no-name. */
+MUST_CHECK struct error *left_out_refuse(const char *command, const char *option,
+					 bool may_be_abbreviated);
+
 struct cli_group {
 	const struct cli_option *options;  // ended by one without a name
 	void *values;

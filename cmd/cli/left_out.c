@@ -1,10 +1,10 @@
-#include "cmd/cli/left_out.h"
+/** The options that a command refuses by name, most of them perf's, each with its reason. */
+#include "cmd/cli/cli.h"
 
-#include "util/base/text.h"
-
-/** Words have a space between them. When an option is added, its words are deleted here. */
+/** Spaces part the words. A row overrules a command's table, so delete an option that you add. */
 static const struct left_out {
-	const char *commands, *options, *reason;
+	const char *commands, *options;
+	const char *reason;  // or NULL, if it is only that nobody has written it
 } options_of_perf[] = {
 	{ "report script diff", "-D --dump-raw-trace", "'report --stats' counts the records" },
 	{ "script", "--dump-unsorted-raw-trace --debug-mode --show-round-events", "it serves to debug perf itself" },
@@ -16,7 +16,7 @@ static const struct left_out {
 	{ "report script", "--switch-on --switch-off --show-on-off-events", "choose a period with --time" },
 	{ "report script", "--stitch-lbr", "stacks are not pieced together from several samples" },
 	{ "report", "--stdio2 --gtk", "there are --stdio, --tui and 'export -o FILE.html'" },
-	{ "report", "--objdump --addr2line", "no other program is run" },
+	{ "report", "--objdump --addr2line", "code and lines are read without them" },
 	{ "report", "--source --asm-raw -M --disassembler-style --prefix --prefix-strip", "'perfsift annotate' shows code and source" },
 	{ "report", "-T --threads --pretty", "'--sort pid' gives a row for each thread" },
 	{ "report", "--tasks --mmaps", "script has --show-task-events and --show-mmap-events" },

@@ -52,7 +52,7 @@ class Answers(TestCase):
             for offer in offers:
                 self.perfsift(command, *DEMO, option, offer)
 
-    def test_asides_and_placeholders_are_not_choices(self):
+    def test_choices_are_offered_without_their_placeholders(self):
         self.assertEqual(self.offers("diff", "-c", ""), ["delta", "delta-abs", "ratio", "wdiff:"])
         self.assertEqual(self.offers("export", "-M", ""), ["att", "intel"])
         self.assertEqual(self.offers("latency", "-s", "")[:2], ["inclusive", "exclusive"])

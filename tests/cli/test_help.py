@@ -1,6 +1,10 @@
 """What a new user meets: --help, and mistyped commands and options."""
+import re
+
 from support import tmux
-from support.harness import TestCase
+from support.harness import ROOT, TestCase
+
+DEMO = "-i", ROOT / "tests/demo/primes.data", "--symfs", ROOT / "tests/demo/symfs"
 
 
 class Mistakes(TestCase):
@@ -15,6 +19,16 @@ class Mistakes(TestCase):
                              ("--callgraph", "--call-graph"), ("-stdio", "--stdio"),
                              ("-no-children", "--no-children")):
             self.assert_refused("report", typed, naming=rf"did you mean {meant}\?")
+
+    def test_a_mistyped_choice_is_guessed_before_any_file_is_read(self):
+        for line, meant in (("report --format jsno", "json"), ("export --format fire", "firefox"),
+                            ("annotate -M intl", "intel"), ("report --stdio-color nevr", "never")):
+            self.assert_refused(*line.split(), naming=rf"did you mean '{meant}'\?")
+        self.assert_refused("stacks", "--order=", naming="choose from: caller callee$")
+
+    def test_a_choice_may_be_in_any_case(self):
+        self.assertEqual(self.perfsift("report", *DEMO, "--format", "CSV").stdout,
+                         self.perfsift("report", *DEMO, "--format", "csv").stdout)
 
     def test_nothing_is_guessed_from_afar(self):
         self.assert_refused("banana", naming="'banana' is not a command; see 'perfsift --help'")
@@ -31,6 +45,25 @@ class Mistakes(TestCase):
         self.assertEqual({self.perfsift(*words).stdout for words in
                           (["help", "diff"], ["diff", "-h"], ["--help", "diff"])},
                          {self.perfsift("diff", "--help").stdout})
+
+
+class LeftOut(TestCase):
+    def test_an_option_is_refused_with_its_reason_in_any_spelling(self):
+        for typed in "--symbol-filter", "--symbol-filter=x", "--symbol-f", "--no-symbol-filter":
+            self.assert_refused("report", typed, naming="not support: choose functions with")
+        self.assert_refused("report", "-nT", naming="-T is an option of perf.*--sort pid")
+        self.assert_refused("stacks", "--symbol-filter", naming="unknown option")
+
+    def test_no_row_hides_an_option_that_the_help_lists(self):
+        source = re.sub(r'"\s+"', "", (ROOT / "cmd/cli/left_out.c").read_text())
+        rows = re.findall(r'\{ "([^"]+)",\s+"([^"]+)"', source)
+        self.assertTrue(rows)
+        for commands, options in rows:
+            for command in commands.split():
+                terms = re.findall(r"^  (?:(-.), |    )--(?:\[no-\])?(\S+)",
+                                   self.perfsift("help", command).stdout, re.M)
+                offered = {word for letter, name in terms for word in (letter, f"--{name}")}
+                self.assertEqual(offered & set(options.split()), set(), command)
 
 
 class OnATerminal(tmux.TestCase):
