@@ -44,7 +44,17 @@ class Links(TestCase):
         self.assertCountEqual(listed, [str(path.relative_to(INDEX.parent)) for path in PAGES])
 
     def test_the_source_files_that_pages_name_exist(self):
+        """A part in capitals, as in tests/AREA, stands for any name."""
         named = [(path.name, word) for path in MARKDOWN for word in quoted(prose(path))
-                 if re.fullmatch(r"(cmd|ui|util|tests|scripts)/[\w./-]+", word)]
+                 if re.fullmatch(r"(cmd|ui|util|tests|scripts|\.ci|Documentation)/[\w./*-]+", word)]
         self.assertTrue(named)
-        self.assertEqual([pair for pair in named if not (ROOT / pair[1]).exists()], [])
+        self.assertEqual([(name, word) for name, word in named
+                          if not any(ROOT.glob(re.sub(r"\b[A-Z]+\b", "*", word)))], [])
+
+    def test_the_pages_that_sources_name_exist(self):
+        sources = [ROOT / "Makefile", *ROOT.glob("scripts/*"), *ROOT.glob("tests/*/*.py"),
+                   *(path for top in ("cmd", "ui", "util") for path in ROOT.glob(f"{top}/**/*.*"))]
+        named = {name for path in sources if path.is_file()
+                 for name in re.findall(r"Documentation/[\w/-]+\.md", path.read_text())}
+        self.assertTrue(named)
+        self.assertEqual([name for name in named if not (ROOT / name).exists()], [])
