@@ -1,4 +1,4 @@
-// The call trees and the pruned graph, held against a plain list of chains.
+// The call tree and the pruned graph, held against a plain list of chains.
 #include "tests/support/unit.h"
 #include "util/report/call_graph.h"
 
@@ -49,12 +49,15 @@ static void shuffle(struct chains *chains, struct random *random)
 
 static struct calltree tree_of(const struct chains *chains)
 {
+	struct entry entries[MOST_CHAINS];
 	struct calltree tree;
 
 	calltree_init(&tree);
-	for (size_t i = 0; i < chains->count; i++)
-		calltree_append(&tree, 0, chains->items[i].keys, chains->items[i].length,
-				chains->items[i].weight);
+	for (size_t i = 0; i < chains->count; i++) {
+		calltree_append(&tree, 0, chains->items[i].keys, chains->items[i].length, i);
+		entries[i].weight = chains->items[i].weight;
+	}
+	calltree_finish(&tree, entries);
 	return tree;
 }
 
@@ -81,25 +84,26 @@ static void assert_weight(struct weight actual, struct weight expected)
 static void assert_tree_holds(struct calltree *tree, const struct chains *chains)
 {
 	uint32_t path[MOST_DEPTH] = { 0 };
-	size_t length = 0;
+	AUTO_FREE uint32_t *depths = calltree_depths(tree);
 
-	calltree_finish(tree);
 	assert_weight(tree->nodes.items[0].total, naive_weight(chains, path, 0, true));
-	for (struct calltree_walk walk = { 0 }; calltree_step(tree, &walk);) {
-		const struct calltree_node *node = &tree->nodes.items[walk.node];
+	for (uint32_t number = 1; number < tree->nodes.count; number++) {
+		const struct calltree_node *node = &tree->nodes.items[number];
+		struct weight self = calltree_self(tree, number);
+		size_t length = depths[number], children = 0, serial = 0;
 
-		if (walk.leaving) {
-			length -= node->length;
-			continue;
-		}
-		memcpy(path + length, calltree_keys(tree, walk.node), node->length * sizeof(*path));
+		memcpy(path + length, calltree_keys(tree, number), node->length * sizeof(*path));
 		assert_weight(node->total, naive_weight(chains, path, length + 1, true));
 		length += node->length;
-		assert_weight(node->self, naive_weight(chains, path, length, false));
+		assert_weight(self, naive_weight(chains, path, length, false));
 		assert_weight(node->total, naive_weight(chains, path, length, true));
+		calltree_each_child(child, tree, number) {
+			assert_true(tree->serials.items[child] > serial);
+			serial = tree->serials.items[child];
+			children++;
+		}
 		// Paths are compressed: a node ends only where a chain does, or where chains part.
-		assert_true(node->self.samples ||
-			    tree->nodes.items[node->first_child].next_sibling);
+		assert_true(self.samples || children > 1);
 	}
 	calltree_fini(tree);
 }
@@ -157,20 +161,20 @@ static bool counts_whole(size_t chain)
 }
 
 /** Plants one tree's chains. Those that do not count whole count from the key @wanted on. */
-static void share_chains(struct graph_share *share, struct chain_tree *tree,
+static void share_chains(struct graph_share *share, struct calltree *tree,
 			 const struct chains *chains, const struct entry *entries, size_t first,
 			 uint32_t wanted)
 {
-	chain_tree_init(tree);
+	calltree_init(tree);
 	for (size_t i = first; i < chains->count; i += TREES)
-		chain_tree_add(tree, 0, chains->items[i].keys, chains->items[i].length, i);
-	chain_tree_finish(tree, entries);
+		calltree_append(tree, 0, chains->items[i].keys, chains->items[i].length, i);
+	calltree_finish(tree, entries);
 	*share = (struct graph_share){ .tree = tree };
 	vector_each(end, &tree->ends)
 		if (counts_whole(end->entry))
 			vector_push(&share->whole, *end);
 	for (uint32_t number = 1; number < tree->nodes.count;) {
-		const struct chain_node *node = &tree->nodes.items[number];
+		const struct calltree_node *node = &tree->nodes.items[number];
 		uint32_t at = node->first_key, end = at + node->length;
 
 		while (at < end && tree->keys.items[at] != wanted)
@@ -192,7 +196,7 @@ static void a_graph_is_the_pruned_sum_of_its_shares(void **state)
 					   .total = 20000 };
 		uint32_t wanted = random_below(&random, KEYS);
 		struct entry entries[MOST_CHAINS];
-		struct chain_tree trees[TREES];
+		struct calltree trees[TREES];
 		struct graph_share shares[TREES];
 		struct call_graph graph;
 
@@ -217,7 +221,7 @@ static void a_graph_is_the_pruned_sum_of_its_shares(void **state)
 		for (size_t i = 0; i < TREES; i++) {
 			vector_fini(&shares[i].subtrees);
 			vector_fini(&shares[i].whole);
-			chain_tree_fini(&trees[i]);
+			calltree_fini(&trees[i]);
 		}
 	}
 }
@@ -227,20 +231,13 @@ static void a_tree_deeper_than_the_c_stack_is_walked(void **state)
 	const uint32_t depth = 500000, key = 7;
 	const struct entry entry = { .weight = { 1, 2 } };
 	struct calltree tree;
-	struct chain_tree chains;
 
 	calltree_init(&tree);
-	chain_tree_init(&chains);
-	for (uint32_t node = 0, i = 0; i < depth; i++) {
-		node = calltree_append(&tree, node, &key, 1, entry.weight);
-		chain_tree_add(&chains, i, &key, 1, 0);
-	}
-	calltree_finish(&tree);
-	chain_tree_finish(&chains, &entry);
+	for (uint32_t i = 0; i < depth; i++)
+		calltree_append(&tree, i, &key, 1, 0);
+	calltree_finish(&tree, &entry);
 	assert_weight(tree.nodes.items[0].total, (struct weight){ depth, 2 * depth });
-	assert_weight(chains.nodes.items[0].total, (struct weight){ depth, 2 * depth });
 	calltree_fini(&tree);
-	chain_tree_fini(&chains);
 }
 
 int main(void)

@@ -20,7 +20,6 @@ struct tally {
 	struct callgrind_costs *costs;
 	struct line_costs lines;
 	VECTOR(struct line_cost) place_of_site;	 // and, last, that of the root
-	struct u32_vector depth_of_routine;	 // how often it is on the path from the root
 	size_t column;				 // of the event being counted
 };
 
@@ -58,31 +57,31 @@ static void charge(struct tally *tally, uint32_t site, uint32_t callee, struct w
 	cost->samples += weight.samples;
 }
 
-static uint32_t last_site(const struct tally *tally, const struct calltree *tree, uint32_t node)
-{
-	return node ? calltree_keys(tree, node)[tree->nodes.items[node].length - 1]
-		    : tally->place_of_site.count - 1;
-}
-
 static void charge_tree(struct tally *tally, const struct calltree *tree)
 {
-	for (struct calltree_walk walk = { 0 }; calltree_step(tree, &walk);) {
-		const struct calltree_node *node = &tree->nodes.items[walk.node];
-		const uint32_t *sites = calltree_keys(tree, walk.node);
-		uint32_t caller = last_site(tally, tree, node->parent);
+	const struct line_cost *places = tally->place_of_site.items;
+	uint32_t root = tally->place_of_site.count - 1;
+	AUTO_FREE uint32_t *times_on_path = xcalloc(places[root].routine, sizeof(*times_on_path));
+	AUTO_FREE uint32_t *depths = calltree_depths(tree);
+	AUTO_VECTOR struct u32_vector path = { 0 };
 
-		for (uint32_t i = 0; i < node->length; caller = sites[i++]) {
-			uint32_t callee = tally->place_of_site.items[sites[i]].routine;
-			uint32_t *depth = &tally->depth_of_routine.items[callee];
-			struct weight weight = { node->total.samples,
-						 *depth ? 0 : node->total.period };
+	vector_push(&path, root);
+	for (uint32_t node = 1; node < tree->nodes.count; node++) {
+		struct weight total = tree->nodes.items[node].total,
+			      self = calltree_self(tree, node);
 
-			*depth += walk.leaving ? -1 : 1;
-			if (!walk.leaving)
-				charge(tally, caller, callee, weight);
+		while (path.count > depths[node] + 1)
+			times_on_path[places[vector_pop(&path)].routine]--;
+		for (uint32_t i = 0; i < tree->nodes.items[node].length; i++) {
+			uint32_t site = calltree_keys(tree, node)[i], callee = places[site].routine;
+			uint64_t period = times_on_path[callee]++ ? 0 : total.period;
+
+			charge(tally, vector_last(&path), callee,
+			       (struct weight){ total.samples, period });
+			vector_push(&path, site);
 		}
-		if (!walk.leaving && node->self.samples)
-			charge(tally, caller, NO_CALLEE, node->self);
+		if (self.samples)
+			charge(tally, vector_last(&path), NO_CALLEE, self);
 	}
 }
 
@@ -97,9 +96,10 @@ static void charge_event(struct tally *tally, const struct subject *subject, uin
 			continue;
 		cursor.count = 0;
 		sites_of_entry(&subject->routines.sites, entry, ORDER_CALLER, NULL, &cursor);
-		calltree_append(&tree, 0, cursor.items, cursor.count, entry->weight);
+		calltree_append(&tree, 0, cursor.items, cursor.count,
+				entry - subject->selection.entries.items);
 	}
-	calltree_finish(&tree);
+	calltree_finish(&tree, subject->selection.entries.items);
 	charge_tree(tally, &tree);
 }
 
@@ -122,14 +122,12 @@ void callgrind_costs_init(struct callgrind_costs *costs, const struct subject *s
 		if (subject_shows_event(subject, event))
 			vector_push(&costs->events, event);
 	find_places(&tally, subject);
-	vector_resize(&tally.depth_of_routine, subject->routines.all.count);
 	for (; tally.column < costs->events.count; tally.column++)
 		charge_event(&tally, subject, costs->events.items[tally.column]);
 	vector_extend(&costs->lines, tally.lines.items, tally.lines.count);
 	vector_sort(&costs->lines, compare_lines, NULL);
 	line_costs_fini(&tally.lines);
 	vector_fini(&tally.place_of_site);
-	vector_fini(&tally.depth_of_routine);
 }
 
 void callgrind_costs_fini(struct callgrind_costs *costs)

@@ -59,9 +59,10 @@ static void gather(const struct subject *subject, struct interner *words, struct
 			vector_push(&cursor, *word - 1);
 		}
 		sites_of_entry(&routines->sites, entry, ORDER_CALLER, word_of_site.items, &cursor);
-		calltree_append(tree, 0, cursor.items, cursor.count, entry->weight);
+		calltree_append(tree, 0, cursor.items, cursor.count,
+				entry - subject->selection.entries.items);
 	}
-	calltree_finish(tree);
+	calltree_finish(tree, subject->selection.entries.items);
 }
 
 struct error *folded_write(const struct subject *subject, struct output *output)
@@ -69,27 +70,27 @@ struct error *folded_write(const struct subject *subject, struct output *output)
 	AUTO(folding_fini) struct folding folding = { 0 };
 	struct calltree *tree = &folding.tree;
 	AUTO(text_fini) struct text line = { 0 };
-	AUTO_VECTOR struct u64_vector starts = { 0 };
+	AUTO_VECTOR struct u64_vector ends = { 0 };  // of each word in the line
 
 	calltree_init(tree);
 	gather(subject, &folding.words, tree);
-	for (struct calltree_walk walk = { 0 }; !output->stopped && calltree_step(tree, &walk);) {
-		const struct calltree_node *node = &tree->nodes.items[walk.node];
 
-		if (walk.leaving) {
-			line.count = vector_pop(&starts);
-			continue;
-		}
-		vector_push(&starts, line.count);
-		for (uint32_t i = 0; i < node->length; i++) {
+	AUTO_FREE uint32_t *depths = calltree_depths(tree);
+
+	for (uint32_t node = 1; node < tree->nodes.count && !output->stopped; node++) {
+		struct weight self = calltree_self(tree, node);
+
+		ends.count = depths[node];
+		line.count = ends.count ? vector_last(&ends) : 0;
+		for (uint32_t i = 0; i < tree->nodes.items[node].length; i++) {
 			text_add(&line, line.count ? ";" : "");
-			text_add(&line,
-				 interner_get(&folding.words, calltree_keys(tree, walk.node)[i]));
+			text_add(&line, interner_get(&folding.words, calltree_keys(tree, node)[i]));
+			vector_push(&ends, line.count);
 		}
-		if (node->self.samples) {
+		if (self.samples) {
 			output_write(output, line.items, line.count);
 			text_add_char(&output->text, ' ');
-			text_add_decimal(&output->text, node->self.period, 0, ' ');
+			text_add_decimal(&output->text, self.period, 0, ' ');
 			text_add_char(&output->text, '\n');
 		}
 	}

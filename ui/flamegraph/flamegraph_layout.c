@@ -57,7 +57,7 @@ void flame_layout_add_box(struct flame_layout *layout, struct flame_box box)
 struct graph {
 	struct flame_layout *layout;
 	enum chain_order order;
-	struct calltree tree;			      // which has the new side's weights
+	struct calltree tree;			      // which has the sum of their weights
 	VECTOR(struct weight) base_self, base_total;  // for each of its nodes
 };
 
@@ -68,28 +68,23 @@ static void graph_fini(struct graph *graph)
 	vector_fini(&graph->base_total);
 }
 
-static void add_stack(struct graph *graph, const struct u32_vector *names, struct weight weight,
-		      bool is_base)
+static bool is_base(const struct flame_layout *layout, const struct entry *entry)
 {
-	uint32_t end = calltree_append(&graph->tree, 0, names->items, names->count,
-				       is_base ? (struct weight){ 0 } : weight);
-
-	if (is_base) {
-		vector_resize(&graph->base_self, graph->tree.nodes.count);
-		weight_add(&graph->base_self.items[end], weight);
-	}
+	return layout->subject->base_title && entry->event == subject_base_event(layout->event);
 }
 
-static void sum_baseline(struct graph *graph)
+static void sum_baseline(struct graph *graph, const struct entry *entries)
 {
 	const struct calltree *tree = &graph->tree;
 
 	vector_resize(&graph->base_self, tree->nodes.count);
+	vector_each(end, &tree->ends)
+		if (is_base(graph->layout, &entries[end->entry]))
+			weight_add(&graph->base_self.items[end->at], entries[end->entry].weight);
 	vector_extend(&graph->base_total, graph->base_self.items, graph->base_self.count);
-	for (struct calltree_walk walk = { 0 }; calltree_step(tree, &walk);)
-		if (walk.leaving && walk.node)
-			weight_add(&graph->base_total.items[tree->nodes.items[walk.node].parent],
-				   graph->base_total.items[walk.node]);
+	for (uint32_t node = tree->nodes.count; node--;)
+		calltree_each_child(child, tree, node)
+			weight_add(&graph->base_total.items[node], graph->base_total.items[child]);
 }
 
 /** Each stack has its command's name at the outer end. */
@@ -104,10 +99,7 @@ static void gather(struct graph *graph)
 	ptrdiff_t comm_label = profile_find_label(profile, "comm");
 
 	vector_each(entry, &subject->selection.entries) {
-		bool is_base =
-			subject->base_title && entry->event == subject_base_event(layout->event);
-
-		if (entry->event != layout->event && !is_base)
+		if (entry->event != layout->event && !is_base(layout, entry))
 			continue;
 
 		uint64_t comm = profile_label(profile, entry->labels, comm_label);
@@ -123,10 +115,11 @@ static void gather(struct graph *graph)
 		routines_of_entry(&subject->routines, entry, order, &cursor);
 		if (name && order == ORDER_CALLEE)
 			vector_push(&cursor, *name - 1);
-		add_stack(graph, &cursor, entry->weight, is_base);
+		calltree_append(&graph->tree, 0, cursor.items, cursor.count,
+				entry - subject->selection.entries.items);
 	}
-	calltree_finish(&graph->tree);
-	sum_baseline(graph);
+	calltree_finish(&graph->tree, subject->selection.entries.items);
+	sum_baseline(graph, subject->selection.entries.items);
 }
 
 /** The width of @box in its lane. */
@@ -148,8 +141,9 @@ static uint64_t size_of(const struct flame_layout *layout, const struct flame_bo
 static struct flame_box box_of(const struct graph *graph, uint32_t node, uint32_t name,
 			       uint32_t lane)
 {
-	struct flame_box box = { name, .lane = lane, .total = graph->tree.nodes.items[node].total,
-				 .base_total = graph->base_total.items[node], .node = node };
+	struct weight base = graph->base_total.items[node];
+	struct flame_box box = { name, .lane = lane, .base_total = base, .node = node,
+				 .total = weight_less(graph->tree.nodes.items[node].total, base) };
 
 	box.size = size_of(graph->layout, &box);
 	return box;
@@ -170,12 +164,10 @@ static void spread_children(const struct graph *graph, struct flame_box parent,
 			    struct flame_boxes *waiting)
 {
 	struct flame_layout *layout = graph->layout;
-	const struct calltree_node *nodes = graph->tree.nodes.items;
 	AUTO_VECTOR struct flame_boxes children = { 0 };
 	struct flame_box thin = { layout->thin_name, .lane = parent.lane, .node = parent.node };
 
-	for (uint32_t child = nodes[parent.node].first_child; child;
-	     child = nodes[child].next_sibling) {
+	calltree_each_child(child, &graph->tree, parent.node) {
 		struct flame_box box =
 			box_of(graph, child, *calltree_keys(&graph->tree, child), parent.lane);
 
@@ -221,8 +213,9 @@ static void lay_out_lane(const struct graph *graph, struct flame_box root)
 		}
 		// Reversed, a stack ends in its outermost caller, which spent nothing itself.
 		if (graph->order == ORDER_CALLER) {
-			box.self_period = node->self.period;
 			box.base_self_period = graph->base_self.items[box.node].period;
+			box.self_period =
+				calltree_self(&graph->tree, box.node).period - box.base_self_period;
 		}
 		flame_layout_add_box(layout, box);
 		spread_children(graph, box, &waiting);
@@ -257,4 +250,6 @@ void flame_layout_graph(struct flame_layout *layout, enum chain_order order)
 	for (uint32_t lane = 0; lane < lanes; lane++)
 		if (roots[lane].size)
 			lay_out_lane(&graph, roots[lane]);
+	vector_each(box, &layout->boxes)
+		box->node = graph.tree.serials.items[box->node];
 }

@@ -30,13 +30,14 @@ static uint32_t *key_sites(const struct subject *subject, struct interner *files
 	return keys;
 }
 
+/** Of the entries that have one chain in common, only the first goes into @calls. */
 static void add_entries(const struct subject *subject, const uint32_t *key_of_site,
-			struct calltree *calls, struct u32_vector *ends)
+			struct calltree *calls, struct u32_vector *first_of_entry)
 {
 	// Entries that share a stack mostly share their leaf too, and differ in time or thread.
 	struct visit {
 		frame_id leaf;
-		uint32_t end;
+		uint32_t entry;	 // plus 1
 	};
 	AUTO_FREE struct visit *last_visits =
 		xcalloc(subject->profile.stacks.count, sizeof(*last_visits));
@@ -46,40 +47,39 @@ static void add_entries(const struct subject *subject, const uint32_t *key_of_si
 	vector_each(entry, &subject->selection.entries) {
 		struct visit *visit = &last_visits[entry->stack.n];
 
-		if (!visit->end || visit->leaf.n != entry->leaf.n) {
+		if (!visit->entry || visit->leaf.n != entry->leaf.n) {
 			cursor.count = 0;
 			sites_of_entry(&subject->routines.sites, entry, ORDER_CALLER, key_of_site,
 				       &cursor);
-			visit->leaf = entry->leaf;
-			visit->end = calltree_append(calls, 0, cursor.items, cursor.count,
-						     (struct weight){ 0 });
+			calltree_append(calls, 0, cursor.items, cursor.count,
+					first_of_entry->count);
+			*visit = (struct visit){ entry->leaf, first_of_entry->count + 1 };
 		}
-		vector_push(ends, visit->end);
+		vector_push(first_of_entry, visit->entry - 1);
 	}
-	calltree_finish(calls);
+	calltree_finish(calls, subject->selection.entries.items);
 }
 
 /** Gives each key of @calls a node of its own. */
 static void flatten(struct stack_tree *tree, const struct calltree *calls)
 {
-	AUTO_FREE uint32_t *last_node = xcalloc(calls->nodes.count, sizeof(*last_node));
-	uint32_t rise = 0;
+	AUTO_FREE uint32_t *last_node = xcalloc(tree->node_of_entry.count, sizeof(*last_node));
+	AUTO_FREE uint32_t *depths = calltree_depths(calls);
 
-	for (struct calltree_walk walk = { 0 }; calltree_step(calls, &walk);) {
-		uint32_t length = calls->nodes.items[walk.node].length;
+	for (uint32_t node = 0, depth = 0, next = 0; node < calls->nodes.count; node++) {
+		uint32_t length = calls->nodes.items[node].length;
 
-		if (walk.leaving) {
-			rise += length;
-			continue;
+		if (node) {
+			vector_extend(&tree->code, calltree_keys(calls, node), length);
+			vector_push(&tree->rise, depth - depths[node]);
+			vector_resize(&tree->rise, tree->code.count);
+			depth = depths[node] + length;
 		}
-		vector_extend(&tree->code, calltree_keys(calls, walk.node), length);
-		vector_push(&tree->rise, rise);
-		vector_resize(&tree->rise, tree->code.count);
-		last_node[walk.node] = tree->code.count;
-		rise = 0;
+		for (; next < calls->ends.count && calls->ends.items[next].at == node; next++)
+			last_node[calls->ends.items[next].entry] = tree->code.count;
 	}
-	vector_each(node, &tree->node_of_entry)
-		*node = last_node[*node];
+	vector_each(first, &tree->node_of_entry)
+		*first = last_node[*first];
 }
 
 /** Turns keys into codes, so that what was filtered out leaves no name in the page. */

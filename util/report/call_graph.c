@@ -57,12 +57,7 @@ uint64_t pruning_threshold(struct pruning pruning, uint64_t siblings)
 	return (uint64_t)(pruning.of_siblings ? ceill(share) : share);
 }
 
-static struct weight weight_less(struct weight weight, struct weight part)
-{
-	return (struct weight){ weight.samples - part.samples, weight.period - part.period };
-}
-
-static const struct chain_tree *tree_of(const struct builder *builder, const struct tip *tip)
+static const struct calltree *tree_of(const struct builder *builder, const struct tip *tip)
 {
 	return builder->sources->shares[tip->share].tree;
 }
@@ -84,7 +79,7 @@ static uint32_t find_mark(const struct builder *builder, uint32_t first, uint32_
 
 /** Weighs @tip, whose marks are set, and adds it to the next tips if it has any chains. */
 static inline struct weight add_tip(struct builder *builder, struct tip tip,
-				    const struct chain_node *node)
+				    const struct calltree_node *node)
 {
 	struct weight marked = { 0 };
 
@@ -114,8 +109,8 @@ static const uint32_t *find_child(const uint32_t *first, const uint32_t *end, ui
 /** Adds the tips below @parent's node to the next ones. Returns the weight that ends with it. */
 static struct weight add_children(struct builder *builder, const struct tip *parent)
 {
-	const struct chain_tree *tree = tree_of(builder, parent);
-	const struct chain_node *nodes = tree->nodes.items;
+	const struct calltree *tree = tree_of(builder, parent);
+	const struct calltree_node *nodes = tree->nodes.items;
 	struct weight ended = parent->total;
 	struct tip tip = *parent;
 
@@ -146,7 +141,7 @@ static struct weight advance(struct builder *builder, const struct tip *tips, si
 
 	builder->next.count = 0;
 	for (const struct tip *tip = tips; tip != tips + count; tip++) {
-		const struct chain_node *node = &tree_of(builder, tip)->nodes.items[tip->node];
+		const struct calltree_node *node = &tree_of(builder, tip)->nodes.items[tip->node];
 
 		if (tips + count - tip > LOOK_AHEAD)
 			__builtin_prefetch(&tree_of(builder, tip + LOOK_AHEAD)
@@ -271,6 +266,7 @@ static void add_marks(struct builder *builder, const struct graph_share *share)
 		if (&vector_last(&share->whole) - end >= LOOK_AHEAD)
 			__builtin_prefetch(
 				&builder->sources->entries[end[LOOK_AHEAD].entry].weight);
+		assert(end == share->whole.items || end[-1].at <= end->at);
 		vector_last(&builder->marks).node = end->at;
 		weight_add(&sum, builder->sources->entries[end->entry].weight);
 		vector_push(&builder->marks, (struct mark){ .before = sum });
@@ -280,7 +276,7 @@ static void add_marks(struct builder *builder, const struct graph_share *share)
 static void add_roots(struct builder *builder, uint16_t number)
 {
 	const struct graph_share *share = &builder->sources->shares[number];
-	const struct chain_node *nodes = share->tree->nodes.items;
+	const struct calltree_node *nodes = share->tree->nodes.items;
 	uint32_t mark = builder->marks.count - 1, end = mark + share->whole.count;
 
 	add_marks(builder, share);

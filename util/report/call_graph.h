@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "util/report/chain_tree.h"
+#include "util/report/calltree.h"
 
 /** The subtree that begins at one key of a node, that key included. */
 struct subtree {
@@ -17,10 +17,10 @@ struct subtree {
 
 /** What one finished tree adds to a graph. */
 struct graph_share {
-	const struct chain_tree *tree;
+	const struct calltree *tree;
 	VECTOR(struct subtree) subtrees;  // ordered by node; none is inside another
 	// These chains count whole, from below the node @root, and not as a part of any subtree.
-	struct chain_ends whole;  // ordered by node
+	struct calltree_ends whole;  // ordered by node
 	uint32_t root;
 };
 

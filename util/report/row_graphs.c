@@ -161,14 +161,14 @@ bool row_has_graph(const struct report *report, const struct report_table *table
 }
 
 static void add_own_samples(const struct report *report, const struct row_graphs *graphs,
-			    uint32_t row, struct chain_tree *tree)
+			    uint32_t row, struct calltree *tree)
 {
 	const uint32_t *first = &graphs->first_own_entry.items[row];
 
 	if (first[1] > first[0])
 		row_tree_add_chains(tree, 0, report, graphs->own_entries.items + first[0],
 				    first[1] - first[0]);
-	chain_tree_finish(tree, report->selection->entries.items);
+	calltree_finish(tree, report->selection->entries.items);
 }
 
 void row_graph(const struct report *report, const struct report_table *table, uint32_t row,
@@ -179,9 +179,9 @@ void row_graph(const struct report *report, const struct report_table *table, ui
 	struct graph_sources sources = { shares, 0, report->selection->entries.items,
 					 report->chain_keys->graph_key.items,
 					 report->chain_keys->graph_frames.count };
-	AUTO(chain_tree_fini) struct chain_tree own;
+	AUTO(calltree_fini) struct calltree own;
 
-	chain_tree_init(&own);
+	calltree_init(&own);
 	if (!report->options.children) {
 		add_own_samples(report, graphs, row, &own);
 		shares[sources.share_count++] = (struct graph_share){ &own, .whole = own.ends };

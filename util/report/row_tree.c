@@ -26,7 +26,7 @@ static inline bool group_equal(const struct group *a, const struct group *b)
 
 DEFINE_TABLE(group_table, struct group, group_hash, group_equal);
 
-void row_tree_add_chains(struct chain_tree *chains, uint32_t from, const struct report *report,
+void row_tree_add_chains(struct calltree *chains, uint32_t from, const struct report *report,
 			 const uint32_t *entries, size_t count)
 {
 	AUTO_VECTOR struct u32_vector cursor = { 0 };
@@ -37,17 +37,17 @@ void row_tree_add_chains(struct chain_tree *chains, uint32_t from, const struct 
 			       report->selection->entries.items[entries[i]].stack,
 			       report->options.graph.order, report->chain_keys->key_of_site.items,
 			       &cursor);
-		chain_tree_add(chains, from, cursor.items, cursor.count, entries[i]);
+		calltree_append(chains, from, cursor.items, cursor.count, entries[i]);
 	}
 }
 
-static uint32_t add_frame(struct chain_tree *chains, uint32_t at, const struct chain_keys *keys,
+static uint32_t add_frame(struct calltree *chains, uint32_t at, const struct chain_keys *keys,
 			  frame_id frame)
 {
 	const uint32_t *first_site = &keys->sites.first_of_frame.items[frame.n];
 
 	for (uint32_t site = first_site[1]; site-- > first_site[0];)
-		at = chain_tree_step(chains, at, keys->key_of_site.items[site]);
+		at = calltree_step(chains, at, keys->key_of_site.items[site]);
 	return at;
 }
 
@@ -55,7 +55,7 @@ static uint32_t add_frame(struct chain_tree *chains, uint32_t at, const struct c
  * The profile's stacks are a prefix tree already, so each is added once, below its caller.
  * A position below @root is left over from another group.
  */
-static void add_stacks(struct chain_tree *chains, uint32_t root, const struct report *report,
+static void add_stacks(struct calltree *chains, uint32_t root, const struct report *report,
 		       const struct u32_vector *entries, uint32_t *position_of_stack)
 {
 	const struct stack_node *stacks = report->profile->stacks.items;
@@ -82,11 +82,11 @@ static void add_stacks(struct chain_tree *chains, uint32_t root, const struct re
 			at = add_frame(chains, at, report->chain_keys, stacks[stack].frame);
 			position_of_stack[stack] = at;
 		}
-		chain_tree_add(chains, at, NULL, 0, entries->items[i]);
+		calltree_append(chains, at, NULL, 0, entries->items[i]);
 	}
 }
 
-static void add_entries(struct chain_tree *chains, const struct report *report,
+static void add_entries(struct calltree *chains, const struct report *report,
 			const struct report_table *table, const uint32_t *entries, size_t count)
 {
 	size_t stack_count = report->profile->stacks.count;
@@ -107,8 +107,9 @@ static void add_entries(struct chain_tree *chains, const struct report *report,
 	}
 	vector_reserve(&chains->ends, count);
 	vector_each(group, &groups) {
-		uint32_t root = chain_tree_step(chains, 0, group->label_part);
+		uint32_t root = calltree_step(chains, 0, group->label_part);
 
+		vector_push(&chains->splits, root);
 		if (position_of_stack)
 			add_stacks(chains, root, report, &group->entries, position_of_stack);
 		else
@@ -141,8 +142,8 @@ static inline struct tree_row *row_of(struct survey *survey, uint32_t frame_part
 
 static void survey_keys(struct survey *survey, uint32_t number)
 {
-	const struct chain_tree *chains = &survey->tree->chains;
-	const struct chain_node *node = &chains->nodes.items[number];
+	const struct calltree *chains = &survey->tree->chains;
+	const struct calltree_node *node = &chains->nodes.items[number];
 	const uint32_t *frame_parts = survey->report->chain_keys->frame_part.items;
 
 	if (number + LOOK_AHEAD < chains->nodes.count)
@@ -161,12 +162,12 @@ static void survey_keys(struct survey *survey, uint32_t number)
 
 static void survey_ends(struct survey *survey, uint32_t node)
 {
-	const struct chain_ends *ends = &survey->tree->chains.ends;
+	const struct calltree_ends *ends = &survey->tree->chains.ends;
 	const struct report *report = survey->report;
 
 	for (; survey->next_end < ends->count && ends->items[survey->next_end].at == node;
 	     survey->next_end++) {
-		const struct chain_end *end = &ends->items[survey->next_end];
+		const struct calltree_end *end = &ends->items[survey->next_end];
 		uint32_t own = report->row_of_entry.items[end->entry];
 		struct tree_row *row = row_of(survey, survey->table->rows.items[own].frame_part);
 
@@ -183,7 +184,7 @@ static void survey_ends(struct survey *survey, uint32_t node)
 static void survey_label_part(struct survey *survey)
 {
 	struct row_tree *tree = survey->tree;
-	const struct chain_node *root = &tree->chains.nodes.items[survey->root];
+	const struct calltree_node *root = &tree->chains.nodes.items[survey->root];
 	size_t first_row = tree->rows.count;
 
 	survey->label_part = tree->chains.keys.items[root->first_key];
@@ -204,9 +205,9 @@ void row_tree_init(struct row_tree *tree, const struct report *report,
 
 	survey.row_of_part = scratch;
 	*tree = (struct row_tree){ 0 };
-	chain_tree_init(&tree->chains);
+	calltree_init(&tree->chains);
 	add_entries(&tree->chains, report, table, entries, count);
-	chain_tree_finish(&tree->chains, report->selection->entries.items);
+	calltree_finish(&tree->chains, report->selection->entries.items);
 	for (; survey.root < tree->chains.nodes.count;
 	     survey.root = tree->chains.nodes.items[survey.root].end)
 		survey_label_part(&survey);
@@ -220,5 +221,5 @@ void row_tree_fini(struct row_tree *tree)
 		vector_fini(&row->share.whole);
 	}
 	vector_fini(&tree->rows);
-	chain_tree_fini(&tree->chains);
+	calltree_fini(&tree->chains);
 }

@@ -11,7 +11,7 @@ struct tree_row {
 };
 
 struct row_tree {
-	struct chain_tree chains;  // each begins with its label part, in a node by itself
+	struct calltree chains;	 // each begins with its label part, in a node by itself
 	VECTOR(struct tree_row) rows;
 };
 
@@ -25,5 +25,5 @@ void row_tree_init(struct row_tree *tree, const struct report *report,
 void row_tree_fini(struct row_tree *tree);
 
 /** Adds the whole chain of each entry below position @from. */
-void row_tree_add_chains(struct chain_tree *chains, uint32_t from, const struct report *report,
+void row_tree_add_chains(struct calltree *chains, uint32_t from, const struct report *report,
 			 const uint32_t *entries, size_t count);
