@@ -3,7 +3,7 @@ import re
 from collections import Counter
 
 from support.harness import ROOT, TestCase
-from support.manual import FENCED, INDEX, PAGES, quoted, tables
+from support.manual import FENCED, INDEX, PAGES, page, quoted, sections, tables
 
 MARKDOWN = *sorted(ROOT.glob("*.md")), *sorted((ROOT / "Documentation").rglob("*.md"))
 
@@ -58,3 +58,9 @@ class Links(TestCase):
                  for name in re.findall(r"Documentation/[\w/-]+\.md", path.read_text())}
         self.assertTrue(named)
         self.assertEqual([name for name in named if not (ROOT / name).exists()], [])
+
+    def test_the_architecture_lists_the_folders_in_the_order_that_is_enforced(self):
+        (_, *rows), = tables(sections(page("internals/architecture.md"))["Folders"])
+        layers = re.search(r"^layers='(.*?)'", (ROOT / "scripts/check-includes").read_text(),
+                           re.MULTILINE | re.DOTALL)[1]
+        self.assertEqual([folder for row in rows for folder in quoted(row[0])], layers.split())
