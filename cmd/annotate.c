@@ -1,6 +1,6 @@
 #include "cmd/code_options.h"
 #include "cmd/interactive.h"
-#include "cmd/load.h"
+#include "cmd/query_options.h"
 #include "ui/annotate/annotation_table.h"
 #include "ui/annotate/annotation_text.h"
 #include "ui/tui/panes.h"
@@ -12,7 +12,6 @@ enum {
 };
 
 struct options {
-	struct load_options load;
 	struct code_options code;
 	struct string_vector names;
 	struct annotation_style style;
@@ -97,18 +96,17 @@ static void write_text(struct invocation *invocation, struct annotation_style st
 }
 
 static struct error *show(struct invocation *invocation, const struct options *options,
-			  const struct sources *sources, const struct hot_functions *hot,
-			  enum table_format format)
+			  const struct hot_functions *hot, enum table_format format)
 {
 	AUTO(annotator_fini)
 	struct annotator annotator = {
-		.replay = &sources->replay,
-		.images = sources->images.items,
+		.replay = &invocation->answer.replay,
+		.images = invocation->answer.images.items,
 		.hot = hot,
 		.leaves_warnings = true,
 		.is_intel = code_options_want_intel(&options->code),
 		.sources = { .prefixes = options->code.prefixes,
-			     .symfs = options->load.input.symfs },
+			     .symfs = invocation->query.files.symfs },
 	};
 	struct annotations annotations = { 0 };
 	bool is_default = options->limit == CLI_NO_LIMIT_GIVEN && !options->names.count;
@@ -141,14 +139,14 @@ static void open_screen(struct app *app, void *context)
 }
 
 static struct error *show_on_screen(struct invocation *invocation, const struct options *options,
-				    const struct sources *sources, const struct hot_functions *hot)
+				    const struct hot_functions *hot)
 {
 	struct panes_input input = {
 		.profile = hot->profile,
 		.selection = hot->selection,
-		.replay = &sources->replay,
-		.images = sources->images.items,
-		.symfs = options->load.input.symfs,
+		.replay = &invocation->answer.replay,
+		.images = invocation->answer.images.items,
+		.symfs = invocation->query.files.symfs,
 		.source_prefixes = options->code.prefixes,
 		.is_intel = code_options_want_intel(&options->code),
 		.style = options->style,
@@ -161,9 +159,10 @@ static struct error *show_on_screen(struct invocation *invocation, const struct 
 }
 
 static struct error *choose_and_show(struct invocation *invocation, const struct options *options,
-				     const struct sources *sources, const struct subject *subject,
 				     enum table_format format)
 {
+	const struct subject *subject = &invocation->answer.subject;
+
 	AUTO(hot_functions_fini) struct hot_functions hot;
 
 	hot_functions_init(&hot, &subject->profile, &subject->selection);
@@ -174,56 +173,46 @@ static struct error *choose_and_show(struct invocation *invocation, const struct
 	struct error *error =
 		options->names.count ? hot_functions_keep(&hot, &options->names) : NULL;
 
-	bool wants_text = options->stdio || options->format || options->load.output;
+	bool wants_text = options->stdio || options->format || invocation->given.output;
 
 	if (!error && hot.all.count && !wants_text && interactive_is_possible())
-		return show_on_screen(invocation, options, sources, &hot);
-	return error ?: show(invocation, options, sources, &hot, format);
+		return show_on_screen(invocation, options, &hot);
+	return error ?: show(invocation, options, &hot, format);
 }
 
-/** Unlike load_subject(), this keeps the recording open, for the code in its images. */
 static struct error *run(struct invocation *invocation, const struct options *options)
 {
-	const struct load_options *load = &options->load;
-	AUTO(request_fini) struct request request = { .symbols = true };
-	AUTO(sources_fini) struct sources sources = { 0 };
-	AUTO(subject_fini) struct subject subject = { 0 };
-	AUTO(view_fini) struct view view;
+	struct query *query = &invocation->query;
+	struct answer *answer = &invocation->answer;
 	enum table_format format = TABLE_TEXT;
-	struct error *error = view_init(&view, &load->view, false, &request);
+	struct error *error =
+		check(options)
+			?: table_format_choose(options->format, invocation->given.output, &format);
 
-	profile_init(&subject.profile);
-	request_event(&request, load->event);
-	error = error ?: check(options);
-	error = error ?: table_format_choose(options->format, load->output, &format);
-	error = error ?: input_redirect_output(invocation, &load->input, load->output);
-	error = error ?: sources_open(&sources, invocation, &load->input, true);
-	if (!error && sources.stored.head)
+	query->needs.symbols = true;
+	query->most_kept_open = SIZE_MAX;
+	error = error ?: prepare_query(invocation) ?: query_open(query, true, answer);
+	if (!error && answer->only && !answer->replay.recording)
 		return error_new(
 			"%s is a pprof profile, which holds no code; annotate the recording",
-			sources.title);
-	sources.keeps_inputs = true;
-	error = error ?: sources_read(&sources, &request, &subject.profile);
-	error = error ?: selection_choose_event(&view.selection, &subject.profile, load->event);
+			answer->subject.title);
+	error = error ?: query_profile(query, answer);
 	if (error)
 		return error;
 	diagnostics_begin_stage(&invocation->diagnostics, "disassembling", 0);
-	view_select(&view, &load->view, &subject.profile, &invocation->diagnostics,
-		    &subject.selection);
-	return choose_and_show(invocation, options, &sources, &subject, format);
+	return choose_and_show(invocation, options, format);
 }
 
 struct error *annotate_command(struct invocation *invocation)
 {
 	struct options options = { .limit = CLI_NO_LIMIT_GIVEN };
-	const struct cli_group groups[] = LOAD_OPTION_GROUPS(
-		&options.load, { option_group, &options }, { code_option_group, &options.code });
+	const struct cli_group groups[] = PROFILE_GROUPS(invocation, { option_group, &options },
+							 { code_option_group, &options.code });
 	struct error *error =
 		cli_parse(&(struct cli){ groups, .operands = &options.names }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	load_options_fini(&options.load);
 	vector_fini(&options.names);
 	code_options_fini(&options.code);
 	return error;

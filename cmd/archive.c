@@ -1,6 +1,5 @@
-#include "cmd/input.h"
 #include "cmd/protect.h"
-#include "util/aggregate/sample_pass.h"
+#include "cmd/query_options.h"
 #include "util/archive/pack.h"
 
 static const struct cli_option option_group[] = {
@@ -20,37 +19,12 @@ static char *default_output(const char *recording)
 	return xasprintf("%.*s.tar.bz2", (int)length, recording);
 }
 
-static struct error *list_files(const struct replay *replay, bool by_branch,
-				struct manifest *manifest)
-{
-	AUTO(profile_fini) struct profile profile;
-	// Split DWARF files come to light only when lines are looked up.
-	AUTO(request_fini)
-	struct request request = { .stacks = true, .lines = true, .by_branch = by_branch };
-
-	if (by_branch)
-		request_label(&request, "branch_from");
-	else if (replay_has_field(replay, PERF_SAMPLE_ADDR))
-		request_label(&request, "data_addr");
-	profile_init(&profile);
-
-	struct error *error = sample_pass_run(replay, &request, &profile);
-
-	if (!error)
-		manifest_add(manifest, replay, &profile);
-	return error;
-}
-
-static struct error *write_archive(struct invocation *invocation, const struct replay *replay,
-				   const char *output)
+static struct error *write_archive(struct invocation *invocation, const char *output)
 {
 	AUTO(manifest_fini) struct manifest manifest = { 0 };
-	struct error *error = list_files(replay, false, &manifest);
+	struct error *error = manifest_init(&manifest, &invocation->answer.replay)
+				      ?: pack_write(&manifest, output, &invocation->diagnostics);
 
-	if (!error && replay_has_field(replay, PERF_SAMPLE_BRANCH_STACK))
-		error = list_files(replay, true, &manifest);
-	if (!error)
-		error = pack_write(&manifest, output, &invocation->diagnostics);
 	if (error)
 		return error;
 
@@ -64,27 +38,24 @@ static struct error *write_archive(struct invocation *invocation, const struct r
 
 struct error *archive_command(struct invocation *invocation)
 {
-	AUTO(input_options_fini) struct input_options input = { 0 };
-	AUTO(replay_fini) struct replay replay = { 0 };
 	const char *named = NULL;
 	const struct cli_group groups[] = {
-		{ recording_option_group, &input },
+		{ input_option_group, invocation },
 		{ option_group, (void *)&named },
-		{ symbol_option_group, &input },
+		{ symbol_option_group, invocation },
 		{ 0 },
 	};
-	struct error *error =
-		cli_parse(&(struct cli){ groups, .operands = &input.paths }, invocation);
+	struct error *error = cli_parse(
+		&(struct cli){ groups, .operands = &invocation->given.paths }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;
 
-	const char *recording = input.paths.count ? input.paths.items[0] : "perf.data";
+	const char *recording =
+		invocation->given.paths.count ? invocation->given.paths.items[0] : "perf.data";
 	AUTO_FREE char *output = named ? xstrdup(named) : default_output(recording);
 
-	error = protect_inputs(invocation, &input, output);
-	if (error)
-		return error;
-	return pack_check_name(output) ?: input_open(invocation, &input, true, &replay)
-					  ?: write_archive(invocation, &replay, output);
+	invocation->query.needs.symbols = true;
+	error = prepare_query(invocation) ?: protect_inputs(invocation, output) ?: pack_check_name(output);
+	return error ?: ask_for_samples(invocation, NULL) ?: write_archive(invocation, output);
 }

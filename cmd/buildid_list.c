@@ -1,5 +1,4 @@
-#include "cmd/input.h"
-#include "util/aggregate/sample_pass.h"
+#include "cmd/query_options.h"
 #include "util/elf/elf_file.h"
 #include "util/locate/host_kernel.h"
 
@@ -38,20 +37,17 @@ static int compare_dsos(const void *left, const void *right, UNUSED void *contex
 		       (*(const struct dso *const *)right)->index);
 }
 
-static struct error *print_hit(struct invocation *invocation, const struct replay *replay)
+static struct error *print_hit(struct invocation *invocation)
 {
-	AUTO(profile_fini) struct profile profile;
+
 	AUTO(interner_fini) struct interner rows = { 0 };
 	AUTO_VECTOR VECTOR(const struct dso *) dsos = { 0 };
 
-	profile_init(&profile);
-
-	struct error *error =
-		sample_pass_run(replay, &(struct request){ .stacks = true }, &profile);
+	struct error *error = query_sum(&invocation->answer, &(struct request){ .stacks = true });
 
 	if (error)
 		return error;
-	vector_each(dso, &profile.dsos)
+	vector_each(dso, &invocation->answer.profile->dsos)
 		if (dso->origin && dso->kind != DSO_DATA)
 			vector_push(&dsos, dso->origin);
 	vector_sort(&dsos, compare_dsos, NULL);
@@ -66,28 +62,25 @@ static struct error *print_hit(struct invocation *invocation, const struct repla
 	return NULL;
 }
 
-static struct error *print_recorded(struct invocation *invocation,
-				    const struct input_options *input, bool with_hits)
+static struct error *print_recorded(struct invocation *invocation, bool with_hits)
 {
-	AUTO(replay_fini) struct replay replay = { 0 };
-	struct error *error = input_open(invocation, input, false, &replay);
+	struct error *error = prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 
 	if (error)
 		return error;
 	// Without a table the ids are in the MMAP2 records, and perf lists those that were hit.
-	if (with_hits || !replay.recording->features.build_ids.count)
-		return print_hit(invocation, &replay);
-	vector_each(listed, &replay.recording->features.build_ids)
+	if (with_hits || !invocation->answer.replay.recording->features.build_ids.count)
+		return print_hit(invocation);
+	vector_each(listed, &invocation->answer.replay.recording->features.build_ids)
 		add_row(&invocation_output(invocation)->text, &listed->id, listed->path);
 	return NULL;
 }
 
 struct error *buildid_list_command(struct invocation *invocation)
 {
-	AUTO(input_options_fini) struct input_options input = { 0 };
 	struct options options = { 0 };
 	const struct cli_group groups[] = {
-		{ recording_option_group, &input },
+		{ input_option_group, invocation },
 		{ option_group, &options },
 		{ 0 },
 	};
@@ -98,10 +91,10 @@ struct error *buildid_list_command(struct invocation *invocation)
 		return error;
 	if (options.kernel)
 		return print_alone(invocation, host_kernel_build_id(), "the running kernel");
-	if (input.paths.count == 1)
-		error_free(elf_file_open(input.paths.items[0], &file));
+	if (invocation->given.paths.count == 1)
+		error_free(elf_file_open(invocation->given.paths.items[0], &file));
 	if (!file)
-		return print_recorded(invocation, &input, options.with_hits);
+		return print_recorded(invocation, options.with_hits);
 	error = print_alone(invocation, file->build_id, file->path);
 	elf_file_free(file);
 	return error;

@@ -1,6 +1,5 @@
 #include "ui/info/evlist.h"
-
-#include "cmd/input.h"
+#include "cmd/query_options.h"
 
 #define AT(member) offsetof(struct evlist_options, member)
 
@@ -13,11 +12,9 @@ static const struct cli_option option_group[] = {
 
 struct error *evlist_command(struct invocation *invocation)
 {
-	AUTO(input_options_fini) struct input_options input = { 0 };
-	AUTO(replay_fini) struct replay replay = { 0 };
 	struct evlist_options options = { 0 };
 	const struct cli_group groups[] = {
-		{ recording_option_group, &input },
+		{ input_option_group, invocation },
 		{ option_group, &options },
 		{ 0 },
 	};
@@ -25,8 +22,9 @@ struct error *evlist_command(struct invocation *invocation)
 
 	if (error || invocation->asked_for_help)
 		return error;
-	error = input_open(invocation, &input, false, &replay);
+	error = prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 	if (!error)
-		evlist_print(replay.recording, &options, &invocation_output(invocation)->text);
+		evlist_print(invocation->answer.replay.recording, &options,
+			     &invocation_output(invocation)->text);
 	return error;
 }

@@ -1,8 +1,7 @@
 #include <unistd.h>
 
 #include "cmd/code_options.h"
-#include "cmd/load.h"
-#include "cmd/pairing.h"
+#include "cmd/query_options.h"
 #include "ui/export/exporters.h"
 #include "ui/html/listings.h"
 #include "util/keys/sort_keys.h"
@@ -15,7 +14,7 @@ enum {
 struct options {
 	const char *format, *keep;
 	struct string_vector labels;
-	struct pair_options pair;
+	struct pairing_options pair;
 	uint64_t listings;
 	struct code_options code;
 };
@@ -59,120 +58,87 @@ static struct error *keep_keys(const char *list, struct arena *arena, struct req
 	return NULL;
 }
 
-/** The first option that was given and has no bearing on calls, or NULL. */
-static const char *option_for_samples(const struct options *options,
-				      const struct load_options *load)
-{
-	struct view_options rest = load->view;
-
-	rest.lists[FILTER_COMM] = rest.lists[FILTER_PID] = rest.lists[FILTER_TID] = NULL;
-	rest.times = NULL;
-
-	const struct cli_option *given =
-		cli_first_given((struct cli_group){ view_option_group, &rest })
-			?: cli_first_given((struct cli_group){ off_cpu_option_group, &rest });
-
-	if (given)
-		return given->name;
-	if (load->input.where.count)
-		return "where";
-	if (load->event)
-		return "event";
-	return options->keep ? "keep" : NULL;
-}
-
 static struct error *export_calls(struct invocation *invocation, const struct exporter *exporter,
-				  const struct options *options, const struct load_options *load)
+				  const struct options *options)
 {
-	AUTO(pairing_input_fini) struct pairing_input opened = { 0 };
-	struct call_filter_options filter = { .times = load->view.times };
-	const char *refused = option_for_samples(options, load);
+	AUTO_FREE char *reader = xasprintf("the %s format", exporter->name);
 
-	if (refused)
-		return error_new(
-			"--%s does not apply to the %s format, which holds calls; "
-			"choose them with --comms, --pid, --tid, --time, --start and --end",
-			refused, exporter->name);
-	memcpy(filter.lists, load->view.lists, sizeof(filter.lists));
+	if (invocation->query.off_cpu || options->keep)
+		return error_new("--%s does not apply to %s, which holds calls",
+				 options->keep ? "keep" : "off-cpu", reader);
 
-	struct error *error = input_redirect_output(invocation, &load->input, load->output);
+	struct error *error = check_pair_options(&options->pair) ?: prepare_query(invocation);
 
-	error = error
-			?: pairing_input_open(&opened, invocation, &load->input, &options->pair,
-					      &filter);
+	error = error ?: refuse_stack_options(invocation, reader) ?: ask_for_samples(invocation, reader);
 	return error
-		       ?: exporter->write_calls(&opened.replay, &opened.options,
+		       ?: exporter->write_calls(&invocation->answer, &options->pair,
 						invocation_output(invocation));
 }
 
 /** Why the page can have no code at all, or NULL. */
-static const char *explain_no_code(const struct options *options, const struct load_options *load,
-				   const struct sources *sources)
+static const char *explain_no_code(const struct options *options, const struct answer *answer)
 {
 	if (!options->listings)
 		return "This page was exported without code and source (--annotate 0).";
-	if (load->base.count)
+	if (answer->subject.base_title)
 		return "A comparison has no code. For that, export the recording without --base.";
-	if (!sources->keeps_inputs)
+	if (!answer->kept.count)
 		return "A page of so many recordings has code only if --annotate is given.";
-	if (sources->stored.head)
+	if (answer->only && !answer->replay.recording)
 		return "A pprof profile holds no code. For that, export the recording itself.";
 	return NULL;
 }
 
 static struct error *export_with_code(struct invocation *invocation,
 				      const struct exporter *exporter,
-				      const struct options *options,
-				      const struct load_options *load, struct request *request)
+				      const struct options *options)
 {
-	AUTO(sources_fini)
-	struct sources sources = { .most_kept = options->listings == CLI_NO_LIMIT_GIVEN
-							? MAX_INPUTS_KEPT
-						: options->listings ? SIZE_MAX
-								    : 0 };
-	AUTO(subject_fini) struct subject subject = { 0 };
-	struct error *error =
-		code_options_check(&options->code)
-			?: load_open_subject(invocation, load, request, &sources, &subject);
+	const struct answer *answer = &invocation->answer;
+
+	invocation->query.most_kept_open = options->listings == CLI_NO_LIMIT_GIVEN ? MAX_INPUTS_KEPT
+					   : options->listings			   ? SIZE_MAX
+										   : 0;
+
+	struct error *error = code_options_check(&options->code) ?: ask_for_stacks(invocation);
 
 	if (error)
 		return error;
 
 	const struct listing_options listings = {
-		.replay = &sources.replay,
-		.images = sources.images.items,
-		.absence = explain_no_code(options, load, &sources),
+		.replay = &answer->replay,
+		.images = answer->images.items,
+		.absence = explain_no_code(options, answer),
 		.limit = options->listings == CLI_NO_LIMIT_GIVEN ? DEFAULT_LISTINGS
 								 : options->listings,
 		.is_intel = code_options_want_intel(&options->code),
 		.prefixes = options->code.prefixes,
-		.symfs = load->input.symfs,
+		.symfs = invocation->query.files.symfs,
 	};
 
-	return exporter->write_with_code(&subject, &listings, invocation_output(invocation));
+	return exporter->write_with_code(&answer->subject, &listings,
+					 invocation_output(invocation));
 }
 
 struct error *export_command(struct invocation *invocation)
 {
-	AUTO(load_options_fini) struct load_options load = { 0 };
-	AUTO(request_fini) struct request request = { 0 };
-	AUTO(subject_fini) struct subject subject = { 0 };
+	struct query *query = &invocation->query;
+	const struct query_words *given = &invocation->given;
 	const struct exporter *exporter = NULL;
 	AUTO(options_fini) struct options options = { .listings = CLI_NO_LIMIT_GIVEN };
 	const struct cli_group listing_group = { listing_option_group, &options };
 	const struct cli_group code_group = { code_option_group, &options.code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
 	const struct cli_group groups[] =
-		LOAD_OPTION_GROUPS(&load, { option_group, &options }, listing_group, code_group,
-				   pair_group, { base_option_group, &load });
+		PROFILE_GROUPS(invocation, { option_group, &options }, listing_group, code_group,
+			       pair_group, { base_option_group, invocation });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;
-	error = exporter_choose(options.format, load.output, &exporter);
+	error = exporter_choose(options.format, given->output, &exporter);
 	if (error)
 		return error;
-	if (load.base.count && !exporter->shows_baseline)
+	if (given->base.count && !exporter->shows_baseline)
 		return error_new("--base: the %s format cannot show a difference; svg and html can",
 				 exporter->name);
 
@@ -182,32 +148,30 @@ struct error *export_command(struct invocation *invocation)
 	if (for_html && !exporter->write_with_code)
 		return error_new("--%s is only for the html format", for_html->name);
 	if (exporter->request)
-		exporter->request(&request);
-	if (options.labels.count && !request.is_for_storage)
+		exporter->request(&query->needs);
+	if (options.labels.count && !query->needs.is_for_storage)
 		return error_new("--label: the %s format cannot hold labels; pprof can",
 				 exporter->name);
-	if (load.view.percentage && !exporter->shows_baseline)
+	if (given->percentage && !exporter->shows_baseline)
 		return error_new(
 			"--percentage: the %s format holds costs, and no shares; svg and html do",
 			exporter->name);
-	if (exporter->write_calls) {
-		load.input.sole_reader =
-			arena_printf(&invocation->arena, "the %s format", exporter->name);
-		return export_calls(invocation, exporter, &options, &load);
-	}
+	if (exporter->write_calls)
+		return export_calls(invocation, exporter, &options);
 	if (cli_first_given(pair_group))
 		return error_new("--%s is only for the chrome format",
 				 cli_first_given(pair_group)->name);
-	if (exporter->is_binary && !load.output && isatty(STDOUT_FILENO))
+	if (exporter->is_binary && !given->output && isatty(STDOUT_FILENO))
 		return error_new("%s is a binary format; name a file with -o", exporter->name);
-	error = options.keep ? keep_keys(options.keep, &invocation->arena, &request) : NULL;
+	error = options.keep ? keep_keys(options.keep, &invocation->arena, &query->needs) : NULL;
 	vector_each(word, &options.labels)
 		error = error
-				?: error_wrap(new_labels_add(&load.input.labels, *word,
+				?: error_wrap(new_labels_add(&query->labels, *word,
 							     &invocation->arena),
 					      "--label");
+	query->comparison.skips_base_times = true;
 	if (exporter->write_with_code)
-		return error ?: export_with_code(invocation, exporter, &options, &load, &request);
-	return error ?: load_subject(invocation, &load, &request, &subject)
-		       ?: exporter->write(&subject, invocation_output(invocation));
+		return error ?: export_with_code(invocation, exporter, &options);
+	return error ?: ask_for_stacks(invocation)
+		       ?: exporter->write(&invocation->answer.subject, invocation_output(invocation));
 }

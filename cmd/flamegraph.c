@@ -1,6 +1,5 @@
 #include "ui/flamegraph/flamegraph.h"
-
-#include "cmd/load.h"
+#include "cmd/query_options.h"
 
 enum {
 	LEAST_WIDTH = 600,
@@ -54,20 +53,20 @@ static struct error *check_options(struct options *options)
 
 struct error *flamegraph_command(struct invocation *invocation)
 {
-	AUTO(load_options_fini) struct load_options load = { 0 };
-	AUTO(request_fini) struct request request = { 0 };
-	AUTO(subject_fini) struct subject subject = { 0 };
 	struct options options = { .picture = FLAMEGRAPH_DEFAULTS };
-	const struct cli_group groups[] =
-		LOAD_OPTION_GROUPS(&load, { option_group, &options }, { base_option_group, &load });
+	const struct cli_group groups[] = PROFILE_GROUPS(invocation, { option_group, &options },
+							 { base_option_group, invocation });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
 		return error;
-	if (options.picture.chart && load.base.count)
+	if (options.picture.chart && invocation->given.base.count)
 		return error_new(
 			"--chart cannot show --base: the times of two runs do not line up");
-	flamegraph_request(&options.picture, &request);
-	error = check_options(&options) ?: load_subject(invocation, &load, &request, &subject);
-	return error ?: flamegraph_write(&options.picture, &subject, invocation_output(invocation));
+	invocation->query.comparison.skips_base_times = true;
+	flamegraph_request(&options.picture, &invocation->query.needs);
+	error = check_options(&options) ?: ask_for_stacks(invocation);
+	return error
+		       ?: flamegraph_write(&options.picture, &invocation->answer.subject,
+					   invocation_output(invocation));
 }

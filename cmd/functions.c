@@ -1,4 +1,4 @@
-#include "cmd/load.h"
+#include "cmd/query_options.h"
 #include "ui/stacks/function_table.h"
 
 enum {
@@ -7,7 +7,6 @@ enum {
 };
 
 struct options {
-	struct load_options load;
 	struct string_vector names;
 	uint64_t limit, calls, stacks;
 	bool brief, full_names;
@@ -112,29 +111,28 @@ static void show(struct invocation *invocation, const struct options *options,
 
 static struct error *run(struct invocation *invocation, const struct options *options)
 {
-	AUTO(request_fini) struct request request = { 0 };
-	AUTO(subject_fini) struct subject subject = { 0 };
+	const struct subject *subject = &invocation->answer.subject;
 	struct function_cost_options wanted = { .stack_limit = options->stacks };
 	enum table_format format = TABLE_TEXT;
 	struct error *error =
 		parse_sort(options->sort ?: "inclusive", &wanted.sort_cost)
-			?: table_format_choose(options->format, options->load.output, &format);
+			?: table_format_choose(options->format, invocation->given.output, &format);
 
 	if (!error && !options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
-	error = error ?: load_subject(invocation, &options->load, &request, &subject);
-	error = error ?: find_sort_event(&subject, options->sort_event, &wanted.sort_event);
+	error = error ?: ask_for_stacks(invocation);
+	error = error ?: find_sort_event(subject, options->sort_event, &wanted.sort_event);
 
-	AUTO_FREE bool *marks = xcalloc(subject.routines.all.count, sizeof(*marks));
+	AUTO_FREE bool *marks = xcalloc(subject->routines.all.count, sizeof(*marks));
 
 	vector_each(name, &options->names)
-		error = error ?: mark_routines(&subject.routines, *name, marks);
+		error = error ?: mark_routines(&subject->routines, *name, marks);
 	if (error)
 		return error;
 	if (options->stacks == CLI_NO_LIMIT_GIVEN)
 		wanted.stack_limit = options->brief ? 0 : DEFAULT_STACKS;
 	wanted.lists_stacks = options->names.count ? marks : NULL;
-	show(invocation, options, &subject, &wanted, format);
+	show(invocation, options, subject, &wanted, format);
 	return NULL;
 }
 
@@ -143,14 +141,12 @@ struct error *functions_command(struct invocation *invocation)
 	struct options options = { .limit = CLI_ALL,
 				   .calls = CLI_NO_LIMIT_GIVEN,
 				   .stacks = CLI_NO_LIMIT_GIVEN };
-	const struct cli_group groups[] =
-		LOAD_OPTION_GROUPS(&options.load, { option_group, &options });
+	const struct cli_group groups[] = PROFILE_GROUPS(invocation, { option_group, &options });
 	struct error *error =
 		cli_parse(&(struct cli){ groups, .operands = &options.names }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	load_options_fini(&options.load);
 	vector_fini(&options.names);
 	return error;
 }

@@ -1,4 +1,3 @@
-#include "cmd/compare.h"
 #include "cmd/report_plan.h"
 #include "ui/gate/gate_json.h"
 #include "ui/gate/gate_junit.h"
@@ -8,21 +7,23 @@
 #define DEFAULT_KEYS "dso,symbol"
 
 struct options {
-	struct input_options input;
-	struct view_options view;
-	struct string_vector sides[2], ignored, budgets;
+	struct string_vector ignored, budgets;
 	double threshold, min_share;
-	const char *sort, *event, *format, *output;
+	const char *sort, *format;
 	bool children, exact_names;
 };
 
 #define AT(member) offsetof(struct options, member)
 
-static const struct cli_option option_group[] = {
-	{ "base", 0, CLI_WORDS, AT(sides[BASE]), CLI_INPUT("FILE..."),
+static const struct cli_option side_option_group[] = {
+	{ "base", 0, CLI_WORDS, offsetof(struct query_words, base), CLI_INPUT("FILE..."),
 	  "the baseline's runs: recordings, pprof files or @LIST (repeatable)" },
-	{ "candidate", 0, CLI_WORDS, AT(sides[CANDIDATE]), CLI_INPUT("FILE..."),
+	{ "candidate", 0, CLI_WORDS, offsetof(struct query_words, paths), CLI_INPUT("FILE..."),
 	  "the runs to judge against them, given likewise" },
+	{ 0 },
+};
+
+static const struct cli_option option_group[] = {
 	{ "threshold", 0, CLI_PERCENT, AT(threshold), CLI_VALUE("P"),
 	  "the least growth that fails, in percent (default: 5)" },
 	{ "min-share", 0, CLI_PERCENT, AT(min_share), CLI_VALUE("P"),
@@ -34,14 +35,11 @@ static const struct cli_option option_group[] = {
 	{ "sort", 's', CLI_STRING, AT(sort), &cli_sort_keys,
 	  "what makes a row (default: " DEFAULT_KEYS ")" },
 	{ "children", 0, CLI_FLAG, AT(children), NULL, "add callees' cost to their callers" },
-	{ "event", 'e', CLI_STRING, AT(event), CLI_VALUE("NAME"),
-	  "judge only this event (default: each)" },
 	{ "exact-names", 0, CLI_FLAG, AT(exact_names), NULL,
 	  "match only equal names across builds" },
 	{ "format", 0, CLI_STRING, AT(format),
 	  CLI_ONE_OF("FORMAT", "text", "json", "markdown", "junit"),
 	  "(default: by the ending of -o, or text)" },
-	{ "output", 'o', CLI_STRING, AT(output), CLI_FILE, "write to this file" },
 	{ 0 },
 };
 
@@ -86,8 +84,8 @@ static struct error *parse_budgets(const struct string_vector *words, struct are
 	return NULL;
 }
 
-static struct error *plan_report(struct report_plan *plan, const struct options *options,
-				 struct input_keys keys)
+static struct error *judge(struct invocation *invocation, const struct options *options,
+			   const struct format *format, struct gate_options rules)
 {
 	const char *sort = options->sort ?: DEFAULT_KEYS;
 	AUTO_FREE char *all_keys =
@@ -96,58 +94,28 @@ static struct error *plan_report(struct report_plan *plan, const struct options 
 				    .naming.merges_unnamed = true,
 				    .graph = "none",
 				    .children = options->children ? CLI_ON : CLI_OFF };
-
-	report_plan_fini(plan);
-
-	struct error *error = report_plan_init(
-		plan, &rows, &options->view,
-		(struct input_traits){ .has_stacks = true, .has_branches = true, .keys = keys });
-
-	plan->report.jobs = input_jobs(&options->input);
-	// For where a change comes from.
-	plan->request.stacks = plan->request.lines = true;
-	return error;
-}
-
-static struct error *load(struct invocation *invocation, const struct options *options,
-			  struct report_plan *plan, struct comparison *comparison)
-{
-	struct comparison_options how = { .splits_runs = true,
-					  .event = options->event,
-					  .matching.is_exact = options->exact_names };
-	struct error *error = plan_report(plan, options, (struct input_keys){ .is_unread = true });
-
-	error = error
-			?: compare_redirect_output(invocation, &options->input, options->sides, 2,
-						   options->output);
-	error = error
-			?: compare_load(invocation, &options->input, options->sides, 2, &how,
-					&plan->request, comparison);
-	// Only now is it known which other names are labels, and so keys.
-	return error
-		       ?: plan_report(plan, options,
-				      (struct input_keys){ .profile = &comparison->profile });
-}
-
-static struct error *judge(struct invocation *invocation, const struct options *options,
-			   const struct format *format, struct gate_options rules)
-{
-	AUTO(comparison_fini) struct comparison comparison = { 0 };
+	struct query *query = &invocation->query;
 	AUTO(report_plan_fini) struct report_plan plan = { 0 };
-	struct error *error = load(invocation, options, &plan, &comparison);
+
+	invocation->given.shows_parents = true;
+	query->comparison =
+		(struct comparison_options){ .splits_runs = true,
+					     .matching.is_exact = options->exact_names };
+	query->needs.stacks = query->needs.lines = true;  // for where a change comes from
+
+	struct error *error = prepare_query(invocation)
+				      ?: report_plan_read(&plan, invocation, &rows, UNKNOWN_TRAITS);
 
 	if (error)
 		return error;
 
-	AUTO(selection_fini) struct selection selection;
 	AUTO(report_fini) struct report report;
 	AUTO(gate_fini) struct gate gate;
 
-	view_select(&plan.view, &options->view, &comparison.profile, &invocation->diagnostics,
-		    &selection);
-	report_init(&report, &comparison.profile, &selection, &plan.report);
-	rules.selection = &plan.view.selection;
-	error = gate_init(&gate, &comparison, &report, &rules, &invocation->diagnostics);
+	report_plan_run(&plan, &invocation->answer, &report);
+	rules.filter = &query->filter;
+	error = gate_init(&gate, &invocation->answer.comparison, &report, &rules,
+			  &invocation->diagnostics);
 	if (error)
 		return error;
 	diagnostics_sort(&invocation->diagnostics);
@@ -159,14 +127,14 @@ static struct error *judge(struct invocation *invocation, const struct options *
 static struct error *run(struct invocation *invocation, const struct options *options,
 			 const struct string_vector *strays)
 {
-	const struct format *format = find_format(options->format, options->output);
+	const struct format *format = find_format(options->format, invocation->given.output);
 	struct gate_options rules = { options->threshold / 100, options->min_share / 100,
 				      .ignored = options->ignored };
 
 	if (strays->count)
 		return error_new("'%s' is on neither side; put it after --base or --candidate",
 				 strays->items[0]);
-	if (!options->sides[BASE].count || !options->sides[CANDIDATE].count)
+	if (!invocation->given.base.count || !invocation->given.paths.count)
 		return error_new("gate needs both --base FILE... and --candidate FILE...");
 
 	struct error *error = parse_budgets(&options->budgets, &invocation->arena, &rules)
@@ -180,21 +148,21 @@ struct error *gate_command(struct invocation *invocation)
 {
 	struct options options = { .threshold = 5, .min_share = 1 };
 	AUTO_VECTOR struct string_vector strays = { 0 };
-	const struct cli_group groups[] = { { option_group, &options },
-					    // All but -i, the first.
-					    { recording_option_group + 1, &options.input },
-					    { off_cpu_option_group, &options.view },
-					    { where_option_group, &options.input },
-					    { view_option_group, &options.view },
-					    { symbol_option_group, &options.input },
-					    { 0 } };
+	const struct cli_group groups[] = {
+		{ side_option_group, &invocation->given },
+		{ option_group, &options },
+		{ output_option_group, invocation },
+		{ RUN_OPTION_GROUP, invocation },
+		{ share_option_group, invocation },
+		{ filter_option_group, invocation },
+		{ unfold_option_group, invocation },
+		{ symbol_option_group, invocation },
+		{ 0 },
+	};
 	struct error *error = cli_parse(&(struct cli){ groups, .operands = &strays }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options, &strays);
-	input_options_fini(&options.input);
-	vector_fini(&options.sides[BASE]);
-	vector_fini(&options.sides[CANDIDATE]);
 	vector_fini(&options.ignored);
 	vector_fini(&options.budgets);
 	return error;

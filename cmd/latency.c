@@ -1,16 +1,14 @@
-#include "cmd/pairing.h"
 #include "cmd/protect.h"
-#include "cmd/view.h"
+#include "cmd/query_options.h"
 #include "ui/heatmap/latency_heatmap.h"
 #include "ui/latency/latency_table.h"
 
 struct options {
-	struct input_options input;
-	struct pair_options pair;
-	struct call_filter_options filter;
+
+	struct pairing_options pair;
 	struct latency_options wanted;
 	bool brief, hist;
-	const char *sort, *format, *output, *heatmap;
+	const char *sort, *format, *heatmap;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -31,7 +29,6 @@ static const struct cli_option option_group[] = {
 	  "also draw the calls as an SVG: time across, latency up" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
-	{ "output", 'o', CLI_STRING, AT(output), CLI_FILE, "write to this file" },
 	{ 0 },
 };
 
@@ -56,7 +53,8 @@ static char *resolve(const char *path)
 	return realpath(path, NULL) ?: xasprintf("%s/%s", real_folder, base_name(path));
 }
 
-static struct error *check(const struct options *options, enum table_format format)
+static struct error *check(const struct options *options, const char *output,
+			   enum table_format format)
 {
 	const struct latency_options *wanted = &options->wanted;
 
@@ -68,7 +66,7 @@ static struct error *check(const struct options *options, enum table_format form
 		return NULL;
 
 	AUTO_FREE char *map = resolve(options->heatmap);
-	AUTO_FREE char *table = resolve(options->output ?: "-");
+	AUTO_FREE char *table = resolve(output ?: "-");
 
 	if (!strcmp(map, table))
 		return error_new("--heatmap: the table goes to '%s'; give -o another file",
@@ -83,11 +81,11 @@ static void add_to_heatmap(void *heatmap, const struct pairing *pairing,
 }
 
 /** Draws the heat map too, if one is wanted. Its file is opened first, to fail before the work. */
-static struct error *measure(struct latency *latency, const struct pairing_input *input,
+static struct error *measure(struct latency *latency, const struct answer *answer,
 			     struct options *options)
 {
 	if (!options->heatmap)
-		return latency_measure(latency, &input->replay, &input->options, &options->wanted);
+		return latency_measure(latency, answer, &options->pair, &options->wanted);
 
 	AUTO(latency_heatmap_fini) struct latency_heatmap heatmap = { 0 };
 	struct output svg = output_to_stdout();
@@ -95,34 +93,31 @@ static struct error *measure(struct latency *latency, const struct pairing_input
 
 	options->wanted.observe = add_to_heatmap;
 	options->wanted.observer = &heatmap;
-	error = error
-			?: latency_measure(latency, &input->replay, &input->options,
-					   &options->wanted);
+	error = error ?: latency_measure(latency, answer, &options->pair, &options->wanted);
 	if (!error)
 		latency_heatmap_write(&heatmap, &latency->pairing,
-				      base_name(input->replay.recording->path), &svg);
+				      base_name(answer->replay.recording->path), &svg);
 	options->wanted.observer = NULL;
 	return output_close(&svg, error);
 }
 
 static struct error *run(struct invocation *invocation, struct options *options)
 {
-	AUTO(pairing_input_fini) struct pairing_input input = { 0 };
+
 	AUTO(latency_fini) struct latency latency = { 0 };
 	struct latency_listing listing = { &latency, !options->brief, options->hist };
 	enum table_format format = TABLE_TEXT;
 	struct error *error = parse_order(options->sort ?: "inclusive", &options->wanted.order);
 
-	error = error ?: table_format_choose(options->format, options->output, &format);
-	error = error ?: check(options, format);
+	error = error ?: table_format_choose(options->format, invocation->given.output, &format);
+	error = error ?: check(options, invocation->given.output, format);
+	error = error ?: check_pair_options(&options->pair) ?: prepare_query(invocation);
+	if (!error && !options->wanted.slowest)
+		error = refuse_stack_options(invocation, "latency without --slowest");
 	if (!error && options->heatmap)
-		error = protect_inputs(invocation, &options->input, options->heatmap);
-	error = error ?: input_redirect_output(invocation, &options->input, options->output);
-	error = error
-			?: pairing_input_open(&input, invocation, &options->input, &options->pair,
-					      &options->filter);
-	input.options.wants_stacks = options->wanted.slowest;
-	error = error ?: measure(&latency, &input, options);
+		error = protect_inputs(invocation, options->heatmap);
+	options->pair.wants_stacks = options->wanted.slowest;
+	error = error ?: ask_for_samples(invocation, NULL) ?: measure(&latency, &invocation->answer, options);
 	if (error)
 		return error;
 	if (format == TABLE_TEXT)
@@ -136,11 +131,12 @@ struct error *latency_command(struct invocation *invocation)
 {
 	struct options options = { .wanted.row_limit = CLI_ALL };
 	const struct cli_group groups[] = {
-		{ recording_option_group, &options.input },
+		{ input_option_group, invocation },
 		{ option_group, &options },
 		{ pair_option_group, &options.pair },
-		{ call_filter_option_group, &options.filter },
-		{ symbol_option_group, &options.input },
+		{ output_option_group, invocation },
+		{ filter_option_group, invocation },
+		{ symbol_option_group, invocation },
 		{ 0 },
 	};
 	struct cli cli = { groups, .operands = &options.wanted.names };
@@ -148,7 +144,6 @@ struct error *latency_command(struct invocation *invocation)
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	input_options_fini(&options.input);
 	vector_fini(&options.wanted.names);
 	return error;
 }

@@ -4,8 +4,8 @@
 #include "cmd/cli/help.h"
 #include "cmd/cli/typo.h"
 #include "cmd/exit_status.h"
+#include "cmd/query_options.h"
 #include "cmd/version.h"
-#include "util/symbols/symbol_cache.h"
 #include "util/system/resources.h"
 #include "util/system/shrink_guard.h"
 
@@ -146,8 +146,7 @@ int main(int argc, char **argv)
 		diagnostics_warn(
 			&invocation.diagnostics, 1,
 			"the recording or a binary shrank while it was read, so names, lines and stacks may be missing; run this again");
-	symbol_cache_free(invocation.symbols);
-	unpacked_archive_fini(&invocation.archive);
+	invocation_end_query(&invocation);
 
 	int status = verdict_announce(&invocation, error);
 

@@ -71,11 +71,21 @@ static bool is_listed(const char *word, const struct stat *file)
 	return false;
 }
 
-static bool is_named(const struct invocation *invocation, const struct input_options *options,
-		     const struct stat *file)
+static bool is_list_among(const struct string_vector *words, const struct stat *file)
 {
-	bool found = is_file(options->archive, file) || is_file(options->kallsyms, file) ||
-		     is_file(options->vmlinux, file);
+	vector_each(word, words)
+		if (**word == '@' && is_file(*word + 1, file))
+			return true;
+	return false;
+}
+
+static bool is_named(const struct invocation *invocation, const struct stat *file)
+{
+	const struct query *query = &invocation->query;
+	bool found = is_file(query->archive, file) || is_file(query->files.kallsyms, file) ||
+		     is_file(query->files.vmlinux, file) ||
+		     is_list_among(&invocation->given.paths, file) ||
+		     is_list_among(&invocation->given.base, file);
 
 	for (int i = 0; i < invocation->argc; i++)
 		found |= is_listed(invocation->argv[i], file);
@@ -102,43 +112,30 @@ static const char *kind_of_input(const char *path)
 	return fnmatch("jit-[0-9]*.dump", base_name(target ?: path), 0) ? NULL : "a jitdump";
 }
 
-static bool would_replace(const char *output, struct stat *file)
-{
-	return strcmp(output, "-") != 0 && !stat(output, file) && S_ISREG(file->st_mode);
-}
-
 static struct error *refuse_input(const char *output)
 {
 	return error_new("%s is an input; name another file to write", output);
 }
 
-struct error *protect_paths(const struct string_vector *paths, const char *output)
+struct error *protect_inputs(const struct invocation *invocation, const char *output)
 {
+	struct input_list inputs = invocation->query.inputs,
+			  usual = { &(struct input){ .path = "perf.data" }, 1, 1 };
 	struct stat file;
-	bool exists = would_replace(output, &file);
+	bool exists = strcmp(output, "-") != 0 && !stat(output, &file) && S_ISREG(file.st_mode);
 
-	vector_each(path, paths) {
-		if (exists && (is_file(*path, &file) || is_part_of(*path, &file)))
+	if (!inputs.count)
+		inputs = usual;
+	vector_each(input, &inputs) {
+		if (exists && (is_file(input->path, &file) || is_part_of(input->path, &file)))
 			return refuse_input(output);
-		if (would_join(*path, output))
+		if (would_join(input->path, output))
 			return error_new("%s would become a part of %s; name another file to write",
-					 output, *path);
+					 output, input->path);
 	}
-	return NULL;
-}
-
-struct error *protect_inputs(const struct invocation *invocation,
-			     const struct input_options *options, const char *output)
-{
-	const char *usual = "perf.data";
-	const struct string_vector recordings =
-		options->paths.count ? options->paths : (struct string_vector){ &usual, 1, 1 };
-	struct error *error = protect_paths(&recordings, output);
-	struct stat file;
-
-	if (error || !would_replace(output, &file))
-		return error;
-	if (is_named(invocation, options, &file))
+	if (!exists)
+		return NULL;
+	if (is_named(invocation, &file))
 		return refuse_input(output);
 
 	const char *kind = kind_of_input(output);

@@ -1,7 +1,5 @@
 #include "cmd/report_plan.h"
 
-#include "util/replay/window.h"
-
 #define USUAL_KEYS "comm,dso,symbol"
 #define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
 #define MEMORY_KEYS \
@@ -45,7 +43,7 @@ const struct cli_option row_option_group[] = {
 };
 
 static struct error *plan_rows(struct report_plan *plan, const struct row_options *rows,
-			       struct input_traits traits)
+			       struct input_traits traits, struct request *request)
 {
 	struct layout_options layout = rows->layout;
 	bool by_branch = cli_chosen(rows->branch_stack, traits.prefers_branches && !rows->mem_mode);
@@ -81,13 +79,13 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 			      : traits.keys.is_all_tracepoints ? "trace"
 							       : USUAL_KEYS;
 	plan->report.children = layout.children;
-	plan->request.by_branch = by_branch;
-	plan->request.by_weight = rows->mem_mode;
+	request->by_branch = by_branch;
+	request->by_weight = rows->mem_mode;
 	return layout_parse(&plan->layout, &layout);
 }
 
 static struct error *plan_graph(struct report_plan *plan, const struct row_options *rows,
-				struct input_traits traits)
+				bool has_stacks)
 {
 	struct graph_options *graph = &plan->report.graph;
 	bool by_caller = plan->report.children || rows->inverted || (rows->graph && !*rows->graph);
@@ -97,16 +95,22 @@ static struct error *plan_graph(struct report_plan *plan, const struct row_optio
 
 	struct error *error = graph_options_parse(graph, rows->graph ?: "");
 
-	if (!traits.has_stacks || plan->request.by_branch)
+	if (!has_stacks)
 		graph->type = GRAPH_NONE;
 	return error;
 }
 
-struct error *report_plan_init(struct report_plan *plan, const struct row_options *rows,
-			       const struct view_options *view, struct input_traits traits)
+struct error *report_plan_make(struct report_plan *plan, struct invocation *invocation,
+			       const struct row_options *rows, struct input_traits traits,
+			       struct request *request)
 {
+	struct query *query = &invocation->query;
+
+	report_plan_fini(plan);
 	*plan = (struct report_plan){ 0 };
 	plan->report = (struct report_options){
+		.sites = query->filter.sites,
+		.jobs = invocation->answer.subject.jobs,
 		.layout = &plan->layout,
 		.naming = rows->naming,
 		.grouping = rows->group == CLI_UNSET ? GROUP_AS_RECORDED
@@ -116,29 +120,43 @@ struct error *report_plan_init(struct report_plan *plan, const struct row_option
 	};
 
 	// The recorded events are only what off-CPU time is made from.
-	if (view->off_cpu)
+	if (query->off_cpu)
 		traits.keys.is_all_tracepoints = traits.prefers_branches = false;
 
-	struct error *error = plan_rows(plan, rows, traits) ?: plan_graph(plan, rows, traits);
+	struct error *error =
+		plan_rows(plan, rows, traits, request)
+			?: plan_graph(plan, rows, traits.has_stacks && !request->by_branch);
 
 	if (error)
 		return error;
-	if (view->parent)
+	if (invocation->given.tests[FILTER_PARENT])
 		layout_add(&plan->layout, sort_key_find("parent"));
-	error = view_init(&plan->view, view, layout_find(&plan->layout, "parent") >= 0,
-			  &plan->request);
-	if (error)
-		return error;
-	plan->report.sites = plan->view.sites;
-	report_request(&plan->report, &plan->request);
-	return error_wrap(window_parse_duration(rows->time_quantum ?: "100ms",
-						&plan->request.time_quantum_ns),
-			  "--time-quantum");
+	if (layout_find(&plan->layout, "parent") >= 0)
+		filter_default_parent(&query->filter);
+	report_request(&plan->report, request);
+	return error_wrap(
+		window_parse_duration(rows->time_quantum ?: "100ms", &request->time_quantum_ns),
+		"--time-quantum");
+}
+
+struct error *report_plan_read(struct report_plan *plan, struct invocation *invocation,
+			       const struct row_options *rows, struct input_traits traits)
+{
+	struct request *needs = &invocation->query.needs;
+	struct error *error = report_plan_make(plan, invocation, rows, traits, needs)
+				      ?: query_read(&invocation->query, &invocation->answer);
+
+	needs->labels.count = 0;  // their names go with the first plan
+	return error ?: report_plan_make(plan, invocation, rows, invocation->answer.traits, needs);
+}
+
+void report_plan_run(const struct report_plan *plan, struct answer *answer, struct report *report)
+{
+	query_select(answer, true, &answer->subject.selection);
+	report_init(report, answer->profile, &answer->subject.selection, &plan->report);
 }
 
 void report_plan_fini(struct report_plan *plan)
 {
-	request_fini(&plan->request);
-	view_fini(&plan->view);
 	layout_fini(&plan->layout);
 }

@@ -1,8 +1,7 @@
 /** From report's options and what the input holds to what is read, analysed and shown. */
 #pragma once
 
-#include "cmd/sources.h"
-#include "cmd/view.h"
+#include "cmd/query_options.h"
 #include "util/report/report.h"
 
 /** A zeroed struct holds the defaults, but for a negative percent_limit. */
@@ -19,14 +18,23 @@ extern const struct cli_option row_option_group[];
 
 /** It points into itself, so it must not move. */
 struct report_plan {
-	struct request request;
-	struct view view;
 	struct layout layout;
 	struct report_options report;
 };
 
-/** Call report_plan_fini() whether or not it succeeds. */
-MUST_CHECK struct error *report_plan_init(struct report_plan *plan, const struct row_options *rows,
-					  const struct view_options *view,
+/**
+ * Replaces the plan, which starts zeroed, and adds what it needs to @request. Call
+ * report_plan_fini() whether or not it succeeds.
+ */
+MUST_CHECK struct error *report_plan_make(struct report_plan *plan, struct invocation *invocation,
+					  const struct row_options *rows,
+					  struct input_traits traits, struct request *request);
+
+/** Plans by @traits, reads the inputs, and plans again, as only then are all labels known. */
+MUST_CHECK struct error *report_plan_read(struct report_plan *plan, struct invocation *invocation,
+					  const struct row_options *rows,
 					  struct input_traits traits);
+
+/** Then selects, and makes the rows. */
+void report_plan_run(const struct report_plan *plan, struct answer *answer, struct report *report);
 void report_plan_fini(struct report_plan *plan);

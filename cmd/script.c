@@ -1,4 +1,4 @@
-#include "cmd/sample_input.h"
+#include "cmd/query_options.h"
 #include "ui/info/header.h"
 #include "ui/script/script_fields.h"
 #include "ui/script/script_jsonl.h"
@@ -6,7 +6,7 @@
 #include "util/perfdata/chunk_reader.h"
 
 struct options {
-	struct sample_options samples;
+
 	struct script_style style;
 	struct string_vector field_edits;
 	const char *format;
@@ -28,8 +28,6 @@ static const struct cli_option option_group[] = {
 	  "the fields to print, such as comm,ip,sym or +pid,-dso" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_ONE_OF("FORMAT", "text", "jsonl"),
 	  "(default: text, or as -o ends)" },
-	{ "output", 'o', CLI_STRING, AT(samples.output), CLI_FILE,
-	  "write here instead of to standard output" },
 	{ "hide-call-graph", 'G', CLI_FLAG, AT(style.hides_stacks), NULL,
 	  "print each sample's own address only" },
 	{ "ns", 0, CLI_FLAG, AT(style.nanoseconds), NULL, "print times in nanoseconds" },
@@ -61,11 +59,9 @@ static uint64_t shown_records(const struct options *options)
 	return types;
 }
 
-static struct error *choose_format(const struct options *options, bool *is_jsonl)
+static struct error *choose_format(const struct options *options, const char *path, bool *is_jsonl)
 {
-	const char *name = options->format
-				   ?: ends_with(options->samples.output ?: "", ".jsonl") ? "jsonl"
-											 : "text";
+	const char *name = options->format ?: ends_with(path ?: "", ".jsonl") ? "jsonl" : "text";
 
 	*is_jsonl = !strcmp(name, "jsonl");
 	if (!*is_jsonl && strcmp(name, "text") != 0)
@@ -77,15 +73,14 @@ static struct error *choose_format(const struct options *options, bool *is_jsonl
 
 static struct error *run(struct invocation *invocation, struct options *options)
 {
-	AUTO(sample_input_fini) struct sample_input input = { 0 };
+	const struct answer *answer = &invocation->answer;
 	bool is_jsonl = false;
-	struct error *error = choose_format(options, &is_jsonl);
+	struct error *error = choose_format(options, invocation->given.output, &is_jsonl);
 
+	invocation->query.needs.symbols = !options->header_only;
+	error = error ?: prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 	error = error
-			?: sample_input_open(&input, invocation, &options->samples,
-					     !options->header_only);
-	error = error
-			?: script_fields_choose(input.replay.recording, &options->field_edits,
+			?: script_fields_choose(answer->replay.recording, &options->field_edits,
 						is_jsonl ? FIELD(PID) | FIELD(PERIOD) : 0,
 						&options->style.fields);
 	if (error)
@@ -94,25 +89,23 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct output *output = invocation_output(invocation);
 
 	if (options->header || options->header_only)
-		header_print(input.replay.recording, &output->text);
+		header_print(answer->replay.recording, &output->text);
 	if (options->header_only)
 		return NULL;
-	input_warn_if_empty(&input.replay);
+
 	options->style.shown_records = shown_records(options);
-	return (is_jsonl ? script_jsonl_write : script_text_write)(
-		&input.replay, &input.window, input.shown, &options->style, output);
+	return (is_jsonl ? script_jsonl_write : script_text_write)(answer, &options->style, output);
 }
 
 struct error *script_command(struct invocation *invocation)
 {
 	struct options options = { 0 };
-	const struct cli_group groups[] =
-		SAMPLE_OPTION_GROUPS(&options.samples, { option_group, &options });
+	const struct cli_group groups[] = SAMPLE_GROUPS(invocation, { option_group, &options },
+							{ output_option_group, invocation });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	sample_options_fini(&options.samples);
 	vector_fini(&options.field_edits);
 	vector_fini(&options.style.fields);
 	return error;

@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "cmd/load.h"
+#include "cmd/query_options.h"
 #include "ui/stacks/stack_table.h"
 #include "ui/stacks/stack_text.h"
 
@@ -11,7 +11,6 @@ enum {
 };
 
 struct options {
-	struct load_options load;
 	uint64_t limit, variants;
 	struct string_vector ids;
 	bool user, kernel, full_names;
@@ -178,25 +177,26 @@ static struct error *show(struct invocation *invocation, const struct distinct_s
 
 static struct error *run(struct invocation *invocation, const struct options *options)
 {
-	AUTO(request_fini) struct request request = { 0 };
-	AUTO(subject_fini) struct subject subject = { 0 };
+	const struct subject *subject = &invocation->answer.subject;
+	struct request *needs = &invocation->query.needs;
 	AUTO(distinct_stacks_fini) struct distinct_stacks stacks = { 0 };
 	AUTO(id_choice_fini) struct id_choice choice = { 0 };
 	struct stack_style style = { 0 };
 	enum table_format format = TABLE_TEXT;
-	struct error *error = table_format_choose(options->format, options->load.output, &format);
+	struct error *error =
+		table_format_choose(options->format, invocation->given.output, &format);
 
 	error = error ?: parse_style(options, format, &style) ?: parse_ids(&options->ids, &choice);
-	request.lines = request.shows_lines = style.fields & FRAME_LINE;
-	error = error ?: load_subject(invocation, &options->load, &request, &subject);
+	needs->lines = needs->shows_lines = style.fields & FRAME_LINE;
+	error = error ?: ask_for_stacks(invocation);
 	if (error)
 		return error;
-	distinct_stacks_init(&stacks, &subject,
+	distinct_stacks_init(&stacks, subject,
 			     options->user     ? SIDE_USER
 			     : options->kernel ? SIDE_KERNEL
 					       : SIDE_BOTH);
-	if (stacks.side != SIDE_BOTH && subject.selection.entries.count && !stacks.all.count)
-		diagnostics_warn(subject.diagnostics, 1, "no sample has a %s frame",
+	if (stacks.side != SIDE_BOTH && subject->selection.entries.count && !stacks.all.count)
+		diagnostics_warn(subject->diagnostics, 1, "no sample has a %s frame",
 				 options->user ? "user" : "kernel");
 	return show(invocation, &stacks, &choice,
 		    options->limit != CLI_NO_LIMIT_GIVEN ? options->limit
@@ -208,13 +208,11 @@ static struct error *run(struct invocation *invocation, const struct options *op
 struct error *stacks_command(struct invocation *invocation)
 {
 	struct options options = { .limit = CLI_NO_LIMIT_GIVEN, .variants = DEFAULT_VARIANTS };
-	const struct cli_group groups[] =
-		LOAD_OPTION_GROUPS(&options.load, { option_group, &options });
+	const struct cli_group groups[] = PROFILE_GROUPS(invocation, { option_group, &options });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
-	load_options_fini(&options.load);
 	vector_fini(&options.ids);
 	return error;
 }

@@ -4,13 +4,6 @@
 
 #include "cmd/cli/command.h"
 
-/** A switch whose default depends on the input. */
-enum cli_choice {
-	CLI_UNSET,
-	CLI_OFF,
-	CLI_ON
-};
-
 static inline bool cli_chosen(enum cli_choice choice, bool otherwise)
 {
 	return choice == CLI_UNSET ? otherwise : choice == CLI_ON;

@@ -2,11 +2,30 @@
 #pragma once
 
 #include "ui/write/progress.h"
-#include "util/archive/unpack.h"
-#include "util/base/arena.h"
+#include "util/query/query.h"
 #include "util/system/output.h"
 
 struct command;
+
+/** A switch whose default depends on the input. */
+enum cli_choice {
+	CLI_UNSET,
+	CLI_OFF,
+	CLI_ON
+};
+
+/** The shared options that prepare_query() has yet to put in the query's terms. */
+struct query_words {
+	struct string_vector paths, base, where;
+	const char *tests[FILTER_KINDS];
+	const char *output, *percentage, *itrace;
+	enum cli_choice inlines, demangle;
+	bool force;
+
+	// For the command to set:
+	bool has_side_for_each_path;
+	bool shows_parents;
+};
 
 struct invocation {
 	const struct command *command;
@@ -16,8 +35,9 @@ struct invocation {
 	struct output output;  // main() closes it, and reports a failed write
 	struct diagnostics diagnostics;
 	struct progress progress;
-	struct unpacked_archive archive;  // from --archive; main() removes it
-	struct symbol_cache *symbols;	  // for all inputs, which have the same symbol options
+	struct query_words given;
+	struct query query;  // main() frees it, and its answer
+	struct answer answer;
 	struct arena arena;
 	bool is_strict;		// a warning makes it fail
 	bool found_regression;	// which makes the exit status 1, unless there is an error

@@ -37,7 +37,7 @@ static const struct left_out {
 	{ "evlist", "--trace-fields", NULL },
 	{ 0 },
 }, options_of_other_commands[] = {
-	{ "script data heatmap latency", "--percentage --off-cpu --where", "it takes one recording's samples as they came, and not a profile" },
+	{ "script data heatmap latency", "--percentage --off-cpu", "it takes samples as they came, and not a profile" },
 	{ 0 },
 };
 

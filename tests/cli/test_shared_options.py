@@ -11,7 +11,7 @@ class SharedOptions(SceneTest):
 
     def test_commands_without_shares_or_a_profile_refuse_their_options(self):
         for command in *STREAMS, "heatmap", "latency":
-            for option in "--off-cpu", "--percentage relative", "--where host=a":
+            for option in "--off-cpu", "--percentage relative":
                 with self.subTest(command=command, option=option):
                     self.assert_refused(*command.split(), *option.split(),
                                         naming=f"{option.split()[0]} is not supported by .*profile")

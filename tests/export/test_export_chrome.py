@@ -12,7 +12,7 @@ NAME = "<a>\"&\\"
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-def probed():
+def probed(cpus=(0, 0)):
     """outer calls inner in the main thread, and then another thread calls inner."""
     data = TraceRecording(*(
         Tracepoint(f"probe_app:{name}", [("unsigned long __probe_ip", "Q")], '""')
@@ -21,7 +21,7 @@ def probed():
     data.comm(10, NAME, tid=11)
     for event, tid, offset in ((0, 10, 0), (2, 10, 1), (3, 10, 1502), (1, 10, 3_000_000),
                                (2, 11, 4_000_000), (3, 11, 4_000_700)):
-        data.hit(event, 10, 0, tid=tid, time=LATE + offset)
+        data.hit(event, 10, 0, tid=tid, time=LATE + offset, cpu=cpus[event % 2])
     return data
 
 
@@ -39,6 +39,13 @@ class Chrome(TestCase):
         self.assertEqual(
             [(e["name"], e["tid"], e["args"]["name"]) for e in events if e["ph"] == "M"],
             [("process_name", 10, "app"), ("thread_name", 10, "app"), ("thread_name", 11, NAME)])
+
+    def test_filters_test_the_entry_of_a_call(self):
+        for option, lengths in ((["--cpu", "1"], [1501, 3_000_000, 700]), (["--cpu", "2"], []),
+                                (["--event", "probe_app:outer"], [3_000_000]),
+                                (["--where", "tid=11"], [700]), (["--symbols", "f"], [])):
+            events = self.events(probed(cpus=(1, 2)), *option)
+            self.assertEqual([e["dur"] for e in events if "dur" in e], lengths, option)
 
     def test_filters(self):
         self.assertEqual([e["dur"] for e in self.events(probed(), "--tid", "11") if "dur" in e],
@@ -69,8 +76,8 @@ class Chrome(TestCase):
                           ("b", 2, 10, 200), ("e", 2, 10, 450)])
 
     def test_refusals(self):
-        for option in (["--symbols", "f"], ["--cpu", "0"], ["--event", "e"], ["--keep", "time"],
-                       ["--max-stack", "2"], ["--inline"], ["--off-cpu"], ["--base", "x"]):
+        for option in (["--keep", "time"], ["--max-stack", "2"], ["--inline"], ["--off-cpu"],
+                       ["--base", "x"]):
             self.assert_refused("export", "-i", probed(), "--format", "chrome", *option,
                                 naming=option[0])
         self.assert_refused("export", "--format", "folded", "--key", "tag", naming="--key")

@@ -50,6 +50,23 @@ class Cells(HeatmapTest):
             for count, options, _ in cells:
                 self.assertEqual(reported(*options), count, options)
 
+    def test_several_inputs_and_stored_profiles_give_the_cells_of_one_recording(self):
+        def counts(*arguments):
+            return [cell[:2] for cell in self.cells(self.draw(*arguments))]
+
+        early, late = range(0, 90 * MILLISECOND, 7_000_001), range(SECOND, 5 * SECOND, 90_000_001)
+        whole = self.write("whole.data", self.sampled_at([*early, *late]))
+        self.perfsift("export", "-i", whole, "--keep", "time", "-o", "timed.pb.gz")
+        for options in [], ["-S", "parse", "--where", "comm=app"], ["--column", "500ms"]:
+            expected = counts(whole, *options)
+            self.assertGreater(len(expected), 9)
+            self.assertEqual(counts("timed.pb.gz", *options), expected)
+            for first, second in (early, late), (late, early):
+                inputs = self.sampled_at(first), "-i", self.sampled_at(second)
+                self.assertEqual(counts(*inputs, *options), expected)
+        self.perfsift("export", "-i", whole, "-o", "plain.pb.gz")
+        self.assert_refused("heatmap", "-i", "plain.pb.gz", naming="no time.*--keep time")
+
     def test_work_done_every_second_is_a_level_line(self):
         cells = self.cells(self.draw(self.sampled_at(
             second * SECOND + 250 * MILLISECOND for second in range(10))))

@@ -136,7 +136,7 @@ class Where(Fleet):
         self.assertEqual([verdict["base"], verdict["candidate"]],
                          [["all.pb.gz"] * 2, ["a.data", "b.data"]])
         self.assert_refused("diff", "a.pb.gz", "b.pb.gz", "--where", "host=a",
-                            naming="leaves no samples of b.pb.gz")
+                            naming="no samples of b.pb.gz have those labels")
 
     def test_what_was_recorded_is_a_label_too(self):
         data = self.start(self.stacks(WORK["a"]), PID + 1, "other")
@@ -174,5 +174,5 @@ class Where(Fleet):
         for word, naming in (("host", "not KEY=VALUE"), ("host=,", "not KEY=VALUE"),
                              ("time=1", "--time"), ("data_addr=1", "no value")):
             self.assert_refused("report", "-i", "gone", "--where", word, naming=naming)
-        self.assert_refused("export", "-i", "a.data", "-o", "x.trace.json", "--where", "comm=app",
-                            naming="--where does not apply")
+        self.assert_refused("script", "-i", "a.data", "--where", "hots=a",
+                            naming="no sample has a label called 'hots'")

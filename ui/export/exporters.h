@@ -19,7 +19,7 @@ struct exporter {
 					 const struct listing_options *listings,
 					 struct output *output);
 	/** In place of all those, for a format of paired calls, which reads a recording. */
-	struct error *(*write_calls)(const struct replay *replay,
+	struct error *(*write_calls)(const struct answer *answer,
 				     const struct pairing_options *options, struct output *output);
 	bool is_binary;	 // and so is not written to a terminal
 	bool shows_baseline;

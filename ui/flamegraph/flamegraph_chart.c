@@ -7,7 +7,7 @@
 
 #include "ui/flamegraph/flamegraph_layout.h"
 #include "util/base/radix_sort.h"
-#include "util/replay/request.h"
+#include "util/profile/request.h"
 
 enum {
 	MAX_LANES = 32,

@@ -12,6 +12,13 @@ enum {
 	LEAST_COLUMN_NS = 1000,
 };
 
+/** How time is cut. Cells and columns begin at multiples of their lengths. */
+struct subsecond_grid {
+	const struct intervals *times_ns;  // those of --time
+	struct interval span_ns;	   // of the samples, within them
+	uint64_t column_ns, cell_ns;
+};
+
 static uint64_t choose_column_ns(uint64_t length_ns)
 {
 	uint64_t column_ns =
@@ -43,9 +50,9 @@ static struct interval overlap(struct interval a, struct interval b)
 	return (struct interval){ max_u64(a.first, b.first), min_u64(a.last, b.last) };
 }
 
-static struct interval choose_span(const struct recording *recording, const struct intervals *times)
+static struct interval choose_span(struct interval whole, const struct intervals *times)
 {
-	struct interval whole = { recording->first_sample_ns, recording->last_sample_ns };
+
 	struct interval span = { UINT64_MAX, 0 };
 
 	vector_each(range, times) {
@@ -58,11 +65,11 @@ static struct interval choose_span(const struct recording *recording, const stru
 	return span.first <= span.last ? span : whole;
 }
 
-struct error *subsecond_grid_init(struct subsecond_grid *grid, const struct recording *recording,
-				  const struct window *window, uint64_t column_ns)
+static struct error *grid_init(struct subsecond_grid *grid, struct interval whole,
+			       const struct intervals *times_ns, uint64_t column_ns)
 {
-	grid->times_ns = &window->times_ns;
-	grid->span_ns = choose_span(recording, grid->times_ns);
+	grid->times_ns = times_ns;
+	grid->span_ns = choose_span(whole, times_ns);
 	grid->column_ns = column_ns ?: choose_column_ns(grid->span_ns.last - grid->span_ns.first);
 	grid->cell_ns = grid->column_ns / ROWS;
 	if (grid->column_ns % LEAST_COLUMN_NS)
@@ -74,10 +81,46 @@ struct error *subsecond_grid_init(struct subsecond_grid *grid, const struct reco
 	return NULL;
 }
 
-void subsecond_heatmap_request(const struct subsecond_grid *grid, struct request *request)
+struct error *subsecond_heatmap_request(const struct answer *answer, uint64_t column_ns,
+					struct request *request)
 {
+	struct subsecond_grid grid;
+	struct error *error =
+		grid_init(&grid, answer->traits.span_ns, &answer->window.times_ns, column_ns);
+
 	request_label(request, "time");
-	request->time_quantum_ns = grid->cell_ns;
+	request->checks_times = answer->only;
+	request->time_quantum_ns = grid.cell_ns;
+	// More inputs can only lengthen the span, and then the cells are multiples of these.
+	if (!answer->replay.recording && !column_ns)
+		request->time_quantum_ns = answer->query->filter.times
+						   ? 1
+						   : min_u64(grid.cell_ns, NS_PER_SECOND / ROWS);
+	return error;
+}
+
+/** For inputs whose times are known only now that they have been read. */
+static struct error *find_span(const struct answer *answer, struct interval *span)
+{
+	const struct profile *profile = answer->profile;
+	ptrdiff_t label = profile_find_label(profile, "time");
+
+	if (!span->last || answer->query->filter.times)
+		*span = (struct interval){ UINT64_MAX, 0 };
+	vector_each(entry, &profile->entries) {
+		uint64_t time_ns = profile_label(profile, entry->labels, label);
+
+		if (time_ns != LABEL_ABSENT)
+			*span = (struct interval){ min_u64(span->first, time_ns),
+						   max_u64(span->last, time_ns) };
+	}
+	if (span->first <= span->last)
+		return NULL;
+	*span = (struct interval){ 0 };
+	return profile->entries.count
+		       ? error_new("the samples of %s have no time; " CURE_FOR_NO_TIMES,
+				   answer->subject.title)
+		       : NULL;
 }
 
 /** Returns how many samples it counted. */
@@ -142,8 +185,8 @@ static void add_subtitle(struct text *text, const struct subsecond_grid *grid,
 	quantity_add_duration(text, grid->cell_ns, grid->cell_ns);
 }
 
-void subsecond_heatmap_write(const struct subsecond_grid *grid, const struct subject *subject,
-			     struct output *output)
+static void draw(const struct subsecond_grid *grid, const struct subject *subject,
+		 struct output *output)
 {
 	size_t columns = column_count(grid);
 	uint32_t event = subject_only_event(subject);
@@ -175,4 +218,20 @@ void subsecond_heatmap_write(const struct subsecond_grid *grid, const struct sub
 	};
 
 	heatmap_write(&drawing, output);
+}
+
+struct error *subsecond_heatmap_write(const struct answer *answer, uint64_t column_ns,
+				      struct output *output)
+{
+	struct interval span = answer->traits.span_ns;
+	struct intervals times = answer->window.times_ns;
+	struct error *error = answer->replay.recording ? NULL : find_span(answer, &span);
+	struct subsecond_grid grid;
+
+	if (answer->query->filter.times && !times.count)
+		times = (struct intervals){ &span, 1, 1 };
+	error = error ?: grid_init(&grid, span, &times, column_ns);
+	if (!error)
+		draw(&grid, &answer->subject, output);
+	return error;
 }

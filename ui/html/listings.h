@@ -3,7 +3,7 @@
 
 #include "ui/html/stack_tree.h"
 #include "ui/write/json.h"
-#include "util/replay/replay.h"
+#include "util/query/query.h"
 
 struct listing_options {
 	const struct replay *replay;

@@ -124,7 +124,7 @@ static void close_trace(struct trace *trace)
 	json_next_line(&trace->json);
 }
 
-struct error *chrome_write(const struct replay *replay, const struct pairing_options *options,
+struct error *chrome_write(const struct answer *answer, const struct pairing_options *options,
 			   struct output *output)
 {
 	struct trace trace = { .output = output, .is_keyed = options->key };
@@ -132,7 +132,7 @@ struct error *chrome_write(const struct replay *replay, const struct pairing_opt
 
 	json_init(&trace.json, &output->text, JSON_COMPACT);
 
-	struct error *error = pairing_run(&pairing, replay, options, add_call, &trace);
+	struct error *error = pairing_run(&pairing, answer, options, add_call, &trace);
 
 	if (!error)
 		close_trace(&trace);

@@ -5,5 +5,5 @@
 #include "util/system/output.h"
 
 /** Writes each call as it ends, and holds only the names of threads. */
-MUST_CHECK struct error *chrome_write(const struct replay *replay,
+MUST_CHECK struct error *chrome_write(const struct answer *answer,
 				      const struct pairing_options *options, struct output *output);

@@ -81,25 +81,25 @@ static void add_sample(struct sample_json *writer, const union record *record)
 	}
 }
 
-struct error *perf_json_write(const struct replay *replay, const struct window *window,
-			      struct sample_view_options view, struct output *output)
+struct error *perf_json_write(const struct answer *answer, struct output *output)
 {
 	struct sample_json_format format = { .is_list = true,
 					     .add_record = add_sample,
 					     .add_frame = add_frame };
+	bool stacks = answer->traits.has_stacks;
+	struct sample_needs needs = { stacks, .symbols = true,
+				      .lines = stacks && answer->query->filter.sites.inlines,
+				      .payloads = true };
 	AUTO(json_fini) struct json json;
 
-	view.symbols = true;
-	view.stacks = replay_has_stacks(replay);
-	view.lines = view.stacks && view.sites.inlines;
 	json_init(&json, &output->text, JSON_INDENTED);
 	json_open_object(&json);
 	JSON_MEMBER(&json, "linux-perf-json-version", unsigned, 1);
 	json_string(&json, "headers");
-	add_headers(&json, replay->recording);
+	add_headers(&json, answer->replay.recording);
 	json_open_list(&json, "samples");
 
-	struct error *error = sample_json_write(replay, window, &view, &format, output);
+	struct error *error = sample_json_write(answer, needs, &format, output);
 
 	json_close_array(&json);
 	json_close_object(&json);

@@ -32,7 +32,7 @@ static struct interned format_call(struct sample_json *writer, struct call call,
 {
 	struct json_frame frame = sample_json_frame(writer, call);
 	const struct named_frame *named = frame.named;
-	const struct site_options *sites = &writer->view->options.sites;
+	const struct site_options *sites = &writer->view->filter->sites;
 	size_t levels = !frame.symbol	 ? !sites->hide_unresolved
 			: sites->inlines ? max_u64(named->line_count, 1)
 					 : 1;
@@ -90,30 +90,23 @@ void sample_json_add_stack(struct sample_json *writer, uint32_t fields)
 	json_close_array(&writer->json);
 }
 
-static void format_batch(void *context, unsigned worker, const struct batch *batch)
+static void add_record(void *context, unsigned worker, struct sample_view *view,
+		       const union record *record)
 {
 	struct sample_json *writer = &((struct writing *)context)->writers[worker];
 
-	writer->text.count = 0;
-	vector_each(item, batch) {
-		const union record *record = *item;
-
-		if (record->head.type == PERF_RECORD_SAMPLE
-			    ? !sample_view_take(writer->view, &record->sample)
-			    : !sample_view_take_sideband(writer->view, &record->sideband))
-			continue;
-		text_add(&writer->text, writer->format->is_list ? "," : "");
-		json_open_object(&writer->json);
-		writer->format->add_record(writer, record);
-		json_close_object(&writer->json);
-		json_next_line(&writer->json);
-	}
+	writer->view = view;
+	text_add(&writer->text, writer->format->is_list ? "," : "");
+	json_open_object(&writer->json);
+	writer->format->add_record(writer, record);
+	json_close_object(&writer->json);
+	json_next_line(&writer->json);
 }
 
-static bool write_batch(void *context, unsigned worker, UNUSED const struct batch *batch)
+static bool write_batch(void *context, unsigned worker)
 {
 	struct writing *writing = context;
-	const struct sample_json *writer = &writing->writers[worker];
+	struct sample_json *writer = &writing->writers[worker];
 	size_t first_comma = writer->format->is_list && !writing->has_begun;
 
 	if (writer->text.count) {
@@ -121,27 +114,28 @@ static bool write_batch(void *context, unsigned worker, UNUSED const struct batc
 			     writer->text.count - first_comma);
 		writing->has_begun = true;
 	}
+	writer->text.count = 0;
 	return !writing->output->stopped;
 }
 
-struct error *sample_json_write(const struct replay *replay, const struct window *window,
-				const struct sample_view_options *view,
+struct error *sample_json_write(const struct answer *answer, struct sample_needs needs,
 				const struct sample_json_format *format, struct output *output)
 {
-	AUTO_FREE struct sample_json *writers = xcalloc(replay->jobs, sizeof(*writers));
+	AUTO_FREE struct sample_json *writers = xcalloc(answer->subject.jobs, sizeof(*writers));
 	struct writing writing = { writers, output, false };
-	struct ordered_consumer consumer = { RECORD_BIT(PERF_RECORD_SAMPLE) | format->shown_records,
-					     &writing, format_batch, write_batch };
-	struct sample_view *views = sample_views_new(replay, view);
+	struct stream_consumer consumer = {
+		format->shown_records, needs, &writing, NULL, add_record, write_batch
+	};
 
-	for (unsigned i = 0; i < replay->jobs; i++) {
-		writers[i] = (struct sample_json){ &views[i], .format = format };
+	for (unsigned i = 0; i < answer->subject.jobs; i++) {
+		writers[i] = (struct sample_json){ .format = format };
 		json_init(&writers[i].json, &writers[i].text, JSON_COMPACT);
 	}
 
-	struct error *error = ordered_stream_run(replay, window, &consumer);
+	struct error *error = query_stream(answer, &consumer);
 
-	for (struct sample_json *writer = writers; writer < writers + replay->jobs; writer++) {
+	for (struct sample_json *writer = writers; writer < writers + answer->subject.jobs;
+	     writer++) {
 		json_fini(&writer->json);
 		text_fini(&writer->scratch);
 		text_fini(&writer->text);
@@ -149,6 +143,6 @@ struct error *sample_json_write(const struct replay *replay, const struct window
 		vector_fini(&writer->frame_texts);
 		arena_fini(&writer->arena);
 	}
-	sample_views_free(views, window);
+
 	return error;
 }

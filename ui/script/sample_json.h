@@ -3,8 +3,7 @@
 
 #include "ui/write/json.h"
 #include "util/base/cache_line.h"
-#include "util/replay/ordered_stream.h"
-#include "util/select/sample_view.h"
+#include "util/query/stream.h"
 #include "util/system/output.h"
 
 /** A real frame, or a call that is inlined in it. */
@@ -38,9 +37,8 @@ struct sample_json_format {
 	void (*add_frame)(struct json *json, const struct json_frame *frame, uint32_t fields);
 };
 
-/** Writes a line for each record that @view shows, in time order. */
-MUST_CHECK struct error *sample_json_write(const struct replay *replay, const struct window *window,
-					   const struct sample_view_options *view,
+/** Writes a line for each record that the filter shows, in time order. */
+MUST_CHECK struct error *sample_json_write(const struct answer *answer, struct sample_needs needs,
 					   const struct sample_json_format *format,
 					   struct output *output);
 

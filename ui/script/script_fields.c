@@ -1,7 +1,6 @@
 #include "ui/script/script_fields.h"
 
 #include "util/base/text.h"
-#include "util/replay/stack_walk.h"
 
 static const struct {
 	const char *name;

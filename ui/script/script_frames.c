@@ -4,7 +4,6 @@
 
 #include "ui/script/script_fields.h"
 #include "util/base/cache_line.h"
-#include "util/replay/label_sources.h"
 
 enum {
 	ADDRESS_WIDTH = 16,
@@ -94,10 +93,10 @@ void script_frames_add_names(struct script_frames *frames, struct call call, uin
 static void add_frame_lines(const struct sample_view *view, const struct named_frame *frame,
 			    uint64_t address, uint32_t fields, struct text *text)
 {
-	bool unfolds = view->options.sites.inlines && frame->symbol.name && frame->line_count;
+	bool unfolds = view->filter->sites.inlines && frame->symbol.name && frame->line_count;
 	size_t levels = unfolds ? frame->line_count : 1;
 
-	if (!frame->symbol.name && view->options.sites.hide_unresolved)
+	if (!frame->symbol.name && view->filter->sites.hide_unresolved)
 		return;
 	for (size_t level = 0; level < levels; level++) {
 		text_add_char(text, '\t');
@@ -252,7 +251,7 @@ static void add_branch_end(struct script_frames *frames, uint64_t address, bool 
 			   uint32_t fields, struct text *text)
 {
 	struct sample_view *view = frames->view;
-	struct call call = { address, label_cpumode_of(&view->locator, address, 0), false };
+	struct call call = sample_view_call_at(view, address);
 	const struct named_frame *frame = frame_namer_get(&view->namer, call);
 
 	if (by_name) {

@@ -1,7 +1,7 @@
 /** The addresses of a sample in perf script's text: its ip, its stack and its branches. */
 #pragma once
 
-#include "ui/script/last_stack.h"
+#include "util/select/last_stack.h"
 #include "util/select/sample_view.h"
 
 /** The text of a frame's lines, which is made once and then copied. */

@@ -3,7 +3,6 @@
 #include "ui/script/register_names.h"
 #include "ui/script/sample_json.h"
 #include "ui/script/script_fields.h"
-#include "util/replay/label_sources.h"
 
 /** Adds a member if the `fields` in scope have @field. */
 #define OPTIONAL(field, key, kind, value) \
@@ -83,7 +82,7 @@ static void add_registers(struct sample_json *writer, const char *key,
 static void add_branch_end(struct sample_json *writer, const char *key, uint64_t address,
 			   uint32_t fields)
 {
-	struct call call = { address, label_cpumode_of(&writer->view->locator, address, 0), false };
+	struct call call = sample_view_call_at(writer->view, address);
 	struct json_frame frame = sample_json_frame(writer, call);
 
 	json_open_record(&writer->json, key);
@@ -208,20 +207,21 @@ static void add_record(struct sample_json *writer, const union record *record)
 		add_sideband(json, &record->sideband);
 }
 
-struct error *script_jsonl_write(const struct replay *replay, const struct window *window,
-				 struct sample_view_options view, const struct script_style *style,
+struct error *script_jsonl_write(const struct answer *answer, const struct script_style *style,
 				 struct output *output)
 {
 	struct sample_json_format format = { style->shown_records, false, style, add_record,
 					     add_frame };
+	struct sample_needs needs = { .payloads = true };
 
 	for (size_t i = 0; i < style->fields.count; i++) {
 		uint32_t fields = style->fields.items[i];
 
-		view.stacks |= shows_stack(style, &replay->recording->events.items[i], fields);
-		view.symbols |= fields & (FIELD(SYM) | FIELD(BRSTACKSYM));
-		view.shows_lines |= fields & FIELD(SRCLINE);
+		needs.stacks |=
+			shows_stack(style, &answer->replay.recording->events.items[i], fields);
+		needs.symbols |= fields & (FIELD(SYM) | FIELD(BRSTACKSYM));
+		needs.shows_lines |= fields & FIELD(SRCLINE);
 	}
-	view.lines = view.shows_lines || (view.stacks && view.sites.inlines);
-	return sample_json_write(replay, window, &view, &format, output);
+	needs.lines = needs.shows_lines || (needs.stacks && answer->query->filter.sites.inlines);
+	return sample_json_write(answer, needs, &format, output);
 }

@@ -4,8 +4,6 @@
 #include "ui/script/script_text.h"
 
 /** The counterpart of script_text_write(). */
-MUST_CHECK struct error *script_jsonl_write(const struct replay *replay,
-					    const struct window *window,
-					    struct sample_view_options view,
+MUST_CHECK struct error *script_jsonl_write(const struct answer *answer,
 					    const struct script_style *style,
 					    struct output *output);

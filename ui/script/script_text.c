@@ -8,8 +8,6 @@
 #include "ui/script/sideband_text.h"
 #include "util/base/cache_line.h"
 #include "util/keys/data_source.h"
-#include "util/replay/label_sources.h"
-#include "util/replay/ordered_stream.h"
 
 enum {
 	COMM_WIDTH = 16,
@@ -137,9 +135,7 @@ static void add_memory(struct worker *worker, const struct event_style *event,
 	struct text *text = &worker->text;
 
 	if (event->fields & FIELD(ADDR)) {
-		struct call data = { sample->addr,
-				     label_cpumode_of(&worker->view->locator, sample->addr, 0),
-				     false };
+		struct call data = sample_view_call_at(worker->view, sample->addr);
 
 		text_add_hex(text, sample->addr, WORD_WIDTH, ' ');
 		if (event->names_addr)
@@ -210,8 +206,6 @@ static void add_sample(const struct script *script, struct worker *worker,
 	const struct event_style *event = &script->events.items[sample->head.event];
 	struct text *text = &worker->text;
 
-	if (!event->fields || !sample_view_take(worker->view, sample))
-		return;
 	add_head(script, &sample->head, worker->view->task, text);
 	if (event->fields & FIELD(PERIOD)) {
 		text_add_decimal(text, sample->period, 10, ' ');
@@ -237,38 +231,44 @@ static void add_sample(const struct script *script, struct worker *worker,
 static void add_sideband(const struct script *script, struct worker *worker,
 			 const struct sideband *record)
 {
-	if (!sample_view_take_sideband(worker->view, record))
-		return;
+
 	add_head(script, &record->head, worker->view->task, &worker->text);
 	sideband_text_add(record, &worker->text);
 	text_add_char(&worker->text, '\n');
 }
 
-static void format_batch(void *context, unsigned worker_number, const struct batch *batch)
+static bool peek(void *context, unsigned worker, const union record *record,
+		 const union record *next)
+{
+	const struct script *script = context;
+
+	if (next && next->head.type == PERF_RECORD_SAMPLE)
+		script_frames_foresee(&script->workers[worker].frames, &next->sample);
+	return record->head.type != PERF_RECORD_SAMPLE ||
+	       script->events.items[record->head.event].fields;
+}
+
+static void add_record(void *context, unsigned worker_number, struct sample_view *view,
+		       const union record *record)
 {
 	const struct script *script = context;
 	struct worker *worker = &script->workers[worker_number];
 
-	worker->text.count = 0;
-	script_frames_restart(&worker->frames);
-	vector_each(record, batch) {
-		const union record *next = batch_look_ahead(batch, record - batch->items);
-
-		if (next && next->head.type == PERF_RECORD_SAMPLE)
-			script_frames_foresee(&worker->frames, &next->sample);
-		if ((*record)->head.type == PERF_RECORD_SAMPLE)
-			add_sample(script, worker, &(*record)->sample);
-		else
-			add_sideband(script, worker, &(*record)->sideband);
-	}
+	worker->view = worker->frames.view = view;
+	if (record->head.type == PERF_RECORD_SAMPLE)
+		add_sample(script, worker, &record->sample);
+	else
+		add_sideband(script, worker, &record->sideband);
 }
 
-static bool write_batch(void *context, unsigned worker, UNUSED const struct batch *batch)
+static bool write_batch(void *context, unsigned worker_number)
 {
 	const struct script *script = context;
+	struct worker *worker = &script->workers[worker_number];
 
-	output_write(script->output, script->workers[worker].text.items,
-		     script->workers[worker].text.count);
+	output_write(script->output, worker->text.items, worker->text.count);
+	worker->text.count = 0;
+	script_frames_restart(&worker->frames);
 	return !script->output->stopped;
 }
 
@@ -279,8 +279,8 @@ static bool is_page_fault(const struct attr *attr)
 						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 }
 
-/** Also notes in @view what the fields need. */
-static void style_events(struct script *script, struct sample_view_options *view)
+/** Also notes in @needs what the fields need. */
+static void style_events(struct script *script, bool inlines, struct sample_needs *needs)
 {
 	size_t name_width = 0;
 
@@ -303,37 +303,32 @@ static void style_events(struct script *script, struct sample_view_options *view
 		align_right(&style.name, 0, name_width);
 		text_add(&style.name, ": ");
 		vector_push(&script->events, style);
-		view->stacks |= style.prints_stack;
-		view->symbols |= fields & (FIELD(SYM) | FIELD(BRSTACKSYM));
-		view->shows_lines |= fields & FIELD(SRCLINE);
-		view->lines |=
-			fields & FIELD(SRCLINE) || (style.prints_stack && view->sites.inlines);
+		needs->stacks |= style.prints_stack;
+		needs->symbols |= fields & (FIELD(SYM) | FIELD(BRSTACKSYM));
+		needs->shows_lines |= fields & FIELD(SRCLINE);
+		needs->lines |= fields & FIELD(SRCLINE) || (style.prints_stack && inlines);
 	}
 }
 
-struct error *script_text_write(const struct replay *replay, const struct window *window,
-				struct sample_view_options view, const struct script_style *style,
+struct error *script_text_write(const struct answer *answer, const struct script_style *style,
 				struct output *output)
 {
-	AUTO_FREE struct worker *workers = xcalloc(replay->jobs, sizeof(*workers));
-	struct script script = { replay->recording, style, output, .workers = workers };
-	struct ordered_consumer consumer = { RECORD_BIT(PERF_RECORD_SAMPLE) | style->shown_records,
-					     &script, format_batch, write_batch };
+	unsigned jobs = answer->subject.jobs;
+	AUTO_FREE struct worker *workers = xcalloc(jobs, sizeof(*workers));
+	struct script script = { answer->replay.recording, style, output, .workers = workers };
+	struct stream_consumer consumer = {
+		style->shown_records, { .payloads = true }, &script, peek, add_record, write_batch
+	};
 
-	style_events(&script, &view);
+	style_events(&script, answer->query->filter.sites.inlines, &consumer.needs);
 
-	struct sample_view *views = sample_views_new(replay, &view);
+	struct error *error = query_stream(answer, &consumer);
 
-	for (unsigned i = 0; i < replay->jobs; i++)
-		workers[i].view = workers[i].frames.view = &views[i];
-
-	struct error *error = ordered_stream_run(replay, window, &consumer);
-
-	for (struct worker *worker = workers; worker < workers + replay->jobs; worker++) {
+	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
 		script_frames_fini(&worker->frames);
 		text_fini(&worker->text);
 	}
-	sample_views_free(views, window);
+
 	vector_each(event, &script.events)
 		text_fini(&event->name);
 	vector_fini(&script.events);

@@ -1,8 +1,7 @@
 /** Every sample of a recording in time order, in the text of perf script. */
 #pragma once
 
-#include "util/replay/window.h"
-#include "util/select/sample_view.h"
+#include "util/query/stream.h"
 #include "util/system/output.h"
 
 struct script_style {
@@ -13,7 +12,5 @@ struct script_style {
 	bool hides_stacks;
 };
 
-/** @view says which samples to show; what must be looked up for them follows from the fields. */
-MUST_CHECK struct error *script_text_write(const struct replay *replay, const struct window *window,
-					   struct sample_view_options view,
+MUST_CHECK struct error *script_text_write(const struct answer *answer,
 					   const struct script_style *style, struct output *output);

@@ -143,7 +143,7 @@ const struct pane_code *panes_code_at(struct panes *panes, dso_id dso, uint64_t 
 	vector_each(function, &profile->functions)
 		if (is_target(function, dso, offset, label))
 			return panes_code(panes, function);
-	if (!origin || !image_symbol(replay_image(panes->input.replay, origin), offset, &symbol) ||
+	if (!origin || !image_symbol(annotator_image(&panes->annotator, origin), offset, &symbol) ||
 	    !starts_with(label, symbol.name))
 		return NULL;
 

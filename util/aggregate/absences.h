@@ -7,8 +7,8 @@
  */
 #pragma once
 
+#include "util/profile/window.h"
 #include "util/replay/replay.h"
-#include "util/replay/window.h"
 
 /** The thread slept from the start to the wake-up, and waited for a CPU from then to the end. */
 struct absence {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "util/profile/profile.h"
+#include "util/profile/request.h"
+#include "util/profile/window.h"
 #include "util/replay/replay.h"
-#include "util/replay/request.h"
-#include "util/replay/window.h"
 
 /** Reads the request's --time and --cpu, and refuses one that the recording cannot answer. */
 MUST_CHECK struct error *sample_pass_window(const struct replay *replay,

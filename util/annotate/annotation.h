@@ -78,6 +78,12 @@ struct annotation {
 
 void annotator_fini(struct annotator *annotator);
 
+static inline struct image *annotator_image(const struct annotator *annotator,
+					    const struct dso *dso)
+{
+	return replay_image(annotator->replay, dso);
+}
+
 /** Fails, and leaves nothing to free, if the function's code is not to be had. */
 MUST_CHECK struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
 					 const struct hot_function *function);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "util/aggregate/sample_pass.h"
 #include "util/archive/member_path.h"
 #include "util/base/text.h"
 #include "util/locate/stored_root.h"
@@ -154,8 +155,9 @@ static void add_image(struct lister *lister, const struct image *image)
 	}
 }
 
-void manifest_add(struct manifest *manifest, const struct replay *replay,
-		  const struct profile *profile)
+/** Adds what was used to resolve @profile. */
+static void manifest_add(struct manifest *manifest, const struct replay *replay,
+			 const struct profile *profile)
 {
 	AUTO_FREE char *stored_root = stored_root_name(replay->recording);
 	struct lister lister = { manifest, machine_kernel(replay->machine), stored_root };
@@ -163,6 +165,36 @@ void manifest_add(struct manifest *manifest, const struct replay *replay,
 	for (size_t i = 0; i < profile->dsos.count; i++)
 		if (profile->dsos.items[i].origin)
 			add_image(&lister, replay_image(replay, profile->dsos.items[i].origin));
+}
+
+static struct error *list_files(const struct replay *replay, bool by_branch,
+				struct manifest *manifest)
+{
+	AUTO(profile_fini) struct profile profile;
+	// Split DWARF files come to light only when lines are looked up.
+	AUTO(request_fini)
+	struct request request = { .stacks = true, .lines = true, .by_branch = by_branch };
+
+	if (by_branch)
+		request_label(&request, "branch_from");
+	else if (replay_has_field(replay, PERF_SAMPLE_ADDR))
+		request_label(&request, "data_addr");
+	profile_init(&profile);
+
+	struct error *error = sample_pass_run(replay, &request, &profile);
+
+	if (!error)
+		manifest_add(manifest, replay, &profile);
+	return error;
+}
+
+struct error *manifest_init(struct manifest *manifest, const struct replay *replay)
+{
+	struct error *error = list_files(replay, false, manifest);
+
+	return error || !replay_has_field(replay, PERF_SAMPLE_BRANCH_STACK)
+		       ? error
+		       : list_files(replay, true, manifest);
 }
 
 void manifest_fini(struct manifest *manifest)

@@ -28,7 +28,6 @@ struct manifest {
 	struct arena arena;
 };
 
-/** Adds what was used to resolve @profile. */
-void manifest_add(struct manifest *manifest, const struct replay *replay,
-		  const struct profile *profile);
+/** Fills the zeroed @manifest with what it takes to resolve every sample. */
+MUST_CHECK struct error *manifest_init(struct manifest *manifest, const struct replay *replay);
 void manifest_fini(struct manifest *manifest);

@@ -74,11 +74,11 @@ static void note_damage(struct gate *gate, const struct comparison *comparison)
 }
 
 static void select_whole(struct selection *whole, const struct profile *profile,
-			 const struct selection_options *options)
+			 const struct filter *filter)
 {
-	struct filter tasks = *options->filter;
+	struct filter tasks = { .on_task = filter->on_task };
 
-	tasks.lists[FILTER_DSO] = tasks.lists[FILTER_SYMBOL] = (struct interner){ 0 };
+	memcpy(tasks.lists, filter->lists, sizeof(tasks.lists));
 	selection_init(whole, profile, &(struct selection_options){ .filter = &tasks });
 }
 
@@ -192,7 +192,7 @@ struct error *gate_init(struct gate *gate, const struct comparison *comparison,
 		return error_new("cannot compare: the filters leave no samples");
 	find_runs(gate, comparison, &state.runs, diagnostics);
 	note_damage(gate, comparison);
-	select_whole(&state.whole, report->profile, options->selection);
+	select_whole(&state.whole, report->profile, options->filter);
 	vector_each(table, &report->tables)
 		error = error ?: hear_event(gate, &state, report, table);
 	if (error)

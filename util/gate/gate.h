@@ -23,7 +23,7 @@ struct gate_options {
 	double threshold, min_share;  // from 0 to 1
 	struct string_vector ignored;
 	VECTOR(struct budget) budgets;
-	const struct selection_options *selection;  // that the report was made with
+	const struct filter *filter;  // that the report was made with
 };
 
 /** A part of a row's cost, in mean periods of a run at the speed of the baseline's machine. */

@@ -168,7 +168,7 @@ static struct error *check_resolved(const struct evidence *evidence, enum need n
 
 static bool is_dso_judged(const struct gate_options *options, const struct profile_dso *dso)
 {
-	const struct filter *filter = options->selection->filter;
+	const struct filter *filter = options->filter;
 
 	vector_each(glob, &options->ignored)
 		if (glob_matches(*glob, dso->name))

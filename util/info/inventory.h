@@ -2,9 +2,9 @@
 #pragma once
 
 #include "util/profile/profile.h"
+#include "util/profile/request.h"
 #include "util/replay/faults.h"
 #include "util/replay/replay.h"
-#include "util/replay/request.h"
 
 struct inventory_event {
 	const char *name;

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "util/keys/cell.h"
-#include "util/replay/request.h"
-
-/** How a label that a sample lacks is shown, and how --where asks for such samples. */
-#define NO_LABEL_TEXT "N/A"
+#include "util/profile/request.h"
 
 struct naming {
 	bool full_source_path;	// source files keep their directories

@@ -267,14 +267,14 @@ static void latency_tree_list(struct latency *latency)
 	}
 }
 
-struct error *latency_measure(struct latency *latency, const struct replay *replay,
+struct error *latency_measure(struct latency *latency, const struct answer *answer,
 			      const struct pairing_options *pairing,
 			      const struct latency_options *options)
 {
 	latency->options = options;
 	latency->slowest.limit = options->slowest;
 
-	struct error *error = pairing_run(&latency->pairing, replay, pairing, add_call, latency);
+	struct error *error = pairing_run(&latency->pairing, answer, pairing, add_call, latency);
 
 	if (error)
 		return error;
@@ -287,7 +287,7 @@ struct error *latency_measure(struct latency *latency, const struct replay *repl
 	latency->shown.count = min_u64(latency->shown.count, options->row_limit);
 	if (options->wants_tree)
 		latency_tree_list(latency);
-	slowest_finish(&latency->slowest, replay);
+	slowest_finish(&latency->slowest, &answer->replay);
 	return error;
 }
 

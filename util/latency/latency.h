@@ -83,7 +83,7 @@ struct latency {
 };
 
 /** @latency is zeroed. Call latency_fini() whether or not it succeeds. */
-MUST_CHECK struct error *latency_measure(struct latency *latency, const struct replay *replay,
+MUST_CHECK struct error *latency_measure(struct latency *latency, const struct answer *answer,
 					 const struct pairing_options *pairing,
 					 const struct latency_options *options);
 void latency_fini(struct latency *latency);

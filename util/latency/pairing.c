@@ -14,6 +14,8 @@ enum {
 struct pairer {
 	struct pairing *pairing;
 	const struct pairing_options *options;
+	const struct answer *answer;
+	struct window window;  // without the CPUs, since a call may end on another
 	struct pairing_sources sources;
 	struct step_decoder *decoders;
 	struct pairing_gaps gaps;
@@ -144,7 +146,7 @@ static void take_sample(struct pairer *pairer, const struct pairing_step *step,
 			&pairer->counters, &step->record->sample, step->source->counter);
 		return;
 	}
-	if (!window_holds(pairer->options->window, head))
+	if (!window_holds(&pairer->window, head))
 		return;
 	if (lane->calls.count == lane->stale_calls || follows_gap(pairer, lane, step))
 		lane_drop(&pairer->lanes, lane, 0);
@@ -287,13 +289,12 @@ static struct error *pair_all(struct pairer *pairer, const struct replay *replay
 						     RECORD_BIT(PERF_RECORD_COMM),
 					     pairer, decode_batch, pair_batch };
 
-	pairer->decoders = step_decoders_new(replay, &pairer->sources, pairer->options);
+	pairer->decoders = step_decoders_new(pairer->answer, &pairer->sources, pairer->options);
 	pairing_counters_init(&pairer->counters, replay->recording);
 
 	// Counters come as gains, so where they stand is known only by reading from the start.
 	struct error *error = ordered_stream_run(
-		replay, pairer->pairing->counters.count ? &everything : pairer->options->window,
-		&consumer);
+		replay, pairer->pairing->counters.count ? &everything : &pairer->window, &consumer);
 
 	pairing_lanes_fini(&pairer->lanes);
 	pairing_counters_fini(&pairer->counters);
@@ -303,20 +304,24 @@ static struct error *pair_all(struct pairer *pairer, const struct replay *replay
 	return error;
 }
 
-struct error *pairing_run(struct pairing *pairing, const struct replay *replay,
+struct error *pairing_run(struct pairing *pairing, const struct answer *answer,
 			  const struct pairing_options *options, pairing_consumer *consume,
 			  void *context)
 {
-	struct pairer pairer = { pairing, options,
+	const struct replay *replay = &answer->replay;
+	struct pairer pairer = { pairing,
+				 options,
+				 answer,
+				 { .times_ns = answer->window.times_ns },
 				 .lanes = { pairing, consume, .context = context } };
 
 	*pairing = (struct pairing){ 0 };
 	vector_push(&pairing->paths, (struct call_path){ 0 });
-	find_span(pairing, replay->recording, options->window);
+	find_span(pairing, replay->recording, &pairer.window);
 
 	struct error *error =
 		pairing_sources_find(&pairer.sources, pairing, replay->recording, options)
-			?: pairing_gaps_find(&pairer.gaps, replay, options->window)
+			?: pairing_gaps_find(&pairer.gaps, replay, &pairer.window)
 				   ?: pair_all(&pairer, replay);
 
 	pairing_gaps_fini(&pairer.gaps);

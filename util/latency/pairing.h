@@ -8,16 +8,12 @@
 #pragma once
 
 #include "util/base/interner.h"
-#include "util/replay/replay.h"
+#include "util/query/query.h"
 #include "util/replay/stack_walk.h"
-#include "util/replay/window.h"
-#include "util/select/filter.h"
 
 struct pairing_options {
-	const char *start, *end;      // the names of two events; both NULL to find pairs by itself
-	const char *key;	      // fields that both have, with commas between; or NULL
-	const struct filter *filter;  // of commands, processes and threads, as at the entry
-	const struct window *window;
+	const char *start, *end;  // the names of two events; both NULL to find pairs by itself
+	const char *key;	  // fields that both have, with commas between; or NULL
 	bool wants_stacks;
 };
 
@@ -69,10 +65,12 @@ typedef void pairing_consumer(void *context, const struct pairing *pairing,
 			      const struct paired_call *call);
 
 /**
+ * Follows query_samples(). The filter tests each call's entry.
+ *
  * Fails, with the perf record line that would do, if the recording has nothing to pair. Warns of
  * entries and exits without partners. Call pairing_fini() whether or not it succeeds.
  */
-MUST_CHECK struct error *pairing_run(struct pairing *pairing, const struct replay *replay,
+MUST_CHECK struct error *pairing_run(struct pairing *pairing, const struct answer *answer,
 				     const struct pairing_options *options,
 				     pairing_consumer *consume, void *context);
 void pairing_fini(struct pairing *pairing);

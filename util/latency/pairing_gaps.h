@@ -6,8 +6,8 @@
  */
 #pragma once
 
+#include "util/profile/window.h"
 #include "util/replay/replay.h"
-#include "util/replay/window.h"
 
 struct loss {
 	int32_t cpu;

@@ -10,32 +10,38 @@ static bool has_32_bit_tasks(const struct recording *recording)
 	return false;
 }
 
-struct step_decoder *step_decoders_new(const struct replay *replay,
+struct step_decoder *step_decoders_new(const struct answer *answer,
 				       const struct pairing_sources *sources,
 				       const struct pairing_options *options)
 {
+	const struct replay *replay = &answer->replay;
+	struct sample_view *views =
+		sample_views_new(replay, &answer->query->filter, answer->only_event,
+				 (struct sample_needs){ .stacks = options->wants_stacks });
 	struct step_decoder *decoders = xcalloc(replay->jobs, sizeof(*decoders));
 	bool may_have_32_bit_tasks = has_32_bit_tasks(replay->recording);
 
 	for (struct step_decoder *each = decoders; each < decoders + replay->jobs; each++) {
 		each->sources = sources;
-		each->options = options;
+		each->wants_stacks = options->wants_stacks;
+		each->cpus = &answer->window.cpus;
 		each->may_have_32_bit_tasks = may_have_32_bit_tasks;
-		locator_init(&each->locator, replay);
+		each->view = &views[each - decoders];
 	}
 	return decoders;
 }
 
 void step_decoders_free(struct step_decoder *decoders)
 {
-	unsigned jobs = decoders->locator.replay->jobs;
+	unsigned jobs = decoders->view->locator.replay->jobs;
 
 	for (struct step_decoder *each = decoders; each < decoders + jobs; each++) {
 		vector_fini(&each->steps);
 		vector_fini(&each->places);
-		stack_walk_fini(&each->walk);
+
 		text_fini(&each->text);
 	}
+	sample_views_free(decoders->view);
 	free(decoders);
 }
 
@@ -59,14 +65,14 @@ static uint64_t hash_key(struct step_decoder *decoder, const struct pairing_sour
 	return hash;
 }
 
-static void take_stack(struct step_decoder *decoder, const struct task *task,
-		       struct pairing_step *step)
+static void keep_stack(struct step_decoder *decoder, struct pairing_step *step)
 {
-	stack_walk_run(&decoder->walk, &decoder->locator, task, &step->record->sample);
+	struct sample_view *view = decoder->view;
+
 	step->first_place = (uint32_t)decoder->places.count;
-	step->place_count = (uint32_t)decoder->walk.calls.count;
-	vector_each(call, &decoder->walk.calls)
-		vector_push(&decoder->places, call_place(call, &decoder->locator));
+	step->place_count = (uint32_t)view->call_count;
+	for (size_t i = 0; i < view->call_count; i++)
+		vector_push(&decoder->places, call_place(&view->calls[i], &view->locator));
 }
 
 /** Describes an entry or an exit. False if the sample lacks the fields that it should have. */
@@ -78,20 +84,24 @@ static bool describe(struct step_decoder *decoder, struct pairing_step *step)
 	if ((source->number || source->key.count) && !trace_format_fits(source->format, sample))
 		return false;
 
-	const struct task *task = locator_enter(&decoder->locator, &sample->head);
+	struct sample_view *view = decoder->view;
+	bool is_entry = source->role == CALL_ENTRY;
+	uint32_t cpu = sample->head.cpu;
 
-	step->comm = task->name;
-	step->is_shown = filter_passes_task(decoder->options->filter, task);
+	step->is_shown = (is_entry ? sample_view_take(view, sample)
+				   : sample_view_take_task(view, &sample->head)) &&
+			 intervals_touch(decoder->cpus, cpu, cpu);
+	step->comm = view->task->name;
 	if (source->key.count)
 		step->lane = hash_key(decoder, source, sample);
 	if (source->number) {
 		step->number = (int32_t)trace_field_number(source->number, sample);
 		step->is_32_bit_task =
 			decoder->may_have_32_bit_tasks &&
-			machine_is_below_4_gib(decoder->locator.machine, task->space);
+			machine_is_below_4_gib(view->locator.machine, view->task->space);
 	}
-	if (decoder->options->wants_stacks && step->is_shown && source->role == CALL_ENTRY)
-		take_stack(decoder, task, step);
+	if (decoder->wants_stacks && step->is_shown && is_entry)
+		keep_stack(decoder, step);
 	return true;
 }
 

@@ -4,6 +4,7 @@
 #include "util/base/cache_line.h"
 #include "util/latency/pairing_sources.h"
 #include "util/replay/ordered_stream.h"
+#include "util/select/sample_view.h"
 
 struct pairing_step {
 	const union record *record;
@@ -25,16 +26,16 @@ struct step_decoder {
 	struct places places;
 
 	const struct pairing_sources *sources;
-	const struct pairing_options *options;
-	bool may_have_32_bit_tasks;
-	struct locator locator;
-	struct stack_walk walk;
+
+	bool wants_stacks, may_have_32_bit_tasks;
+	const struct intervals *cpus;
+	struct sample_view *view;
 	struct text text;
 	GAP_BETWEEN_WORKERS;
 };
 
 /** One decoder for each of the replay's jobs. */
-struct step_decoder *step_decoders_new(const struct replay *replay,
+struct step_decoder *step_decoders_new(const struct answer *answer,
 				       const struct pairing_sources *sources,
 				       const struct pairing_options *options);
 void step_decoders_free(struct step_decoder *decoders);

@@ -3,7 +3,7 @@
 
 #include "util/base/diagnostics.h"
 #include "util/pprof/pprof_frames.h"
-#include "util/replay/request.h"
+#include "util/profile/request.h"
 
 /** The labels that decide whether and how a sample counts; each may be LABEL_ABSENT. */
 struct stored_facts {

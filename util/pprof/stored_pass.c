@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "util/pprof/pprof_events.h"
+#include "util/profile/window.h"
 #include "util/replay/run_name.h"
-#include "util/replay/window.h"
 
 struct pass {
 	const struct pprof_file *file;

@@ -85,3 +85,22 @@ struct event {
 	uint64_t lost_samples;	    // from LOST_SAMPLES records
 	uint64_t filtered_samples;  // dropped on purpose, by a BPF filter
 };
+
+static inline bool attr_has_dumps(const struct attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_REGS_USER) &&
+	       (attr->sample_type & PERF_SAMPLE_STACK_USER);
+}
+
+static inline bool attr_has_lbr_stacks(const struct attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
+}
+
+/** As chains, as dumps or in branch records. */
+static inline bool event_has_stacks(const struct event *event)
+{
+	return (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) || attr_has_dumps(&event->attr) ||
+	       attr_has_lbr_stacks(&event->attr);
+}

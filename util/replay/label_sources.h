@@ -2,8 +2,8 @@
 #pragma once
 
 #include "util/profile/profile.h"
+#include "util/profile/request.h"
 #include "util/replay/locator.h"
-#include "util/replay/request.h"
 
 /** Some of the time that a thread spent off the CPU, all in one state. */
 struct stretch {

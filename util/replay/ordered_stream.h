@@ -8,8 +8,8 @@
 #pragma once
 
 #include "util/perfdata/chunk_reader.h"
+#include "util/profile/window.h"
 #include "util/replay/replay.h"
-#include "util/replay/window.h"
 
 /** Consecutive records of the stream. They stay good until the batch has been finished. */
 struct batch {

@@ -39,24 +39,6 @@ static void add_recorded_chain(struct stack_walk *walk, struct words chain)
 	walk->calls.count = next - walk->calls.items;
 }
 
-static bool has_dumps(const struct attr *attr)
-{
-	return (attr->sample_type & PERF_SAMPLE_REGS_USER) &&
-	       (attr->sample_type & PERF_SAMPLE_STACK_USER);
-}
-
-static bool has_lbr_stacks(const struct attr *attr)
-{
-	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) &&
-	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
-}
-
-bool event_has_stacks(const struct event *event)
-{
-	return (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN) || has_dumps(&event->attr) ||
-	       has_lbr_stacks(&event->attr);
-}
-
 bool replay_has_stacks(const struct replay *replay)
 {
 	vector_each(event, &replay->recording->events)
@@ -192,13 +174,13 @@ void stack_walk_run(struct stack_walk *walk, struct locator *locator, const stru
 
 	if (has_user_calls && in_kernel)
 		locator_follow_user_pc(locator, task, walk->calls.items[first_user].address);
-	if (has_user_calls && !has_dumps(attr) && !has_lbr_stacks(attr))
+	if (has_user_calls && !attr_has_dumps(attr) && !attr_has_lbr_stacks(attr))
 		judge_frame_pointer(walk, locator, first_user);
-	if (has_lbr_stacks(attr) && sample_branch_count(sample))
+	if (attr_has_lbr_stacks(attr) && sample_branch_count(sample))
 		add_lbr_calls(walk, &recording->features, sample, first_user);
-	else if (sample->user_registers.abi && has_user_calls && !has_dumps(attr))
+	else if (sample->user_registers.abi && has_user_calls && !attr_has_dumps(attr))
 		add_leaf_caller(walk, locator, sample, first_user);
-	else if (sample->user_registers.abi && !has_user_calls && has_dumps(attr))
+	else if (sample->user_registers.abi && !has_user_calls && attr_has_dumps(attr))
 		add_unwound_calls(walk, locator, task, sample);
 	walk->ends.samples++;
 	if (walk->end.cause != STACK_WHOLE)

@@ -35,8 +35,6 @@ struct stack_walk {
 	struct u64_vector unwound;
 };
 
-/** Whether the samples of @event have stacks: as chains, as dumps or in branch records. */
-bool event_has_stacks(const struct event *event);
 bool replay_has_stacks(const struct replay *replay);
 
 /** Fills in the calls, and leaves @locator in the spaces that they are to be looked up in. */

@@ -2,10 +2,7 @@
 
 #include "util/system/file.h"
 
-static const char *const option_of_kind[FILTER_KINDS] = {
-	[FILTER_COMM] = "--comms", [FILTER_PID] = "--pid",	  [FILTER_TID] = "--tid",
-	[FILTER_DSO] = "--dsos",   [FILTER_SYMBOL] = "--symbols",
-};
+#define DEFAULT_PARENT "^sys_|^do_page_fault"
 
 static struct error *add_name(struct filter *filter, enum filter_kind kind, const char *name)
 {
@@ -19,7 +16,7 @@ static struct error *add_name(struct filter *filter, enum filter_kind kind, cons
 	int32_t id = (int32_t)number;
 
 	if (end == name || end[strspn(end, " \t")] || id != number)
-		return error_new("%s: '%s' is not a number", option_of_kind[kind], name);
+		return error_new("'%s' is not a number", name);
 	interner_add(&filter->lists[kind], &id, sizeof(id));
 	return NULL;
 }
@@ -37,75 +34,141 @@ static struct error *add_file(struct filter *filter, enum filter_kind kind, cons
 	return error;
 }
 
-struct error *filter_parse(struct filter *filter, const char *const lists[FILTER_KINDS])
+static struct error *add_list(struct filter *filter, enum filter_kind kind, const char *list)
 {
+	AUTO_FREE char *copy = xstrdup(list);
+	char *rest, *name = strtok_r(copy, ",", &rest);
 	struct error *error = NULL;
 
-	for (enum filter_kind kind = 0; kind < FILTER_KINDS && !error; kind++) {
-		AUTO_FREE char *copy = xstrdup(lists[kind] ?: "");
-		char *rest, *name = strtok_r(copy, ",", &rest);
-
-		if (lists[kind] && !name)
-			return error_new(
-				"%s: the list is empty; give at least one item, or leave the option out",
-				option_of_kind[kind]);
-		// A C++ name can hold commas, so the whole list is tried as one name as well.
-		if (kind == FILTER_SYMBOL && name && *rest)
-			interner_add_string(&filter->lists[kind], lists[kind]);
-		for (; name && !error; name = strtok_r(NULL, ",", &rest))
-			error = starts_with(name, "file://")
-					? add_file(filter, kind, name + strlen("file://"))
-					: add_name(filter, kind, name);
-	}
+	if (!name)
+		return error_new(
+			"the list is empty; give at least one item, or leave the option out");
+	// A C++ name can hold commas, so the whole list is tried as one name as well.
+	if (kind == FILTER_SYMBOL && *rest)
+		interner_add_string(&filter->lists[kind], list);
+	for (; name && !error; name = strtok_r(NULL, ",", &rest))
+		error = starts_with(name, "file://")
+				? add_file(filter, kind, name + strlen("file://"))
+				: add_name(filter, kind, name);
 	return error;
+}
+
+static struct error *add_pattern(struct filter *filter, enum filter_kind kind, const char *text)
+{
+	regex_t *pattern = xcalloc(1, sizeof(*pattern));
+	int failure = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+	char reason[128];
+
+	if (!failure) {
+		filter->patterns[kind] = pattern;
+		return NULL;
+	}
+	regerror(failure, pattern, reason, sizeof(reason));
+	free(pattern);
+	return error_new("'%s' is not a regular expression: %s", text, reason);
+}
+
+static bool has_dso(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
+{
+	return filter_passes(filter, kind, frame.dso) ||
+	       filter_passes(filter, kind, frame.dso_path);
+}
+
+static bool has_symbol(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
+{
+	return filter_passes(filter, kind, frame.symbol);
+}
+
+static bool matches(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
+{
+	return frame.symbol && !regexec(filter->patterns[kind], frame.symbol, 0, NULL, 0);
+}
+
+static const struct test {
+	struct error *(*add)(struct filter *filter, enum filter_kind kind, const char *text);
+	const char *label;  // that it tests, if it is a test of the task
+	bool (*marks)(const struct filter *filter, enum filter_kind kind, struct frame_names frame);
+	bool is_of_stack;  // any frame may pass it, and not only the leaf
+	bool needs_symbols;
+} tests[FILTER_KINDS] = {
+	[FILTER_COMM] = { add_list, .label = "comm" },
+	[FILTER_PID] = { add_list, .label = "pid" },
+	[FILTER_TID] = { add_list, .label = "tid" },
+	[FILTER_DSO] = { add_list, .marks = has_dso },
+	[FILTER_SYMBOL] = { add_list, .marks = has_symbol, .needs_symbols = true },
+	[FILTER_PARENT] = { add_pattern, .marks = matches, .is_of_stack = true,
+			    .needs_symbols = true },
+};
+
+struct error *filter_add(struct filter *filter, enum filter_kind kind, const char *text)
+{
+	const struct test *test = &tests[kind];
+
+	*(test->label	      ? &filter->on_task
+	  : test->is_of_stack ? &filter->on_stack
+			      : &filter->on_leaf) |= MARK(kind);
+	return test->add(filter, kind, text);
+}
+
+void filter_default_parent(struct filter *filter)
+{
+	if (!filter->patterns[FILTER_PARENT])
+		error_free(filter_add(filter, FILTER_PARENT, DEFAULT_PARENT));
 }
 
 void filter_fini(struct filter *filter)
 {
-	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
+	label_filter_fini(&filter->labels);
+	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
 		interner_fini(&filter->lists[kind]);
+		if (filter->patterns[kind])
+			regfree(filter->patterns[kind]);
+		free(filter->patterns[kind]);
+	}
 }
 
 void filter_request(const struct filter *filter, struct request *request)
 {
-	if (filter_tests(filter, FILTER_COMM))
-		request_label(request, "comm");
-	if (filter_tests(filter, FILTER_PID))
-		request_label(request, "pid");
-	if (filter_tests(filter, FILTER_TID))
-		request_label(request, "tid");
-	request->symbols |= filter_tests(filter, FILTER_SYMBOL);
+	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
+		if (filter->on_task & MARK(kind))
+			request_label(request, tests[kind].label);
+		if ((filter->on_leaf | filter->on_stack) & MARK(kind))
+			request->symbols |= tests[kind].needs_symbols;
+	}
+	request->symbols |= filter->sites.hide_unresolved;
+	request->stacks |= filter->skip_inner || filter->on_stack;
+	request->times = filter->times;
+	request->cpus = filter->cpus;
+}
+
+uint32_t filter_marks(const struct filter *filter, struct frame_names frame)
+{
+	uint32_t marks = frame.symbol ? MARK_NAMED : 0;
+
+	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
+		if ((filter->on_leaf | filter->on_stack) & MARK(kind) &&
+		    tests[kind].marks(filter, kind, frame))
+			marks |= MARK(kind);
+	return marks;
 }
 
 bool filter_passes(const struct filter *filter, enum filter_kind kind, const char *name)
 {
-	return !filter_tests(filter, kind) ||
+	return !interner_count(&filter->lists[kind]) ||
 	       (name && interner_has_string(&filter->lists[kind], name));
 }
 
-bool filter_passes_id(const struct filter *filter, enum filter_kind kind, int32_t id)
+static bool passes_id(const struct filter *filter, enum filter_kind kind, int32_t id)
 {
-	return !filter_tests(filter, kind) ||
+	return !interner_count(&filter->lists[kind]) ||
 	       interned_table_find(&filter->lists[kind].table,
 				   &(struct interned){ &id, sizeof(id) });
 }
 
-bool filter_passes_task(const struct filter *filter, const struct task *task)
+bool filter_shows_task(const struct filter *filter, const char *comm, int32_t pid, int32_t tid)
 {
-	struct task_name_buffer buffer;
-
-	return (!filter_tests(filter, FILTER_COMM) ||
-		filter_passes(filter, FILTER_COMM, task_name(task->name, task->tid, &buffer))) &&
-	       filter_passes_id(filter, FILTER_PID, task->pid) &&
-	       filter_passes_id(filter, FILTER_TID, task->tid);
-}
-
-bool filter_passes_code(const struct filter *filter, const char *dso_name, const char *dso_path,
-			const char *symbol)
-{
-	return (filter_passes(filter, FILTER_DSO, dso_name) ||
-		filter_passes(filter, FILTER_DSO, dso_path)) &&
-	       filter_passes(filter, FILTER_SYMBOL, symbol);
+	return filter_passes(filter, FILTER_COMM, comm) && passes_id(filter, FILTER_PID, pid) &&
+	       passes_id(filter, FILTER_TID, tid);
 }
 
 const char *filter_only_name(const struct filter *filter, enum filter_kind kind)

@@ -1,11 +1,24 @@
-/** Which samples to show: --comms, --pid, --tid, --dsos and --symbols. Each tests the sample
- * itself. */
+/**
+ * Which samples count, which are shown, and how their stacks unfold. One filter serves a profile
+ * (selection.h) and single samples (sample_view.h), and both apply it in this order:
+ *
+ *  1. A sample outside the times, the CPUs, the labels or the event counts for nothing.
+ *  2. Its skip_inner innermost frames go. The innermost that remains is its leaf.
+ *  3. With hide_unresolved, it counts for nothing if its leaf has no name.
+ *  4. It is shown if its task, its leaf and its max_stack innermost frames pass their tests.
+ *  5. Those frames unfold into sites, under [partial] if the stack was cut short.
+ *
+ * A test is a row in filter.c. It is put once to each distinct frame, and the results are the
+ * frame's *marks*, a bit for each test. A stack has the marks of all its frames.
+ */
 #pragma once
 
-#include "util/base/error.h"
-#include "util/base/interner.h"
+#include <regex.h>
+
 #include "util/machine/machine.h"
-#include "util/replay/request.h"
+#include "util/profile/request.h"
+#include "util/select/label_filter.h"
+#include "util/select/sites.h"
 
 enum filter_kind {
 	FILTER_DSO,
@@ -13,32 +26,74 @@ enum filter_kind {
 	FILTER_SYMBOL,
 	FILTER_PID,
 	FILTER_TID,
+	FILTER_PARENT,	// hides nothing without exclude_other
 	FILTER_KINDS,
 };
 
+#define MARK(kind) (1U << (kind))
+#define MARK_NAMED MARK(FILTER_KINDS)  // which every frame has that has a symbol
+
 /** A zeroed filter passes everything. */
 struct filter {
+	const char *times, *cpus;  // as window.h reads them; or NULL
+	const char *event;	   // with or without its modifiers; or NULL for all
+	struct label_filter labels;
+	uint64_t skip_inner;
+	bool exclude_other;  // hide the samples that have no parent
+	bool relative;	     // totals count only what is shown
+	bool partial_root;
+	struct site_options sites;
+
+	// From filter_add():
+	uint32_t on_task, on_leaf, on_stack;  // the marks of the tests that are made of each
 	struct interner lists[FILTER_KINDS];
+	regex_t *patterns[FILTER_KINDS];
 };
 
-/** Each list has exact names with commas between; `file://PATH` stands for that file's lines. */
-MUST_CHECK struct error *filter_parse(struct filter *filter, const char *const lists[FILTER_KINDS]);
+/**
+ * Adds a test, once for each kind. @text is a regular expression for a parent. Otherwise it has
+ * exact names with commas between, where `file://PATH` stands for that file's lines.
+ */
+MUST_CHECK struct error *filter_add(struct filter *filter, enum filter_kind kind, const char *text);
 void filter_fini(struct filter *filter);
+
+/** Makes the kernel's entry points the parents, unless others were given. */
+void filter_default_parent(struct filter *filter);
+
+/** Adds what must be read for the filter to be applied. */
 void filter_request(const struct filter *filter, struct request *request);
 
-static inline bool filter_tests(const struct filter *filter, enum filter_kind kind)
+static inline bool filter_tests_code(const struct filter *filter)
 {
-	return interner_count(&filter->lists[kind]);
+	return filter->on_leaf || filter->on_stack || filter->sites.hide_unresolved;
 }
 
-/** @name is NULL for a sample that has none. */
-bool filter_passes(const struct filter *filter, enum filter_kind kind, const char *name);
-bool filter_passes_id(const struct filter *filter, enum filter_kind kind, int32_t id);
-bool filter_passes_task(const struct filter *filter, const struct task *task);
+/** What the tests see of a frame. Any of these may be NULL. */
+struct frame_names {
+	const char *dso, *dso_path, *symbol;
+};
 
-/** Tests a place in the code. A DSO may be listed by its name or by its path. */
-bool filter_passes_code(const struct filter *filter, const char *dso_name, const char *dso_path,
-			const char *symbol);
+uint32_t filter_marks(const struct filter *filter, struct frame_names frame);
+
+/** Step 3, by the marks of the leaf. */
+static inline bool filter_counts(const struct filter *filter, uint32_t leaf)
+{
+	return leaf & MARK_NAMED || !filter->sites.hide_unresolved;
+}
+
+/** Step 4, for the task. @comm is NULL if it has none. */
+bool filter_shows_task(const struct filter *filter, const char *comm, int32_t pid, int32_t tid);
+
+/** Step 4, for the code. */
+static inline bool filter_shows_code(const struct filter *filter, uint32_t leaf, uint32_t stack)
+{
+	if (!filter->exclude_other)
+		stack |= MARK(FILTER_PARENT);
+	return !(filter->on_leaf & ~leaf) && !(filter->on_stack & ~stack);
+}
+
+/** Whether @name, which may be NULL, is in the list, or no list was given. */
+bool filter_passes(const struct filter *filter, enum filter_kind kind, const char *name);
 
 /** The list's name if it has exactly one; else NULL. */
 const char *filter_only_name(const struct filter *filter, enum filter_kind kind);

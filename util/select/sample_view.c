@@ -1,31 +1,40 @@
 #include "util/select/sample_view.h"
 
+#include <inttypes.h>
+
+#include "util/replay/label_sources.h"
 #include "util/replay/name_warnings.h"
-#include "util/replay/trace_labels.h"
 
-static void view_init(struct sample_view *view, const struct replay *replay,
-		      const struct sample_view_options *options)
+struct error *sample_view_check(const struct filter *filter)
 {
-	struct request request = { .stacks = options->stacks, .symbols = options->symbols };
-
-	selection_request(options->selection, &request);
-	*view = (struct sample_view){
-		.namer = { &view->locator, request.symbols, .wants_lines = options->lines },
-		.options = *options,
-	};
-	view->options.stacks = request.stacks;
-	locator_init(&view->locator, replay);
-	view->tracepoints = trace_decoder_new(&view->locator);
-	request_fini(&request);
+	vector_each(condition, &filter->labels.conditions)
+		if (!label_source_find(condition->key) && !starts_with(condition->key, TRACE_LABEL))
+			return error_new("no sample has a label called '%s'", condition->key);
+	return NULL;
 }
 
-struct sample_view *sample_views_new(const struct replay *replay,
-				     const struct sample_view_options *options)
+struct sample_view *sample_views_new(const struct replay *replay, const struct filter *filter,
+				     uint32_t only_event, struct sample_needs needs)
 {
 	struct sample_view *views = xcalloc(replay->jobs, sizeof(*views));
+	AUTO(request_fini)
+	struct request request = { .stacks = needs.stacks, .symbols = needs.symbols };
 
-	for (unsigned i = 0; i < replay->jobs; i++)
-		view_init(&views[i], replay, options);
+	filter_request(filter, &request);
+	needs.stacks = request.stacks;
+	for (struct sample_view *view = views; view < views + replay->jobs; view++) {
+		*view = (struct sample_view){
+			.namer = { &view->locator, request.symbols, .wants_lines = needs.lines },
+			.filter = filter,
+			.only_event = only_event,
+			.needs = needs,
+			.trace_labels.locator = &view->locator,
+		};
+		locator_init(&view->locator, replay);
+		view->tracepoints = needs.payloads ? trace_decoder_new(&view->locator) : NULL;
+		vector_each(condition, &filter->labels.conditions)
+			trace_labels_add(&view->trace_labels, condition->key);
+	}
 	return views;
 }
 
@@ -54,17 +63,16 @@ static void warn_of_names(const struct replay *replay, const struct sample_view 
 				count->in_kernel += frame->own_samples;
 			if (!frame->symbol.name)
 				count->unnamed += frame->own_samples;
-			else if (view->options.shows_lines && !frame->line_count)
+			else if (view->needs.shows_lines && !frame->line_count)
 				count->unlined += frame->own_samples;
 		}
 	}
 	name_warnings_of_counts(replay, counts.items, counts.count);
 }
 
-static void warn_if_none_passed(const struct replay *replay, const struct sample_view *views,
-				const struct window *window)
+static void warn_if_none_passed(const struct replay *replay, const struct sample_view *views)
 {
-	bool is_filtered = window->times_ns.count || window->cpus.count;
+	bool is_filtered = views->filter->times || views->filter->cpus;
 
 	for (const struct sample_view *view = views; view < views + replay->jobs; view++) {
 		if (view->has_shown_any)
@@ -75,21 +83,43 @@ static void warn_if_none_passed(const struct replay *replay, const struct sample
 		diagnostics_warn(replay->diagnostics, 1, "no samples pass the filters");
 }
 
-void sample_views_free(struct sample_view *views, const struct window *window)
+void sample_views_warn(const struct sample_view *views)
 {
 	const struct replay *replay = views->locator.replay;
 	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
 
-	warn_if_none_passed(replay, views, window);
+	warn_if_none_passed(replay, views);
 	warn_of_names(replay, views);
-	for (struct sample_view *view = views; view < views + replay->jobs; view++) {
+	for (const struct sample_view *view = views; view < views + replay->jobs; view++)
 		stack_ends_add(&ends, &view->walk.ends);
+	stack_ends_warn(&ends, replay);
+}
+
+void sample_views_free(struct sample_view *views)
+{
+	for (struct sample_view *view = views; view < views + views->locator.replay->jobs; view++) {
 		tracepoints_free(view->tracepoints);
+		trace_labels_fini(&view->trace_labels);
 		frame_namer_fini(&view->namer);
 		stack_walk_fini(&view->walk);
+		vector_fini(&view->marks);
 	}
-	stack_ends_warn(&ends, replay);
 	free(views);
+}
+
+struct call sample_view_call_at(struct sample_view *view, uint64_t address)
+{
+	return (struct call){ address, label_cpumode_of(&view->locator, address, 0), false };
+}
+
+bool sample_view_take_task(struct sample_view *view, const struct record_head *head)
+{
+	const struct task *task = view->task = locator_enter(&view->locator, head);
+	struct task_name_buffer buffer;
+
+	return !view->filter->on_task ||
+	       filter_shows_task(view->filter, task_name(task->name, task->tid, &buffer), task->pid,
+				 task->tid);
 }
 
 bool sample_view_take_sideband(struct sample_view *view, const struct sideband *record)
@@ -104,36 +134,73 @@ bool sample_view_take_sideband(struct sample_view *view, const struct sideband *
 		subject.tid = record->tid;
 	}
 
-	view->task = locator_enter(&view->locator, &subject);
-	return filter_passes_task(view->options.selection->filter, view->task);
+	return sample_view_take_task(view, &subject);
 }
 
-static bool leaf_passes(struct sample_view *view)
+static bool label_holds(struct sample_view *view, const struct label_condition *condition,
+			const struct label_source *source, const struct sample *sample)
 {
-	const struct selection_options *options = view->options.selection;
-	const struct filter *filter = options->filter;
+	const struct event *event =
+		&view->locator.replay->recording->events.items[sample->head.event];
+	struct label_input input = { sample, .task = view->task,
+				     .request = &(struct request){ .stacks = false },
+				     .locator = &view->locator };
+	struct label_value value = { 0 };
+	AUTO(text_fini) struct text number = { 0 };
 
-	if (!options->hide_unresolved && !filter_tests(filter, FILTER_DSO) &&
-	    !filter_tests(filter, FILTER_SYMBOL))
-		return true;
-
-	const struct named_frame *frame = frame_namer_get(&view->namer, view->leaf);
-	const struct dso *dso = frame->place.dso;
-
-	return (frame->symbol.name || !options->hide_unresolved) &&
-	       filter_passes_code(filter, dso ? dso->name : "[unknown]", dso ? dso->path : NULL,
-				  frame->symbol.name);
-}
-
-static bool has_parent(struct sample_view *view)
-{
-	for (size_t i = 0; i < view->call_count; i++) {
-		const char *name = frame_namer_get(&view->namer, view->calls[i])->symbol.name;
-
-		if (name && !regexec(view->options.selection->parent, name, 0, NULL, 0))
-			return true;
+	// A label of branches belongs to no one sample.
+	if (source->fields &&
+	    !(event->attr.sample_type & source->fields & ~PERF_SAMPLE_BRANCH_STACK))
+		return label_condition_holds(condition, NULL);
+	source->read(&input, &value);
+	if (source->label.type != LABEL_STRING && value.number != LABEL_ABSENT) {
+		text_printf(&number, "%" PRIu64, value.number);
+		value.text = text_string(&number);
 	}
-	return false;
+	return label_condition_holds(condition, value.text);
+}
+
+static bool labels_hold(struct sample_view *view, const struct sample *sample)
+{
+	size_t traced = 0;
+
+	vector_each(condition, &view->filter->labels.conditions) {
+		const struct label_source *source = label_source_find(condition->key);
+		const char *payload =
+			source || traced >= view->trace_labels.labels.count
+				? NULL
+				: trace_labels_read(&view->trace_labels, traced++, sample);
+
+		if (source ? !label_holds(view, condition, source, sample)
+			   : !label_condition_holds(condition, payload ? payload + 1 : NULL))
+			return false;
+	}
+	return true;
+}
+
+static uint32_t marks_of(struct sample_view *view, struct call call)
+{
+	uint32_t position = frame_namer_add(&view->namer, call);
+
+	while (view->marks.count <= position) {
+		const struct named_frame *frame = &view->namer.frames.items[view->marks.count];
+		const struct dso *dso = frame->place.dso;
+		struct frame_names names = { dso ? dso->name : "[unknown]", dso ? dso->path : NULL,
+					     frame->symbol.name };
+
+		vector_push(&view->marks, filter_marks(view->filter, names));
+	}
+	return view->marks.items[position];
+}
+
+static bool shows_code(struct sample_view *view)
+{
+	const struct filter *filter = view->filter;
+	uint32_t leaf = marks_of(view, view->leaf), stack = 0;
+
+	for (size_t i = 0; i < view->call_count && filter->on_stack & ~stack; i++)
+		stack |= marks_of(view, view->calls[i]);
+	return filter_counts(filter, leaf) && filter_shows_code(filter, leaf, stack);
 }
 
 static void take_stack(struct sample_view *view, const struct sample *sample)
@@ -142,7 +209,7 @@ static void take_stack(struct sample_view *view, const struct sample *sample)
 	if (!view->walk.calls.count)
 		return;
 
-	size_t skipped = min_u64(view->options.selection->skip_inner, view->walk.calls.count - 1);
+	size_t skipped = min_u64(view->filter->skip_inner, view->walk.calls.count - 1);
 
 	view->calls = view->walk.calls.items + skipped;
 	view->call_count = view->walk.calls.count - skipped;
@@ -152,15 +219,24 @@ static void take_stack(struct sample_view *view, const struct sample *sample)
 
 bool sample_view_take(struct sample_view *view, const struct sample *sample)
 {
-	view->task = locator_enter(&view->locator, &sample->head);
+
 	view->leaf = (struct call){ sample->ip, record_cpumode(&sample->head), false };
 	view->call_count = 0;
 	view->was_offered_any = true;
-	if (!filter_passes_task(view->options.selection->filter, view->task))
+	if (!sample_view_take_task(view, &sample->head) ||
+	    (view->only_event && sample->head.event + 1U != view->only_event) ||
+	    !labels_hold(view, sample))
 		return false;
-	if (view->options.stacks)
+	if (view->needs.stacks)
 		take_stack(view, sample);
-	if (!leaf_passes(view) || (view->options.selection->exclude_other && !has_parent(view)))
+
+	uint64_t limit = view->filter->sites.max_stack ?: UINT64_MAX;
+
+	view->hangs_from_partial_root = view->filter->partial_root && view->needs.stacks &&
+					view->walk.end.cause != STACK_WHOLE &&
+					view->call_count < limit;
+	view->call_count = min_u64(view->call_count, limit);
+	if (filter_tests_code(view->filter) && !shows_code(view))
 		return false;
 	view->has_shown_any = true;
 	if (view->namer.wants_symbols) {
@@ -168,12 +244,5 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 
 		view->namer.frames.items[leaf].own_samples++;
 	}
-
-	uint64_t limit = view->options.sites.max_stack ?: UINT64_MAX;
-
-	view->hangs_from_partial_root = view->options.partial_root && view->options.stacks &&
-					view->walk.end.cause != STACK_WHOLE &&
-					view->call_count < limit;
-	view->call_count = min_u64(view->call_count, limit);
 	return true;
 }

@@ -1,22 +1,19 @@
 /**
- * One sample at a time, as the filters and the stack options leave it: the counterpart of a
- * selection for commands that read the ordered stream. One for each worker.
+ * One sample at a time, as a filter leaves it: the counterpart of a selection for what reads the
+ * ordered stream, which has seen to the times and the CPUs. One for each worker.
  */
 #pragma once
 
 #include "util/base/cache_line.h"
-#include "util/replay/frame_namer.h"
-#include "util/replay/window.h"
-#include "util/select/selection.h"
-#include "util/select/sites.h"
-#include "util/tracepoint/tracepoints.h"
+#include "util/replay/trace_labels.h"
+#include "util/select/filter.h"
+#include "util/select/frame_namer.h"
 
-struct sample_view_options {
-	const struct selection_options *selection;
-	struct site_options sites;
+/** Beyond what the filter tests. */
+struct sample_needs {
 	bool stacks, symbols, lines;
 	bool shows_lines;  // and does not only want them for inlined calls
-	bool partial_root;
+	bool payloads;	   // of tracepoints
 };
 
 struct sample_view {
@@ -28,24 +25,36 @@ struct sample_view {
 	bool hangs_from_partial_root;
 
 	struct frame_namer namer;
-	struct tracepoints *tracepoints;  // NULL if the recording has none
+	struct tracepoints *tracepoints;  // NULL unless payloads are needed and recorded
 
-	struct sample_view_options options;
+	const struct filter *filter;
+	uint32_t only_event;  // its position plus 1; 0 for all
+	struct sample_needs needs;
 	struct locator locator;
 	struct stack_walk walk;
+	struct u32_vector marks;  // of the namer's frames
+	struct trace_labels trace_labels;
 	bool was_offered_any, has_shown_any;  // of the samples
 	GAP_BETWEEN_WORKERS;
 };
 
+/** Refuses a filter of labels that the samples of a recording cannot have. */
+MUST_CHECK struct error *sample_view_check(const struct filter *filter);
+
 /** One view for each of the replay's jobs. */
-struct sample_view *sample_views_new(const struct replay *replay,
-				     const struct sample_view_options *options);
+struct sample_view *sample_views_new(const struct replay *replay, const struct filter *filter,
+				     uint32_t only_event, struct sample_needs needs);
 
-/** First warns of missing names, of partial stacks, and if @window and the filters left nothing. */
-void sample_views_free(struct sample_view *views, const struct window *window);
+/** Warns of missing names, of partial stacks, and if the filter left nothing. */
+void sample_views_warn(const struct sample_view *views);
+void sample_views_free(struct sample_view *views);
 
-/** Whether the sample is to be shown. If so, the view describes it. */
+/** Whether the sample is to be shown. If so, the view describes it; else only its task. */
 bool sample_view_take(struct sample_view *view, const struct sample *sample);
 
-/** The same for another record, by the task that it is about, which is all that is described. */
+/** These test and describe only a task: that of a record, or the one that it is about. */
+bool sample_view_take_task(struct sample_view *view, const struct record_head *head);
 bool sample_view_take_sideband(struct sample_view *view, const struct sideband *record);
+
+/** Some other address in the sample, such as that of its data or of a branch, ready to be named. */
+struct call sample_view_call_at(struct sample_view *view, uint64_t address);

@@ -1,13 +1,7 @@
 #include "util/select/selection.h"
 
 #include "util/base/text.h"
-
-void selection_request(const struct selection_options *options, struct request *request)
-{
-	filter_request(options->filter, request);
-	request->symbols |= options->hide_unresolved || options->parent;
-	request->stacks |= options->skip_inner || options->parent;
-}
+#include "util/profile/partial_root.h"
 
 struct error *selection_find_event(const struct profile *profile, const char *name, uint32_t *event)
 {
@@ -25,121 +19,153 @@ struct error *selection_find_event(const struct profile *profile, const char *na
 		text_printf(&known, " %s", own);
 	}
 	if (name && !*event)
-		return error_new("there is no '%s'; choose from:%s", name, text_string(&known));
+		return error_new("there is no event '%s'; choose from:%s", name,
+				 text_string(&known));
 	return NULL;
 }
 
-struct error *selection_choose_event(struct selection_options *options,
-				     const struct profile *profile, const char *name)
+/** It only gathers stacks for show, so it is nobody's caller or parent. */
+static bool is_partial_root(const struct profile *profile, frame_id id)
 {
-	return error_wrap(selection_find_event(profile, name, &options->only_event), "--event");
+	const struct frame *frame = profile_frame(profile, id);
+
+	return frame->function.n && !frame->dso.n &&
+	       !strcmp(frame_function(profile, frame)->name, PARTIAL_ROOT_NAME);
 }
 
-static void find_parents(struct selection *selection, const struct profile *profile,
-			 const struct selection_options *options)
+/** For each frame. Those of one function lie in one DSO as a rule, and so share their marks. */
+static uint32_t *mark_frames(const struct profile *profile, const struct filter *filter)
 {
-	AUTO_FREE bool *matches = xcalloc(profile->functions.count, sizeof(*matches));
-	// How many frames lie within each stack's parent.
+	AUTO_FREE uint32_t *known = xcalloc(profile->functions.count, sizeof(*known));
+	uint32_t *marks = xcalloc(profile->frames.count, sizeof(*marks));
+
+	for (frame_id id = { 0 }; id.n < profile->frames.count; id.n++) {
+		const struct frame *frame = profile_frame(profile, id);
+		const struct profile_dso *dso = frame_dso(profile, frame);
+		const struct function *function = frame_function(profile, frame);
+		bool shares = function && function->dso.n == frame->dso.n;
+		struct frame_names names = { dso->name, dso->path,
+					     function ? function->name : NULL };
+
+		if (shares && known[frame->function.n])
+			marks[id.n] = known[frame->function.n];
+		else if (!is_partial_root(profile, id))
+			marks[id.n] = filter_marks(filter, names);
+		if (shares)
+			known[frame->function.n] = marks[id.n];
+	}
+	return marks;
+}
+
+/** For each stack, finds the innermost frame that has @mark, among the @limit innermost. */
+static void find_marked(const struct profile *profile, const uint32_t *marks, uint32_t mark,
+			uint64_t limit, struct u32_vector *found)
+{
+	// How many frames lie within the one that was found.
 	AUTO_FREE uint32_t *depths = xcalloc(profile->stacks.count, sizeof(*depths));
 
-	for (size_t i = 1; i < profile->functions.count; i++)
-		matches[i] =
-			!regexec(options->parent, profile->functions.items[i].name, 0, NULL, 0);
-	vector_resize(&selection->parent_of_stack, profile->stacks.count);
+	vector_resize(found, profile->stacks.count);
 	for (size_t i = 1; i < profile->stacks.count; i++) {
 		struct stack_node node = profile->stacks.items[i];
 
-		if (matches[profile_frame(profile, node.frame)->function.n]) {
-			selection->parent_of_stack.items[i] = node.frame;
+		if (marks[node.frame.n] & mark) {
+			found->items[i] = node.frame.n;
 			continue;
 		}
 		depths[i] = depths[node.caller.n] + 1;
-		if (depths[i] < (options->max_stack ?: UINT64_MAX))
-			selection->parent_of_stack.items[i] =
-				selection->parent_of_stack.items[node.caller.n];
+		found->items[i] = depths[i] < limit ? found->items[node.caller.n] : 0;
 	}
+}
+
+/** For each stack. It finds the parents on the way. */
+static uint32_t *mark_stacks(struct selection *selection, const struct profile *profile,
+			     const struct filter *filter, const uint32_t *frame_marks)
+{
+	uint32_t *marks = xcalloc(profile->stacks.count, sizeof(*marks));
+	AUTO_VECTOR struct u32_vector other = { 0 };
+
+	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
+		struct u32_vector *found =
+			kind == FILTER_PARENT ? &selection->parent_of_stack : &other;
+
+		if (!(filter->on_stack & MARK(kind)))
+			continue;
+		find_marked(profile, frame_marks, MARK(kind), filter->sites.max_stack ?: UINT64_MAX,
+			    found);
+		for (size_t i = 1; i < found->count; i++)
+			marks[i] |= found->items[i] ? MARK(kind) : 0;
+	}
+	return marks;
 }
 
 static void skip_inner(struct entry *entry, const struct profile *profile, uint64_t frames)
 {
-	for (; frames && profile_stack(profile, entry->stack).caller.n; frames--) {
-		entry->stack = profile_stack(profile, entry->stack).caller;
-		entry->leaf = profile_stack(profile, entry->stack).frame;
+	for (; frames; frames--) {
+		stack_id caller = profile_stack(profile, entry->stack).caller;
+		struct stack_node node = profile_stack(profile, caller);
+
+		if (!caller.n || (!node.caller.n && is_partial_root(profile, node.frame)))
+			break;
+		entry->stack = caller;
+		entry->leaf = node.frame;
 	}
 }
 
-/** For each set of labels, whether it passes the filter. */
-static bool *judge_labels(const struct profile *profile, const struct filter *filter)
+/** For each set of labels, whether its task is shown. */
+static bool *judge_tasks(const struct profile *profile, const struct filter *filter)
 {
 	ptrdiff_t comm = profile_find_label(profile, "comm");
 	ptrdiff_t pid = profile_find_label(profile, "pid"),
 		  tid = profile_find_label(profile, "tid");
-	bool *passes = xcalloc(interner_count(&profile->label_sets), sizeof(*passes));
+	bool *shown = xcalloc(interner_count(&profile->label_sets), sizeof(*shown));
 
 	for (labels_id set = { 0 }; set.n < interner_count(&profile->label_sets); set.n++) {
 		uint64_t name = profile_label(profile, set, comm);
 
-		passes[set.n] = filter_passes(filter, FILTER_COMM,
-					      name == LABEL_ABSENT
-						      ? NULL
-						      : interner_get(&profile->strings, name)) &&
-				filter_passes_id(filter, FILTER_PID,
-						 (int32_t)profile_label(profile, set, pid)) &&
-				filter_passes_id(filter, FILTER_TID,
-						 (int32_t)profile_label(profile, set, tid));
+		shown[set.n] = filter_shows_task(
+			filter, name == LABEL_ABSENT ? NULL : interner_get(&profile->strings, name),
+			(int32_t)profile_label(profile, set, pid),
+			(int32_t)profile_label(profile, set, tid));
 	}
-	return passes;
-}
-
-static bool frame_passes(const struct profile *profile, const struct filter *filter,
-			 const struct frame *frame)
-{
-	const struct profile_dso *dso = frame_dso(profile, frame);
-	const struct function *function = frame_function(profile, frame);
-
-	return filter_passes_code(filter, dso->name, dso->path, function ? function->name : NULL);
-}
-
-static bool keeps_every_entry(const struct selection_options *options)
-{
-	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
-		if (filter_tests(options->filter, kind))
-			return false;
-	return !options->hide_unresolved && !options->skip_inner && !options->exclude_other &&
-	       !options->only_event;
+	return shown;
 }
 
 void selection_init(struct selection *selection, const struct profile *profile,
 		    const struct selection_options *options)
 {
 	const struct filter *filter = options->filter;
-	AUTO_FREE bool *labels_pass = judge_labels(profile, filter);
-	bool tests_frames = filter_tests(filter, FILTER_DSO) || filter_tests(filter, FILTER_SYMBOL);
+	bool tests_code = filter_tests_code(filter);
 
-	*selection = (struct selection){ 0 };
+	*selection =
+		(struct selection){ .borrows_entries = options->may_borrow && !tests_code &&
+						       !filter->on_task && !filter->skip_inner &&
+						       !options->only_event };
+
+	AUTO_FREE bool *tasks = filter->on_task ? judge_tasks(profile, filter) : NULL;
+	AUTO_FREE uint32_t *frames = tests_code ? mark_frames(profile, filter) : NULL;
+	AUTO_FREE uint32_t *stacks = tests_code && filter->on_stack
+					     ? mark_stacks(selection, profile, filter, frames)
+					     : NULL;
+
 	vector_resize(&selection->totals, profile->events.count);
 	vector_resize(&selection->shown, profile->events.count);
-	selection->borrows_entries = options->may_borrow && keeps_every_entry(options);
 	if (selection->borrows_entries)
 		selection->entries.items = profile->entries.items;
 	else
 		vector_reserve(&selection->entries, profile->entries.count);
-	if (options->parent)
-		find_parents(selection, profile, options);
 	vector_each(original, &profile->entries) {
 		struct entry entry = *original;
 
-		skip_inner(&entry, profile, options->skip_inner);
+		skip_inner(&entry, profile, filter->skip_inner);
 
-		const struct frame *leaf = profile_frame(profile, entry.leaf);
+		uint32_t leaf = frames ? frames[entry.leaf.n] : 0;
 
-		if ((options->hide_unresolved && !leaf->function.n) ||
+		if (!filter_counts(filter, leaf) ||
 		    (options->only_event && entry.event + 1U != options->only_event))
 			continue;
 
-		bool shown = labels_pass[entry.labels.n] &&
-			     (!tests_frames || frame_passes(profile, filter, leaf)) &&
-			     (!options->exclude_other || selection_parent(selection, &entry).n);
+		bool shown = (!tasks || tasks[entry.labels.n]) &&
+			     filter_shows_code(filter, leaf, stacks ? stacks[entry.stack.n] : 0);
 
 		if (shown) {
 			if (!selection->borrows_entries)
@@ -147,7 +173,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 			selection->entries.count++;
 			weight_add(&selection->shown.items[entry.event], entry.weight);
 		}
-		if (shown || !options->relative)
+		if (shown || !filter->relative)
 			weight_add(&selection->totals.items[entry.event], entry.weight);
 	}
 }

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "util/symbols/symbol_cache.h"
+#include "cmd/query_options.h"
 #include "util/system/file.h"
 
 // Nothing lies under /dev/null, not even by way of "..".
@@ -53,10 +53,10 @@ bool fuzz_command(struct error *(*run)(struct invocation *invocation), const cha
 
 	bool has_succeeded = !error;
 
-	assert(invocation.symbols);  // or the options were refused, and no input was read
+	assert(invocation.answer.symbols);  // or the options were refused, and no input was read
 	assert(!error || *error->message);
 	error_free(error);
-	symbol_cache_free(invocation.symbols);
+	invocation_end_query(&invocation);
 	arena_fini(&invocation.arena);
 	diagnostics_fini(&invocation.diagnostics);
 	vector_fini(&argv);

@@ -5,10 +5,8 @@
  */
 #pragma once
 
-#include "cmd/cli/command.h"
 #include "util/query/new_labels.h"
 
-/** What it points to lasts as long as the invocation. */
 struct input {
 	const char *path;
 	struct new_labels labels;
@@ -17,12 +15,9 @@ struct input {
 
 DEFINE_VECTOR(input_list, struct input);
 
-/**
- * Appends the inputs that @words name, on @side. Refuses an output that would replace a list, or an
- * input that one names.
- */
-MUST_CHECK struct error *input_list_add(struct input_list *inputs, struct invocation *invocation,
-					const struct string_vector *words, uint32_t side);
+/** Appends the inputs that @word names, on @side. What a list holds is kept in @arena. */
+MUST_CHECK struct error *input_list_add(struct input_list *inputs, const char *word, uint32_t side,
+					struct arena *arena);
 
 /** Names the inputs on @side in a few words. */
 const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena);

@@ -1,7 +1,6 @@
-#include "cmd/compare.h"
-
-#include "cmd/reading.h"
+/** The inputs of a query with several sides become the runs of a comparison. */
 #include "util/profile/merge.h"
+#include "util/query/reading.h"
 
 struct gathering {
 	const struct request *request;
@@ -86,83 +85,43 @@ static struct error *check_sides(const struct gathering *gathering, const struct
 		side += input->side == side;
 	if (side > vector_last(inputs).side)
 		return NULL;
-	return error_new("--where leaves no samples of %s to compare",
+	return error_new("no samples of %s have those labels, so there is nothing to compare",
 			 input_list_title(inputs, side, arena));
 }
 
-struct error *compare_load_inputs(struct invocation *invocation, const struct input_options *input,
-				  const struct input_list *inputs,
-				  const struct comparison_options *options, struct request *request,
-				  struct comparison *comparison)
+struct error *reading_compare(struct answer *answer, struct request *request)
 {
-	*comparison = (struct comparison){ 0 };
-	request_event(request, options->event);
+	const struct query *query = answer->query;
+	struct comparison_options options = query->comparison;
+
+	options.event = query->filter.event;
 	request->symbols = true;
-	request->lines |= !options->matching.is_exact;
-	if (options->splits_runs)
+	request->lines |= !options.matching.is_exact;
+	if (options.splits_runs)
 		request_label(request, "run");
 
 	AUTO(request_fini) struct request base_request = *request;
 
 	base_request.labels = (struct string_vector){ 0 };
 	vector_each(label, &request->labels)
-		if (!options->skips_base_times || strcmp(*label, "time") != 0)
+		if (!options.skips_base_times || strcmp(*label, "time") != 0)
 			request_label(&base_request, *label);
 
-	struct gathering gathering = { request, options, .diagnostics = &invocation->diagnostics };
-	AUTO(reading_fini)
-	struct reading reading = {
-		.invocation = invocation,
-		.options = input,
-		.inputs = inputs,
-		.request = request,
-		.base_request = &base_request,
-		.allows_repeats = options->splits_runs,	 // which are then counted once
-		.take = gather,
-		.context = &gathering,
-	};
-	struct error *error = input_prepare(invocation, input) ?: reading_run(&reading);
+	struct gathering gathering = { request, &options, .diagnostics = query->diagnostics };
+	// Runs that are split are counted once, however often they are given.
+	struct reading reading = { answer,	   request,
+				   &base_request,  .allows_repeats = options.splits_runs,
+				   .take = gather, .context = &gathering };
+	struct error *error = reading_run(&reading);
 
 	warn_of_empty(&gathering);
-	error = error ?: check_sides(&gathering, inputs, &invocation->arena);
+	error = error ?: check_sides(&gathering, &answer->inputs, &answer->arena);
 	error = error
-			?: comparison_init(comparison, gathering.inputs.items,
-					   gathering.inputs.count, options,
-					   &invocation->diagnostics);
-	if (!error)
-		reading_declare_keys(&reading, &comparison->profile);
+			?: comparison_init(&answer->comparison, gathering.inputs.items,
+					   gathering.inputs.count, &options, query->diagnostics);
+	reading_finish(&reading, error ? NULL : &answer->comparison.profile);
 	vector_each(one, &gathering.inputs)
 		profile_fini(&one->profile);
 	vector_fini(&gathering.inputs);
 	return error;
-}
-
-struct error *compare_load(struct invocation *invocation, const struct input_options *input,
-			   const struct string_vector *sides, size_t side_count,
-			   const struct comparison_options *options, struct request *request,
-			   struct comparison *comparison)
-{
-	AUTO_VECTOR struct input_list inputs = { 0 };
-	struct error *error = NULL;
-
-	*comparison = (struct comparison){ 0 };
-	for (uint32_t side = 0; side < side_count; side++)
-		error = error ?: input_list_add(&inputs, invocation, &sides[side], side);
-	return error
-		       ?: compare_load_inputs(invocation, input, &inputs, options, request,
-					      comparison);
-}
-
-struct error *compare_redirect_output(struct invocation *invocation,
-				      const struct input_options *input,
-				      const struct string_vector *sides, size_t side_count,
-				      const char *path)
-{
-	AUTO_VECTOR struct string_vector paths = { 0 };
-	struct input_options all = *input;
-
-	for (size_t side = 0; side < side_count; side++)
-		vector_extend(&paths, sides[side].items, sides[side].count);
-	all.paths = paths;
-	return input_redirect_output(invocation, &all, path);
 }

@@ -1,8 +1,7 @@
-#include "util/query/label_filter.h"
+#include "util/select/label_filter.h"
 
 #include <inttypes.h>
 
-#include "util/keys/sort_keys.h"
 #include "util/replay/label_sources.h"
 #include "util/replay/trace_labels.h"
 
@@ -51,7 +50,7 @@ struct error *label_filter_parse(struct label_filter *filter, const struct strin
 
 	vector_each(word, words)
 		error = error ?: add_word(filter, *word);
-	return error_wrap(error, "--where");
+	return error;
 }
 
 void label_filter_fini(struct label_filter *filter)
@@ -59,10 +58,21 @@ void label_filter_fini(struct label_filter *filter)
 	vector_each(condition, &filter->conditions) {
 		interner_fini(&condition->values);
 		vector_fini(&condition->lists);
-		interner_fini(&condition->found);
 	}
 	vector_fini(&filter->conditions);
 	arena_fini(&filter->arena);
+}
+
+void label_counts_fini(struct label_counts *counts)
+{
+	vector_each(count, &counts->of_condition)
+		interner_fini(&count->found);
+	vector_fini(&counts->of_condition);
+}
+
+bool label_condition_holds(const struct label_condition *condition, const char *value)
+{
+	return interner_has_string(&condition->values, value ?: NO_LABEL_TEXT);
 }
 
 bool label_filter_excludes(const struct label_filter *filter, const char *key, const char *value)
@@ -93,27 +103,30 @@ static const char *text_of(const struct profile *profile, labels_id set, const c
 	return text + (is_payload && (*text == TRACE_LABEL_TEXT || *text == TRACE_LABEL_NUMBER));
 }
 
-static bool judge(struct label_filter *filter, const struct profile *profile, labels_id set,
-		  uint64_t samples)
+static bool judge(const struct label_filter *filter, struct label_counts *counts,
+		  const struct profile *profile, labels_id set, uint64_t samples)
 {
 	bool passes = true;
 
 	vector_each(condition, &filter->conditions) {
+		struct label_count *count =
+			&counts->of_condition.items[condition - filter->conditions.items];
 		AUTO(text_fini) struct text buffer = { 0 };
 		const char *text = text_of(profile, set, condition->key, &buffer);
 
 		if (text)
-			interner_add_string(&condition->found, text);
+			interner_add_string(&count->found, text);
 		else
-			condition->lacking += samples;
-		passes &= interner_has_string(&condition->values, text ?: NO_LABEL_TEXT);
+			count->lacking += samples;
+		passes &= label_condition_holds(condition, text);
 	}
-	filter->judged += samples;
-	filter->passed += passes ? samples : 0;
+	counts->judged += samples;
+	counts->passed += passes ? samples : 0;
 	return passes;
 }
 
-void label_filter_apply(struct label_filter *filter, struct profile *profile)
+void label_filter_apply(const struct label_filter *filter, struct label_counts *counts,
+			struct profile *profile)
 {
 	if (!filter->conditions.count)
 		return;
@@ -122,10 +135,12 @@ void label_filter_apply(struct label_filter *filter, struct profile *profile)
 	AUTO_FREE uint64_t *samples = xcalloc(set_count, sizeof(*samples));
 	AUTO_FREE bool *passes = xcalloc(set_count, sizeof(*passes));
 
+	vector_resize(&counts->of_condition, filter->conditions.count);
 	vector_each(entry, &profile->entries)
 		samples[entry->labels.n] += entry->weight.samples;
 	for (labels_id set = { 0 }; set.n < set_count; set.n++)
-		passes[set.n] = samples[set.n] && judge(filter, profile, set, samples[set.n]);
+		passes[set.n] =
+			samples[set.n] && judge(filter, counts, profile, set, samples[set.n]);
 	vector_each(entry, &profile->entries)
 		if (passes[entry->labels.n])
 			profile->entries.items[kept++] = *entry;
@@ -141,52 +156,58 @@ static const char *list_some(const struct interner *names, struct text *text)
 }
 
 /** Returns whether it warned. */
-static bool warn_of_values(const struct label_condition *condition, struct diagnostics *diagnostics)
+static bool warn_of_values(const struct label_condition *condition, const struct label_count *count,
+			   struct diagnostics *diagnostics)
 {
 	AUTO(text_fini) struct text unmet = { 0 }, found = { 0 };
 
 	vector_each(list, &condition->lists) {
 		AUTO_FREE char *copy = xstrdup(*list);
 
-		if (interner_has_string(&condition->found, *list))
+		if (interner_has_string(&count->found, *list))
 			continue;
 		for (char *rest = copy, *value; (value = strtok_r(rest, ",", &rest));)
-			if (!interner_has_string(&condition->found, value) &&
+			if (!interner_has_string(&count->found, value) &&
 			    strcmp(value, NO_LABEL_TEXT) != 0)
 				text_printf(&unmet, "%s%s", unmet.count ? "," : "", value);
 	}
 	if (unmet.count)
 		diagnostics_warn(diagnostics, 1, "--where: no sample has %s=%s; choose from:%s",
 				 condition->key, text_string(&unmet),
-				 list_some(&condition->found, &found));
+				 list_some(&count->found, &found));
 	return unmet.count;
 }
 
-struct error *label_filter_conclude(const struct label_filter *filter, const struct interner *known,
+struct error *label_filter_conclude(const struct label_filter *filter,
+				    const struct label_counts *counts, const struct interner *known,
 				    struct diagnostics *diagnostics)
 {
 	AUTO(text_fini) struct text keys = { 0 };
 	bool has_warned = false;
 
-	if (!filter->judged)
+	if (!counts->judged)
 		return NULL;
 	vector_each(condition, &filter->conditions)
-		if (!interner_count(&condition->found))
-			return error_new("--where: no sample has a label called '%s'%s%s",
-					 condition->key,
+		if (!interner_count(
+			    &counts->of_condition.items[condition - filter->conditions.items]
+				     .found))
+			return error_new("no sample has a label called '%s'%s%s", condition->key,
 					 interner_count(known) ? "; choose from:" : "",
 					 list_some(known, &keys));
 	vector_each(condition, &filter->conditions) {
-		has_warned |= warn_of_values(condition, diagnostics);
-		if (condition->lacking && !interner_has_string(&condition->values, NO_LABEL_TEXT))
+		const struct label_count *count =
+			&counts->of_condition.items[condition - filter->conditions.items];
+
+		has_warned |= warn_of_values(condition, count, diagnostics);
+		if (count->lacking && !interner_has_string(&condition->values, NO_LABEL_TEXT))
 			diagnostics_warn(
-				diagnostics, (double)condition->lacking / (double)filter->judged,
+				diagnostics, (double)count->lacking / (double)counts->judged,
 				"--where: %" PRIu64 " of %" PRIu64
 				" samples have no %s, and are left out; the value " NO_LABEL_TEXT
 				" stands for them",
-				condition->lacking, filter->judged, condition->key);
+				count->lacking, counts->judged, condition->key);
 	}
-	if (!filter->passed && !has_warned)
+	if (!counts->passed && !has_warned)
 		diagnostics_warn(diagnostics, 1, "no samples pass --where");
 	return NULL;
 }

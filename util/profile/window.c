@@ -1,4 +1,4 @@
-#include "util/replay/window.h"
+#include "util/profile/window.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,7 @@
-#include "cmd/input_list.h"
+#include "util/query/input_list.h"
 
 #include <stdio.h>
 
-#include "cmd/protect.h"
 #include "util/system/file.h"
 
 /** Stops at the first byte that no list has, as a recording given by mistake may be huge. */
@@ -61,39 +60,15 @@ static struct error *read_list(struct input_list *inputs, const char *path, uint
 	return error;
 }
 
-static struct error *add_list(struct input_list *inputs, struct invocation *invocation,
-			      const char *path, uint32_t side)
+struct error *input_list_add(struct input_list *inputs, const char *word, uint32_t side,
+			     struct arena *arena)
 {
-	const struct output *output = &invocation->output;
-	AUTO_VECTOR struct string_vector paths = { 0 };
-	size_t first = inputs->count;
-
-	if (!*path)
+	if (!strcmp(word, "@"))
 		return error_new("'@' needs the name of a list after it, as in @paths.txt");
-
-	struct error *error = read_list(inputs, path, side, &invocation->arena);
-
-	if (error || !output->draft.path)
-		return error;
-	vector_push(&paths, path);
-	for (size_t i = first; i < inputs->count; i++)
-		vector_push(&paths, inputs->items[i].path);
-	// The output is only a draft so far, which an error discards.
-	return protect_paths(&paths, output->name);
-}
-
-struct error *input_list_add(struct input_list *inputs, struct invocation *invocation,
-			     const struct string_vector *words, uint32_t side)
-{
-	struct error *error = NULL;
-
-	for (size_t i = 0; i < words->count && !error; i++) {
-		if (*words->items[i] == '@')
-			error = add_list(inputs, invocation, words->items[i] + 1, side);
-		else
-			vector_push(inputs, (struct input){ words->items[i], .side = side });
-	}
-	return error;
+	if (*word == '@')
+		return read_list(inputs, word + 1, side, arena);
+	vector_push(inputs, (struct input){ word, .side = side });
+	return NULL;
 }
 
 const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena)

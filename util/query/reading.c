@@ -1,9 +1,8 @@
-#include "cmd/reading.h"
+#include "util/query/reading.h"
 
 #include <sys/stat.h>
 
 #include "util/base/warning_digest.h"
-#include "util/query/label_filter.h"
 #include "util/replay/label_sources.h"
 #include "util/system/parallel.h"
 #include "util/system/resources.h"
@@ -20,14 +19,14 @@ struct lane {
 
 struct crew {
 	struct reading *reading;
-	struct replay_options how;
+	struct answer *answer;
+	const struct label_filter *filter;
 	struct u64_vector sizes;  // of the inputs; 0 for a stream
 	unsigned lane_count;
 	struct lane lanes[MAX_LANES];
-	struct request request, base_request;
 
 	// Changed only in turn:
-	struct label_filter filter;
+	struct label_counts counts;
 	struct warning_digest digest;
 	struct interner runs;		  // each with its side
 	struct string_vector run_inputs;  // where each was first seen
@@ -53,33 +52,45 @@ static unsigned jobs_for(const struct crew *crew, size_t number)
 	double together = 0;
 
 	if (!sizes[number])
-		return crew->how.jobs;
+		return crew->answer->subject.jobs;
 	for (size_t i = first; i < first + crew->lane_count; i++)
 		together += (double)sizes[i];
-	return max_u64((uint64_t)(crew->how.jobs * (double)sizes[number] / together + 0.75), 1);
+	return max_u64(
+		(uint64_t)(crew->answer->subject.jobs * (double)sizes[number] / together + 0.75),
+		1);
 }
 
 static const struct request *request_for(const struct crew *crew, const struct input *input)
 {
-	return input->side ? &crew->request : &crew->base_request;
+	return input->side ? crew->reading->request : crew->reading->base_request;
+}
+
+struct source_options reading_options(const struct answer *answer, bool wants_symbols)
+{
+	return (struct source_options){ { answer->symbols, answer->query->files.symfs,
+					  answer->subject.jobs, .takes_pprof = true,
+					  .wants_symbols = wants_symbols },
+					answer->query->ignores_traces };
 }
 
 static void read_input(struct crew *crew, struct lane *lane, size_t number)
 {
-	const struct reading *reading = crew->reading;
-	const struct input *input = &reading->inputs->items[number];
-	struct replay_options how = crew->how;
+	struct answer *answer = crew->answer;
+	const struct input *input = &answer->inputs.items[number];
+	const struct request *request = request_for(crew, input);
+	struct source_options how = reading_options(answer, request->symbols);
 
-	how.jobs = jobs_for(crew, number);
-	if (!number && reading->first) {
-		lane->source = reading->first;
-		lane->source->replay.jobs = how.jobs;
+	how.replay.jobs = jobs_for(crew, number);
+	if (!number && answer->first) {
+		lane->source = answer->first;
+		lane->source->replay.jobs = how.replay.jobs;
+		answer->first = NULL;
 	} else {
 		lane->source = source_new(*input, NULL);
-		lane->error = source_open(lane->source, reading->options, how);
+		lane->error = source_open(lane->source, &how);
 	}
-	lane->error = lane->error ?: source_read(lane->source, request_for(crew, input));
-	if (!reading->keeps_open)
+	lane->error = lane->error ?: lane->source->kind->read(lane->source, request);
+	if (!crew->reading->keeps_open)
 		source_close(lane->source);
 }
 
@@ -101,12 +112,12 @@ static void apply_label(struct new_label label, struct source *source)
 				 label.key);
 }
 
-/** --where sees the labels of a list, which describe the input, but not those for the output. */
+/** The filter sees the labels of a list, which describe the input, but not those for the output. */
 static struct error *label_and_filter(struct crew *crew, struct source *source)
 {
 	const struct request *request = request_for(crew, &source->input);
 	const struct new_labels *own = &source->input.labels;
-	const struct new_labels *common = &crew->reading->options->labels;
+	const struct new_labels *common = &crew->answer->query->labels;
 	struct interner *keys = &crew->reading->keys;
 
 	vector_each(label, own) {
@@ -116,7 +127,7 @@ static struct error *label_and_filter(struct crew *crew, struct source *source)
 	}
 	vector_each(key, &source->survey.keys.table)
 		interner_add_string(keys, key->bytes);
-	label_filter_apply(&crew->filter, &source->profile);
+	label_filter_apply(crew->filter, &crew->counts, &source->profile);
 	vector_each(label, common)
 		if (!new_labels_have(own, label->key))
 			apply_label(*label, source);
@@ -130,7 +141,7 @@ static struct error *label_and_filter(struct crew *crew, struct source *source)
 static bool is_excluded_by_list(const struct crew *crew, const struct input *input)
 {
 	vector_each(label, &input->labels)
-		if (label_filter_excludes(&crew->filter, label->key, label->value))
+		if (label_filter_excludes(crew->filter, label->key, label->value))
 			return true;
 	return false;
 }
@@ -195,26 +206,8 @@ static bool hand_on(void *context, unsigned worker, size_t number)
 		note_runs(crew, source);
 	crew->error = reading->take(reading->context, source,
 				    had_samples && !source->profile.entries.count);
-	diagnostics_advance(&reading->invocation->diagnostics, 1);
+	diagnostics_advance(crew->answer->query->diagnostics, 1);
 	return !crew->error;
-}
-
-/** A copy of @request that has the filter's keys too, before any labels that are spare. */
-static struct request widen(const struct request *request, const struct label_filter *filter)
-{
-	struct request wider = *request;
-	size_t needed = request->labels.count - request->spare_labels;
-
-	wider.labels = (struct string_vector){ 0 };
-	for (size_t i = 0; i < needed; i++)
-		request_label(&wider, request->labels.items[i]);
-	vector_each(condition, &filter->conditions)
-		request_label(&wider, condition->key);
-	needed = wider.labels.count;
-	vector_each(label, &request->labels)
-		request_label(&wider, *label);
-	wider.spare_labels = wider.labels.count - needed;
-	return wider;
 }
 
 static void crew_fini(struct crew *crew)
@@ -224,9 +217,7 @@ static void crew_fini(struct crew *crew)
 		error_free(lane->error);
 	}
 	vector_fini(&crew->sizes);
-	request_fini(&crew->request);
-	request_fini(&crew->base_request);
-	label_filter_fini(&crew->filter);
+	label_counts_fini(&crew->counts);
 	warning_digest_fini(&crew->digest);
 	interner_fini(&crew->runs);
 	vector_fini(&crew->run_inputs);
@@ -234,24 +225,15 @@ static void crew_fini(struct crew *crew)
 
 struct error *reading_run(struct reading *reading)
 {
-	const struct request *request = reading->request;
-	struct diagnostics *diagnostics = &reading->invocation->diagnostics;
-	size_t count = reading->inputs->count;
+	struct answer *answer = reading->answer;
+	struct diagnostics *diagnostics = answer->query->diagnostics;
+	size_t count = answer->inputs.count;
 	AUTO(crew_fini)
-	struct crew crew = { reading,
-			     .how = input_replay_options(reading->invocation, reading->options,
-							 request->symbols) };
-	struct error *error = label_filter_parse(&crew.filter, &reading->options->where);
+	struct crew crew = { reading, answer, .filter = &answer->query->filter.labels };
 
-	if (error) {
-		source_free(reading->first);
-		return error;
-	}
-	crew.request = widen(request, &crew.filter);
-	crew.base_request = widen(reading->base_request ?: request, &crew.filter);
-	vector_each(input, reading->inputs)
+	vector_each(input, &answer->inputs)
 		vector_push(&crew.sizes, size_of(input->path));
-	crew.lane_count = min_u64(min_u64(crew.how.jobs, count),
+	crew.lane_count = min_u64(min_u64(answer->subject.jobs, count),
 				  min_u64(MAX_LANES, resources_spare_descriptors() ?: 1));
 	diagnostics_begin_stage(diagnostics, "reading the inputs", count);
 	parallel_in_order(crew.lane_count, count, read_ahead, hand_on, &crew);
@@ -259,17 +241,14 @@ struct error *reading_run(struct reading *reading)
 	if (crew.error)
 		return crew.error;
 	warn_of_repeats(&crew, diagnostics);
-	return label_filter_conclude(&crew.filter, &reading->keys, diagnostics);
+	return label_filter_conclude(crew.filter, &crew.counts, &reading->keys, diagnostics);
 }
 
-void reading_declare_keys(const struct reading *reading, struct profile *profile)
+void reading_finish(struct reading *reading, struct profile *profile)
 {
 	vector_each(key, &reading->keys.table)
-		if (!reading->request->is_for_storage && !label_source_find(key->bytes))
+		if (profile && !reading->request->is_for_storage && !label_source_find(key->bytes))
 			profile_add_label(profile, (struct label){ key->bytes, LABEL_STRING });
-}
-
-void reading_fini(struct reading *reading)
-{
 	interner_fini(&reading->keys);
+	reading->answer->profile = profile;
 }

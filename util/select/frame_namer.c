@@ -1,4 +1,4 @@
-#include "util/replay/frame_namer.h"
+#include "util/select/frame_namer.h"
 
 static void look_up(struct frame_namer *namer, struct named_frame *frame)
 {

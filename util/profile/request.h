@@ -6,6 +6,7 @@
 #define CURE_FOR_NO_TIMES \
 	"give a recording made with --timestamp, or a profile exported with --keep time"
 
+#define NO_LABEL_TEXT "N/A"
 #define OFF_CPU_EVENT "offcpu"
 #define STATE_LABEL "state"
 
@@ -22,7 +23,7 @@ struct request {
 	bool is_for_storage;	   // so a pprof input gives all the labels that it has
 	bool checks_times;	   // the command itself says so if the samples have none
 	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
-	const char *times, *cpus;  // as --time and --cpu give them; or NULL
+	const char *times, *cpus;  // as window.h reads them; or NULL
 };
 
 static inline bool request_has_label(const struct request *request, const char *name)
@@ -38,12 +39,6 @@ static inline void request_label(struct request *request, const char *name)
 {
 	if (!request_has_label(request, name))
 		vector_push(&request->labels, name);
-}
-
-/** An event that the user has named, if @name is not NULL, is shown in place of offcpu. */
-static inline void request_event(struct request *request, const char *name)
-{
-	request->off_cpu &= !name || !strcmp(name, OFF_CPU_EVENT);
 }
 
 /** What a stored profile keeps, where its input has it, without being told to. */

@@ -1,0 +1,235 @@
+#include "cmd/query_options.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "cmd/protect.h"
+
+#define AT(member) offsetof(struct invocation, member)
+
+const struct cli_option input_option_group[] = {
+	{ "input", 'i', CLI_STRINGS, AT(given.paths), CLI_INPUT("FILE"),
+	  "a recording, - for standard input, or @LIST of paths (default: perf.data)" },
+	{ "force", 'f', CLI_FLAG, AT(given.force), NULL,
+	  "accepted as in perf; a file's owner is never checked" },
+	{ "jobs", 0, CLI_COUNT, AT(query.jobs), CLI_VALUE("N"),
+	  "threads to use (default: all available cores)" },
+	{ "strict", 0, CLI_FLAG, AT(is_strict), NULL,
+	  "exit with status 2 if there is any warning" },
+	{ 0 },
+};
+
+const struct cli_option output_option_group[] = {
+	{ "output", 'o', CLI_STRING, AT(given.output), CLI_FILE,
+	  "write here instead of to standard output" },
+	{ 0 },
+};
+
+const struct cli_option filter_option_group[] = {
+	{ "event", 'e', CLI_STRING, AT(query.filter.event), CLI_VALUE("NAME"),
+	  "use only this event" },
+	{ "comms", 'c', CLI_STRING, AT(given.tests[FILTER_COMM]), CLI_NAME_LIST,
+	  "show only these commands; file://PATH reads a list" },
+	{ "pid", 0, CLI_STRING, AT(given.tests[FILTER_PID]), CLI_NAME_LIST,
+	  "show only these processes" },
+	{ "tid", 0, CLI_STRING, AT(given.tests[FILTER_TID]), CLI_NAME_LIST,
+	  "show only these threads" },
+	{ "dsos", 'd', CLI_STRING, AT(given.tests[FILTER_DSO]), CLI_NAME_LIST,
+	  "show only samples in these binaries" },
+	{ "symbols", 'S', CLI_STRING, AT(given.tests[FILTER_SYMBOL]), CLI_NAME_LIST,
+	  "show only samples in these functions" },
+	{ "cpu", 'C', CLI_STRING, AT(query.filter.cpus), CLI_VALUE("LIST"),
+	  "count only these CPUs, such as 0,2-5" },
+	{ "time", 0, CLI_STRING, AT(query.filter.times), CLI_VALUE("RANGES"),
+	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },
+	{ "where", 0, CLI_STRINGS, AT(given.where), CLI_VALUE("KEY=VALUE[,VALUE...]"),
+	  "count only samples that have this label; may be repeated" },
+	{ "hide-unresolved", 'U', CLI_FLAG, AT(query.filter.sites.hide_unresolved), NULL,
+	  "count only samples that have a symbol" },
+	{ "parent", 'p', CLI_STRING, AT(given.tests[FILTER_PARENT]), CLI_VALUE("REGEX"),
+	  "the callers that count as a sample's parent" },
+	{ "exclude-other", 'x', CLI_FLAG, AT(query.filter.exclude_other), NULL,
+	  "show only samples that have a parent" },
+	{ "max-stack", 0, CLI_COUNT, AT(query.filter.sites.max_stack), CLI_VALUE("N"),
+	  "keep only the N innermost frames (default: 0, for all)" },
+	{ "skip-inner", 0, CLI_COUNT, AT(query.filter.skip_inner), CLI_VALUE("N"),
+	  "charge each sample to its Nth caller" },
+	{ 0 },
+};
+
+const struct cli_option unfold_option_group[] = {
+	{ "inline", 0, CLI_CHOICE, AT(given.inlines), NULL,
+	  "show inlined calls as frames (default: on)" },
+	{ "partial-root", 0, CLI_FLAG, AT(query.filter.partial_root), NULL,
+	  "gather stacks that were cut short under [partial]" },
+	{ 0 },
+};
+
+const struct cli_option share_option_group[] = {
+	{ "off-cpu", 0, CLI_FLAG, AT(query.off_cpu), NULL,
+	  "show the time that threads slept or waited for a CPU" },
+	{ "percentage", 0, CLI_STRING, AT(given.percentage),
+	  CLI_ONE_OF("KIND", "absolute", "relative"),
+	  "for shares of all samples or of those shown" },
+	{ 0 },
+};
+
+const struct cli_option base_option_group[] = {
+	{ "base", 0, CLI_STRINGS, AT(given.base), CLI_INPUT("FILE"),
+	  "show what changed since this recording, pprof file or @LIST; may be repeated" },
+	{ 0 },
+};
+
+const struct cli_option symbol_option_group[] = {
+	{ "symfs", 0, CLI_STRING, AT(query.files.symfs), CLI_FOLDER,
+	  "look for binaries under this folder" },
+	{ "buildid-dir", 0, CLI_STRING, AT(query.buildid_dir), CLI_FOLDER,
+	  "perf's build-id cache (default: ~/.debug)" },
+	{ "debug-dir", 0, CLI_STRINGS, AT(query.files.debug_roots), CLI_FOLDER,
+	  "search this tree for files by build-id (repeatable)" },
+	{ "archive", 0, CLI_STRING, AT(query.archive), CLI_FILE,
+	  "take binaries from an archive of perfsift's or perf's" },
+	{ "kallsyms", 0, CLI_STRING, AT(query.files.kallsyms), CLI_FILE,
+	  "a copy of the recorded machine's /proc/kallsyms" },
+	{ "vmlinux", 'k', CLI_STRING, AT(query.files.vmlinux), CLI_FILE,
+	  "the recorded machine's kernel" },
+	{ "demangle", 0, CLI_CHOICE, AT(given.demangle), NULL,
+	  "decode C++, Rust, D and OCaml names (default: on)" },
+	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(given.itrace), CLI_VALUE("OPTIONS"),
+	  "accepted, but hardware traces are not decoded" },
+	{ "no-itrace", 0, CLI_FLAG, AT(query.ignores_traces), NULL,
+	  "leave hardware traces alone, as is always done" },
+	{ 0 },
+};
+
+const struct cli_option pair_option_group[] = {
+	{ "start", 0, CLI_STRING, offsetof(struct pairing_options, start), CLI_VALUE("EVENT"),
+	  "the event that begins a call (default: system calls and probes)" },
+	{ "end", 0, CLI_STRING, offsetof(struct pairing_options, end), CLI_VALUE("EVENT"),
+	  "the event that ends it" },
+	{ "key", 0, CLI_STRING, offsetof(struct pairing_options, key), CLI_VALUE("FIELDS"),
+	  "pair them by these fields, and not by thread" },
+	{ 0 },
+};
+
+struct error *check_pair_options(const struct pairing_options *pair)
+{
+	return !pair->start != !pair->end || (pair->key && !pair->start)
+		       ? error_new("--start and --end go together, and --key needs both")
+		       : NULL;
+}
+
+static struct error *prepare_filter(const struct query_words *given, struct filter *filter)
+{
+	struct error *error =
+		error_wrap(label_filter_parse(&filter->labels, &given->where), "--where");
+
+	for (const struct cli_option *row = filter_option_group; row->name && !error; row++) {
+		size_t kind = (row->offset - AT(given.tests)) / sizeof(*given->tests);
+
+		if (kind < FILTER_KINDS && given->tests[kind])
+			error = error_wrap(filter_add(filter, kind, given->tests[kind]), "--%s",
+					   row->name);
+	}
+	if (!error && given->tests[FILTER_PARENT] && !given->shows_parents &&
+	    !filter->exclude_other)
+		return error_new(
+			"--parent has no column here; add -x to keep only the samples that have one");
+	if (filter->exclude_other && !error)
+		filter_default_parent(filter);
+	filter->relative = !strcmp(given->percentage ?: "", "relative");
+	filter->sites.inlines = cli_chosen(given->inlines, true);
+	return error;
+}
+
+static struct error *prepare_files(const struct query_words *given, struct query *query)
+{
+	if (query->archive && query->buildid_dir)
+		return error_new(
+			"--archive and --buildid-dir both name the build-id cache; give one");
+	vector_each(folder, &query->files.debug_roots) {
+		AUTO_CLOSE int fd = open(*folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd < 0)
+			return error_new("--debug-dir: cannot read %s: %s", *folder,
+					 strerror(errno));
+	}
+	if (given->itrace && !query->ignores_traces)
+		diagnostics_warn(
+			query->diagnostics, 1,
+			"--itrace: hardware traces are not decoded; only ordinary samples are used");
+	query->ignores_traces |= given->itrace != NULL;
+	query->files.demangle = cli_chosen(given->demangle, true);
+	return NULL;
+}
+
+static struct error *prepare_inputs(struct query_words *given, struct input_list *inputs,
+				    struct arena *arena)
+{
+	uint32_t side = given->base.count > 0;
+	struct error *error = NULL;
+
+	if (side && !given->paths.count)
+		vector_push(&given->paths, "perf.data");
+	vector_each(word, &given->base)
+		error = error ?: input_list_add(inputs, *word, 0, arena);
+	vector_each(word, &given->paths) {
+		error = error ?: input_list_add(inputs, *word, side, arena);
+		side += given->has_side_for_each_path;
+	}
+	return error;
+}
+
+struct error *prepare_query(struct invocation *invocation)
+{
+	struct query_words *given = &invocation->given;
+	struct query *query = &invocation->query;
+
+	query->diagnostics = &invocation->diagnostics;
+
+	struct error *error = prepare_filter(given, &query->filter) ?: prepare_files(given, query);
+
+	error = error ?: prepare_inputs(given, &query->inputs, &invocation->arena);
+	if (error || !given->output)
+		return error;
+	return protect_inputs(invocation, given->output)
+		       ?: output_redirect(&invocation->output, given->output);
+}
+
+struct error *ask_for_stacks(struct invocation *invocation)
+{
+	return prepare_query(invocation) ?: query_stacks(&invocation->query, &invocation->answer);
+}
+
+struct error *ask_for_samples(struct invocation *invocation, const char *reader)
+{
+	if (invocation->query.inputs.count > 1)
+		return error_new("%s reads one recording; give -i once%s",
+				 reader ?: invocation->command->name,
+				 invocation->given.paths.count > 1 ? "" : ", and not a list");
+	return query_samples(&invocation->query, &invocation->answer);
+}
+
+struct error *refuse_stack_options(struct invocation *invocation, const char *reader)
+{
+	const struct filter *filter = &invocation->query.filter;
+	const struct cli_option *unfolds =
+		cli_first_given((struct cli_group){ unfold_option_group, invocation });
+	// These two count where a filter looks at the stack.
+	const char *idle = filter->sites.max_stack && !filter->on_stack	      ? "max-stack"
+			   : filter->skip_inner && !filter_tests_code(filter) ? "skip-inner"
+			   : unfolds					      ? unfolds->name
+									      : NULL;
+
+	return idle ? error_new("--%s would change nothing, as %s shows no stacks", idle, reader)
+		    : NULL;
+}
+
+void invocation_end_query(struct invocation *invocation)
+{
+	answer_fini(&invocation->answer);
+	query_fini(&invocation->query);
+	vector_fini(&invocation->given.paths);
+	vector_fini(&invocation->given.base);
+	vector_fini(&invocation->given.where);
+}
