@@ -212,6 +212,7 @@ void browser_step_event(struct browser *browser, int step)
 	const struct report *report = &browser->outline.sheet->report;
 	size_t position = browser->outline.table - report->tables.items + report->tables.count;
 
+	assert(abs(step) == 1);
 	browser->event = report->tables.items[(position + step) % report->tables.count].first_event;
 	show(browser);
 }

@@ -113,6 +113,7 @@ void browser_print(struct browser *browser)
 	const struct outline *outline = &browser->outline;
 	struct print_job *job = xmalloc(sizeof(*job));
 
+	assert(browser_is_settled(browser));
 	*job = (struct print_job){ browser, outline->sheet, outline->table,
 				   .percent_limit = browser->filter.percent_limit };
 	vector_each(row, &outline->rows) {

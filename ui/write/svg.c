@@ -78,6 +78,7 @@ void svg_begin(struct text *svg, const struct svg_page *page)
 
 void svg_end(struct text *svg, const char *script)
 {
+	assert(!script || !strstr(script, "]]>"));
 	if (script)
 		text_printf(svg, "<script><![CDATA[\n%s]]></script>\n", script);
 	text_add(svg, "</svg>\n");

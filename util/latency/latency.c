@@ -209,6 +209,7 @@ static void mark(const struct forest *forest)
 	for (size_t i = latency->paths.count; i-- > 1;) {
 		const struct latency_path *path = &latency->paths.items[i];
 
+		assert(links[i].caller < i);
 		nodes[i].is_shown |= nodes[i].is_within_wanted && path->calls;
 		nodes[i].within_ns = max_u64(nodes[i].within_ns, path->costs->inclusive);
 		nodes[links[i].caller].is_shown |= nodes[i].is_shown;

@@ -93,6 +93,7 @@ void merge_step(struct merge *merge)
 	for (size_t i = merge->entries.count; i < merge->source->entries.count; i++) {
 		struct entry entry = merge->source->entries.items[i];
 
+		assert(entry.event < merge->events.count);
 		merge_translate_entry(merge, &entry);
 		entry.weight = (struct weight){ 0 };
 		vector_push(&merge->entries, profile_add_entry(merge->target, entry));

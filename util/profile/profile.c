@@ -95,6 +95,7 @@ static stack_id add_fork(struct profile *profile, struct stack_node node)
 {
 	struct table_index *forks = &profile->stack_forks;
 
+	assert(node.caller.n < profile->stacks.count);
 	if (profile->stack_fork_count * 3 >= forks->size * 2)
 		table_index_grow(forks);
 

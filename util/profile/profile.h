@@ -130,5 +130,6 @@ static inline uint64_t function_identity(const struct profile *profile,
 static inline const struct source_line *frame_line(const struct profile *profile,
 						   const struct frame *frame, size_t level)
 {
+	assert(level < frame->line_count);
 	return &profile->lines.items[frame->first_line + level];
 }

@@ -42,6 +42,7 @@ struct counter readings_take(struct readings *readings)
 		.value = load_u64(readings->next, readings->swap),
 	};
 
+	assert(readings->count);
 	readings->next += readings->stride;
 	readings->count--;
 	return reading;

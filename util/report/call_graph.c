@@ -288,6 +288,7 @@ static void add_roots(struct builder *builder, uint16_t number)
 
 		if (&vector_last(&share->subtrees) - subtree >= LOOK_AHEAD)
 			__builtin_prefetch(&nodes[subtree[LOOK_AHEAD].node]);
+		assert(subtree == share->subtrees.items || nodes[subtree[-1].node].end <= tip.node);
 		while (mark < end && builder->marks.items[mark].node < tip.node)
 			mark++;
 		tip.first_mark = mark;

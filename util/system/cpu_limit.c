@@ -35,6 +35,7 @@ bool cpu_limit_run(unsigned limit_ms, void (*run)(void *context), void *context)
 	struct itimerspec limit = { .it_value.tv_nsec = limit_ms * 1000000L };
 	timer_t timer;
 
+	assert(limit_ms < 1000);
 	listen_for_expiry();
 	if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer))
 		return false;

@@ -47,8 +47,8 @@ static void put(struct rule_slots *slots, uint64_t offset, const struct rule *ru
 {
 	size_t at = first_slot(slots, offset);
 
-	while (slots->items[at].rule)
-		at = (at + 1) & (slot_count(slots) - 1);
+	for (; slots->items[at].rule; at = (at + 1) & (slot_count(slots) - 1))
+		assert(slots->items[at].offset != offset);
 	slots->items[at].offset = offset;
 	atomic_store_explicit(&slots->items[at].rule, rule, memory_order_release);
 }
