@@ -69,8 +69,8 @@ static struct error *annotate_hottest(struct annotator *annotator, uint64_t limi
 	}
 	if (!first || !annotations->count)
 		return first;
-	diagnostics_warn(annotator->replay->diagnostics, 1, "%s (functions left out: %zu)",
-			 first->message, skipped);
+	WARN(annotator->replay->diagnostics, "no-code", 1, .count = skipped,
+	     .detail = first->message);
 	error_free(first);
 	return NULL;
 }
@@ -89,10 +89,8 @@ static void write_text(struct invocation *invocation, struct annotation_style st
 		annotation_text_write(annotation, &style, output);
 	}
 	if (unlined)
-		diagnostics_warn(
-			&invocation->diagnostics, 1,
-			"%s has no line information (functions without: %zu); see 'perfsift info'",
-			first_unlined, unlined);
+		WARN(&invocation->diagnostics, "no-lines/annotate", 1,
+		     .subjects = { first_unlined }, .count = unlined);
 }
 
 static struct error *show(struct invocation *invocation, const struct options *options,

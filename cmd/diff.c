@@ -118,9 +118,8 @@ static void warn_of_missing_stacks(const struct comparison *comparison,
 					      .items[comparison_event(comparison, event, run)]
 					      .has_stacks;
 		if (!has_stacks)
-			diagnostics_warn(diagnostics, 1,
-					 "%s has no call chains; record with 'perf record -g'",
-					 comparison->runs.items[run].name);
+			WARN(diagnostics, "no-stacks", 1,
+			     .input = comparison->runs.items[run].name);
 	}
 }
 

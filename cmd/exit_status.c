@@ -2,18 +2,40 @@
 
 #include <stdio.h>
 
+#include "ui/write/json.h"
+
 enum {
 	EXIT_REGRESSION = 1,
 	EXIT_ERROR = 2
 };
 
-static void print_message(const char *kind, const char *message)
+/** A line for @warning or else for @error, in English or as PERFSIFT_MESSAGES asks. */
+static void print_message(const struct warning *warning, const struct error *error)
 {
-	AUTO(text_fini) struct text line = { 0 };
+	static const char *const kinds[] = {
+		[ERROR_REQUEST] = "request", [ERROR_INPUT] = "input", [ERROR_SYSTEM] = "system"
+	};
+	AUTO(text_fini) struct text visible = { 0 }, line = { 0 };
 
-	text_printf(&line, "perfsift: %s", kind);
-	text_add_visible(&line, message);
-	text_add_char(&line, '\n');
+	text_add_visible(&visible, warning ? warning->message : error->message);
+	if (strcasecmp(getenv("PERFSIFT_MESSAGES") ?: "", "json") != 0) {
+		fprintf(stderr, "perfsift: %s%s\n", warning ? "warning: " : "",
+			text_string(&visible));
+		return;
+	}
+
+	AUTO(json_fini) struct json json;
+
+	json_init(&json, &line, JSON_COMPACT);
+	json_open_object(&json);
+	if (warning) {
+		json_warning(&json, warning);
+	} else {
+		JSON_MEMBER(&json, "error", string, kinds[error->kind]);
+		JSON_MEMBER(&json, "message", string, text_string(&visible));
+	}
+	json_close_object(&json);
+	json_next_line(&json);
 	fputs(text_string(&line), stderr);
 }
 
@@ -25,13 +47,13 @@ int verdict_announce(struct invocation *invocation, struct error *error)
 	pthread_mutex_lock(&diagnostics->lock);
 	diagnostics_sort(diagnostics);
 	vector_each(warning, &diagnostics->warnings)
-		print_message("warning: ", warning->message);
+		print_message(warning, NULL);
 	if (!error && invocation->is_strict && diagnostics->warnings.count)
 		error = error_new("--strict: there were warnings");
 	pthread_mutex_unlock(&diagnostics->lock);
 	if (!error)
 		return invocation->found_regression ? EXIT_REGRESSION : 0;
-	print_message("", error->message);
+	print_message(NULL, error);
 	error_free(error);
 	return EXIT_ERROR;
 }

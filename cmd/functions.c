@@ -100,8 +100,7 @@ static void show(struct invocation *invocation, const struct options *options,
 		     wanted->lists_stacks[row->routine - subject->routines.all.items]))
 			vector_push(&listing.rows, row);
 	if (costs.rows.count && !listing.rows.count)
-		diagnostics_warn(subject->diagnostics, 1,
-				 "the functions that were named are in no sample that is shown");
+		WARN(subject->diagnostics, "nothing-selected/functions", 1);
 	if (format == TABLE_TEXT)
 		function_text_write(&listing, invocation_output(invocation));
 	else

@@ -143,9 +143,7 @@ int main(int argc, char **argv)
 
 	error = output_close(invocation_output(&invocation), error);
 	if (shrink_guard_was_needed())
-		diagnostics_warn(
-			&invocation.diagnostics, 1,
-			"the recording or a binary shrank while it was read, so names, lines and stacks may be missing; run this again");
+		WARN(&invocation.diagnostics, "file-shrank", 1);
 	invocation_end_query(&invocation);
 
 	int status = verdict_announce(&invocation, error);

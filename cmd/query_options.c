@@ -151,13 +151,10 @@ static struct error *prepare_files(const struct query_words *given, struct query
 		AUTO_CLOSE int fd = open(*folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 		if (fd < 0)
-			return error_new("--debug-dir: cannot read %s: %s", *folder,
-					 strerror(errno));
+			return error_from_errno("--debug-dir: cannot read %s", *folder);
 	}
 	if (given->itrace && !query->ignores_traces)
-		diagnostics_warn(
-			query->diagnostics, 1,
-			"--itrace: hardware traces are not decoded; only ordinary samples are used");
+		WARN(query->diagnostics, "hardware-trace/option", 1);
 	query->ignores_traces |= given->itrace != NULL;
 	query->files.demangle = cli_chosen(given->demangle, true);
 	return NULL;

@@ -94,13 +94,9 @@ static struct error *write_report(struct invocation *invocation, const struct op
 	if (error)
 		return error;
 	if (!answer->traits.has_stacks && answer->profile->entries.count && asks_for_stacks)
-		diagnostics_warn(&invocation->diagnostics, 1,
-				 "%s has no call chains; record with 'perf record -g'",
-				 answer->subject.title);
+		WARN(&invocation->diagnostics, "no-stacks", 1, .input = answer->subject.title);
 	if (invocation->query.needs.by_branch && asks_for_stacks)
-		diagnostics_warn(
-			&invocation->diagnostics, 1,
-			"branches are counted, which have no call chains; give --no-branch-stack for those");
+		WARN(&invocation->diagnostics, "no-stacks/branches", 1);
 
 	AUTO(report_fini) struct report report;
 

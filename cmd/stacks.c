@@ -196,8 +196,8 @@ static struct error *run(struct invocation *invocation, const struct options *op
 			     : options->kernel ? SIDE_KERNEL
 					       : SIDE_BOTH);
 	if (stacks.side != SIDE_BOTH && subject->selection.entries.count && !stacks.all.count)
-		diagnostics_warn(subject->diagnostics, 1, "no sample has a %s frame",
-				 options->user ? "user" : "kernel");
+		WARN(subject->diagnostics, "nothing-selected/frames", 1,
+		     .subjects = { options->user ? "user" : "kernel" });
 	return show(invocation, &stacks, &choice,
 		    options->limit != CLI_NO_LIMIT_GIVEN ? options->limit
 		    : choice.is_given			 ? CLI_ALL

@@ -86,7 +86,7 @@ static void default_jobs_follow_the_affinity(UNUSED void **state)
 
 static void warn(void *context, UNUSED unsigned worker, size_t task)
 {
-	diagnostics_warn(context, (double)(task % 3) / 2, "warning %zu", task % 3);
+	WARN(context, "no-code", (double)(task % 3) / 2, .count = task % 3, .detail = "none");
 }
 
 static void warnings_of_many_threads_come_once_and_heaviest_first(UNUSED void **state)
@@ -97,8 +97,8 @@ static void warnings_of_many_threads_come_once_and_heaviest_first(UNUSED void **
 	parallel_for(MOST_JOBS, TASKS, warn, &diagnostics);
 	diagnostics_sort(&diagnostics);
 	assert_int_equal(diagnostics.warnings.count, 3);
-	assert_string_equal(diagnostics.warnings.items[0].message, "warning 2");
-	assert_string_equal(diagnostics.warnings.items[2].message, "warning 0");
+	assert_int_equal(diagnostics.warnings.items[0].count, 2);
+	assert_int_equal(diagnostics.warnings.items[2].count, 0);
 }
 
 int main(void)

@@ -189,9 +189,9 @@ static void help_and_warnings_wrap_and_scroll(void **state)
 
 	expect(probe, U"?", "r                run a job");
 	expect(probe, (uint32_t[]){ TUI_END, 0 }, "Ctrl-C");
-	diagnostics_warn(&probe->diagnostics, 1, "a warning that is too long for one line");
+	WARN(&probe->diagnostics, "no-samples/stored", 1, .input = "a file whose name is long");
 	expect(probe, U"q", "W: 1 warning\n");
-	expect(probe, U"W", " *  a warning that is too long\n    for one line\n");
+	expect(probe, U"W", " *  a file whose name is long\n    has no samples\n");
 	expect(probe, U"\033\033", "the probe");
 }
 

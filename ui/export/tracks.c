@@ -113,10 +113,8 @@ void tracks_init(struct tracks *tracks, const struct subject *subject)
 			tracks->heaviest = track - tracks->all.items;
 	}
 	if (!is_timed)
-		diagnostics_warn(subject->diagnostics, 1,
-				 "%s: samples have no times, so their order on the timeline means "
-				 "nothing, though the totals are right; " CURE_FOR_NO_TIMES,
-				 subject->title);
+		WARN(subject->diagnostics, "no-times", 1, .input = subject->title,
+		     .cure = CURE_FOR_NO_TIMES);
 }
 
 void tracks_fini(struct tracks *tracks)

@@ -271,10 +271,8 @@ struct error *flame_layout_chart(struct flame_layout *layout)
 		left_out += thread->lane >= MAX_LANES;
 	if (left_out) {
 		layout->is_pruned = true;
-		diagnostics_warn(layout->subject->diagnostics, 1,
-				 "the chart has room for %d threads at a time, and leaves out %zu; "
-				 "choose some with --tid or --comms",
-				 MAX_LANES, left_out);
+		WARN(layout->subject->diagnostics, "threads-left-out", 1, .count = left_out,
+		     .total = MAX_LANES);
 	}
 	return NULL;
 }

@@ -127,7 +127,7 @@ static void add_attempts(const struct inventory_dso *item, const struct info_sty
 
 static void add_fault(const struct inventory_dso *item, struct text *text)
 {
-	const struct fault_text *fault = fault_text(item->fault);
+	const struct warning_kind *fault = fault_text(item->fault);
 	AUTO(text_fini) struct text problem = { 0 };
 
 	text_add(&problem, fault->cause);

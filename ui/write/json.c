@@ -137,3 +137,21 @@ void json_bool(struct json *json, bool truth)
 {
 	yajl_gen_bool(json->generator, truth);
 }
+
+void json_warning(struct json *json, const struct warning *warning)
+{
+	AUTO_FREE char *code = xasprintf("%.*s", (int)strcspn(warning->kind, "/"), warning->kind);
+	AUTO(text_fini) struct text sentence = { 0 };
+
+	warning_add_sentence(warning, &sentence);
+	JSON_MEMBER(json, "code", string, code);
+	JSON_MEMBER(json, "share", real, warning->share);
+	JSON_MEMBER(json, "input", string, warning->input);
+	JSON_MEMBER(json, "input_count", unsigned, warning->folded ?: !!warning->input);
+	json_open_list(json, "subjects");
+	for (size_t i = 0; i < WARNING_SUBJECTS && warning->subjects[i]; i++)
+		json_string(json, warning->subjects[i]);
+	json_close_array(json);
+	JSON_MEMBER(json, "cure", string, warning->cure);
+	JSON_MEMBER(json, "message", string, text_string(&sentence));
+}

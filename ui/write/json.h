@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/base/text.h"
+#include "util/base/warning.h"
 
 struct json {
 	struct yajl_gen_t *generator;
@@ -41,6 +41,9 @@ void json_real(struct json *json, double number);
 void json_bool(struct json *json, bool truth);
 /** Values that are JSON already. Within an array there may be several, parted by commas. */
 void json_verbatim(struct json *json, const char *bytes, size_t size);
+
+/** Within an object: the members of @warning, as Documentation/reference/warnings.md has them. */
+void json_warning(struct json *json, const struct warning *warning);
 
 /** A key and its value: JSON_MEMBER(json, "samples", unsigned, 3). */
 #define JSON_MEMBER(json, key, kind, value) (json_string(json, key), json_##kind(json, value))

@@ -1,7 +1,5 @@
 #include "util/aggregate/off_cpu.h"
 
-#include <inttypes.h>
-
 #include "util/base/radix_sort.h"
 
 // Fine slices of a long sleep would otherwise make any number of entries from two records.
@@ -19,11 +17,8 @@ static void warn_of_stacks(const struct replay *replay, double stackless, double
 			: "record with '" OFF_CPU_RECORD_LINE "'";
 
 	if (stackless * 100 > all)
-		diagnostics_warn(
-			replay->diagnostics, stackless / all,
-			"%s: %.1f%% of the off-CPU time has no stack, and is under " NO_STACK_NAME
-			"; %s",
-			replay->recording->path, 100 * stackless / all, cure);
+		WARN(replay->diagnostics, "off-cpu-no-stack", stackless / all,
+		     .input = replay->recording->path, .subjects = { NO_STACK_NAME }, .cure = cure);
 }
 
 static void warn_of_cuts(const struct absences *absences, const struct replay *replay, double all)
@@ -32,25 +27,15 @@ static void warn_of_cuts(const struct absences *absences, const struct replay *r
 	uint64_t doubtful = absences->across_loss.count + absences->without_end;
 
 	if (absences->unfinished.ns)
-		diagnostics_warn(
-			replay->diagnostics, (double)absences->unfinished.ns / all,
-			"%s: the recording ended with %" PRIu64
-			" thread%s off the CPU; that time is counted up to the end (%.1f%% of all)",
-			path, absences->unfinished.count, text_plural(absences->unfinished.count),
-			100 * (double)absences->unfinished.ns / all);
+		WARN(replay->diagnostics, "off-cpu-at-end", (double)absences->unfinished.ns / all,
+		     .input = path, .count = absences->unfinished.count);
 	if (absences->without_start)
-		diagnostics_warn(
-			replay->diagnostics, 0,
-			"%s: the recording began with %" PRIu64
-			" thread%s off the CPU; the time before a thread first ran is left out",
-			path, absences->without_start, text_plural(absences->without_start));
+		WARN(replay->diagnostics, "off-cpu-at-start", 0, .input = path,
+		     .count = absences->without_start);
 	if (doubtful)
-		diagnostics_warn(
-			replay->diagnostics,
-			(double)doubtful / (double)(doubtful + absences->list.count),
-			"%s: left out %" PRIu64 " of %" PRIu64
-			" off-CPU intervals, which span lost records or have no recorded end; record all CPUs, with a larger buffer (-m 16M)",
-			path, doubtful, doubtful + absences->list.count);
+		WARN(replay->diagnostics, "off-cpu-left-out",
+		     (double)doubtful / (double)(doubtful + absences->list.count), .input = path,
+		     .count = doubtful, .total = doubtful + absences->list.count);
 }
 
 static void warn(const struct absences *absences, const struct replay *replay,
@@ -69,14 +54,11 @@ static void warn(const struct absences *absences, const struct replay *replay,
 		warn_of_stacks(replay, stackless, all, absences->are_from_bpf);
 	warn_of_cuts(absences, replay, all);
 	if (totals > 0 && (request->times || request->cpus))
-		diagnostics_warn(
-			replay->diagnostics, totals / all,
-			"%s: %.1f%% of the off-CPU time is in totals that have no time or CPU, which --time and --cpu leave out; record with '" OFF_CPU_RECORD_LINE
-			"'",
-			replay->recording->path, 100 * totals / all);
+		WARN(replay->diagnostics, "off-cpu-totals", totals / all,
+		     .input = replay->recording->path,
+		     .cure = "record with '" OFF_CPU_RECORD_LINE "'");
 	if (!absences->list.count)
-		diagnostics_warn(replay->diagnostics, 1, "%s has no off-CPU time",
-				 replay->recording->path);
+		WARN(replay->diagnostics, "no-off-cpu-time", 1, .input = replay->recording->path);
 }
 
 /** Slices in percent stop a nanosecond short of the next, and ranges in seconds do not. */

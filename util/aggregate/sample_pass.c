@@ -107,21 +107,17 @@ static bool has_field(const struct replay *replay, const struct request *request
 static void warn_of_missing_labels(const struct replay *replay, const struct request *request)
 {
 	if (request->by_weight && !replay_has_field(replay, PERF_SAMPLE_WEIGHT_TYPE))
-		diagnostics_warn(
-			replay->diagnostics, 1,
-			"%s: the samples have no weight, so each counts as 1; record with 'perf mem record'",
-			replay->recording->path);
+		WARN(replay->diagnostics, "no-field/weight", 1, .input = replay->recording->path,
+		     .subjects = { "weight" });
 	if (!request->off_cpu && request_has_label(request, STATE_LABEL))
-		diagnostics_warn(replay->diagnostics, 1,
-				 "only off-CPU time has a state; add --off-cpu");
+		WARN(replay->diagnostics, "inapplicable-key/state", 1, .subjects = { STATE_LABEL });
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
 
 		if (source && source->fields && !has_field(replay, request, source->fields) &&
 		    request_needs_label(request, *name))
-			diagnostics_warn(replay->diagnostics, 1,
-					 "%s: the samples have no %s; record with 'perf record %s'",
-					 replay->recording->path, *name, source->record_flag);
+			WARN(replay->diagnostics, "no-field", 1, .input = replay->recording->path,
+			     .subjects = { *name }, .detail = source->record_flag);
 	}
 }
 
@@ -185,9 +181,8 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	stack_ends_warn(&ends, replay);
 	profile->is_incomplete |= malformed > 0;
 	if (malformed)
-		diagnostics_warn(replay->diagnostics, 1,
-				 "%s: %" PRIu64 " damaged sample records were left out",
-				 replay->recording->path, malformed);
+		WARN(replay->diagnostics, "damaged-samples", 1, .input = replay->recording->path,
+		     .count = malformed);
 	return error;
 }
 

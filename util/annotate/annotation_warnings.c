@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "util/base/text.h"
-
 /** The functions or files that have one flaw. */
 struct flaw {
 	struct interner names;
@@ -43,45 +41,28 @@ static void find_flaws(struct flaws *flaws, const struct annotation *annotation)
 	}
 }
 
-/** Sets @names to such as "a.c (and 2 more files)". False if nothing has the flaw. */
-static bool describe(const struct flaw *flaw, const char *noun, struct text *names)
-{
-	size_t count = interner_count(&flaw->names);
-
-	names->count = 0;
-	if (count)
-		text_add(names, interner_get(&flaw->names, 0));
-	if (count > 1)
-		text_printf(names, " (and %zu more %s%s)", count - 1, noun, text_plural(count - 1));
-	return count;
-}
+/** The members of a warning that names the first, and counts the others. */
+#define FLAW(flaw) \
+	.subjects[0] = interner_get(&(flaw).names, 0), .count = interner_count(&(flaw).names) - 1
 
 void annotation_warnings_note(const struct annotation *annotations, size_t count,
 			      struct diagnostics *diagnostics)
 {
-	AUTO(text_fini) struct text names = { 0 };
 	struct flaws flaws = { 0 };
 
 	for (size_t i = 0; i < count; i++)
 		find_flaws(&flaws, &annotations[i]);
-	if (describe(&flaws.unknown_machine, "file", &names))
-		diagnostics_warn(
-			diagnostics, 1,
-			"capstone cannot disassemble the architecture of %s (ELF machine %u), so its instructions are raw words",
-			text_string(&names), flaws.unknown_machine.first->machine);
-	if (describe(&flaws.raw_bytes, "function", &names))
-		diagnostics_warn(
-			diagnostics, flaws.raw_bytes.share,
-			"%s holds data, or instructions that capstone does not know; they are shown raw",
-			text_string(&names));
-	if (describe(&flaws.missing_source, "source file", &names))
-		diagnostics_warn(diagnostics, flaws.missing_source.share,
-				 "cannot read %s; if it has moved, give --source-prefix OLD=NEW",
-				 text_string(&names));
-	if (describe(&flaws.newer_source, "source file", &names))
-		diagnostics_warn(diagnostics, flaws.newer_source.share,
-				 "%s is newer than %s, so its lines may not match",
-				 text_string(&names), flaws.newer_source.first->binary);
+	if (flaws.unknown_machine.first)
+		WARN(diagnostics, "unknown-architecture", 1, FLAW(flaws.unknown_machine),
+		     .total = flaws.unknown_machine.first->machine);
+	if (flaws.raw_bytes.first)
+		WARN(diagnostics, "raw-instructions", flaws.raw_bytes.share, FLAW(flaws.raw_bytes));
+	if (flaws.missing_source.first)
+		WARN(diagnostics, "missing-source", flaws.missing_source.share,
+		     FLAW(flaws.missing_source));
+	if (flaws.newer_source.first)
+		WARN(diagnostics, "newer-source", flaws.newer_source.share,
+		     FLAW(flaws.newer_source), .subjects[1] = flaws.newer_source.first->binary);
 	interner_fini(&flaws.unknown_machine.names);
 	interner_fini(&flaws.raw_bytes.names);
 	interner_fini(&flaws.missing_source.names);

@@ -7,17 +7,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "util/base/vector.h"
-
-struct warning {
-	char *message;	    // the cause and the cure, on one line
-	double share;	    // of the samples affected, from 0 to 1; the heaviest is shown first
-	const char *topic;  // of one that does not name its input; else NULL
-};
+#include "util/base/warning.h"
 
 struct diagnostics {
 	pthread_mutex_t lock;
 	VECTOR(struct warning) warnings;
+	struct arena arena;  // for their strings
 
 	_Atomic(const char *) stage;  // a literal such as "reading samples"
 	atomic_size_t done, total;    // in any unit; a total of 0 means unknown
@@ -26,17 +21,12 @@ struct diagnostics {
 void diagnostics_init(struct diagnostics *diagnostics);
 void diagnostics_fini(struct diagnostics *diagnostics);
 
-/** Notes a warning. @share is 1 for one about the whole recording. A repeat is dropped. */
-PRINTF_LIKE(3, 4)
-void diagnostics_warn(struct diagnostics *diagnostics, double share, const char *format, ...);
+/** Notes a copy of @warning. A repeat is dropped, and of summaries of one kind, the lighter. */
+void diagnostics_warn(struct diagnostics *diagnostics, const struct warning *warning);
 
-/**
- * Notes a warning that gives a share of an input's samples, without naming the input. Of those with
- * one @topic, a literal, only the heaviest is kept, here and in a struct warning_digest.
- */
-PRINTF_LIKE(4, 5)
-void diagnostics_warn_of_topic(struct diagnostics *diagnostics, const char *topic, double share,
-			       const char *format, ...);
+/** WARN(diagnostics, "lost-samples", share, .input = path, .count = lost). */
+#define WARN(diagnostics, name, ...) \
+	diagnostics_warn(diagnostics, &(struct warning){ name, .share = __VA_ARGS__ })
 
 /** Puts the warnings in the order in which they are shown. */
 void diagnostics_sort(struct diagnostics *diagnostics);

@@ -23,7 +23,7 @@ struct error *error_new(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	error->message = compose(NULL, format, args);
+	*error = (struct error){ ERROR_REQUEST, compose(NULL, format, args) };
 	va_end(args);
 	return error;
 }
@@ -36,7 +36,7 @@ struct error *error_from_errno(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	error->message = compose(cause, format, args);
+	*error = (struct error){ ERROR_SYSTEM, compose(cause, format, args) };
 	va_end(args);
 	return error;
 }
@@ -52,6 +52,13 @@ struct error *error_wrap(struct error *error, const char *format, ...)
 	va_start(args, format);
 	error->message = compose(cause, format, args);
 	va_end(args);
+	return error;
+}
+
+struct error *error_blame(enum error_kind kind, struct error *error)
+{
+	if (error && error->kind == ERROR_REQUEST)
+		error->kind = kind;
 	return error;
 }
 

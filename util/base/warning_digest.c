@@ -1,94 +1,59 @@
 #include "util/base/warning_digest.h"
 
-#include <ctype.h>
-
-#include "util/base/text.h"
-
-/** What follows the name with which @message begins; or NULL if it is not about @input. */
-static const char *after_name(const char *message, const char *input)
+static struct alike_warnings *group_of(struct warning_digest *digest, const struct warning *warning)
 {
-	const char *rest = starts_with(message, input) ? message + strlen(input) : "";
+	AUTO(text_fini) struct text key = { 0 };
 
-	return *rest == ' ' || *rest == ':' ? rest : NULL;
+	// One that is about no input, but about an option, is the same for all that give it.
+	text_add(&key, warning->input ? warning->kind : warning->message);
+	for (size_t i = 0; i < WARNING_SUBJECTS && !warning_is_summary(warning); i++)
+		text_printf(&key, "\n%s", warning->subjects[i] ?: "");
+
+	uint32_t number = interner_add_string(&digest->keys, text_string(&key));
+
+	vector_resize(&digest->groups, interner_count(&digest->keys));
+	return &digest->groups.items[number];
 }
 
-static struct alike_warnings *kind_of(struct warning_digest *digest, const char *input,
-				      const struct warning *warning)
-{
-	AUTO(text_fini) struct text pattern = { 0 };
-	const char *rest = after_name(warning->message, input);
-
-	if (warning->topic || !rest)
-		text_add(&pattern, warning->topic ?: warning->message);
-	else
-		for (; *rest; rest++)
-			if (!isdigit((unsigned char)*rest))
-				text_add_char(&pattern, *rest);
-
-	uint32_t number = interner_add_string(&digest->patterns, text_string(&pattern));
-
-	vector_resize(&digest->kinds, interner_count(&digest->patterns));
-	return &digest->kinds.items[number];
-}
-
-void warning_digest_add(struct warning_digest *digest, const char *input,
-			const struct diagnostics *said, bool is_input_used)
+void warning_digest_add(struct warning_digest *digest, const struct diagnostics *said,
+			bool is_input_used)
 {
 	vector_each(warning, &said->warnings) {
-		bool is_about_input = warning->topic || after_name(warning->message, input);
+		struct alike_warnings *group = group_of(digest, warning);
+		size_t place = min_u64(group->count, ALIKE_WARNINGS_SHOWN);
 
-		if (is_about_input && !is_input_used)
+		if (warning->input ? !is_input_used : group->count > 0)
 			continue;
-
-		struct alike_warnings *kind = kind_of(digest, input, warning);
-		size_t place = min_u64(kind->count, ALIKE_WARNINGS_SHOWN);
-
-		// One that is about no input, but about an option, is the same for all.
-		if (kind->count && !is_about_input)
-			continue;
-		kind->has_topic = warning->topic;
-		kind->count++;
-		for (; place && kind->heaviest[place - 1].share < warning->share; place--)
+		group->count++;
+		for (; place && group->heaviest[place - 1].share < warning->share; place--)
 			if (place < ALIKE_WARNINGS_SHOWN)
-				kind->heaviest[place] = kind->heaviest[place - 1];
+				group->heaviest[place] = group->heaviest[place - 1];
 		if (place < ALIKE_WARNINGS_SHOWN)
-			kind->heaviest[place] = (struct input_warning){
-				arena_strdup(&digest->arena, input),
-				arena_strdup(&digest->arena, warning->message), warning->share
-			};
+			group->heaviest[place] = warning_copy(warning, &digest->arena);
 	}
-}
-
-static void tell(const struct alike_warnings *kind, struct diagnostics *diagnostics)
-{
-	const struct input_warning *worst = kind->heaviest;
-
-	if (kind->has_topic && kind->count == 1)
-		diagnostics_warn(diagnostics, worst->share, "%s: %s", worst->input, worst->message);
-	else if (kind->has_topic)
-		diagnostics_warn(diagnostics, worst->share,
-				 "%s (the worst of %zu inputs with this warning): %s", worst->input,
-				 kind->count, worst->message);
-	else if (kind->count > ALIKE_WARNINGS_SHOWN)
-		diagnostics_warn(diagnostics, worst->share,
-				 "%s (likewise %s, %s and %zu more of the inputs)", worst->message,
-				 worst[1].input, worst[2].input,
-				 kind->count - ALIKE_WARNINGS_SHOWN);
-	else
-		for (size_t i = 0; i < kind->count; i++)
-			diagnostics_warn(diagnostics, worst[i].share, "%s", worst[i].message);
 }
 
 void warning_digest_tell(const struct warning_digest *digest, struct diagnostics *diagnostics)
 {
-	vector_each(kind, &digest->kinds)
-		tell(kind, diagnostics);
+	vector_each(group, &digest->groups) {
+		struct warning worst = group->heaviest[0];
+
+		if (group->count <= ALIKE_WARNINGS_SHOWN && !warning_is_summary(&worst)) {
+			for (size_t i = 0; i < group->count; i++)
+				diagnostics_warn(diagnostics, &group->heaviest[i]);
+			continue;
+		}
+		worst.folded = group->count;
+		worst.alike[0] = group->heaviest[1].input;
+		worst.alike[1] = group->heaviest[2].input;
+		diagnostics_warn(diagnostics, &worst);
+	}
 }
 
 void warning_digest_fini(struct warning_digest *digest)
 {
-	interner_fini(&digest->patterns);
-	vector_fini(&digest->kinds);
+	interner_fini(&digest->keys);
+	vector_fini(&digest->groups);
 	arena_fini(&digest->arena);
 	*digest = (struct warning_digest){ 0 };
 }

@@ -86,9 +86,8 @@ static void pair_events(const struct comparison_input *inputs, size_t count, con
 			is_sampled |= has_samples(&inputs[i].profile, own);
 		}
 		if (paired->count < start + count && is_sampled)
-			diagnostics_warn(diagnostics, 1,
-					 "the event %s is not compared, as %s lacks it", name,
-					 inputs[paired->count - start].name);
+			WARN(diagnostics, "uncompared-event", 1,
+			     .input = inputs[paired->count - start].name, .subjects = { name });
 		if (paired->count < start + count || !is_sampled)
 			paired->count = start;
 	}

@@ -35,9 +35,8 @@ static void find_runs(struct gate *gate, const struct comparison *comparison,
 
 		vector_push(&runs->of_member, is_repeat ? NO_RUN : (ptrdiff_t)runs->all.count);
 		if (is_repeat) {
-			diagnostics_warn(diagnostics, 1,
-					 "%s repeats a run of the %s, which counts once", run->name,
-					 side_name((int)run->side));
+			WARN(diagnostics, "ignored-run", 1, .input = run->name,
+			     .subjects = { side_name((int)run->side) });
 			continue;
 		}
 		if (*sides)
@@ -172,7 +171,7 @@ static void warn_if_unmatched(const struct gate_state *state, const char *option
 			      struct diagnostics *diagnostics)
 {
 	if (!interner_has_string(&state->matched_globs, glob))
-		diagnostics_warn(diagnostics, 1, "%s: '%s' matches no row", option, glob);
+		WARN(diagnostics, "unmatched-value/glob", 1, .subjects = { option, glob });
 }
 
 struct error *gate_init(struct gate *gate, const struct comparison *comparison,

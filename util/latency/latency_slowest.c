@@ -64,10 +64,8 @@ void slowest_finish(struct slowest *slowest, const struct replay *replay)
 		}
 	}
 	if (unnamed)
-		diagnostics_warn(
-			replay->diagnostics, (double)unnamed / (double)frames,
-			"%zu of %zu frames of the slowest calls have no name; 'perfsift info' shows which symbols are missing",
-			unnamed, frames);
+		WARN(replay->diagnostics, "unnamed-frames", (double)unnamed / (double)frames,
+		     .count = unnamed, .total = frames);
 }
 
 void slowest_fini(struct slowest *slowest)

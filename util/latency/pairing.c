@@ -261,22 +261,15 @@ static void warn_of_unpaired(const struct pairer *pairer, struct diagnostics *di
 	}
 	if (!entries && !exits) {
 		if (!pairer->lanes.paired)
-			diagnostics_warn(diagnostics, 1,
-					 "no calls were recorded, or none pass the filters");
+			WARN(diagnostics, "nothing-selected/calls", 1);
 		return;
 	}
 	if (pairer->went_too_deep)
-		diagnostics_warn(
-			diagnostics, 1,
-			"probed calls were open more than %d deep, where Linux reports no returns; the times of a function that recursed so deep are wrong",
-			MOST_USER_RETURNS);
+		WARN(diagnostics, "calls-too-deep", 1, .count = MOST_USER_RETURNS);
 	explain_unpaired(pairer, &cause);
-	diagnostics_warn(diagnostics,
-			 (double)(entries + exits) /
-				 (double)(entries + exits + 2 * pairer->lanes.paired),
-			 "%" PRIu64 " %s and %" PRIu64 " %s are unpaired, and not timed: %s",
-			 entries, entries == 1 ? "entry" : "entries", exits,
-			 exits == 1 ? "exit" : "exits", text_string(&cause));
+	WARN(diagnostics, "unpaired-events",
+	     (double)(entries + exits) / (double)(entries + exits + 2 * pairer->lanes.paired),
+	     .count = entries, .total = exits, .detail = text_string(&cause));
 }
 
 static struct error *pair_all(struct pairer *pairer, const struct replay *replay)

@@ -132,7 +132,6 @@ void damage_warn(struct recording *recording, struct diagnostics *diagnostics)
 	if (losses.count)
 		text_add(&message, has_all_records ? "; no sample is lost, only " : "; lost: ");
 	add_list(&message, &losses, SIZE_MAX);
-	diagnostics_warn(diagnostics, 1,
-			 "%s is incomplete: %s; using the whole records that it has",
-			 recording->path, text_string(&message));
+	WARN(diagnostics, "incomplete", 1, .input = recording->path,
+	     .detail = text_string(&message));
 }

@@ -102,7 +102,7 @@ static struct error *cannot_open(const char *path)
 		cure = "ask its owner for the right to read it (chown or chmod)";
 	else if (errno == EMFILE)
 		cure = "give fewer inputs, or raise the limit (ulimit -n)";
-	return error_new("cannot open %s: %m; %s", path, cure);
+	return error_blame(ERROR_SYSTEM, error_new("cannot open %s: %m; %s", path, cure));
 }
 
 static struct error *open_member(struct recording *recording, const char *name)

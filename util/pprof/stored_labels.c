@@ -209,11 +209,9 @@ void stored_labels_warn(const struct stored_labels *labels, struct diagnostics *
 		if (position < 0 || labels->was_met.items[position] ||
 		    !request_needs_label(labels->request, *name))
 			continue;
-		diagnostics_warn(
-			diagnostics, 1, "%s is a pprof profile whose samples have no %s%s",
-			file->path, *name,
-			file->head->details
-				? "; if the recording has it, use that, or export it with --keep"
-				: "");
+		WARN(diagnostics, "no-field/stored", 1, .input = file->path, .subjects = { *name },
+		     .cure = file->head->details
+				     ? "if the recording has it, use that, or export it with --keep"
+				     : NULL);
 	}
 }

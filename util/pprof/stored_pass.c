@@ -116,21 +116,18 @@ static void warn_of_marks(const struct pass *pass, struct diagnostics *diagnosti
 		partial += entry->is_partial ? (double)entry->weight.samples : 0;
 	}
 	if (profile->is_incomplete)
-		diagnostics_warn(diagnostics, 1, "%s was made from an incomplete recording", path);
+		WARN(diagnostics, "incomplete/stored", 1, .input = path);
 	if (lost)
-		diagnostics_warn(diagnostics, (double)lost / ((double)lost + samples),
-				 "%s: %" PRIu64 " samples were lost while recording", path, lost);
+		WARN(diagnostics, "lost-samples/stored", (double)lost / ((double)lost + samples),
+		     .input = path, .count = lost);
 	if (partial * 100 > samples)
-		diagnostics_warn(
-			diagnostics, partial / samples,
-			"%s: %.1f%% of the stacks were cut short, so their outer callers are missing; --partial-root gathers them",
-			path, 100 * partial / samples);
+		WARN(diagnostics, "partial-stacks/stored", partial / samples, .input = path);
 	if (profile->counts_branches && !pass->request->by_branch && !pass->request->is_for_storage)
-		diagnostics_warn(diagnostics, 1, "%s counts branches, and not samples", path);
+		WARN(diagnostics, "counts-branches", 1, .input = path);
 	if (profile->entries.count)
 		stored_labels_warn(&pass->labels, diagnostics);
 	else if (!pass->request->times && !pass->request->cpus)
-		diagnostics_warn(diagnostics, 1, "%s has no samples", path);
+		WARN(diagnostics, "no-samples/stored", 1, .input = path);
 }
 
 static struct error *add_off_cpu_event(struct pass *pass)

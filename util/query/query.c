@@ -93,8 +93,7 @@ static struct error *open_first(struct answer *answer, bool wants_symbols, bool 
 
 	if (error) {
 		vector_each(warning, &answer->first->own_diagnostics.warnings)
-			diagnostics_warn(query->diagnostics, warning->share, "%s",
-					 warning->message);
+			diagnostics_warn(query->diagnostics, warning);
 		return error;
 	}
 	*traits = answer->first->kind->traits(answer->first, &answer->arena);
@@ -209,7 +208,7 @@ void query_select(const struct answer *answer, bool may_borrow, struct selection
 		       &(struct selection_options){ filter, answer->only_event, may_borrow });
 	if (!selection->entries.count &&
 	    (answer->profile->entries.count || filter->times || filter->cpus))
-		diagnostics_warn(answer->query->diagnostics, 1, "no samples pass the filters");
+		WARN(answer->query->diagnostics, "nothing-selected", 1);
 }
 
 struct error *query_profile(const struct query *query, struct answer *answer)
@@ -231,15 +230,13 @@ static void warn_of_unlike_sides(const struct subject *subject)
 		bool is_shown = subject_shows_event(subject, event);
 
 		if (is_shown != subject_shows_event(subject, base))
-			diagnostics_warn(subject->diagnostics, 1,
-					 "%s has no samples of %s to show, so all its shares are 0",
-					 is_shown ? subject->base_title : subject->title,
-					 events[event].name);
+			WARN(subject->diagnostics, "empty-side/event", 1,
+			     .input = is_shown ? subject->base_title : subject->title,
+			     .subjects = { events[event].name });
 		else if (is_shown && events[event].has_stacks != events[base].has_stacks)
-			diagnostics_warn(
-				subject->diagnostics, 1,
-				"%s has no call stacks, so only self costs can be compared",
-				events[event].has_stacks ? subject->base_title : subject->title);
+			WARN(subject->diagnostics, "no-stacks/side", 1,
+			     .input = events[event].has_stacks ? subject->base_title
+							       : subject->title);
 	}
 }
 

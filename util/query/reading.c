@@ -107,9 +107,8 @@ static void read_ahead(void *context, unsigned worker, size_t number)
 static void apply_label(struct new_label label, struct source *source)
 {
 	if (new_label_apply(label, &source->profile))
-		diagnostics_warn(source->diagnostics, 1,
-				 "%s had another %s, which the given label replaces", source->name,
-				 label.key);
+		WARN(source->diagnostics, "replaced-label", 1, .input = source->name,
+		     .subjects = { label.key });
 }
 
 /** The filter sees the labels of a list, which describe the input, but not those for the output. */
@@ -168,15 +167,10 @@ static void note_runs(struct crew *crew, const struct source *source)
 
 static void warn_of_repeats(const struct crew *crew, struct diagnostics *diagnostics)
 {
-	AUTO(text_fini) struct text others = { 0 };
-
-	if (crew->repeats > 1)
-		text_printf(&others, " (%zu of the inputs repeat an earlier one)", crew->repeats);
 	if (crew->repeats)
-		diagnostics_warn(
-			diagnostics, 1,
-			"%s repeats a recording that is in %s, so samples that both hold count twice%s",
-			crew->repeating, crew->repeated, text_string(&others));
+		WARN(diagnostics, "repeated-run", 1, .input = crew->repeating,
+		     .subjects = { crew->repeated },
+		     .count = crew->repeats > 1 ? crew->repeats : 0);
 }
 
 static bool hand_on(void *context, unsigned worker, size_t number)
@@ -191,12 +185,12 @@ static bool hand_on(void *context, unsigned worker, size_t number)
 	struct source *source = lane->source;
 	bool had_samples = source->profile.entries.count;
 
-	crew->error = lane->error ?: label_and_filter(crew, source);
+	crew->error = error_blame(ERROR_INPUT, lane->error ?: label_and_filter(crew, source));
 	*lane = (struct lane){ 0 };
 	// There will be no result for the earlier warnings to qualify.
 	if (crew->error)
 		warning_digest_fini(&crew->digest);
-	warning_digest_add(&crew->digest, source->name, &source->own_diagnostics,
+	warning_digest_add(&crew->digest, &source->own_diagnostics,
 			   crew->error || !is_excluded_by_list(crew, &source->input));
 	if (crew->error) {
 		source_free(source);

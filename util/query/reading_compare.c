@@ -61,19 +61,15 @@ static struct error *gather(void *context, struct source *source, bool is_left_o
 static void warn_of_empty(const struct gathering *gathering)
 {
 	const struct request *request = gathering->request;
-	AUTO(text_fini) struct text others = { 0 };
-
-	if (!gathering->empty_count || (!request->times && !request->cpus))
-		return;
-	if (gathering->empty_count > 1)
-		text_printf(&others, ", like %zu more of the inputs,", gathering->empty_count - 1);
-	diagnostics_warn(
-		gathering->diagnostics, 1, "%s%s has no samples within %s", gathering->first_empty,
-		text_string(&others),
+	const char *options =
 		!request->times ? "--cpu"
 		: request->cpus
 			? "--time and --cpu"
-			: "--time, which applies to each file; a range such as 10%-90% suits them all");
+			: "--time, which applies to each file; a range such as 10%-90% suits them all";
+
+	if (gathering->empty_count && (request->times || request->cpus))
+		WARN(gathering->diagnostics, "empty-side", 1, .input = gathering->first_empty,
+		     .count = gathering->empty_count - 1, .detail = options);
 }
 
 static struct error *check_sides(const struct gathering *gathering, const struct input_list *inputs,

@@ -81,10 +81,8 @@ static void warn_of_untraced(const struct answer *answer, const struct request *
 		const struct profile_event *event = &profile->events.items[entry->event];
 
 		if (!event->is_tracepoint) {
-			diagnostics_warn(
-				answer->query->diagnostics, 1,
-				"%s is not a tracepoint, so it has no trace output; choose other keys, as with --sort comm,dso,symbol",
-				event->name);
+			WARN(answer->query->diagnostics, "inapplicable-key", 1,
+			     .subjects = { event->name });
 			return;
 		}
 	}

@@ -20,11 +20,11 @@ struct error *source_open(struct source *source, const struct source_options *op
 					  source->diagnostics);
 
 	if (error)
-		return error;
+		return error_blame(ERROR_INPUT, error);
 	for (size_t i = 0; !source->kind && i < ARRAY_LEN(kinds); i++)
 		source->kind = kinds[i]->owns(source->replay.recording) ? kinds[i] : NULL;
 	assert(source->kind);
-	return source->kind->open(source, options);
+	return error_blame(ERROR_INPUT, source->kind->open(source, options));
 }
 
 void source_close(struct source *source)

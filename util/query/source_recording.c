@@ -14,10 +14,7 @@ static struct error *open_recording(struct source *source, const struct source_o
 	const struct recording *recording = source->replay.recording;
 
 	if (options->replay.wants_symbols && recording->aux_bytes && !options->ignores_traces)
-		diagnostics_warn(
-			source->diagnostics, 1,
-			"%s holds a hardware trace, which is not decoded; 'perf inject --itrace' turns it into samples",
-			recording->path);
+		WARN(source->diagnostics, "hardware-trace", 1, .input = source->name);
 	return NULL;
 }
 
@@ -29,10 +26,7 @@ static bool is_empty(const struct replay *replay)
 void source_warn_if_empty(const struct source *source)
 {
 	if (is_empty(&source->replay) && !source->replay.recording->incomplete)
-		diagnostics_warn(
-			source->diagnostics, 1,
-			"%s has no samples; record for longer, or at a higher frequency (-F)",
-			source->replay.recording->path);
+		WARN(source->diagnostics, "no-samples", 1, .input = source->name);
 }
 
 static struct input_traits traits_of(const struct source *source, struct arena *arena)
@@ -56,15 +50,10 @@ static void warn_of_unstored(const struct source *source, const struct input_tra
 			     const struct request *request)
 {
 	if (traits->prefers_branches && !request->by_branch)
-		diagnostics_warn(
-			source->diagnostics, 1,
-			"%s: its samples are stored, and not their branches; for those, add --keep symbol_from,symbol_to,cycles",
-			source->name);
+		WARN(source->diagnostics, "not-stored/branches", 1, .input = source->name);
 	// The default report of such a recording shows the payloads.
 	if (traits->keys.is_all_tracepoints && !request_has_label(request, TRACE_LABEL))
-		diagnostics_warn(
-			source->diagnostics, 1,
-			"the payloads of tracepoints are not stored; for those, add --keep trace");
+		WARN(source->diagnostics, "not-stored/payloads", 1);
 }
 
 static struct error *read_recording(struct source *source, const struct request *request)

@@ -1,30 +1,15 @@
 #include "util/replay/faults.h"
 
-static const struct fault_text texts[FAULT_COUNT] = {
-	[FAULT_OTHER_BUILD] = { "lack names",
-				"the file has another build-id than was recorded, so it is not used",
-				"give the recorded build with --debug-dir or --archive, or record again" },
-	[FAULT_CHANGED] = { "may have wrong names",
-			    "no build-id was recorded, and the file looks changed since",
-			    "give the original with --symfs, or record again with --buildid-mmap" },
-	[FAULT_MISSING] = { "lack names", "the file is missing or cannot be read",
-			    "use --symfs or --debug-dir, or run 'perfsift archive' where it was recorded" },
-	[FAULT_STRIPPED] = { "lack names", "the file is stripped",
-			     "install its debug package, set DEBUGINFOD_URLS, or give an unstripped copy with --debug-dir" },
-	[FAULT_KERNEL] = { "lack names", "the kernel's symbols are unavailable",
-			   "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded" },
-	[FAULT_JIT] = { "lack names", "no perf map or jitdump covers the JIT code",
-			"have the runtime write one (node --perf-basic-prof, python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit)" },
-	[FAULT_JIT_DOUBT] = { "may have wrong names",
-			      "the runtime's file may not fit the recording",
-			      "give the right perf map with --symfs, or record a whole jitdump with -k mono" },
-	[FAULT_NO_LINES] = { "lack source lines", "there is no line information",
-			     "build with -g (Cargo: debug = true) or install the debug package; for the kernel, give --vmlinux" },
-};
-
-const struct fault_text *fault_text(enum fault fault)
+const struct warning_kind *fault_text(enum fault fault)
 {
-	return &texts[fault];
+	static const char *const kinds[FAULT_COUNT] = {
+		[FAULT_OTHER_BUILD] = "other-build",	    [FAULT_CHANGED] = "changed-binary",
+		[FAULT_MISSING] = "missing-binary",	    [FAULT_STRIPPED] = "stripped-binary",
+		[FAULT_KERNEL] = "no-kernel-symbols",	    [FAULT_JIT] = "no-jit-symbols",
+		[FAULT_JIT_DOUBT] = "doubtful-jit-symbols", [FAULT_NO_LINES] = "no-lines",
+	};
+
+	return warning_kind(kinds[fault]);
 }
 
 /** What was tried later, for lines, depends on the other inputs that share @image. */

@@ -1,6 +1,7 @@
 /** Why the names of a DSO are missing or in doubt, and what mends that. */
 #pragma once
 
+#include "util/base/warning.h"
 #include "util/replay/changed_file.h"
 
 enum fault {
@@ -16,13 +17,8 @@ enum fault {
 	FAULT_COUNT
 };
 
-struct fault_text {
-	const char *effect;  // follows "12% of the samples"
-	const char *cause;
-	const char *cure;
-};
-
-const struct fault_text *fault_text(enum fault fault);
+/** @fault is not FAULT_NONE. */
+const struct warning_kind *fault_text(enum fault fault);
 
 static inline bool fault_is_doubt(enum fault fault)
 {

@@ -1,13 +1,8 @@
 #include "util/replay/name_warnings.h"
 
-#include "util/base/text.h"
 #include "util/replay/faults.h"
 
 #define TRIVIAL_SHARE 0.01
-
-enum {
-	NAMES_SHOWN = 3
-};
 
 struct suspect {
 	const char *name;
@@ -55,7 +50,9 @@ static int compare_suspects(const void *left, const void *right, void *context)
 
 static void warn_of(struct inquiry *inquiry, enum fault fault)
 {
-	AUTO(text_fini) struct text names = { 0 };
+	struct warning warning = { fault_text(fault)->name,
+				   .input = inquiry->replay->recording->path,
+				   .counts_callers = inquiry->counts_callers[fault] };
 	AUTO(interner_fini) struct interner seen = { 0 };
 	uint64_t samples = 0;
 
@@ -67,27 +64,18 @@ static void warn_of(struct inquiry *inquiry, enum fault fault)
 		if (!suspect->samples[fault])
 			break;
 		samples += suspect->samples[fault];
-		if (interner_add_string(&seen, suspect->name) != before || before >= NAMES_SHOWN)
+		if (interner_add_string(&seen, suspect->name) != before)
 			continue;
-		text_printf(&names, "%s%s", before ? ", " : "", suspect->name);
-		if (!before && diagnosis->fault == fault && diagnosis->detail)
-			text_printf(&names, " (%s)", diagnosis->detail);
+		if (before < WARNING_SUBJECTS)
+			warning.subjects[before] = suspect->name;
+		else
+			warning.count++;
+		if (!before && diagnosis->fault == fault)
+			warning.detail = diagnosis->detail;
 	}
-	if (!samples)
-		return;
-	if (interner_count(&seen) > NAMES_SHOWN)
-		text_printf(&names, " and %zu more", interner_count(&seen) - NAMES_SHOWN);
-
-	const struct fault_text *text = fault_text(fault);
-	double share = (double)samples / (double)inquiry->total;
-
-	if (share >= TRIVIAL_SHARE || fault == FAULT_OTHER_BUILD)
-		diagnostics_warn_of_topic(
-			inquiry->replay->diagnostics, text->cause, share,
-			"%.*f%% of the samples %s%s in %s: %s; %s", share < 0.001 ? 3 : 1,
-			100 * share,
-			inquiry->counts_callers[fault] ? "have stack frames that " : "",
-			text->effect, text_string(&names), text->cause, text->cure);
+	warning.share = (double)samples / (double)max_u64(inquiry->total, 1);
+	if (warning.share >= TRIVIAL_SHARE || (samples && fault == FAULT_OTHER_BUILD))
+		diagnostics_warn(inquiry->replay->diagnostics, &warning);
 }
 
 static void warn(struct inquiry *inquiry)

@@ -205,9 +205,8 @@ struct error *ordered_stream_run(const struct replay *replay, const struct windo
 		error = error_first(error, worker->error);
 		vector_each(reader, &worker->readers) {
 			if (chunk_reader_malformed(*reader))
-				diagnostics_warn(replay->diagnostics, 1,
-						 "%s: damaged records were left out",
-						 replay->recording->path);
+				WARN(replay->diagnostics, "damaged-samples/stream", 1,
+				     .input = replay->recording->path);
 			chunk_reader_free(*reader);
 		}
 		vector_fini(&worker->readers);

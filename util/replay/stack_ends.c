@@ -6,7 +6,6 @@
 
 enum {
 	MAX_DUMP_SIZE = 65528,
-	MAX_CAUSES_SHOWN = 3,
 };
 
 // Any recording has a few, from samples inside exec() or a fault on a new page of stack.
@@ -35,7 +34,8 @@ void stack_ends_fini(struct stack_ends *ends)
 	stack_end_table_fini(&ends->partial);
 }
 
-static void explain_small_dump(struct text *text, const struct recording *recording)
+static const char *explain_small_dump(struct text *text, const struct recording *recording,
+				      struct arena *arena)
 {
 	uint64_t size = 0;
 
@@ -43,45 +43,45 @@ static void explain_small_dump(struct text *text, const struct recording *record
 		if (event->attr.sample_type & PERF_SAMPLE_STACK_USER)
 			size = max_u64(size, event->attr.sample_stack_user);
 	text_printf(text, "the stack is deeper than the %" PRIu64 " bytes that were copied", size);
-	if (size < MAX_DUMP_SIZE)
-		text_printf(text, " (record with --call-graph dwarf,%" PRIu64 ")",
+	if (size >= MAX_DUMP_SIZE)
+		return "build with -fno-omit-frame-pointer and record with --call-graph fp";
+	return arena_printf(arena, "record with --call-graph dwarf,%" PRIu64,
 			    min_u64(max_u64(size * 4, 8192), MAX_DUMP_SIZE));
-	else
-		text_add(text,
-			 " (build with -fno-omit-frame-pointer and record with --call-graph fp)");
 }
 
-static void explain(struct text *text, struct stack_end end, const struct recording *recording)
+/** Adds the cause to @text, and returns its cure. */
+static const char *explain(struct text *text, struct stack_end end,
+			   const struct recording *recording, struct arena *arena)
 {
-	static const char *const explanations[] = {
-		[STACK_DUMP_FAILED] = "the kernel could not copy all of the stack, as a page of it "
-				      "was not in memory (--call-graph fp needs no copy)",
-		[STACK_LOST] = "the stack leads outside the known code, as on a switch of stacks "
-			       "or after lost records (try --call-graph fp)",
-		[STACK_NO_REGISTERS] = "the samples lack the pc or the stack pointer (record "
-				       "without --user-regs)",
-		[STACK_UNKNOWN_ARCH] = "stacks of this architecture cannot be unwound (record with "
-				       "--call-graph fp)",
-		[STACK_LBR_FULL] =
-			"the stack is deeper than the processor's branch records (record "
-			"with --call-graph dwarf)",
+	static const char *const explanations[][2] = {
+		[STACK_DUMP_FAILED] = { "the kernel could not copy all of the stack, as a page of it was not in memory",
+					"--call-graph fp needs no copy" },
+		[STACK_LOST] = { "the stack leads outside the known code, as on a switch of stacks or after lost records",
+				 "try --call-graph fp" },
+		[STACK_NO_REGISTERS] = { "the samples lack the pc or the stack pointer",
+					 "record without --user-regs" },
+		[STACK_UNKNOWN_ARCH] = { "stacks of this architecture cannot be unwound",
+					 "record with --call-graph fp" },
+		[STACK_LBR_FULL] = { "the stack is deeper than the processor's branch records",
+				     "record with --call-graph dwarf" },
 	};
 
 	if (end.cause == STACK_DUMP_TOO_SMALL)
-		explain_small_dump(text, recording);
-	else if (end.cause == STACK_NO_FILE)
-		text_printf(text, "%s was not found (supply it with --symfs or --debug-dir)",
-			    end.dso->path);
-	else if (end.cause == STACK_NO_TABLE && end.dso->kind == DSO_JIT)
-		text_printf(text, "%s keeps no frame pointers (have the runtime keep them)",
-			    end.dso->name);
-	else if (end.cause == STACK_NO_TABLE)
-		text_printf(text,
-			    "code in %s has no unwind table (install its debug file, or build it "
-			    "with -fasynchronous-unwind-tables)",
-			    end.dso->path);
-	else
-		text_add(text, explanations[end.cause]);
+		return explain_small_dump(text, recording, arena);
+	if (end.cause == STACK_NO_FILE) {
+		text_printf(text, "%s was not found", end.dso->path);
+		return "supply it with --symfs or --debug-dir";
+	}
+	if (end.cause == STACK_NO_TABLE && end.dso->kind == DSO_JIT) {
+		text_printf(text, "%s keeps no frame pointers", end.dso->name);
+		return "have the runtime keep them";
+	}
+	if (end.cause == STACK_NO_TABLE) {
+		text_printf(text, "code in %s has no unwind table", end.dso->path);
+		return "install its debug file, or build it with -fasynchronous-unwind-tables";
+	}
+	text_add(text, explanations[end.cause][0]);
+	return explanations[end.cause][1];
 }
 
 static int compare_counts(const void *left, const void *right, UNUSED void *context)
@@ -99,12 +99,15 @@ static void warn_of_partial(const struct stack_ends *ends, const struct replay *
 	double share = (double)ends->partial_samples / total;
 	AUTO_VECTOR VECTOR(struct stack_end_count) counts = { 0 };
 	AUTO(text_fini) struct text causes = { 0 };
+	AUTO(arena_fini) struct arena arena = { 0 };
+	struct warning warning = { "partial-stacks", share, .input = replay->recording->path };
+	const char **subject = warning.subjects;
 
 	if (share < SLIGHT_SHARE)
 		return;
 	vector_extend(&counts, ends->partial.items, ends->partial.count);
 	vector_sort(&counts, compare_counts, NULL);
-	for (size_t i = 0; i < min_u64(counts.count, MAX_CAUSES_SHOWN); i++) {
+	for (size_t i = 0; i < min_u64(counts.count, WARNING_SUBJECTS); i++) {
 		double part = (double)counts.items[i].samples / total;
 
 		if (i && part < SLIGHT_SHARE)
@@ -112,12 +115,17 @@ static void warn_of_partial(const struct stack_ends *ends, const struct replay *
 		text_add(&causes, i ? "; " : "");
 		if (counts.count > 1)
 			text_printf(&causes, "in %.1f%%, ", 100 * part);
-		explain(&causes, counts.items[i].end, replay->recording);
+
+		struct stack_end end = counts.items[i].end;
+		const char *cure = explain(&causes, end, replay->recording, &arena);
+
+		text_printf(&causes, " (%s)", cure);
+		warning.cure = warning.cure ?: cure;
+		if (end.dso)
+			*subject++ = end.dso->name;
 	}
-	diagnostics_warn_of_topic(
-		replay->diagnostics, "incomplete stacks", share,
-		"%.1f%% of samples have incomplete stacks, so outer callers are undercounted: %s",
-		100 * share, text_string(&causes));
+	warning.detail = text_string(&causes);
+	diagnostics_warn(replay->diagnostics, &warning);
 }
 
 static void warn_of_broken_chains(const struct stack_ends *ends, const struct replay *replay)
@@ -127,10 +135,8 @@ static void warn_of_broken_chains(const struct stack_ends *ends, const struct re
 
 	// Lone frames prove nothing by themselves: the recorder may have been told to keep one.
 	if (share >= USUAL_BROKEN_SHARE && (double)ends->junk_samples / total >= SLIGHT_SHARE)
-		diagnostics_warn_of_topic(
-			replay->diagnostics, "no frame pointers", share,
-			"%.1f%% of samples have no callers or false ones, as the code keeps no frame pointers; record with --call-graph dwarf, or build with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes)",
-			100 * share);
+		WARN(replay->diagnostics, "no-frame-pointers", share,
+		     .input = replay->recording->path);
 }
 
 void stack_ends_warn(const struct stack_ends *ends, const struct replay *replay)

@@ -172,9 +172,9 @@ static bool warn_of_values(const struct label_condition *condition, const struct
 				text_printf(&unmet, "%s%s", unmet.count ? "," : "", value);
 	}
 	if (unmet.count)
-		diagnostics_warn(diagnostics, 1, "--where: no sample has %s=%s; choose from:%s",
-				 condition->key, text_string(&unmet),
-				 list_some(&count->found, &found));
+		WARN(diagnostics, "unmatched-value", 1,
+		     .subjects = { condition->key, text_string(&unmet) },
+		     .detail = list_some(&count->found, &found));
 	return unmet.count;
 }
 
@@ -200,14 +200,12 @@ struct error *label_filter_conclude(const struct label_filter *filter,
 
 		has_warned |= warn_of_values(condition, count, diagnostics);
 		if (count->lacking && !interner_has_string(&condition->values, NO_LABEL_TEXT))
-			diagnostics_warn(
-				diagnostics, (double)count->lacking / (double)counts->judged,
-				"--where: %" PRIu64 " of %" PRIu64
-				" samples have no %s, and are left out; the value " NO_LABEL_TEXT
-				" stands for them",
-				count->lacking, counts->judged, condition->key);
+			WARN(diagnostics, "unlabelled-samples",
+			     (double)count->lacking / (double)counts->judged,
+			     .subjects = { condition->key }, .count = count->lacking,
+			     .total = counts->judged, .detail = NO_LABEL_TEXT);
 	}
 	if (!counts->passed && !has_warned)
-		diagnostics_warn(diagnostics, 1, "no samples pass --where");
+		WARN(diagnostics, "nothing-selected/where", 1);
 	return NULL;
 }

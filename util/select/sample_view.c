@@ -80,7 +80,7 @@ static void warn_if_none_passed(const struct replay *replay, const struct sample
 		is_filtered |= view->was_offered_any;
 	}
 	if (is_filtered)
-		diagnostics_warn(replay->diagnostics, 1, "no samples pass the filters");
+		WARN(replay->diagnostics, "nothing-selected", 1);
 }
 
 void sample_views_warn(const struct sample_view *views)

@@ -22,9 +22,8 @@ uint32_t subject_only_event(const struct subject *subject)
 		}
 	}
 	if (shown > 1)
-		diagnostics_warn(subject->diagnostics, 1,
-				 "only the event %s is shown, of %u; choose one with --event",
-				 profile->events.items[first].name, shown);
+		WARN(subject->diagnostics, "events-left-out", 1,
+		     .subjects = { profile->events.items[first].name }, .count = shown);
 	return first;
 }
 

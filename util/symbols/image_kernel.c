@@ -39,8 +39,8 @@ static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const
 		kallsyms_loader_get(kallsyms_loader_for(search->loaders, path), &failure);
 
 	if (!kallsyms && search->sources->options.kallsyms)
-		diagnostics_warn(search->sources->diagnostics, 1, "%s is not used: %s", path,
-				 failure);
+		WARN(search->sources->diagnostics, "unused-file", 1, .subjects = { path },
+		     .detail = failure);
 	if (kallsyms && !kallsyms_symtab(kallsyms, search->module))
 		failure = *search->module ? "it does not list the module" : "it lists only modules";
 	if (failure) {
@@ -148,8 +148,9 @@ static void find_vmlinux(struct image *image, const struct image_sources *source
 	if (!files->symbols && sources->options.vmlinux) {
 		const char *reason = files->attempts.items[0].reason;
 
-		diagnostics_warn(sources->diagnostics, 1, "%s is not used: %s",
-				 sources->options.vmlinux, reason ? reason : "it has no symbols");
+		WARN(sources->diagnostics, "unused-file", 1,
+		     .subjects = { sources->options.vmlinux },
+		     .detail = reason ?: "it has no symbols");
 	}
 }
 

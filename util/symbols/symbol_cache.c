@@ -78,8 +78,7 @@ static void check_symfs(const char *symfs, struct diagnostics *diagnostics)
 	AUTO_CLOSE int fd = open(symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd < 0)  // no error, as scripts use a missing folder to turn symbols off
-		diagnostics_warn(diagnostics, 1,
-				 "--symfs: %s is not a folder, so no binary is found there", symfs);
+		WARN(diagnostics, "unused-file/symfs", 1, .subjects = { symfs });
 }
 
 static struct error *check_vmlinux(const char *path)

@@ -1,0 +1,126 @@
+/** Every warning's wording. A code is a promise: it is never renamed, or given another meaning. */
+#include "util/base/warning.h"
+
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+// clang-format off
+#define NAMES(code, effect, cause, cure) \
+	{ code, "{fine_share} of the samples {callers}" effect " in {subjects}< and {count} more>: " cause, cure, cause }
+
+static const struct warning_kind kinds[] = {
+	// The recording.
+	{ "incomplete", "{input} is incomplete: {detail}; using the whole records that it has" },
+	{ "incomplete/stored", "{input} was made from an incomplete recording" },
+	{ "lost-samples", "{input}: {count:sample was|samples were} lost while recording ({share})",
+	  "record again with a larger buffer (perf record -m 16M) or a lower rate (-F)" },
+	{ "lost-samples/records", "{input}: {count:record was|records were} lost while recording ({share})",
+	  "record again with a larger buffer (perf record -m 16M) or a lower rate (-F)" },
+	{ "lost-samples/stored", "{input}: {count} samples were lost while recording" },
+	{ "orphan-samples", "{input}: skipped {count:sample|samples} with an id that no event has; the file may be damaged" },
+	{ "damaged-samples", "{input}: {count} damaged sample records were left out" },
+	{ "damaged-samples/stream", "{input}: damaged records were left out" },
+	{ "damaged-records", "{input}: skipped {count:damaged record|damaged records}; some names may be missing" },
+	{ "unknown-records", "{input}: skipped {count:record|records} of unknown type (such as {total}), from a newer perf or another recorder" },
+	{ "unknown-fields", "{input}: its samples have fields that this version does not know, so others may be misread",
+	  "try a newer perfsift" },
+	{ "hardware-trace", "{input} holds a hardware trace, which is not decoded",
+	  "'perf inject --itrace' turns it into samples" },
+	{ "hardware-trace/option", "--itrace: hardware traces are not decoded; only ordinary samples are used" },
+	{ "no-samples", "{input} has no samples", "record for longer, or at a higher frequency (-F)" },
+	{ "no-samples/stored", "{input} has no samples" },
+	{ "no-field", "{input}: the samples have no {1}", "record with 'perf record {detail}'" },
+	{ "no-field/weight", "{input}: the samples have no {1}, so each counts as 1", "record with 'perf mem record'" },
+	{ "no-field/stored", "{input} is a pprof profile whose samples have no {1}" },
+	{ "no-times", "{input}: samples have no times, so their order on the timeline means nothing, though the totals are right" },
+	{ "file-shrank", "the recording or a binary shrank while it was read, so names, lines and stacks may be missing",
+	  "run this again" },
+
+	// Names.
+	NAMES("other-build", "lack names", "the file has another build-id than was recorded, so it is not used",
+	      "give the recorded build with --debug-dir or --archive, or record again"),
+	NAMES("changed-binary", "may have wrong names", "no build-id was recorded, and the file looks changed since",
+	      "give the original with --symfs, or record again with --buildid-mmap"),
+	NAMES("missing-binary", "lack names", "the file is missing or cannot be read",
+	      "use --symfs or --debug-dir, or run 'perfsift archive' where it was recorded"),
+	NAMES("stripped-binary", "lack names", "the file is stripped",
+	      "install its debug package, set DEBUGINFOD_URLS, or give an unstripped copy with --debug-dir"),
+	NAMES("no-kernel-symbols", "lack names", "the kernel's symbols are unavailable",
+	      "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded"),
+	NAMES("no-jit-symbols", "lack names", "no perf map or jitdump covers the JIT code",
+	      "have the runtime write one (node --perf-basic-prof, python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit)"),
+	NAMES("doubtful-jit-symbols", "may have wrong names", "the runtime's file may not fit the recording",
+	      "give the right perf map with --symfs, or record a whole jitdump with -k mono"),
+	NAMES("no-lines", "lack source lines", "there is no line information",
+	      "build with -g (Cargo: debug = true) or install the debug package; for the kernel, give --vmlinux"),
+	{ "no-lines/annotate", "{1} has no line information (functions without: {count})", "see 'perfsift info'" },
+	{ "unused-file", "{1} is not used: {detail}" },
+	{ "unused-file/symfs", "--symfs: {1} is not a folder, so no binary is found there" },
+
+	// Stacks.
+	{ "partial-stacks", "{share} of samples have incomplete stacks, so outer callers are undercounted: {detail}" },
+	{ "partial-stacks/stored", "{input}: {share} of the stacks were cut short, so their outer callers are missing",
+	  "--partial-root gathers them" },
+	{ "no-frame-pointers", "{share} of samples have no callers or false ones, as the code keeps no frame pointers",
+	  "record with --call-graph dwarf, or build with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes)" },
+	{ "no-stacks", "{input} has no call chains", "record with 'perf record -g'" },
+	{ "no-stacks/side", "{input} has no call stacks, so only self costs can be compared" },
+	{ "no-stacks/branches", "branches are counted, which have no call chains", "give --no-branch-stack for those" },
+
+	// What is selected and shown.
+	{ "nothing-selected", "no samples pass the filters" },
+	{ "nothing-selected/where", "no samples pass --where" },
+	{ "nothing-selected/frames", "no sample has a {1} frame" },
+	{ "nothing-selected/functions", "the functions that were named are in no sample that is shown" },
+	{ "nothing-selected/calls", "no calls were recorded, or none pass the filters" },
+	{ "unmatched-value", "--where: no sample has {1}={2}", "choose from:{detail}" },
+	{ "unmatched-value/glob", "{1}: '{2}' matches no row" },
+	{ "unlabelled-samples", "--where: {count} of {total} samples have no {1}, and are left out",
+	  "the value {detail} stands for them" },
+	{ "inapplicable-key", "{1} is not a tracepoint, so it has no trace output",
+	  "choose other keys, as with --sort comm,dso,symbol" },
+	{ "inapplicable-key/state", "only off-CPU time has a {1}", "add --off-cpu" },
+	{ "events-left-out", "only the event {1} is shown, of {count}", "choose one with --event" },
+	{ "threads-left-out", "the chart has room for {total} threads at a time, and leaves out {count}",
+	  "choose some with --tid or --comms" },
+
+	// Several inputs, and stored profiles.
+	{ "repeated-run", "{input} repeats a recording that is in {1}, so samples that both hold count twice< ({count} of the inputs repeat an earlier one)>" },
+	{ "ignored-run", "{input} repeats a run of the {1}, which counts once" },
+	{ "empty-side", "{input}<, like {count} more of the inputs,> has no samples within {detail}" },
+	{ "empty-side/event", "{input} has no samples of {1} to show, so all its shares are 0" },
+	{ "uncompared-event", "the event {1} is not compared, as {input} lacks it" },
+	{ "replaced-label", "{input} had another {1}, which the given label replaces" },
+	{ "not-stored/branches", "{input}: its samples are stored, and not their branches",
+	  "for those, add --keep symbol_from,symbol_to,cycles" },
+	{ "not-stored/payloads", "the payloads of tracepoints are not stored", "for those, add --keep trace" },
+	{ "counts-branches", "{input} counts branches, and not samples" },
+
+	// Off-CPU time and timed calls.
+	{ "no-off-cpu-time", "{input} has no off-CPU time" },
+	{ "off-cpu-no-stack", "{input}: {share} of the off-CPU time has no stack, and is under {1}" },
+	{ "off-cpu-at-start", "{input}: the recording began with {count:thread|threads} off the CPU; the time before a thread first ran is left out" },
+	{ "off-cpu-at-end", "{input}: the recording ended with {count:thread|threads} off the CPU; that time is counted up to the end ({share} of all)" },
+	{ "off-cpu-left-out", "{input}: left out {count} of {total} off-CPU intervals, which span lost records or have no recorded end",
+	  "record all CPUs, with a larger buffer (-m 16M)" },
+	{ "off-cpu-totals", "{input}: {share} of the off-CPU time is in totals that have no time or CPU, which --time and --cpu leave out" },
+	{ "unpaired-events", "{count:entry|entries} and {total:exit|exits} are unpaired, and not timed: {detail}" },
+	{ "calls-too-deep", "probed calls were open more than {count} deep, where Linux reports no returns; the times of a function that recursed so deep are wrong" },
+	{ "unnamed-frames", "{count} of {total} frames of the slowest calls have no name",
+	  "'perfsift info' shows which symbols are missing" },
+
+	// Annotation.
+	{ "no-code", "{detail} (functions left out: {count})" },
+	{ "unknown-architecture", "capstone cannot disassemble the architecture of {1}< (and {count:more file|more files})> (ELF machine {total}), so its instructions are raw words" },
+	{ "raw-instructions", "{1}< (and {count:more function|more functions})> holds data, or instructions that capstone does not know; they are shown raw" },
+	{ "missing-source", "cannot read {1}< (and {count:more source file|more source files})>",
+	  "if it has moved, give --source-prefix OLD=NEW" },
+	{ "newer-source", "{1}< (and {count:more source file|more source files})> is newer than {2}, so its lines may not match" },
+};
+// clang-format on
+
+const struct warning_kind *warning_kind(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LEN(kinds); i++)
+		if (!strcmp(kinds[i].name, name))
+			return &kinds[i];
+	return NULL;
+}
