@@ -149,9 +149,15 @@ class BadFiles(Fleet):
 
     def test_one_that_only_the_export_refuses(self):
         program = self.wrapper("""case $words in *b.data*)
-            echo "perfsift: $PWD/b.data is damaged" >&2; exit 2;; esac""")
+            echo '{"error": "input", "message": "b.data is damaged"}' >&2; exit 2;; esac""")
         lines = self.fleet(*self.runs("a.data", "b.data", "c.data"), program=program)
         self.assertEqual((lines[0], self.total()), ("skipped: b.data is damaged", 5))
+
+    def test_a_damaged_profile_is_no_fault_of_the_machine(self):
+        self.perfsift("export", "-i", *self.runs("a.data"), "-o", "whole.pb.gz")
+        self.write("cut.pb", gzip.decompress((self.folder / "whole.pb.gz").read_bytes())[:-3])
+        self.assertRegex(self.fleet("a.data", "cut.pb")[0], "^skipped: .*cut.pb")
+        self.assertEqual(self.total(), 1)
 
     def test_nothing_usable_leaves_the_output_alone(self):
         self.write("junk", "junk")
