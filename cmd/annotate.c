@@ -182,10 +182,8 @@ static struct error *run(struct invocation *invocation, const struct options *op
 {
 	struct query *query = &invocation->query;
 	struct answer *answer = &invocation->answer;
-	enum table_format format = TABLE_TEXT;
-	struct error *error =
-		check(options)
-			?: table_format_choose(options->format, invocation->given.output, &format);
+	enum table_format format = table_format_choose(options->format, invocation->given.output);
+	struct error *error = check(options);
 
 	query->needs.symbols = true;
 	query->most_kept_open = SIZE_MAX;

@@ -85,15 +85,11 @@ static struct error *check_options(struct options *options, struct query_words *
 	if (options->diff.order >= given->paths.count)
 		return error_new("-o: there is no file %" PRIu64 "; they count from 0 to %zu",
 				 options->diff.order, given->paths.count - 1);
-
-	struct error *error =
-		table_format_choose(options->format_name, given->output, &options->format);
-
-	if (!error && options->format != TABLE_TEXT &&
-	    (style->report.separator || style->shows_formulas))
+	options->format = table_format_choose(options->format_name, given->output);
+	if (options->format != TABLE_TEXT && (style->report.separator || style->shows_formulas))
 		return error_new("-t and -F are for text; leave them out with JSON or CSV");
-	return error ?: report_style_check(&style->report)
-		     ?: error_wrap(diff_parse_method(&options->diff, method), "--compute");
+	return report_style_check(&style->report)
+		       ?: error_wrap(diff_parse_method(&options->diff, method), "--compute");
 }
 
 /** Whether a key may be a field of the baseline's tracepoints. */

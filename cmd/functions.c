@@ -19,7 +19,8 @@ static const struct cli_option option_group[] = {
 	{ "top", 'n', CLI_LIMIT, AT(limit), CLI_N_OR_ALL,
 	  "show the first N functions (default: all)" },
 	{ "sort", 's', CLI_STRING, AT(sort),
-	  CLI_ONE_OF("COST", "inclusive", "exclusive", "innermost"), "(default: inclusive)" },
+	  CLI_ONE_OF("COST", "inclusive", "exclusive", "innermost", "children", "self"),
+	  "the last two being report's words for the first two (default: inclusive)" },
 	{ "sort-event", 0, CLI_STRING, AT(sort_event), CLI_VALUE("NAME"),
 	  "sort by the cost in this event (default: the first)" },
 	{ "calls", 0, CLI_LIMIT, AT(calls), CLI_N_OR_ALL,
@@ -34,14 +35,14 @@ static const struct cli_option option_group[] = {
 	{ 0 },
 };
 
-static struct error *parse_sort(const char *name, enum cost_kind *kind)
+static enum cost_kind cost_named(const char *name)
 {
-	static const char *const names_in_report[COST_KINDS] = { "children", "self", "innermost" };
+	static const char *const in_report[COST_KINDS] = { "children", "self", "innermost" };
 
-	for (*kind = 0; *kind < COST_KINDS; (*kind)++)
-		if (!strcmp(name, cost_kind_name(*kind)) || !strcmp(name, names_in_report[*kind]))
-			return NULL;
-	return error_new("--sort: '%s' is not inclusive, exclusive or innermost", name);
+	for (enum cost_kind kind = 0; kind < COST_KINDS; kind++)
+		if (!strcmp(name, cost_kind_name(kind)) || !strcmp(name, in_report[kind]))
+			return kind;
+	abort();  // the parser has checked the name
 }
 
 static struct error *find_sort_event(const struct subject *subject, const char *name,
@@ -111,15 +112,16 @@ static void show(struct invocation *invocation, const struct options *options,
 static struct error *run(struct invocation *invocation, const struct options *options)
 {
 	const struct subject *subject = &invocation->answer.subject;
-	struct function_cost_options wanted = { .stack_limit = options->stacks };
-	enum table_format format = TABLE_TEXT;
-	struct error *error =
-		parse_sort(options->sort ?: "inclusive", &wanted.sort_cost)
-			?: table_format_choose(options->format, invocation->given.output, &format);
+	struct function_cost_options wanted = { .stack_limit = options->stacks,
+						.sort_cost =
+							cost_named(options->sort ?: "inclusive") };
+	enum table_format format = table_format_choose(options->format, invocation->given.output);
 
-	if (!error && !options->limit)
+	if (!options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
-	error = error ?: ask_for_stacks(invocation);
+
+	struct error *error = ask_for_stacks(invocation);
+
 	error = error ?: find_sort_event(subject, options->sort_event, &wanted.sort_event);
 
 	AUTO_FREE bool *marks = xcalloc(subject->routines.all.count, sizeof(*marks));

@@ -34,8 +34,8 @@ struct error *info_command(struct invocation *invocation)
 	if (error || invocation->asked_for_help)
 		return error;
 	invocation->query.needs.symbols = true;
-	error = table_format_choose(options.format, invocation->given.output, &format);
-	error = error ?: prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
+	format = table_format_choose(options.format, invocation->given.output);
+	error = prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 	error = error ?: query_sum(answer, &INVENTORY_REQUEST);
 	if (error)
 		return error;

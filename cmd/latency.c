@@ -32,14 +32,12 @@ static const struct cli_option option_group[] = {
 	{ 0 },
 };
 
-static struct error *parse_order(const char *name, enum latency_order *order)
+static enum latency_order order_named(const char *name)
 {
-	for (*order = 0; *order < LATENCY_ORDERS; (*order)++)
-		if (!strcmp(name, latency_order_name(*order)))
-			return NULL;
-	return error_new("--sort: '%s' is not inclusive, exclusive, calls, min, p50, p90, p99, "
-			 "max, unpaired or name",
-			 name);
+	for (enum latency_order order = 0; order < LATENCY_ORDERS; order++)
+		if (!strcmp(name, latency_order_name(order)))
+			return order;
+	abort();  // the parser has checked the name
 }
 
 /** One name for all the ways to spell @path, which need not exist yet. */
@@ -106,11 +104,10 @@ static struct error *run(struct invocation *invocation, struct options *options)
 
 	AUTO(latency_fini) struct latency latency = { 0 };
 	struct latency_listing listing = { &latency, !options->brief, options->hist };
-	enum table_format format = TABLE_TEXT;
-	struct error *error = parse_order(options->sort ?: "inclusive", &options->wanted.order);
+	enum table_format format = table_format_choose(options->format, invocation->given.output);
+	struct error *error = check(options, invocation->given.output, format);
 
-	error = error ?: table_format_choose(options->format, invocation->given.output, &format);
-	error = error ?: check(options, invocation->given.output, format);
+	options->wanted.order = order_named(options->sort ?: "inclusive");
 	error = error ?: check_pair_options(&options->pair) ?: prepare_query(invocation);
 	if (!error && !options->wanted.slowest)
 		error = refuse_stack_options(invocation, "latency without --slowest");

@@ -2,10 +2,10 @@
 
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
-#include "cmd/cli/typo.h"
 #include "cmd/exit_status.h"
 #include "cmd/query_options.h"
 #include "cmd/version.h"
+#include "util/base/typo.h"
 #include "util/system/resources.h"
 #include "util/system/shrink_guard.h"
 

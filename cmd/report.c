@@ -126,12 +126,9 @@ static struct error *describe_recording(struct invocation *invocation,
 
 static struct error *check_format(const struct invocation *invocation, struct options *options)
 {
-	struct error *error = table_format_choose(options->format_name, invocation->given.output,
-						  &options->format);
 	bool describes = options->header || options->header_only || options->stats;
 
-	if (error)
-		return error;
+	options->format = table_format_choose(options->format_name, invocation->given.output);
 	if (options->format != TABLE_TEXT &&
 	    (describes || options->style.separator || options->widths))
 		return error_new(

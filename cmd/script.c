@@ -64,8 +64,6 @@ static struct error *choose_format(const struct options *options, const char *pa
 	const char *name = options->format ?: ends_with(path ?: "", ".jsonl") ? "jsonl" : "text";
 
 	*is_jsonl = !strcmp(name, "jsonl");
-	if (!*is_jsonl && strcmp(name, "text") != 0)
-		return error_new("--format: '%s' is not text or jsonl", name);
 	if (*is_jsonl && (options->header || options->header_only))
 		return error_new("--header is for text; leave it out with jsonl");
 	return NULL;

@@ -182,11 +182,10 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	AUTO(distinct_stacks_fini) struct distinct_stacks stacks = { 0 };
 	AUTO(id_choice_fini) struct id_choice choice = { 0 };
 	struct stack_style style = { 0 };
-	enum table_format format = TABLE_TEXT;
+	enum table_format format = table_format_choose(options->format, invocation->given.output);
 	struct error *error =
-		table_format_choose(options->format, invocation->given.output, &format);
+		parse_style(options, format, &style) ?: parse_ids(&options->ids, &choice);
 
-	error = error ?: parse_style(options, format, &style) ?: parse_ids(&options->ids, &choice);
 	needs->lines = needs->shows_lines = style.fields & FRAME_LINE;
 	error = error ?: ask_for_stacks(invocation);
 	if (error)

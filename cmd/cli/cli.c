@@ -6,8 +6,8 @@
 
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
-#include "cmd/cli/typo.h"
 #include "util/base/arena.h"
+#include "util/base/typo.h"
 
 enum {
 	OPERAND = 1,

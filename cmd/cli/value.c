@@ -1,7 +1,7 @@
 #include <strings.h>
 
 #include "cmd/cli/cli.h"
-#include "cmd/cli/typo.h"
+#include "util/base/typo.h"
 #include "util/keys/sort_keys.h"
 
 static const char *column_name(size_t index)
@@ -56,7 +56,6 @@ void cli_explain(const struct cli_option *option, struct text *text)
 struct error *cli_match_choice(const struct cli_option *option, const char **word)
 {
 	AUTO(text_fini) struct text known = { 0 };
-	struct typo typo = { .typed = *word };
 	const char *choice;
 
 	for (size_t i = 0; (choice = cli_value_choice(option->value, i)); i++) {
@@ -64,12 +63,7 @@ struct error *cli_match_choice(const struct cli_option *option, const char **wor
 			*word = choice;
 			return NULL;
 		}
-		typo_consider(&typo, choice);
 		text_printf(&known, " %s", choice);
 	}
-	if (typo.meant)
-		return error_new("--%s: '%s' is unknown; did you mean '%s'?", option->name, *word,
-				 typo.meant);
-	return error_new("--%s: '%s' is unknown; choose from:%s", option->name, *word,
-			 text_string(&known));
+	return error_wrap(typo_refuse("value", *word, text_string(&known)), "--%s", option->name);
 }

@@ -26,6 +26,15 @@ class Mistakes(TestCase):
             self.assert_refused(*line.split(), naming=rf"did you mean '{meant}'\?")
         self.assert_refused("stacks", "--order=", naming="choose from: caller callee$")
 
+    def test_a_mistyped_key_or_field_is_guessed(self):
+        self.assert_refused("report", *DEMO, "-s", "dso,smybol", naming="did you mean 'symbol'")
+        self.assert_refused("script", *DEMO, "-F", "+scrline", naming="did you mean 'srcline'")
+
+    def test_functions_takes_the_words_of_report_for_its_costs(self):
+        for word, own in ("self", "exclusive"), ("children", "inclusive"):
+            self.assertEqual(self.perfsift("functions", *DEMO, "-s", word).stdout,
+                             self.perfsift("functions", *DEMO, "-s", own).stdout)
+
     def test_a_choice_may_be_in_any_case(self):
         self.assertEqual(self.perfsift("report", *DEMO, "--format", "CSV").stdout,
                          self.perfsift("report", *DEMO, "--format", "csv").stdout)

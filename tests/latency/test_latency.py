@@ -154,7 +154,7 @@ class LatencyTest(SceneTest):
         self.assertNotIn("\x1b", self.text(script, "--tree", "--hist", "--slowest", 1))
 
     def test_bad_requests_are_refused(self):
-        for arguments, naming in ((["-s", "size"], "'size' is unknown"), (["-n", "0"], "--top"),
+        for arguments, naming in ((["-s", "size"], "unknown value 'size'"), (["-n", "0"], "--top"),
                                   (["inn"], "no call of 'inn'"),
                                   (["--format=csv", "--tree", "--hist"], "one table")):
             with self.subTest(arguments):

@@ -1,5 +1,7 @@
 #include "ui/script/script_fields.h"
 
+#include "util/base/typo.h"
+
 #include "util/base/text.h"
 
 static const struct {
@@ -90,8 +92,7 @@ static struct error *add_field(const char *name, uint32_t *fields)
 		}
 		text_printf(&known, " %s", known_fields[field].name);
 	}
-	return error_new("-F: the field '%s' is unknown or not supported; choose from:%s", name,
-			 text_string(&known));
+	return error_wrap(typo_refuse("or unsupported field", name, text_string(&known)), "-F");
 }
 
 static struct error *parse_edit(const char *text, struct edit *edit)

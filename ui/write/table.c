@@ -26,21 +26,13 @@ struct table {
 	const char *separator;	// to put before the next value that is folded
 };
 
-static struct error *parse_format(const char *name, enum table_format *format)
+enum table_format table_format_choose(const char *name, const char *path)
 {
-	static const char *const names[] = { "text", "json", "csv" };
-
-	for (*format = 0; *format < ARRAY_LEN(names); (*format)++)
-		if (!strcmp(names[*format], name ?: "text"))
-			return NULL;
-	return error_new("--format: '%s' is not text, json or csv", name);
-}
-
-struct error *table_format_choose(const char *name, const char *path, enum table_format *format)
-{
-	if (!name && path)
-		name = ends_with(path, ".json") ? "json" : ends_with(path, ".csv") ? "csv" : NULL;
-	return parse_format(name, format);
+	if (name ? !strcmp(name, "json") : ends_with(path ?: "", ".json"))
+		return TABLE_JSON;
+	if (name ? !strcmp(name, "csv") : ends_with(path ?: "", ".csv"))
+		return TABLE_CSV;
+	return TABLE_TEXT;
 }
 
 bool table_is_flat(const struct table *table)

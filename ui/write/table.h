@@ -28,8 +28,7 @@ enum table_format {
 };
 
 /** With no @name the ending of @path decides, if there is one; failing that, it is text. */
-MUST_CHECK struct error *table_format_choose(const char *name, const char *path,
-					     enum table_format *format);
+enum table_format table_format_choose(const char *name, const char *path);
 
 enum table_list {
 	TABLE_SPREADS,	  // its records become lines

@@ -1,5 +1,6 @@
 #include "util/report/layout.h"
 
+#include "util/base/typo.h"
 #include "util/replay/trace_labels.h"
 
 static struct error *unknown_key(const struct input_keys *input, const char *name)
@@ -9,7 +10,7 @@ static struct error *unknown_key(const struct input_keys *input, const char *nam
 	for (const struct sort_key *key = sort_keys; key->name; key++)
 		text_printf(&known, " %s", key->name);
 	input_keys_list(input, &known);
-	return error_new("unknown key '%s'; choose from:%s", name, text_string(&known));
+	return typo_refuse("key", name, text_string(&known));
 }
 
 static struct error *add_key(struct layout *layout, const struct layout_options *options,

@@ -1,7 +1,7 @@
 /** Finding the name that a mistyped word was meant to be. */
 #pragma once
 
-#include <stddef.h>
+#include "util/base/error.h"
 
 /** Starts with only `typed` set. */
 struct typo {
@@ -11,3 +11,6 @@ struct typo {
 };
 
 void typo_consider(struct typo *typo, const char *name);
+
+/** "unknown NOUN 'TYPED'", with the name that was meant, or else all of @known: " a b c". */
+MUST_CHECK struct error *typo_refuse(const char *noun, const char *typed, const char *known);

@@ -1,4 +1,4 @@
-#include "cmd/cli/typo.h"
+#include "util/base/typo.h"
 
 #include <ctype.h>
 
@@ -47,4 +47,17 @@ void typo_consider(struct typo *typo, const char *name)
 		typo->meant = name;
 		typo->edits = edits;
 	}
+}
+
+struct error *typo_refuse(const char *noun, const char *typed, const char *known)
+{
+	AUTO_FREE char *names = xstrdup(known);
+	struct typo typo = { .typed = typed };
+
+	for (char *rest = names, *name; (name = strsep(&rest, " "));)
+		if (*name)
+			typo_consider(&typo, name);
+	if (typo.meant)
+		return error_new("unknown %s '%s'; did you mean '%s'?", noun, typed, typo.meant);
+	return error_new("unknown %s '%s'; choose from:%s", noun, typed, known);
 }
