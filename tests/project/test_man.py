@@ -96,7 +96,8 @@ class Pages(TestCase):
 
     def test_the_prose_names_no_option_that_is_missing(self):
         anywhere = {"--version"}.union(*map(options_of, self.pages))
-        of_other_commands = {"perfsift-heatmap": {"--time"}, "perfsift-archive": {"--archive"},
+        of_other_commands = {"perfsift-heatmap": {"--time", "--keep"},
+                             "perfsift-archive": {"--archive"},
                              "perfsift": anywhere}
         for page, source in SOURCES.items():
             code = [span for span in re.findall(r"`(.+?)`", source) if span.startswith("-")]
