@@ -1,4 +1,4 @@
-#include "ui/export/callgrind.h"
+#include "ui/export/exporters.h"
 
 #include <ctype.h>
 

@@ -1,10 +1,5 @@
 #include "ui/export/exporters.h"
 
-#include "ui/export/callgrind.h"
-#include "ui/export/firefox.h"
-#include "ui/export/folded.h"
-#include "ui/export/pprof.h"
-#include "ui/export/speedscope.h"
 #include "ui/export/tracks.h"
 #include "ui/flamegraph/flamegraph.h"
 #include "ui/html/html.h"

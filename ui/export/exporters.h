@@ -31,3 +31,26 @@ const char *exporter_name(size_t index);
 /** The format called @name or, if that is NULL, the one with the longest ending that @path has. */
 MUST_CHECK struct error *exporter_choose(const char *name, const char *path,
 					 const struct exporter **chosen);
+
+/** Folded stacks: `command;outermost;...;innermost PERIOD`, a line for each distinct stack. */
+void folded_request(struct request *request);
+MUST_CHECK struct error *folded_write(const struct subject *subject, struct output *output);
+
+/** Valgrind's callgrind format, for KCachegrind and callgrind_annotate. */
+void callgrind_request(struct request *request);
+MUST_CHECK struct error *callgrind_write(const struct subject *subject, struct output *output);
+
+/** speedscope's own JSON: one sampled profile for each thread and event. Needs tracks_request(). */
+MUST_CHECK struct error *speedscope_write(const struct subject *subject, struct output *output);
+
+/**
+ * The Firefox Profiler's processed format, in version 59; the viewer upgrades it to its own. It is
+ * gzipped if the output's name ends in .gz. Needs tracks_request().
+ */
+MUST_CHECK struct error *firefox_write(const struct subject *subject, struct output *output);
+
+/** The stored form of a profile: see Documentation/reference/pprof.md. */
+void pprof_export_request(struct request *request);
+
+/** Compresses, unless the file's name ends in .pb. */
+MUST_CHECK struct error *pprof_export_write(const struct subject *subject, struct output *output);

@@ -1,4 +1,4 @@
-#include "ui/export/firefox.h"
+#include "ui/export/exporters.h"
 
 #include "ui/export/firefox_tables.h"
 #include "util/base/radix_sort.h"

@@ -1,4 +1,4 @@
-#include "ui/export/folded.h"
+#include "ui/export/exporters.h"
 
 #include "util/report/calltree.h"
 

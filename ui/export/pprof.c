@@ -1,4 +1,4 @@
-#include "ui/export/pprof.h"
+#include "ui/export/exporters.h"
 
 #include "util/pprof/pprof_write.h"
 #include "util/system/compress.h"

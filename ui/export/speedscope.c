@@ -1,4 +1,4 @@
-#include "ui/export/speedscope.h"
+#include "ui/export/exporters.h"
 
 #include "ui/export/tracks.h"
 #include "ui/write/json.h"
