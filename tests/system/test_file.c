@@ -81,22 +81,22 @@ static void output_keeps_small_and_large_writes_in_order(UNUSED void **state)
 	close(output.fd);
 }
 
-static void draft_left_by_a_process_with_our_pid_is_no_obstacle(UNUSED void **state)
+static void file_left_by_a_process_with_our_pid_is_no_obstacle(UNUSED void **state)
 {
 	char folder[] = "/tmp/perfsift-test-XXXXXX";
-	struct draft killed, draft;
+	struct atomic_file killed, file;
 
 	assert_non_null(mkdtemp(folder));
 
 	AUTO_FREE char *path = xasprintf("%s/profile", folder);
 
-	// Without O_TMPFILE, as on NFS, a draft has its name from the start.
-	assert_no_error(draft_open(&killed, path, 0600));
-	close(creat(killed.own_path, 0600));
+	// Without O_TMPFILE, as on NFS, a temporary file has its name from the start.
+	assert_no_error(atomic_file_open(&killed, path, 0600));
+	close(creat(killed.temporary_path, 0600));
 	killed.has_name = true;
-	assert_no_error(draft_open(&draft, path, 0600));
-	assert_no_error(draft_close(&draft, NULL));
-	assert_error(draft_close(&killed, error_new("killed")), "killed");
+	assert_no_error(atomic_file_open(&file, path, 0600));
+	assert_no_error(atomic_file_close(&file, NULL));
+	assert_error(atomic_file_close(&killed, error_new("killed")), "killed");
 	assert_int_equal(unlink(path), 0);
 	assert_int_equal(rmdir(folder), 0);
 }
@@ -135,7 +135,7 @@ int main(void)
 		cmocka_unit_test(failed_read_names_the_file_and_the_cause),
 		cmocka_unit_test(lines_end_in_lf_crlf_or_nothing),
 		cmocka_unit_test(output_keeps_small_and_large_writes_in_order),
-		cmocka_unit_test(draft_left_by_a_process_with_our_pid_is_no_obstacle),
+		cmocka_unit_test(file_left_by_a_process_with_our_pid_is_no_obstacle),
 		cmocka_unit_test(full_disk_is_an_error),
 		cmocka_unit_test(closed_pipe_stops_output_without_an_error),
 	};

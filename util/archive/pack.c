@@ -137,12 +137,12 @@ struct error *pack_write(const struct manifest *manifest, const char *path,
 			 struct diagnostics *diagnostics)
 {
 	// Only its owner may read it, as with perf.data: kallsyms gives away kernel addresses.
-	struct draft draft;
+	struct atomic_file file;
 	struct writer writer;
-	struct error *error = libarchive_load(&writer.lib) ?: draft_open(&draft, path, 0600);
+	struct error *error = libarchive_load(&writer.lib) ?: atomic_file_open(&file, path, 0600);
 
 	if (error)
 		return error;
-	error = write_tar(&writer, manifest, compression_of(path)->filter, draft.fd, diagnostics);
-	return draft_close(&draft, error_wrap(error, "cannot write %s", path));
+	error = write_tar(&writer, manifest, compression_of(path)->filter, file.fd, diagnostics);
+	return atomic_file_close(&file, error_wrap(error, "cannot write %s", path));
 }

@@ -28,7 +28,7 @@ static char *unused_path(const char *folder)
 	struct timespec now;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	return xasprintf("%sperfsift-%d-%ld.draft", folder, getpid(), now.tv_nsec);
+	return xasprintf("%sperfsift-%d-%ld.tmp", folder, getpid(), now.tv_nsec);
 }
 
 static int open_unnamed(const char *folder, mode_t mode)
@@ -60,57 +60,58 @@ static char *follow_links(const char *path)
 	return place;
 }
 
-struct error *draft_open(struct draft *draft, const char *name, mode_t mode)
+struct error *atomic_file_open(struct atomic_file *file, const char *name, mode_t mode)
 {
-	*draft = (struct draft){ .fd = -1, .path = follow_links(name) };
+	*file = (struct atomic_file){ .fd = -1, .path = follow_links(name) };
 
-	const char *path = draft->path;
+	const char *path = file->path;
 	AUTO_FREE char *folder = folder_of(path);
 	struct stat old;
 	bool exists = !lstat(path, &old);
 
 	if (exists && !S_ISREG(old.st_mode)) {
-		draft->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
+		file->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
 	} else if (*path && (!exists || !access(path, W_OK))) {
-		draft->own_path = unused_path(folder);
-		draft->fd = open_unnamed(folder, mode);
-		if (draft->fd < 0) {
-			draft->fd = open(draft->own_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-					 mode);
-			draft->has_name = draft->fd >= 0;
+		file->temporary_path = unused_path(folder);
+		file->fd = open_unnamed(folder, mode);
+		if (file->fd < 0) {
+			file->fd = open(file->temporary_path,
+					O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+			file->has_name = file->fd >= 0;
 		}
-		if (draft->fd >= 0 && exists)
-			fchmod(draft->fd, old.st_mode & ACCESSPERMS);
+		if (file->fd >= 0 && exists)
+			fchmod(file->fd, old.st_mode & ACCESSPERMS);
 	}
-	return draft->fd < 0 ? draft_close(draft, error_from_errno("cannot write %s", name)) : NULL;
+	return file->fd < 0 ? atomic_file_close(file, error_from_errno("cannot write %s", name))
+			    : NULL;
 }
 
-static bool put_in_place(struct draft *draft)
+static bool put_in_place(struct atomic_file *file)
 {
-	AUTO_FREE char *unnamed = descriptor_path(draft->fd);
+	AUTO_FREE char *unnamed = descriptor_path(file->fd);
 
-	if (draft->own_path && !draft->has_name) {
-		if (linkat(AT_FDCWD, unnamed, AT_FDCWD, draft->own_path, AT_SYMLINK_FOLLOW))
+	if (file->temporary_path && !file->has_name) {
+		if (linkat(AT_FDCWD, unnamed, AT_FDCWD, file->temporary_path, AT_SYMLINK_FOLLOW))
 			return false;
-		draft->has_name = true;
+		file->has_name = true;
 	}
 
 	// Some file systems report a full disk only now.
-	bool closed = !close(draft->fd);
+	bool closed = !close(file->fd);
 
-	draft->fd = -1;
-	return closed && (!draft->own_path || !rename(draft->own_path, draft->path));
+	file->fd = -1;
+	return closed && (!file->temporary_path || !rename(file->temporary_path, file->path));
 }
 
-struct error *draft_close(struct draft *draft, struct error *error)
+struct error *atomic_file_close(struct atomic_file *file, struct error *error)
 {
-	if (!error && !put_in_place(draft))
-		error = error_from_errno("cannot write %s", draft->path);
-	if (error && draft->own_path && draft->has_name)
-		unlink(draft->own_path);
-	alloc_close_at(&draft->fd);
-	free(draft->path);
-	free(draft->own_path);
-	*draft = (struct draft){ .fd = -1 };
+	if (!error && !put_in_place(file))
+		error = error_from_errno("cannot write %s", file->path);
+	if (error && file->temporary_path && file->has_name)
+		unlink(file->temporary_path);
+	alloc_close_at(&file->fd);
+	free(file->path);
+	free(file->temporary_path);
+	*file = (struct atomic_file){ .fd = -1 };
 	return error;
 }

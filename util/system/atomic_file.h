@@ -1,7 +1,7 @@
 /**
- * A file that is written whole or not at all. The bytes go to a draft beside it, which takes its
- * place at the end. A symlink stays, and the file behind it is replaced. A pipe or a device is
- * written directly.
+ * A file that is written whole or not at all. The bytes go to a temporary file beside it, which
+ * takes its place at the end. A symlink stays, and the file behind it is replaced. A pipe or a
+ * device is written directly.
  */
 #pragma once
 
@@ -9,15 +9,15 @@
 
 #include "util/base/error.h"
 
-struct draft {
+struct atomic_file {
 	int fd;
 	char *path;
-	char *own_path;	 // NULL when writing directly
-	bool has_name;	 // where it can, a draft has none until the end, so a kill leaves nothing
+	char *temporary_path;  // NULL when writing directly
+	bool has_name;	       // where it can, it has none until the end, so a kill leaves nothing
 };
 
 /** A new file gets @mode less the umask; one that is replaced keeps its own. */
-MUST_CHECK struct error *draft_open(struct draft *draft, const char *path, mode_t mode);
+MUST_CHECK struct error *atomic_file_open(struct atomic_file *file, const char *path, mode_t mode);
 
-/** Puts the file in place, unless there has been an @error, which is passed on. Frees the draft. */
-MUST_CHECK struct error *draft_close(struct draft *draft, struct error *error);
+/** Puts the file in place, unless there has been an @error, which is passed on. Frees @file. */
+MUST_CHECK struct error *atomic_file_close(struct atomic_file *file, struct error *error);

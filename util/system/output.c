@@ -19,10 +19,10 @@ struct error *output_redirect(struct output *output, const char *path)
 	if (!strcmp(path, "-"))
 		return NULL;
 
-	struct error *error = draft_open(&output->draft, path, 0666);
+	struct error *error = atomic_file_open(&output->file, path, 0666);
 
 	if (!error) {
-		output->fd = output->draft.fd;
+		output->fd = output->file.fd;
 		output->name = path;
 	}
 	return error;
@@ -65,5 +65,5 @@ struct error *output_close(struct output *output, struct error *error)
 	flush(output);
 	text_fini(&output->text);
 	error = error_first(error, output->error);
-	return output->draft.path ? draft_close(&output->draft, error) : error;
+	return output->file.path ? atomic_file_close(&output->file, error) : error;
 }

@@ -15,12 +15,13 @@ struct output {
 	const char *name;  // for messages
 	bool stopped;	   // nothing more will be written, so a long job may as well end
 	struct error *error;
-	struct draft draft;  // its path is NULL for standard output
+	struct atomic_file file;  // its path is NULL for standard output
 };
 
 struct output output_to_stdout(void);
 
-/** Sends an output that has had nothing yet to a file instead: see draft.h. "-" changes nothing. */
+/** Sends an output that has had nothing yet to a file instead: see atomic_file.h. "-" changes
+ * nothing. */
 MUST_CHECK struct error *output_redirect(struct output *output, const char *path);
 
 /** Writes what has gathered, if that is enough to be worth a system call. */
