@@ -78,7 +78,7 @@ static void put_cost(struct sheet *sheet, const char *column, uint64_t cost, int
 
 static void put_share(struct sheet *sheet, const char *column, uint64_t part, uint64_t whole)
 {
-	text_printf(&sheet->cell, "%.2f%%", whole ? 100.0 * (double)part / (double)whole : 0);
+	text_printf(&sheet->cell, "%.2f%%", quantity_percent(part, whole));
 	end_cell(sheet, column, true);
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ui/write/colour.h"
+#include "ui/write/quantity.h"
 #include "ui/write/short_name.h"
 
 // Numbers stand on the left and names last, where they can be as long as they like.
@@ -106,8 +107,7 @@ static void add_share(const struct page *page, const struct function_row *row, s
 		      uint64_t period)
 {
 	uint64_t whole = row->costs[column].of[COST_INCLUSIVE].period;
-	AUTO_FREE char *share =
-		xasprintf("(%.2f%%)", whole ? 100.0 * (double)period / (double)whole : 0);
+	AUTO_FREE char *share = xasprintf("(%.2f%%)", quantity_percent(period, whole));
 
 	text_printf(page->text, "%*s", PERCENT_WIDTH, share);
 	add_period(page, period);

@@ -1,5 +1,6 @@
 #include "ui/write/colour.h"
 
+#include "ui/write/quantity.h"
 #include <math.h>
 #include <unistd.h>
 
@@ -26,7 +27,7 @@ static void add_two_decimals(struct text *text, double value, int width)
 
 void colour_add_percent(struct text *text, uint64_t part, uint64_t whole, int width, bool colour)
 {
-	double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+	double percent = quantity_percent(part, whole);
 
 	colour &= percent > 0.5;
 	if (colour)

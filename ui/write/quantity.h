@@ -3,6 +3,12 @@
 
 #include "util/base/text.h"
 
+/** 0 if there is no whole. */
+static inline double quantity_percent(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
 /** As 1,234,567. */
 void quantity_add_count(struct text *text, uint64_t count);
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ui/write/grid.h"
+#include "ui/write/quantity.h"
 
 struct open_list {
 	enum table_list kind;
@@ -205,5 +206,5 @@ void table_bool(struct table *table, const char *name, bool truth)
 
 void table_percent(struct table *table, const char *name, uint64_t part, uint64_t whole)
 {
-	table_real(table, name, whole ? 100.0 * (double)part / (double)whole : 0, 4);
+	table_real(table, name, quantity_percent(part, whole), 4);
 }
