@@ -1,4 +1,5 @@
 """The commands of the README and of the guides run, and print what is shown."""
+import os
 import platform
 import re
 import shutil
@@ -10,6 +11,7 @@ from support.programs import Program, output_of
 
 DEMO = ROOT / "tests/demo"
 PRIMES = DEMO / "symfs/demo/primes"
+GENERATED = ROOT / os.environ.get("BUILD", "build") / "util/pprof"
 
 
 def leave_demo_recording(folder):
@@ -125,4 +127,4 @@ class Extending(GuideTest):
                 source = source[:at] + code + source[at:]
             self.write(name, source)
         output_of("gcc", "-fsyntax-only", "-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Werror", "-I.",
-                  f"-I{ROOT}", *self.folder.rglob("*.c"), cwd=self.folder)
+                  f"-I{ROOT}", f"-I{GENERATED}", *self.folder.rglob("*.c"), cwd=self.folder)
