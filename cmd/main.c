@@ -137,6 +137,7 @@ int main(int argc, char **argv)
 	shrink_guard_init();
 	resources_prepare();
 	diagnostics_init(&invocation.diagnostics);
+	invocation.output.diagnostics = &invocation.diagnostics;
 	progress_start(&invocation.progress, &invocation.diagnostics);
 
 	struct error *error = dispatch(&invocation);

@@ -38,8 +38,9 @@ class Stored:
     def assert_same_answers(self, recording, stored, questions, *symbols):
         for question in questions:
             with self.subTest(question=question):
-                self.assertEqual(self.report(stored, *question),
-                                 self.report(recording, *question, *symbols))
+                # A JSON document ends with its warnings, which name the input.
+                self.assertEqual(*(answer.partition('"warnings":')[0] for answer in (
+                    self.report(stored, *question), self.report(recording, *question, *symbols))))
 
     def go(self, *arguments):
         return output_of("go", *arguments, cwd=self.folder, env=self.environment())

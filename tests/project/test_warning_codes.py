@@ -42,13 +42,13 @@ class Messages(SceneTest):
         return [json.loads(line) for line in done.stderr.splitlines()]
 
     def missing(self, name, samples, **layout):
-        """Of ten samples, that many are in a binary that is gone."""
+        """Of every ten samples, that many are in a binary that is gone."""
         data = Recording(Event(fields="ip tid time period"))
         data.comm(PID, "app", exec=True)
         self.app.map_into(data, PID)
         self.lib.map_into(data, PID, path="/no/gone.so")
-        data.sample(PID, self.lib["inflate"], count=samples)
-        data.sample(PID, self.app["main"], count=10 - samples)
+        data.sample(PID, self.lib["inflate"], count=100 * samples)
+        data.sample(PID, self.app["main"], count=100 * (10 - samples))
         self.write(name, data, **layout)
         return f"-i{name}"
 
@@ -58,6 +58,22 @@ class Messages(SceneTest):
         self.assertRegex(warning.pop("message"), "^30.0% .*; " + re.escape(warning.pop("cure")))
         self.assertEqual(warning, {"code": "missing-binary", "share": 0.3, "input": "a.data",
                                    "input_count": 1, "subjects": ["gone.so"]})
+
+    def test_documents_hold_what_standard_error_has(self):
+        self.missing("a.data", 3, layout="killed")
+        self.missing("b.data", 4)
+        self.missing("c.data", 5)
+        for words in ("report -ia.data", "stacks -ia.data", "functions -ia.data", "info a.data",
+                      "annotate -ia.data", "diff a.data b.data",
+                      "gate --base b.data --candidate c.data -s dso --ignore none"):
+            with self.subTest(words):
+                done = self.perfsift(*words.split(), "--format=json", status=None,
+                                     env={"PERFSIFT_MESSAGES": "json"})
+                self.assertNotEqual(done.returncode, 2, done.stderr)
+                document = json.loads(done.stdout)
+                warnings = document.get("warning_details", document["warnings"])
+                self.assertTrue(warnings)
+                self.assertEqual(warnings, list(map(json.loads, done.stderr.splitlines())))
 
     def test_alike_warnings_are_folded_by_their_values(self):
         inputs = [self.missing(f"{n}.data", n, layout="killed") for n in (1, 4, 3, 2)]

@@ -177,5 +177,6 @@ void gate_json_write(const struct gate *gate, const struct diagnostics *diagnost
 	vector_each(warning, &diagnostics->warnings)
 		json_string(&json, warning->message);
 	json_close_array(&json);
+	json_warnings(&json, "warning_details", diagnostics);
 	json_close_object(&json);
 }

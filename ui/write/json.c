@@ -155,3 +155,14 @@ void json_warning(struct json *json, const struct warning *warning)
 	JSON_MEMBER(json, "cure", string, warning->cure);
 	JSON_MEMBER(json, "message", string, text_string(&sentence));
 }
+
+void json_warnings(struct json *json, const char *key, const struct diagnostics *diagnostics)
+{
+	json_open_list(json, key);
+	vector_each(warning, &diagnostics->warnings) {
+		json_open_object(json);
+		json_warning(json, warning);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}

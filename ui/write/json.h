@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/base/warning.h"
+#include "util/base/diagnostics.h"
 
 struct json {
 	struct yajl_gen_t *generator;
@@ -44,6 +44,9 @@ void json_verbatim(struct json *json, const char *bytes, size_t size);
 
 /** Within an object: the members of @warning, as Documentation/reference/warnings.md has them. */
 void json_warning(struct json *json, const struct warning *warning);
+
+/** Within an object: @key, and the list of the warnings so far. No other thread may be warning. */
+void json_warnings(struct json *json, const char *key, const struct diagnostics *diagnostics);
 
 /** A key and its value: JSON_MEMBER(json, "samples", unsigned, 3). */
 #define JSON_MEMBER(json, key, kind, value) (json_string(json, key), json_##kind(json, value))

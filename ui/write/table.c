@@ -57,10 +57,13 @@ struct table *table_new(enum table_format format, struct output *output)
 
 void table_finish(struct table *table)
 {
-	if (table->format == TABLE_JSON)
+	if (table->format == TABLE_JSON) {
+		diagnostics_sort(table->output->diagnostics);
+		json_warnings(&table->json, "warnings", table->output->diagnostics);
 		json_close_object(&table->json);
-	else
+	} else {
 		grid_write_csv(&table->grid, table->output);
+	}
 	json_fini(&table->json);
 	grid_fini(&table->grid);
 	vector_fini(&table->line);

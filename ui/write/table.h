@@ -10,8 +10,9 @@
  *	table_close_record(table);
  *	table_close_list(table);
  *
- * JSON is that structure, in an object that begins with "schema": 1. CSV is flat: there is a line
- * for each innermost record of the lists that spread, led by the values of the records around it.
+ * JSON is that structure, in an object that begins with "schema": 1 and ends with the output's
+ * warnings. CSV is flat: there is a line for each innermost record of the lists that spread, led by
+ * the values of the records around it.
  * A column is known by its name, so a record may leave one out.
  */
 #pragma once

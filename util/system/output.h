@@ -15,7 +15,8 @@ struct output {
 	const char *name;  // for messages
 	bool stopped;	   // nothing more will be written, so a long job may as well end
 	struct error *error;
-	struct atomic_file file;  // its path is NULL for standard output
+	struct diagnostics *diagnostics;  // for a format that carries the warnings
+	struct atomic_file file;	  // its path is NULL for standard output
 };
 
 struct output output_to_stdout(void);
