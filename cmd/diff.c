@@ -1,8 +1,7 @@
 #include <inttypes.h>
 
 #include "cmd/report_plan.h"
-#include "ui/diff/diff_table.h"
-#include "ui/diff/diff_text.h"
+#include "ui/diff/diff_output.h"
 #include "ui/write/colour.h"
 
 struct options {

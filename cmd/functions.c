@@ -1,5 +1,5 @@
 #include "cmd/query_options.h"
-#include "ui/stacks/function_table.h"
+#include "ui/stacks/function_output.h"
 
 enum {
 	DEFAULT_CALLS = 5,

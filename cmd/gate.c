@@ -1,8 +1,5 @@
 #include "cmd/report_plan.h"
-#include "ui/gate/gate_json.h"
-#include "ui/gate/gate_junit.h"
-#include "ui/gate/gate_markdown.h"
-#include "ui/gate/gate_text.h"
+#include "ui/gate/gate_output.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 

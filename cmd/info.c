@@ -1,5 +1,5 @@
 #include "cmd/query_options.h"
-#include "ui/info/info_table.h"
+#include "ui/info/info_output.h"
 
 struct options {
 	struct info_style style;

@@ -1,7 +1,7 @@
 #include "cmd/protect.h"
 #include "cmd/query_options.h"
 #include "ui/heatmap/latency_heatmap.h"
-#include "ui/latency/latency_table.h"
+#include "ui/latency/latency_output.h"
 
 struct options {
 

@@ -1,8 +1,7 @@
 #include <inttypes.h>
 
 #include "cmd/query_options.h"
-#include "ui/stacks/stack_table.h"
-#include "ui/stacks/stack_text.h"
+#include "ui/stacks/stack_output.h"
 
 enum {
 	DEFAULT_STACKS = 10,

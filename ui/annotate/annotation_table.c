@@ -1,4 +1,4 @@
-#include "ui/annotate/annotation_table.h"
+#include "ui/annotate/annotation_output.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "ui/diff/diff_table.h"
+#include "ui/diff/diff_output.h"
 
 #include "ui/report/report_table.h"
 

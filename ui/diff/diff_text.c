@@ -1,4 +1,4 @@
-#include "ui/diff/diff_text.h"
+#include "ui/diff/diff_output.h"
 
 #include <inttypes.h>
 #include <math.h>

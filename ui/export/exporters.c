@@ -3,7 +3,7 @@
 #include "ui/export/tracks.h"
 #include "ui/flamegraph/flamegraph.h"
 #include "ui/html/html.h"
-#include "ui/latency/chrome.h"
+#include "ui/latency/latency_output.h"
 
 static const struct exporter exporters[] = {
 	{ "folded", ".folded .collapsed", folded_request, folded_write, .is_binary = false },

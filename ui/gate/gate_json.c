@@ -1,4 +1,4 @@
-#include "ui/gate/gate_json.h"
+#include "ui/gate/gate_output.h"
 
 #include "ui/write/json.h"
 

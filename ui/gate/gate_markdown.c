@@ -1,4 +1,4 @@
-#include "ui/gate/gate_markdown.h"
+#include "ui/gate/gate_output.h"
 
 #include "ui/gate/gate_words.h"
 

@@ -1,4 +1,4 @@
-#include "ui/info/info_table.h"
+#include "ui/info/info_output.h"
 
 static void add_fact(struct table *table, const char *name, const char *value)
 {

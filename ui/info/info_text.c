@@ -1,4 +1,4 @@
-#include "ui/info/info_text.h"
+#include "ui/info/info_output.h"
 
 #include <inttypes.h>
 

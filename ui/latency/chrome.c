@@ -1,4 +1,4 @@
-#include "ui/latency/chrome.h"
+#include "ui/latency/latency_output.h"
 
 #include "ui/write/json.h"
 

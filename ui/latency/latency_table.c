@@ -1,4 +1,4 @@
-#include "ui/latency/latency_table.h"
+#include "ui/latency/latency_output.h"
 
 struct writer {
 	const struct latency *latency;

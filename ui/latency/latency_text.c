@@ -1,4 +1,4 @@
-#include "ui/latency/latency_text.h"
+#include "ui/latency/latency_output.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "ui/stacks/function_table.h"
+#include "ui/stacks/function_output.h"
 
 #include "ui/write/routine_fields.h"
 

@@ -1,4 +1,4 @@
-#include "ui/stacks/function_text.h"
+#include "ui/stacks/function_output.h"
 
 #include <inttypes.h>
 #include <stdio.h>

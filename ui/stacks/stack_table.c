@@ -1,4 +1,4 @@
-#include "ui/stacks/stack_table.h"
+#include "ui/stacks/stack_output.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "ui/stacks/stack_text.h"
+#include "ui/stacks/stack_output.h"
 
 #include <inttypes.h>
 

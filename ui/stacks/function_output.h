@@ -1,6 +1,7 @@
-/** The text of `perfsift functions`. */
+/** `perfsift functions` as text, JSON or CSV. */
 #pragma once
 
+#include "ui/write/table.h"
 #include "util/stacks/function_costs.h"
 #include "util/system/output.h"
 
@@ -13,3 +14,6 @@ struct function_listing {
 };
 
 void function_text_write(const struct function_listing *listing, struct output *output);
+
+void function_table_write(const struct function_listing *listing, enum table_format format,
+			  struct output *output);

@@ -1,7 +1,8 @@
-/** A comparison in the text of perf diff. */
+/** A comparison in the text of perf diff, or as JSON or CSV. */
 #pragma once
 
 #include "ui/report/report_text.h"
+#include "ui/write/table.h"
 #include "util/compare/comparison.h"
 #include "util/diff/diff.h"
 
@@ -15,3 +16,11 @@ struct diff_style {
 void diff_text_write(const struct comparison *comparison, const struct report *report,
 		     const struct diff_options *options, const struct diff_style *style,
 		     struct output *output);
+
+/**
+ * Each row's baseline, and its change in each of the other files. @report is of the comparison's
+ * profile.
+ */
+void diff_table_write(const struct comparison *comparison, const struct report *report,
+		      const struct diff_options *options, enum table_format format,
+		      struct output *output);

@@ -1,6 +1,7 @@
-/** The text of `perfsift info`. */
+/** `perfsift info` as text, JSON or CSV. */
 #pragma once
 
+#include "ui/write/table.h"
 #include "util/base/text.h"
 #include "util/info/inventory.h"
 
@@ -17,3 +18,7 @@ const char *info_stack_kind(const struct attr *attr);
 
 void info_print(const struct inventory *inventory, const struct info_style *style,
 		struct text *text);
+
+/** CSV has a line for each binary. */
+void info_table_write(const struct inventory *inventory, const struct info_style *style,
+		      enum table_format format, struct output *output);

@@ -1,9 +1,0 @@
-/** The text of `perfsift stacks`. */
-#pragma once
-
-#include "ui/stacks/stack_words.h"
-#include "util/system/output.h"
-
-/** @lists has the stacks to show for each event of the profile. */
-void stack_text_write(const struct distinct_stacks *stacks, const struct shortlist *lists,
-		      const struct stack_style *style, struct output *output);
