@@ -1,5 +1,6 @@
 #include <semaphore.h>
 
+#include "tests/support/canvas_dump.h"
 #include "tests/support/unit.h"
 #include "ui/screen/app.h"
 #include "ui/screen/scroll.h"

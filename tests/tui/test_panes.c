@@ -1,4 +1,5 @@
 /** The flame graph and the callers of random stacks, driven without a terminal. */
+#include "tests/support/canvas_dump.h"
 #include "tests/support/unit.h"
 #include "ui/screen/app.h"
 #include "ui/tui/pane_data.h"

@@ -1,3 +1,4 @@
+#include "tests/support/canvas_dump.h"
 #include "tests/support/unit.h"
 #include "ui/screen/app.h"
 #include "ui/tui/report_screen.h"

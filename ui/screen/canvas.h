@@ -92,6 +92,3 @@ void canvas_restyle(struct canvas *canvas, int x, int y, int width, enum style s
 
 /** The columns that canvas_text() takes for @text. */
 int canvas_columns(const char *text);
-
-/** Adds each row as a line of UTF-8, without its trailing blanks. */
-void canvas_dump(const struct canvas *canvas, struct text *text);
