@@ -1,7 +1,7 @@
 #include <sys/stat.h>
 
 #include "cmd/query_options.h"
-#include "ui/script/perf_json.h"
+#include "ui/script/script_output.h"
 
 static const struct cli_option option_group[] = {
 	{ "to-json", 0, CLI_STRING, offsetof(struct invocation, given.output), CLI_FILE,

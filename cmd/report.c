@@ -1,7 +1,6 @@
 #include "cmd/browse.h"
 #include "cmd/interactive.h"
 #include "ui/info/header.h"
-#include "ui/info/stats.h"
 #include "ui/report/report_table.h"
 #include "ui/report/report_text.h"
 #include "ui/write/colour.h"

@@ -1,8 +1,7 @@
 #include "cmd/query_options.h"
 #include "ui/info/header.h"
 #include "ui/script/script_fields.h"
-#include "ui/script/script_jsonl.h"
-#include "ui/script/script_text.h"
+#include "ui/script/script_output.h"
 #include "util/perfdata/chunk_reader.h"
 
 struct options {

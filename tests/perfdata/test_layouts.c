@@ -4,7 +4,6 @@
 #include "tests/support/perfdata_builder.h"
 #include "ui/info/evlist.h"
 #include "ui/info/header.h"
-#include "ui/info/stats.h"
 
 enum {
 	SAMPLE_SIZE = 32,

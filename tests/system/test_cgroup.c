@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "tests/support/unit.h"
-#include "util/system/cgroup.h"
 #include "util/system/file.h"
+#include "util/system/parallel.h"
 
 static int make_mount(void **state)
 {

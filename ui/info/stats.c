@@ -1,4 +1,4 @@
-#include "ui/info/stats.h"
+#include "ui/info/header.h"
 
 #include <inttypes.h>
 

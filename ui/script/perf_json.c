@@ -1,4 +1,4 @@
-#include "ui/script/perf_json.h"
+#include "ui/script/script_output.h"
 
 static void add_headers(struct json *json, const struct recording *recording)
 {

@@ -1,4 +1,4 @@
-#include "ui/script/script_jsonl.h"
+#include "ui/script/script_output.h"
 
 #include "ui/script/register_names.h"
 #include "ui/script/sample_json.h"

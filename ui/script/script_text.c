@@ -1,11 +1,10 @@
-#include "ui/script/script_text.h"
+#include "ui/script/script_output.h"
 
 #include <inttypes.h>
 
 #include "ui/script/register_names.h"
 #include "ui/script/script_fields.h"
 #include "ui/script/script_frames.h"
-#include "ui/script/sideband_text.h"
 #include "util/base/cache_line.h"
 #include "util/keys/data_source.h"
 

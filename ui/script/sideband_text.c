@@ -1,4 +1,4 @@
-#include "ui/script/sideband_text.h"
+#include "ui/script/script_output.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>

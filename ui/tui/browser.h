@@ -7,7 +7,7 @@
 #pragma once
 
 #include "ui/tui/outline.h"
-#include "ui/tui/report_source.h"
+#include "ui/tui/report_screen.h"
 
 struct kept_sheet {
 	struct sheet *sheet;

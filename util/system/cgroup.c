@@ -1,4 +1,4 @@
-#include "util/system/cgroup.h"
+#include "util/system/parallel.h"
 
 #include "util/system/file.h"
 

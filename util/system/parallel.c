@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "util/system/cgroup.h"
 #include "util/system/file.h"
 
 unsigned parallel_default_jobs(void)

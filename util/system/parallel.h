@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "util/base/macros.h"
+#include <stdint.h>
 
 enum {
 	MAX_JOBS = 1024
@@ -35,3 +36,10 @@ struct background {
 
 void background_start(struct background *background, void *(*run)(void *context), void *context);
 void background_join(struct background *background);
+
+/**
+ * By the CPU quotas of control groups, in versions 1 and 2: how many cores the tightest quota keeps
+ * busy, rounded up; UINT64_MAX if there is none. @groups is the text of /proc/self/cgroup, which is
+ * cut up, and @mount is where the hierarchies are.
+ */
+uint64_t cgroup_cores(char *groups, const char *mount);
