@@ -123,7 +123,7 @@ class Extending(GuideTest):
                 self.assertEqual(count, 1, code)
             else:
                 last_table = [*re.finditer(r"^.*\[\] = {$", source, re.MULTILINE)][-1:]
-                at = last_table[0].start() if last_table else 0
+                at = last_table[0].start() if last_table else len(source)
                 source = source[:at] + code + source[at:]
             self.write(name, source)
         output_of("gcc", "-fsyntax-only", "-std=gnu11", "-D_GNU_SOURCE", "-Wall", "-Werror", "-I.",
