@@ -80,7 +80,7 @@ struct error *folded_write(const struct subject *subject, struct output *output)
 	for (uint32_t node = 1; node < tree->nodes.count && !output->stopped; node++) {
 		struct weight self = calltree_self(tree, node);
 
-		ends.count = depths[node];
+		vector_resize(&ends, depths[node]);
 		line.count = ends.count ? vector_last(&ends) : 0;
 		for (uint32_t i = 0; i < tree->nodes.items[node].length; i++) {
 			text_add(&line, line.count ? ";" : "");
