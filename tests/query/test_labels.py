@@ -168,9 +168,10 @@ class Where(Fleet):
             self.assertIn("were lost", self.perfsift(*report, condition).stderr)
 
     def test_a_mistyped_key_is_refused_with_the_true_ones(self):
-        for option in "--where=hots=a", "--sort=hots":
+        for option in "--where=zone=a", "--sort=zone":
             self.assert_refused("report", "-i", "all.pb.gz", option,
-                                naming="'hots'; choose from:.* host release")
+                                naming="'zone'; choose from:.* host release")
+        self.assert_refused("report", "-i", "all.pb.gz", "--sort=hots", naming="mean 'host'")
         for word, naming in (("host", "not KEY=VALUE"), ("host=,", "not KEY=VALUE"),
                              ("time=1", "--time"), ("data_addr=1", "no value")):
             self.assert_refused("report", "-i", "gone", "--where", word, naming=naming)
