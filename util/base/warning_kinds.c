@@ -15,6 +15,8 @@ static const struct warning_kind kinds[] = {
 	{ "lost-samples/records", "{input}: {count:record was|records were} lost while recording ({share})",
 	  "record again with a larger buffer (perf record -m 16M) or a lower rate (-F)" },
 	{ "lost-samples/stored", "{input}: {count} samples were lost while recording" },
+	{ "throttled", "{input}: the kernel throttled {1}, and so about {count:sample was|samples were} lost ({share})",
+	  "record again at a lower rate (-F), or raise kernel.perf_event_max_sample_rate" },
 	{ "orphan-samples", "{input}: skipped {count:sample|samples} with an id that no event has; the file may be damaged" },
 	{ "damaged-samples", "{input}: {count} damaged sample records were left out" },
 	{ "damaged-samples/stream", "{input}: damaged records were left out" },

@@ -121,6 +121,10 @@ static bool next_reading(struct chunk_reader *reader)
 		struct counter *counter = counter_table_find(&reader->counters, &reading);
 		uint64_t gain = counter ? counter_advance(counter, reading.value) : 0;
 
+		if (reader->recording->counter_gains.count)
+			gain = u64_map_get(&reader->recording->counter_gains,
+					   sample->head.moment.position + reader->readings.count,
+					   0);
 		if (gain) {
 			sample->id = reading.id;
 			sample->period = gain;

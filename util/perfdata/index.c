@@ -245,10 +245,16 @@ static void complete_layouts(struct recording *recording)
 	}
 }
 
+static void walk_fini(struct walk *walk)
+{
+	indexer_fini(&walk->indexer);
+}
+
 struct error *recording_index(struct recording *recording, unsigned jobs,
 			      struct diagnostics *diagnostics)
 {
 	AUTO_FREE uint8_t *window = xmalloc(WINDOW_SIZE);
+	AUTO(walk_fini)
 	struct walk walk = {
 		.recording = recording,
 		.diagnostics = diagnostics,
@@ -286,5 +292,7 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 	complete_layouts(recording);
 	damage_warn(recording, diagnostics);
 	index_warnings_give(&walk.indexer, diagnostics);
-	return NULL;
+	error = walk.indexer.has_late_readings ? counter_order_restore(&walk.indexer) : NULL;
+	throttling_warn(&walk.indexer, diagnostics);
+	return error;
 }

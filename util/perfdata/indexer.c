@@ -90,7 +90,7 @@ static inline struct moment add_to_chunk(struct indexer *indexer, struct place p
 	return (struct moment){ time_ns, chunk->first_position + chunk->size - size };
 }
 
-static void take_reading(struct indexer *indexer, struct counter reading)
+static void take_reading(struct indexer *indexer, struct counter reading, uint64_t time_ns)
 {
 	struct recording *recording = indexer->recording;
 	struct event *event = recording_event_of_id(recording, reading.id);
@@ -107,20 +107,33 @@ static void take_reading(struct indexer *indexer, struct counter reading)
 		counter->noted_for = recording->chunks.count + 1;
 		vector_push(&recording->counter_starts, *counter);
 	}
-	event->sample_records += counter_advance(counter, reading.value) != 0;
+
+	bool has_gained = counter_advance(counter, reading.value);
+
+	event->sample_records += has_gained;
+	counter->gains += has_gained;
+	indexer->has_late_readings |= time_ns < counter->read_ns;
+	counter->read_ns = time_ns;
 }
 
-static void take_readings(struct indexer *indexer, struct event *event, struct raw_record record)
+struct readings indexer_readings(const struct event *event, struct raw_record record)
 {
 	size_t tid_offset = event->layout.sample.tid;
 	int32_t tid =
 		tid_offset ? (int32_t)load_u32(record.bytes + tid_offset + 4, record.swap) : -1;
 	struct cursor rest = raw_record_from(record, event->layout.sample.rest);
-	struct readings readings = readings_decode(&rest, &event->attr, tid);
+
+	return readings_decode(&rest, &event->attr, tid);
+}
+
+static void take_readings(struct indexer *indexer, struct event *event, struct raw_record record,
+			  uint64_t time_ns)
+{
+	struct readings readings = indexer_readings(event, record);
 
 	event->sample_records += !readings.count;
 	while (readings.count)
-		take_reading(indexer, readings_take(&readings));
+		take_reading(indexer, readings_take(&readings), time_ns);
 }
 
 /** Samples of one event that follow one another. */
@@ -206,7 +219,7 @@ static size_t take_samples(struct indexer *indexer, struct raw_record record, st
 	if (time_is_real(time_ns))
 		note_sample_times(recording, time_ns, time_ns);
 	if (event->attr.sample_type & PERF_SAMPLE_READ && is_whole) {
-		take_readings(indexer, event, record);
+		take_readings(indexer, event, record, time_ns);
 		return record.size;
 	}
 	event->sample_records++;
@@ -245,6 +258,16 @@ static void take_lost_samples(struct recording *recording, const struct sideband
 		event->lost_samples += sideband->lost;
 }
 
+static void take_throttle(struct indexer *indexer, const struct sideband *sideband)
+{
+	uint32_t event = u64_map_get(&indexer->recording->event_of_id, sideband->throttle.id,
+				     sideband->head.event);
+
+	vector_push(&indexer->throttles,
+		    (struct throttle){ sideband->throttle.stream_id, sideband->throttle.time_ns,
+				       event, sideband->head.type == PERF_RECORD_UNTHROTTLE });
+}
+
 static void take_sideband(struct indexer *indexer, struct raw_record record, struct place place)
 {
 	struct recording *recording = indexer->recording;
@@ -272,6 +295,10 @@ static void take_sideband(struct indexer *indexer, struct raw_record record, str
 		break;
 	case PERF_RECORD_LOST_SAMPLES:
 		take_lost_samples(recording, &sideband);
+		break;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		take_throttle(indexer, &sideband);
 		break;
 	case RECORD_CALLCHAIN_DEFERRED:
 		take_deferred_chain(indexer, record, sideband.head.tid);
@@ -346,6 +373,11 @@ void indexer_finish(struct indexer *indexer)
 	vector_sort(&recording->sideband, compare_moments, NULL);
 	if (!recording->last_sample_ns)
 		recording->first_sample_ns = 0;
+}
+
+void indexer_fini(struct indexer *indexer)
+{
+	vector_fini(&indexer->throttles);
 	counter_table_fini(&indexer->counters);
 	text_fini(&indexer->copy);
 }

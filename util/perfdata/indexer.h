@@ -5,10 +5,19 @@
 #include "util/perfdata/decode.h"
 #include "util/perfdata/recording.h"
 
+/** The kernel stopped sampling an event on one CPU or in one thread, or began again. */
+struct throttle {
+	uint64_t stream_id, time_ns;
+	uint32_t event;
+	bool is_end;
+};
+
 struct indexer {
 	struct recording *recording;
 	struct id_memo memo;
 	struct counter_table counters;
+	bool has_late_readings;	 // of a counter, that were taken before an earlier one
+	VECTOR(struct throttle) throttles;
 	uint64_t malformed;	// side-band records that had to be skipped
 	uint32_t unknown_type;	// the last one met
 	struct text copy;	// of the current record, unless it is a sample
@@ -29,8 +38,18 @@ void indexer_init(struct indexer *indexer, struct recording *recording);
 size_t indexer_take(struct indexer *indexer, const uint8_t *bytes, size_t size, int fd,
 		    uint64_t offset);
 
-/** Ends the last chunk, puts the side-band in order, and frees the indexer's own memory. */
+/** Ends the last chunk, and puts the side-band in order. */
 void indexer_finish(struct indexer *indexer);
+void indexer_fini(struct indexer *indexer);
+
+/** The readings in a sample of @event, which has its fixed fields. */
+struct readings indexer_readings(const struct event *event, struct raw_record record);
+
+/** Reads the chunks again, to work out what each counter gained in the order of time. */
+MUST_CHECK struct error *counter_order_restore(const struct indexer *indexer);
+
+/** Warns of the samples that were not taken while an event was throttled. */
+void throttling_warn(struct indexer *indexer, struct diagnostics *diagnostics);
 
 static inline bool record_carries_payload(uint32_t type)
 {

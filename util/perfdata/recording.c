@@ -57,6 +57,7 @@ void recording_free(struct recording *recording)
 	vector_fini(&recording->chunks);
 	vector_fini(&recording->sideband);
 	vector_fini(&recording->counter_starts);
+	u64_map_fini(&recording->counter_gains);
 	deferred_table_fini(&recording->deferred_chains);
 	interner_fini(&recording->deferred_words);
 	arena_fini(&recording->arena);

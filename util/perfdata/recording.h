@@ -93,6 +93,8 @@ struct recording {
 
 	// What lets a chunk be read without those before it.
 	VECTOR(struct counter) counter_starts;
+	struct u64_map
+		counter_gains;	// if not empty, by a sample's position plus its readings left
 	struct deferred_table deferred_chains;
 	struct interner deferred_words;
 

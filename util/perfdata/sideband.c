@@ -122,6 +122,14 @@ static void decode_body(struct sideband *sideband, struct cursor *body)
 	case PERF_RECORD_LOST_SAMPLES:
 		sideband->lost = cursor_u64(body);
 		break;
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+		sideband->pid = sideband->head.pid;
+		sideband->tid = sideband->head.tid;
+		sideband->throttle.time_ns = cursor_u64(body);
+		sideband->throttle.id = cursor_u64(body);
+		sideband->throttle.stream_id = cursor_u64(body);
+		break;
 	case PERF_RECORD_READ:
 	case PERF_RECORD_ITRACE_START:
 	case PERF_RECORD_SWITCH_CPU_WIDE:

@@ -3,6 +3,7 @@
  *
  * They are running totals, and a sample weighs what a counter gained since the one before. So that
  * chunks can be read in any order, the index notes where each counter stood when a chunk began.
+ * If the file does not have the readings in order of time, it notes every gain instead.
  */
 #pragma once
 
@@ -12,7 +13,11 @@ struct counter {
 	uint64_t id;
 	int32_t tid;  // COUNTER_SHARED unless each thread counts on its own
 	uint64_t value;
-	size_t noted_for;  // while indexing: the last chunk that has its start, counting from 1
+
+	// While indexing:
+	size_t noted_for;  // the last chunk that has its start, counting from 1
+	uint64_t read_ns;  // when it was last read
+	uint64_t gains;	   // how many readings have moved it
 };
 
 enum {

@@ -131,6 +131,9 @@ struct sideband {
 			bool removed;
 		} ksymbol;
 		uint64_t cgroup_id;
+		struct {
+			uint64_t time_ns, id, stream_id;
+		} throttle;	// and UNTHROTTLE
 		uint64_t lost;	// LOST and LOST_SAMPLES
 	};
 };
