@@ -26,7 +26,7 @@ struct unit {
 
 /** What the DIE of a scope says. Many addresses lie in one scope, and libdw is slow to ask. */
 struct call {
-	const char *function;
+	const char *function, *linkage, *unit;
 	struct source_line from;  // of an inlined call
 };
 
@@ -171,12 +171,32 @@ static const char *unmangled_name(struct lines *lines, Dwarf_Die *die)
 	return lines->names.items[*position - 1];
 }
 
+static const char *linkage_name(Dwarf_Die *die)
+{
+	return die_string(die, DW_AT_linkage_name) ?: die_string(die, DW_AT_MIPS_linkage_name);
+}
+
+/** The file that defines a function which is local to its unit; or NULL. */
+static const char *local_file(struct lines *lines, struct unit *unit, Dwarf_Die *die)
+{
+	Dwarf_Attribute file;
+	Dwarf_Word index;
+
+	// Each unit numbers its own files.
+	if (dwarf_hasattr_integrate(die, DW_AT_external) ||
+	    !dwarf_attr_integrate(die, DW_AT_decl_file, &file) || file.cu != die->cu ||
+	    dwarf_formudata(&file, &index))
+		return NULL;
+
+	const char *path = file_path(lines, unit, index);
+
+	return path ? base_name(path) : NULL;
+}
+
 static const char *function_name(struct lines *lines, Dwarf_Die *die)
 {
-	const char *mangled = die_string(die, DW_AT_linkage_name);
+	const char *mangled = linkage_name(die);
 
-	if (!mangled)
-		mangled = die_string(die, DW_AT_MIPS_linkage_name);
 	if (!mangled)
 		return unmangled_name(lines, die);
 	if (!lines->demangles)
@@ -198,6 +218,10 @@ static const struct call *call_of(struct lines *lines, struct unit *unit, struct
 	if (!scope->note) {
 		struct call call = { .function = function_name(lines, &scope->die) };
 
+		if (scope->caller != RANGE_MAP_NONE) {
+			call.linkage = linkage_name(&scope->die);
+			call.unit = local_file(lines, unit, &scope->die);
+		}
 		call.from.file = file_path(lines, unit,
 					   die_number(&scope->die, DW_AT_call_file, UINT64_MAX));
 		call.from.line = (uint32_t)die_number(&scope->die, DW_AT_call_line, 0);
@@ -226,6 +250,8 @@ size_t lines_find(struct lines *lines, uint64_t address, struct source_line foun
 		const struct call *call = call_of(lines, unit, scope);
 
 		line->function = call->function;
+		line->linkage = call->linkage;
+		line->unit = call->unit;
 		if (scope->caller == RANGE_MAP_NONE)
 			break;
 		// The last entry is overwritten until it holds the real function.

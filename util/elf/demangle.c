@@ -19,6 +19,7 @@ typedef int demangler(const char *mangled, int options, demangle_callbackref add
 struct attempt {
 	demangler *run;
 	const char *mangled;
+	int options;
 	bool succeeded;
 	char *name;  // with room for MAX_NAME_SIZE
 	size_t size;
@@ -44,7 +45,7 @@ static void attempt_run(void *context)
 
 	if (!setjmp(attempt->overflow))
 		attempt->succeeded =
-			attempt->run(attempt->mangled, DMGL_NO_OPTS, attempt_add, attempt);
+			attempt->run(attempt->mangled, attempt->options, attempt_add, attempt);
 }
 
 /** C++'s parameter packs and Rust's binders can keep a demangler busy while it prints nothing. */
@@ -55,10 +56,12 @@ static bool may_stall(const char *mangled)
 	return strstr(mangled, "Dp") || strstr(mangled, "sp") || strstr(mangled, "sZ");
 }
 
-static char *demangle_with(demangler *run, const char *mangled, bool is_timed)
+static char *demangle_with(demangler *run, const char *mangled, int options, bool is_timed)
 {
 	char name[MAX_NAME_SIZE];
-	struct attempt attempt = { .run = run, .mangled = mangled, .name = name };
+	struct attempt attempt = {
+		.run = run, .mangled = mangled, .options = options, .name = name
+	};
 
 	if (is_timed)
 		cpu_limit_run(MAX_DEMANGLING_MS, attempt_run, &attempt);
@@ -194,9 +197,40 @@ char *demangle(const char *mangled)
 		return NULL;
 
 	// Rust goes first, since its legacy names are also well-formed C++.
-	return demangle_with(rust_demangle_callback, mangled,
+	return demangle_with(rust_demangle_callback, mangled, DMGL_NO_OPTS,
 			     mangled[1] == 'R' && may_stall(mangled))
-		       ?: demangle_with(cplus_demangle_v3_callback, mangled, may_stall(mangled));
+		       ?: demangle_with(cplus_demangle_v3_callback, mangled, DMGL_NO_OPTS,
+					may_stall(mangled));
+}
+
+char *demangle_signature(const char *mangled)
+{
+	if (starts_with(mangled, "_D"))
+		return is_modest_d_name(mangled) ? dlang_demangle(mangled, DMGL_NO_OPTS) : NULL;
+	if (!starts_with(mangled, "_Z"))
+		return NULL;
+
+	AUTO_FREE char *rust = demangle_with(rust_demangle_callback, mangled, DMGL_NO_OPTS, false);
+
+	return rust ? NULL
+		    : demangle_with(cplus_demangle_v3_callback, mangled,
+				    DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, may_stall(mangled));
+}
+
+const char *demangle_variant(const char *mangled)
+{
+	// These two keep their whole parse on the stack.
+	if (strlen(mangled) > DEMANGLE_RECURSION_LIMIT)
+		return NULL;
+
+	enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(mangled);
+
+	if (destructor == gnu_v3_deleting_dtor)
+		return "deleting";
+	if (destructor == gnu_v3_base_object_dtor ||
+	    is_gnu_v3_mangled_ctor(mangled) == gnu_v3_base_object_ctor)
+		return "base";
+	return NULL;
 }
 
 // libiberty allocates with xmalloc(), which it takes from util/base, and with this. Left to find it

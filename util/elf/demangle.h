@@ -6,3 +6,9 @@
  * frees it. NULL if @mangled is not a mangled name, or would grow beyond reason.
  */
 char *demangle(const char *mangled);
+
+/** The same with its parameters, for C++ and D, and then any " [clone .cold]". Else NULL. */
+char *demangle_signature(const char *mangled);
+
+/** Which of the functions made of one C++ constructor or destructor this is; or NULL. */
+const char *demangle_variant(const char *mangled);

@@ -104,12 +104,18 @@ static struct raw_symbol convert(const struct elf_file *file, const GElf_Sym *sy
 	};
 }
 
+/** Linkers and LTO name objects of their own making, which differ from build to build. */
+static const char *source_unit(const char *name)
+{
+	return strchr(name, '.') && !ends_with(name, ".o") && !strstr(name, "-cgu.") ? name : NULL;
+}
+
 static void read_table(const struct elf_file *file, const char *table_name, uint8_t source,
 		       struct raw_symbols *symbols)
 {
 	struct elf_symbol_table table =
 		elf_symbol_table_open(file, elf_file_section(file, table_name));
-	const char *name;
+	const char *name, *unit = NULL;
 	GElf_Sym symbol;
 
 	if (table.symbols)
@@ -117,6 +123,8 @@ static void read_table(const struct elf_file *file, const char *table_name, uint
 	for (size_t i = 0; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
 		const struct elf_section *section = elf_file_section_at(file, symbol.st_shndx);
 
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			unit = source_unit(name);
 		if (!section || !(section->header.sh_flags & SHF_ALLOC) || !symbol.st_name ||
 		    !names_code_or_data(&symbol, section) ||
 		    is_mapping_symbol(file->header.e_machine, name))
@@ -126,6 +134,10 @@ static void read_table(const struct elf_file *file, const char *table_name, uint
 
 		raw.name = name;
 		raw.source = source;
+		// A hidden symbol was made local by the linker, and may follow any file's name.
+		if (GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
+		    GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT)
+			raw.unit = unit;
 		// A marker at the end of a section, such as _etext, names nothing.
 		if (raw.end > raw.start)
 			vector_push(symbols, raw);

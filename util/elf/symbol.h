@@ -8,6 +8,8 @@ struct symbol {
 	const char *name;      // demangled, if that was asked for
 	uint64_t start, size;  // as offsets in the DSO
 	bool is_object;	       // data, not code
+	const char *linkage;   // the name as the table has it; or NULL if that is @name
+	const char *unit;      // the source file of a local symbol; or NULL
 };
 
 /** A place in the source, and the function, real or inlined, that it is in. */
@@ -15,4 +17,6 @@ struct source_line {
 	const char *function;  // qualified and without parameters, as a symbol would be; or NULL
 	const char *file;      // with its directory; or NULL
 	uint32_t line;	       // or 0
+	// What tells an inlined function from others of its name. Either may be NULL.
+	const char *linkage, *unit;
 };

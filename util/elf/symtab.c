@@ -8,10 +8,15 @@
 #include "util/elf/demangle.h"
 #include "util/elf/range_map.h"
 
+/** The alias that was chosen. */
+struct names {
+	const char *shown, *linkage, *unit;
+};
+
 struct symtab {
-	struct raw_symbols symbols;    // by start; the first of equal starts stands for them all
-	struct range_map map;	       // to positions in symbols
-	_Atomic(const char *) *names;  // by position; NULL until hit
+	struct raw_symbols symbols;  // by start; the first of equal starts stands for them all
+	struct range_map map;	     // to positions in symbols
+	_Atomic(const struct names *) *names;  // by position; NULL until hit
 	bool demangles;
 	const char *suffix;
 
@@ -117,7 +122,7 @@ static bool is_better_name(const char *name, const char *rival)
 	return starts_with(rival, "SyS") || starts_with(rival, "compat_SyS");
 }
 
-static char *choose_name(const struct symtab *symtab, size_t first)
+static char *choose_name(const struct symtab *symtab, size_t first, size_t *chosen)
 {
 	const struct raw_symbol *symbols = symtab->symbols.items;
 	char *best = NULL;
@@ -135,25 +140,34 @@ static char *choose_name(const struct symtab *symtab, size_t first)
 		} else {
 			free(best);
 			best = name;
+			*chosen = i;
 		}
 	}
 	return best;
 }
 
-static const char *name_at(struct symtab *symtab, size_t position)
+static const struct names *names_at(struct symtab *symtab, size_t position)
 {
-	_Atomic(const char *) *name = &symtab->names[position];
+	_Atomic(const struct names *) *known = &symtab->names[position];
 
-	if (likely(*name))
-		return *name;
+	if (likely(*known))
+		return *known;
 
-	AUTO_FREE char *chosen = choose_name(symtab, position);
+	AUTO_FREE char *shown = choose_name(symtab, position, &position);
+	const struct raw_symbol *raw = &symtab->symbols.items[position];
+	struct arena *arena = &symtab->arena;
 
 	pthread_mutex_lock(&symtab->lock);
-	if (!*name)
-		*name = arena_printf(&symtab->arena, "%s%s", chosen, symtab->suffix);
+	if (!*known) {
+		struct names names = { arena_printf(arena, "%s%s", shown, symtab->suffix),
+				       raw->name, raw->unit };
+
+		if (*symtab->suffix)
+			names.linkage = arena_printf(arena, "%s%s", raw->name, symtab->suffix);
+		*known = arena_copy(arena, &names, sizeof(names));
+	}
 	pthread_mutex_unlock(&symtab->lock);
-	return *name;
+	return *known;
 }
 
 bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
@@ -164,8 +178,11 @@ bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
 		return false;
 
 	const struct raw_symbol *raw = &symtab->symbols.items[position];
+	const struct names *names = names_at(symtab, position);
 
-	*symbol = (struct symbol){ .name = name_at(symtab, position),
+	*symbol = (struct symbol){ .name = names->shown,
+				   .linkage = names->linkage,
+				   .unit = names->unit,
 				   .start = raw->start,
 				   .size = raw->end - raw->start,
 				   .is_object = raw->is_object };

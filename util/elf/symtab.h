@@ -19,6 +19,7 @@ enum symbol_merit {
 struct raw_symbol {
 	uint64_t start, end;
 	const char *name;  // borrowed, and still mangled
+	const char *unit;  // borrowed too: the source file of a local symbol; or NULL
 	uint8_t merit;
 	uint8_t source;	  // tells apart tables that were added one after the other
 	bool is_unsized;  // it ends where the next begins, and at @end at the latest

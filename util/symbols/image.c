@@ -123,7 +123,7 @@ size_t image_lines(struct image *image, uint64_t offset, struct source_line line
 	uint64_t address;
 
 	if (image->dso->kind == DSO_JITDUMP) {
-		lines->function = NULL;
+		*lines = (struct source_line){ 0 };
 		return jitdump_line(image->dso->jitdump, offset, &lines->file, &lines->line);
 	}
 	if (image->go && !image->had_dwarf)
