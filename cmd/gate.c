@@ -1,5 +1,8 @@
+#include <ctype.h>
+
+#include "cmd/gate_verdict.h"
 #include "cmd/report_plan.h"
-#include "ui/gate/gate_output.h"
+#include "ui/write/short_name.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 
@@ -7,7 +10,7 @@ struct options {
 	struct string_vector ignored, budgets;
 	double threshold, min_share;
 	const char *sort, *format;
-	bool children, exact_names;
+	bool children, exact_names, accepts_faster;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -29,6 +32,8 @@ static const struct cli_option option_group[] = {
 	  "do not judge rows with a key that matches (repeatable)" },
 	{ "budget", 0, CLI_STRINGS, AT(budgets), CLI_VALUE("GLOB=P"),
 	  "fail if those rows are over P percent of the run (repeatable)" },
+	{ "accept-faster", 0, CLI_FLAG, AT(accepts_faster), NULL,
+	  "give a verdict though the total fell to half or less" },
 	{ "sort", 's', CLI_STRING, AT(sort), &cli_sort_keys,
 	  "what makes a row (default: " DEFAULT_KEYS ")" },
 	{ "children", 0, CLI_FLAG, AT(children), NULL, "add callees' cost to their callers" },
@@ -40,49 +45,58 @@ static const struct cli_option option_group[] = {
 	{ 0 },
 };
 
-static const struct format {
-	const char *name, *ending;
-	void (*write)(const struct gate *gate, const struct diagnostics *diagnostics,
-		      struct text *text);
-} formats[] = {
-	{ "text", ".txt", gate_text_write },
-	{ "json", ".json", gate_json_write },
-	{ "markdown", ".md", gate_markdown_write },
-	{ "junit", ".xml", gate_junit_write },
-};
-
-static const struct format *find_format(const char *name, const char *path)
+static const char *skip_spaces(const char *text)
 {
-	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
-		if (name ? !strcmp(name, formats[i].name)
-			 : ends_with(path ?: "", formats[i].ending))
-			return &formats[i];
-	return &formats[0];
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/**
+ * Reads the first GLOB=PERCENT of a list, and returns what follows it, or NULL. A name may hold
+ * both commas and =, so only = and a number before a comma or the end finishes one.
+ */
+static const char *parse_budget(const char *list, struct arena *arena, struct budget *budget)
+{
+	for (const char *equals = list; (equals = strchr(equals, '=')); equals++) {
+		char *end;
+		double percent = strtod(equals + 1, &end);
+		const char *rest = skip_spaces(end);
+		size_t length = equals - list;
+
+		rest = skip_spaces(rest + (*rest == '%'));
+		if (end == equals + 1 || (*rest && *rest != ','))
+			continue;
+		while (length && isspace((unsigned char)list[length - 1]))
+			length--;
+		*budget = (struct budget){ arena_string(arena, list, length), percent / 100 };
+		return length && percent >= 0 && percent <= 100 ? rest + (*rest == ',') : NULL;
+	}
+	return NULL;
 }
 
 static struct error *parse_budgets(const struct string_vector *words, struct arena *arena,
 				   struct gate_options *rules)
 {
 	vector_each(word, words) {
-		// The last one, since operator== is a name.
-		const char *equals = strrchr(*word, '=');
-		char *end = NULL;
-		double percent = equals ? strtod(equals + 1, &end) : -1;
+		const char *rest = *word;
 
-		if (!(percent >= 0 && percent <= 100) || equals == *word || end == equals + 1 ||
-		    end[*end == '%'])
-			return error_new(
-				"--budget: '%s' is not GLOB=PERCENT, with a percentage from 0 to 100",
-				*word);
-		vector_push(&rules->budgets,
-			    (struct budget){ arena_string(arena, *word, equals - *word),
-					     percent / 100 });
+		do {
+			struct budget budget;
+
+			rest = parse_budget(skip_spaces(rest), arena, &budget);
+			if (!rest)
+				return error_new(
+					"--budget: '%s' is not GLOB=PERCENT, with a percentage from 0 to 100",
+					*word);
+			vector_push(&rules->budgets, budget);
+		} while (*skip_spaces(rest));
 	}
 	return NULL;
 }
 
 static struct error *judge(struct invocation *invocation, const struct options *options,
-			   const struct format *format, struct gate_options rules)
+			   struct gate_options rules)
 {
 	const char *sort = options->sort ?: DEFAULT_KEYS;
 	AUTO_FREE char *all_keys =
@@ -113,21 +127,18 @@ static struct error *judge(struct invocation *invocation, const struct options *
 	rules.filter = &query->filter;
 	error = gate_init(&gate, &invocation->answer.comparison, &report, &rules,
 			  &invocation->diagnostics);
-	if (error)
-		return error;
-	diagnostics_sort(&invocation->diagnostics);
-	format->write(&gate, &invocation->diagnostics, &invocation_output(invocation)->text);
-	invocation->found_regression = gate_fails(&gate);
-	return NULL;
+	return error ?: gate_verdict_write(invocation, options->format, &gate);
 }
 
 static struct error *run(struct invocation *invocation, const struct options *options,
 			 const struct string_vector *strays)
 {
-	const struct format *format = find_format(options->format, invocation->given.output);
 	struct gate_options rules = { options->threshold / 100, options->min_share / 100,
-				      .ignored = options->ignored };
+				      .ignored = options->ignored,
+				      .accepts_faster = options->accepts_faster,
+				      .shorten = short_name };
 
+	gate_verdict_begin(invocation);
 	if (strays->count)
 		return error_new("'%s' is on neither side; put it after --base or --candidate",
 				 strays->items[0]);
@@ -135,7 +146,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 		return error_new("gate needs both --base FILE... and --candidate FILE...");
 
 	struct error *error = parse_budgets(&options->budgets, &invocation->arena, &rules)
-				      ?: judge(invocation, options, format, rules);
+				      ?: judge(invocation, options, rules);
 
 	vector_fini(&rules.budgets);
 	return error;
@@ -162,5 +173,5 @@ struct error *gate_command(struct invocation *invocation)
 		error = run(invocation, &options, &strays);
 	vector_fini(&options.ignored);
 	vector_fini(&options.budgets);
-	return error;
+	return gate_verdict_end(invocation, options.format, error);
 }

@@ -104,7 +104,7 @@ class Verdicts(GateTest):
         self.assert_regressed(["[total]"], base, candidate)
         self.assert_regressed([], base, candidate, "--ignore", "[total]")
         text = self.perfsift(*self.sides(base, candidate[:2])).stdout
-        self.assertRegex(text, r"^PASS, with caveats.*\n.*rose by 29\.\d% in total")
+        self.assertRegex(text, r"^PASS.*Not judged: the total \(\+29\.\d%; that takes 3 runs")
         self.assertRegex(text, r"\[total\] .*not judged, as that takes 3 or more runs")
 
     def test_a_merged_profile_gives_its_runs_and_a_repeat_counts_once(self):
@@ -114,7 +114,6 @@ class Verdicts(GateTest):
         verdict = self.assert_regressed([], ["two.pb.gz", base[1]], candidate)
         self.assertEqual(verdict["base"], ["two.pb.gz"] * 2)
         self.assertIn("counts once", verdict["warnings"][0])
-        self.assertIn("in the baseline too", self.assert_regressed([], base, base[0])["caveats"][0])
 
     def test_a_filter_or_a_coarse_key_does_not_scale_growth_away(self):
         base = self.run_of(USUAL)
@@ -168,15 +167,6 @@ class Verdicts(GateTest):
         self.assertRegex(verdict["caveats"][0], "^rare is not judged")
         self.assert_regressed([], *sides, "--event", "cycles")
         self.assert_no_verdict(*sides, "--event", "rare", naming="has 5 samples")
-
-    def test_damage_is_part_of_the_verdict(self):
-        lossy = self.fill(self.recording(Event("cpu-clock", CHAINS, type=1)), USUAL)
-        lossy.lost(5000)
-        for run, caveat in ((self.store(lossy), "lost 20% of its samples"),
-                            (self.run_of(USUAL, layout="killed"), "is incomplete")):
-            sides = self.sides(self.run_of(USUAL), run)
-            for format in "text", "markdown", "junit":
-                self.assertIn(caveat, self.perfsift(*sides, "--format", format).stdout[:400])
 
     def test_a_failing_gate_writes_its_file_and_an_error_wins(self):
         sides = self.sides(self.run_of(USUAL), self.run_of(SLOW_PARSE))

@@ -1,5 +1,6 @@
 #include "ui/gate/gate_output.h"
 
+#include "ui/gate/gate_words.h"
 #include "ui/write/json.h"
 
 static void add_strings(struct json *json, const char *key, const struct string_vector *strings)
@@ -144,7 +145,7 @@ static void add_caveats(struct json *json, const struct gate *gate)
 {
 	json_open_list(json, "caveats");
 	vector_each(caveat, &gate->caveats) {
-		AUTO_FREE char *sentence = xasprintf("%s %s", caveat->subject, caveat->predicate);
+		AUTO_FREE char *sentence = caveat_sentence(caveat);
 
 		json_string(json, sentence);
 	}
@@ -155,11 +156,18 @@ void gate_json_write(const struct gate *gate, const struct diagnostics *diagnost
 		     struct text *text)
 {
 	AUTO(json_fini) struct json json;
+	const struct caveat *obstacle = gate_obstacle(gate);
+	AUTO_FREE char *reason = obstacle ? caveat_sentence(obstacle) : NULL;
 
 	json_init(&json, text, JSON_INDENTED);
 	json_open_object(&json);
 	JSON_MEMBER(&json, "schema", unsigned, 1);
-	JSON_MEMBER(&json, "verdict", string, gate_fails(gate) ? "fail" : "pass");
+	JSON_MEMBER(&json, "verdict", string,
+		    obstacle	       ? "none"
+		    : gate_fails(gate) ? "fail"
+				       : "pass");
+	JSON_MEMBER(&json, "reason", string, reason);
+	add_strings(&json, "not_judged", &gate->blind_spots);
 	add_caveats(&json, gate);
 	add_findings(&json, "regressions", gate, REGRESSED);
 	add_findings(&json, "improvements", gate, IMPROVED);

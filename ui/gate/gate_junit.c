@@ -4,12 +4,12 @@
 #include "ui/write/svg.h"
 
 static void open_suite(struct text *text, const char *name, size_t tests, size_t failures,
-		       size_t skipped)
+		       size_t errors, size_t skipped)
 {
 	text_add(text, "  <testsuite name=\"");
 	svg_add_text(text, name);
-	text_printf(text, "\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-		    tests, failures, skipped);
+	text_printf(text, "\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+		    tests, failures, errors, skipped);
 }
 
 static void open_case(const struct gate_writer *writer, const char *prefix, const char *name)
@@ -73,7 +73,7 @@ static void add_event(const struct gate_writer *writer, const struct gate *gate)
 	vector_each(judged, &event->budgets)
 		failures += judged->is_exceeded;
 	open_suite(writer->text, event->name, event->rows.count + 1 + event->budgets.count,
-		   failures, !event->total.change.is_tested);
+		   failures, 0, !event->total.change.is_tested);
 	vector_each(row, &event->rows)
 		add_row(writer, gate, row);
 	add_row(writer, gate, &event->total);
@@ -86,14 +86,23 @@ static void add_event(const struct gate_writer *writer, const struct gate *gate)
 	text_add(writer->text, "</system-out>\n  </testsuite>\n");
 }
 
-/** As skipped cases, which every viewer shows. */
+/** As cases, which every viewer shows: an error for want of a verdict, and the others skipped. */
 static void add_caveats(const struct gate_writer *writer, const struct gate *gate)
 {
-	open_suite(writer->text, "caveats", gate->caveats.count, 0, gate->caveats.count);
+	const struct caveat *obstacle = gate_obstacle(gate);
+	size_t count = gate->caveats.count + gate->blind_spots.count, errors = obstacle != NULL;
+
+	open_suite(writer->text, "caveats", count, 0, errors, count - errors);
 	vector_each(caveat, &gate->caveats) {
-		AUTO_FREE char *sentence = xasprintf("%s %s", caveat->subject, caveat->predicate);
+		AUTO_FREE char *sentence = caveat_sentence(caveat);
 
 		open_case(writer, "", sentence);
+		text_add(writer->text, caveat == obstacle
+					       ? "<error message=\"no verdict\"/></testcase>\n"
+					       : "<skipped/></testcase>\n");
+	}
+	vector_each(spot, &gate->blind_spots) {
+		open_case(writer, "not judged: ", *spot);
 		text_add(writer->text, "<skipped/></testcase>\n");
 	}
 	text_add(writer->text, "  </testsuite>\n");
@@ -106,9 +115,9 @@ void gate_junit_write(const struct gate *gate, UNUSED const struct diagnostics *
 
 	text_printf(text,
 		    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		    "<testsuites name=\"perfsift gate\" failures=\"%zu\">\n",
-		    gate->regressions + gate->exceeded_budgets);
-	if (gate->caveats.count)
+		    "<testsuites name=\"perfsift gate\" failures=\"%zu\" errors=\"%d\">\n",
+		    gate->regressions + gate->exceeded_budgets, gate_obstacle(gate) != NULL);
+	if (gate->caveats.count || gate->blind_spots.count)
 		add_caveats(&writer, gate);
 	vector_each(event, &gate->events) {
 		writer.event = event;

@@ -77,13 +77,18 @@ void gate_text_write(const struct gate *gate, UNUSED const struct diagnostics *d
 		     struct text *text)
 {
 	struct gate_writer writer = { text, .add_name = text_add_visible };
+	const struct caveat *obstacle = gate_obstacle(gate);
 
 	say_verdict(&writer, gate);
 	vector_each(caveat, &gate->caveats) {
+		if (caveat == obstacle)
+			continue;
 		text_add(text, "\n  ! ");
 		say_caveat(&writer, caveat);
 	}
 	text_add_char(text, '\n');
+	if (!gate->events.count)
+		return;
 	say_terms(&writer, gate);
 	text_add_char(text, '\n');
 	vector_each(event, &gate->events) {

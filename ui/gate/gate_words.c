@@ -24,7 +24,13 @@ static void add_counted(struct text *text, size_t count, const char *noun)
 void say_verdict(const struct gate_writer *writer, const struct gate *gate)
 {
 	struct text *text = writer->text;
+	const struct caveat *obstacle = gate_obstacle(gate);
 
+	if (obstacle) {
+		text_add(text, "NO VERDICT: ");
+		say_caveat(writer, obstacle);
+		return;
+	}
 	text_add(text, gate_fails(gate) ? "FAIL" : "PASS");
 	text_add(text, gate->caveats.count ? ", with caveats: " : ": ");
 	if (gate->regressions)
@@ -40,12 +46,25 @@ void say_verdict(const struct gate_writer *writer, const struct gate *gate)
 		text_add(text, ", ");
 		add_counted(text, gate->improvements, "improvement");
 	}
+	if (gate_fails(gate))
+		return;
+	vector_each(spot, &gate->blind_spots)
+		text_printf(text, "%s%s", spot == gate->blind_spots.items ? ". Not judged: " : "; ",
+			    *spot);
+}
+
+char *caveat_sentence(const struct caveat *caveat)
+{
+	AUTO(text_fini) struct text text = { 0 };
+
+	say_caveat(&(struct gate_writer){ &text, .add_name = text_add }, caveat);
+	return text_release(&text);
 }
 
 void say_caveat(const struct gate_writer *writer, const struct caveat *caveat)
 {
 	writer->add_name(writer->text, caveat->subject);
-	text_printf(writer->text, " %s", caveat->predicate);
+	text_printf(writer->text, "%s%s", *caveat->predicate ? " " : "", caveat->predicate);
 }
 
 void say_terms(const struct gate_writer *writer, const struct gate *gate)

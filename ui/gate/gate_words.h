@@ -13,8 +13,9 @@ struct gate_writer {
 /** A name of code, shortened if it is long. */
 void say_name(const struct gate_writer *writer, const char *name);
 
-/** "FAIL: 2 regressions" */
+/** One line: "FAIL: 2 regressions", why there is no verdict, or what a pass could not judge. */
 void say_verdict(const struct gate_writer *writer, const struct gate *gate);
+RETURNS_MEMORY char *caveat_sentence(const struct caveat *caveat);
 void say_caveat(const struct gate_writer *writer, const struct caveat *caveat);
 /** The numbers of runs, and what it takes to fail. */
 void say_terms(const struct gate_writer *writer, const struct gate *gate);

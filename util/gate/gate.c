@@ -1,19 +1,14 @@
 #include "util/gate/gate.h"
 
 #include "util/gate/gate_checks.h"
+#include "util/gate/gate_doubts.h"
 #include "util/gate/gate_event.h"
-
-#define HEAVY_LOSS 0.05
-
-#define add_caveat(gate, subject, ...) \
-	vector_push(&(gate)->caveats,  \
-		    (struct caveat){ subject, arena_printf(&(gate)->arena, __VA_ARGS__) })
 
 /** What judging the events needs, and what it gathers. */
 struct gate_state {
 	struct distinct_runs runs;
 	struct selection whole;
-	struct interner matched_globs;
+	struct interner matched_ignores, matched_budgets;
 };
 
 static void gate_state_fini(struct gate_state *state)
@@ -21,13 +16,48 @@ static void gate_state_fini(struct gate_state *state)
 	vector_fini(&state->runs.all);
 	vector_fini(&state->runs.of_member);
 	selection_fini(&state->whole);
-	interner_fini(&state->matched_globs);
+	interner_fini(&state->matched_ignores);
+	interner_fini(&state->matched_budgets);
+}
+
+void gate_add_caveat(struct gate *gate, enum gravity gravity, const char *subject,
+		     const char *predicate, ...)
+{
+	AUTO(text_fini) struct text text = { 0 };
+	va_list arguments;
+
+	va_start(arguments, predicate);
+	text_vprintf(&text, predicate, arguments);
+	va_end(arguments);
+	vector_push(&gate->caveats,
+		    (struct caveat){ arena_strdup(&gate->arena, subject),
+				     arena_strdup(&gate->arena, text_string(&text)), gravity });
+}
+
+const struct caveat *gate_obstacle(const struct gate *gate)
+{
+	const struct caveat *gravest = NULL;
+	enum gravity borne = gate->regressions || gate->exceeded_budgets ? BARS_PASS : BARS_NOTHING;
+
+	vector_each(caveat, &gate->caveats)
+		if (caveat->gravity > (gravest ? gravest->gravity : borne))
+			gravest = caveat;
+	return gravest;
+}
+
+bool gate_ignores_total(const struct gate_options *options)
+{
+	vector_each(glob, &options->ignored)
+		if (!strcmp(*glob, TOTAL_NAME))
+			return true;
+	return false;
 }
 
 static void find_runs(struct gate *gate, const struct comparison *comparison,
 		      struct distinct_runs *runs, struct diagnostics *diagnostics)
 {
 	AUTO(u64_map_fini) struct u64_map sides_of_identity = { 0 };
+	bool is_any_shared = false;
 
 	vector_each(run, &comparison->runs) {
 		uint64_t *sides = u64_map_at(&sides_of_identity, run->identity);
@@ -39,36 +69,15 @@ static void find_runs(struct gate *gate, const struct comparison *comparison,
 			     .subjects = { side_name((int)run->side) });
 			continue;
 		}
-		if (*sides)
-			add_caveat(gate, run->name, "has a run that is in the baseline too.");
+		if (*sides && !is_any_shared)
+			gate_add_caveat(
+				gate, BARS_PASS, run->name,
+				"has a run that is in the baseline too, where it hides any change; record the candidate anew.");
+		is_any_shared |= *sides != 0;
 		*sides |= run->identity == LABEL_ABSENT ? 0 : 1U << run->side;
 		runs->base_count += run->side == BASE;
 		vector_push(&runs->all, *run);
 		vector_push(&gate->runs[run->side], run->name);
-	}
-}
-
-/** The loss of a file is known only for all its runs together. */
-static void note_damage(struct gate *gate, const struct comparison *comparison)
-{
-	const struct run *runs = comparison->runs.items;
-	AUTO_FREE uint64_t *samples = xcalloc(comparison->runs.count, sizeof(*samples));
-
-	vector_each(entry, &comparison->profile.entries)
-		samples[entry->event % comparison->runs.count] += entry->weight.samples;
-	for (size_t first = 0, end = 0; first < comparison->runs.count; first = end) {
-		double kept = 0, lost = (double)runs[first].lost;
-
-		for (; end < comparison->runs.count && runs[end].name == runs[first].name; end++)
-			kept += (double)samples[end];
-		if (runs[first].is_incomplete)
-			add_caveat(gate, runs[first].name,
-				   "is incomplete, so only a part of the %s was compared.",
-				   side_name((int)runs[first].side));
-		if (lost && lost >= (kept + lost) * HEAVY_LOSS)
-			add_caveat(gate, runs[first].name,
-				   "lost %.0f%% of its samples, which may hide or fake a change.",
-				   100 * lost / (kept + lost));
 	}
 }
 
@@ -81,11 +90,11 @@ static void select_whole(struct selection *whole, const struct profile *profile,
 	selection_init(whole, profile, &(struct selection_options){ .filter = &tasks });
 }
 
-static void note_match(struct gate_state *state, const struct evidence *evidence, const char *glob)
+static void note_match(struct interner *matched, const struct evidence *evidence, const char *glob)
 {
 	for (uint32_t row = 0; row < evidence->table->rows.count; row++) {
 		if (evidence_matches(evidence, row, glob)) {
-			interner_add_string(&state->matched_globs, glob);
+			interner_add_string(matched, glob);
 			return;
 		}
 	}
@@ -95,31 +104,6 @@ static void count_outcome(struct gate *gate, const struct judged_row *row)
 {
 	gate->regressions += row->outcome == REGRESSED;
 	gate->improvements += row->outcome == IMPROVED;
-}
-
-static void note_unjudged_total(struct gate *gate, const struct judged_event *event)
-{
-	// Once a row has regressed, that is no news.
-	if (!gate->regressions && event->total.change.change >= gate->options->threshold)
-		add_caveat(gate, event->name,
-			   "rose by %.1f%% in total, which it takes %d runs a side to judge.",
-			   100 * event->total.change.change, LEAST_RUNS_FOR_TOTAL);
-	if (event->is_machine_guessed)
-		add_caveat(gate, event->name,
-			   "has too few busy functions to tell slower code from a slower machine.");
-}
-
-static void note_blindness(struct gate *gate, const struct judged_event *event)
-{
-	size_t blind = 0;
-
-	vector_each(row, &event->rows)
-		blind += row->change.detectable > 1;
-	if (blind * 2 > event->rows.count)
-		add_caveat(
-			gate, event->name,
-			"is so noisy that %zu of its %zu rows could double unnoticed; give more runs, or longer ones.",
-			blind, event->rows.count);
 }
 
 static struct error *judge_event(struct gate *gate, const struct evidence *evidence)
@@ -139,10 +123,7 @@ static struct error *judge_event(struct gate *gate, const struct evidence *evide
 		count_outcome(gate, row);
 	vector_each(budget, &event.budgets)
 		gate->exceeded_budgets += budget->is_exceeded;
-	note_blindness(gate, &event);
-	if (gate->runs[BASE].count < LEAST_RUNS_FOR_TOTAL ||
-	    gate->runs[CANDIDATE].count < LEAST_RUNS_FOR_TOTAL)
-		note_unjudged_total(gate, &event);
+	doubt_event(gate, &event, evidence);
 	return NULL;
 }
 
@@ -157,21 +138,34 @@ static struct error *hear_event(struct gate *gate, struct gate_state *state,
 
 	evidence_init(&evidence, &gate->arena);
 	vector_each(glob, &gate->options->ignored)
-		note_match(state, &evidence, *glob);
-	vector_each(budget, &gate->options->budgets)
-		note_match(state, &evidence, budget->glob);
+		note_match(&state->matched_ignores, &evidence, *glob);
 	if (!is_last_hope && gate_event_is_rare(&evidence)) {
-		add_caveat(gate, name, "is not judged: it has next to no samples on either side.");
+		gate_add_caveat(gate, BARS_NOTHING, name,
+				"is not judged: it has next to no samples on either side.");
 		return NULL;
 	}
+	vector_each(budget, &gate->options->budgets)
+		note_match(&state->matched_budgets, &evidence, budget->glob);
 	return error_wrap(judge_event(gate, &evidence), "cannot compare %s", name);
 }
 
-static void warn_if_unmatched(const struct gate_state *state, const char *option, const char *glob,
-			      struct diagnostics *diagnostics)
+static void note_unmatched(struct gate *gate, const struct gate_state *state,
+			   struct diagnostics *diagnostics)
 {
-	if (!interner_has_string(&state->matched_globs, glob))
-		WARN(diagnostics, "unmatched-value/glob", 1, .subjects = { option, glob });
+	vector_each(glob, &gate->options->ignored)
+		if (strcmp(*glob, TOTAL_NAME) != 0 &&
+		    !interner_has_string(&state->matched_ignores, *glob))
+			WARN(diagnostics, "unmatched-value/glob", 1,
+			     .subjects = { "--ignore", *glob });
+	vector_each(budget, &gate->options->budgets) {
+		if (interner_has_string(&state->matched_budgets, budget->glob))
+			continue;
+		WARN(diagnostics, "unmatched-value/glob", 1,
+		     .subjects = { "--budget", budget->glob });
+		gate_add_caveat(
+			gate, BARS_PASS, budget->glob,
+			"matches no row, so its budget guards nothing; correct or remove it.");
+	}
 }
 
 struct error *gate_init(struct gate *gate, const struct comparison *comparison,
@@ -190,17 +184,14 @@ struct error *gate_init(struct gate *gate, const struct comparison *comparison,
 	if (!report->selection->entries.count)
 		return error_new("cannot compare: the filters leave no samples");
 	find_runs(gate, comparison, &state.runs, diagnostics);
-	note_damage(gate, comparison);
+	doubt_inputs(gate, diagnostics);
 	select_whole(&state.whole, report->profile, options->filter);
 	vector_each(table, &report->tables)
 		error = error ?: hear_event(gate, &state, report, table);
 	if (error)
 		return error;
-	vector_each(glob, &options->ignored)
-		if (strcmp(*glob, TOTAL_NAME) != 0)
-			warn_if_unmatched(&state, "--ignore", *glob, diagnostics);
-	vector_each(budget, &options->budgets)
-		warn_if_unmatched(&state, "--budget", budget->glob, diagnostics);
+	doubt_coverage(gate);
+	note_unmatched(gate, &state, diagnostics);
 	return NULL;
 }
 
@@ -213,5 +204,6 @@ void gate_fini(struct gate *gate)
 	vector_fini(&gate->runs[BASE]);
 	vector_fini(&gate->runs[CANDIDATE]);
 	vector_fini(&gate->caveats);
+	vector_fini(&gate->blind_spots);
 	arena_fini(&gate->arena);
 }

@@ -24,6 +24,9 @@ struct gate_options {
 	struct string_vector ignored;
 	VECTOR(struct budget) budgets;
 	const struct filter *filter;  // that the report was made with
+	bool accepts_faster;	      // a total that fell to half or less
+	/** How a long name is shown, so that a glob may be typed that way. */
+	const char *(*shorten)(const char *name, struct text *scratch);
 };
 
 /** A part of a row's cost, in mean periods of a run at the speed of the baseline's machine. */
@@ -75,9 +78,16 @@ struct judged_event {
 	bool is_machine_guessed;
 };
 
+enum gravity {
+	BARS_NOTHING,
+	BARS_PASS,  // something was not seen, but a failure in the rest is still one
+	BARS_VERDICT
+};
+
 /** A sentence that belongs with the verdict. Only its subject comes from the input. */
 struct caveat {
 	const char *subject, *predicate;
+	enum gravity gravity;
 };
 
 struct gate {
@@ -87,6 +97,8 @@ struct gate {
 	struct string_vector runs[2];  // the file of each
 	VECTOR(struct judged_event) events;
 	VECTOR(struct caveat) caveats;
+	struct string_vector
+		blind_spots;  // what was not judged, in phrases with nothing of the input
 	size_t regressions, improvements, exceeded_budgets;
 	struct arena arena;
 };
@@ -100,10 +112,19 @@ MUST_CHECK struct error *gate_init(struct gate *gate, const struct comparison *c
 				   struct diagnostics *diagnostics);
 void gate_fini(struct gate *gate);
 
+PRINTF_LIKE(4, 5)
+void gate_add_caveat(struct gate *gate, enum gravity gravity, const char *subject,
+		     const char *predicate, ...);
+
+/** Why there is no verdict, or NULL if there is one. */
+const struct caveat *gate_obstacle(const struct gate *gate);
+
 static inline bool gate_fails(const struct gate *gate)
 {
-	return gate->regressions || gate->exceeded_budgets;
+	return (gate->regressions || gate->exceeded_budgets) && !gate_obstacle(gate);
 }
+
+bool gate_ignores_total(const struct gate_options *options);
 
 static inline const char *side_name(int side)
 {

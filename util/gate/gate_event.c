@@ -132,34 +132,21 @@ static struct judged_row judge_total(const struct sheet *sheet, const struct evi
 		test_sheet(&narrowed, sheet, evidence, sheet->judged_totals);
 		change = narrowed.total;
 	}
-	vector_each(glob, &evidence->options->ignored)
-		change.is_tested &= strcmp(*glob, TOTAL_NAME) != 0;
+	change.is_tested &= !gate_ignores_total(evidence->options);
 	return (struct judged_row){ TOTAL_NAME, .change = change, .shares = { 1, 1 },
 				    .outcome = outcome_of(&change, evidence->options),
 				    .origin = { .symbol = TOTAL_NAME, .dso = "" } };
 }
 
-/** The last key, which is the finest, and then the others: "parse (app)". */
-static const char *row_name(const char *const *keys, size_t count, struct arena *arena)
-{
-	AUTO(text_fini) struct text name = { 0 };
-
-	text_add(&name, keys[count - 1]);
-	for (size_t key = 0; key + 1 < count; key++)
-		text_printf(&name, "%s%s", key ? ", " : " (", keys[key]);
-	text_add(&name, count > 1 ? ")" : "");
-	return arena_strdup(arena, text_string(&name));
-}
-
 static struct judged_row judge_row(const struct sheet *sheet, const struct evidence *evidence,
-				   size_t number, struct change change, struct arena *arena)
+				   size_t number, struct change change)
 {
 	size_t runs = evidence->runs->all.count;
-	struct judged_row row = { .keys = evidence->keys + number * evidence->key_count,
+	struct judged_row row = { .name = evidence->names[number],
+				  .keys = evidence->keys + number * evidence->key_count,
 				  .change = change,
 				  .outcome = outcome_of(&change, evidence->options) };
 
-	row.name = row_name(row.keys, evidence->key_count, arena);
 	for (size_t run = 0; run < runs; run++) {
 		int side = evidence_side(evidence, run);
 
@@ -209,8 +196,7 @@ static void judge_rows(struct judged_event *event, const struct sheet *sheet,
 		if (!tests->rows[number].is_tested)
 			continue;
 
-		struct judged_row row =
-			judge_row(sheet, evidence, number, tests->rows[number], arena);
+		struct judged_row row = judge_row(sheet, evidence, number, tests->rows[number]);
 		struct origin_query query = { evidence, &visits[number], tests->run_scales,
 					      row.outcome == REGRESSED ? CANDIDATE : BASE };
 

@@ -2,12 +2,34 @@
 
 #include "util/report/chain_keys.h"
 
+static bool is_shown_as(const struct evidence *evidence, const char *name, const char *typed)
+{
+	AUTO(text_fini) struct text scratch = { 0 };
+
+	return !strcmp(typed, name) || !strcmp(typed, evidence->options->shorten(name, &scratch));
+}
+
 bool evidence_matches(const struct evidence *evidence, uint32_t row, const char *glob)
 {
 	for (size_t key = 0; key < evidence->key_count; key++)
 		if (glob_matches(glob, evidence->keys[row * evidence->key_count + key]))
 			return true;
-	return false;
+	// Only a pattern with " (" is for a whole name, or parse*p* would fit "parse (app)".
+	return is_shown_as(evidence, evidence->names[row], glob) ||
+	       (strstr(glob, " (") && glob_matches(glob, evidence->names[row])) ||
+	       is_shown_as(evidence, evidence->keys[(row + 1) * evidence->key_count - 1], glob);
+}
+
+/** The last key, which is the finest, and then the others: "parse (app)". */
+static const char *row_name(const char *const *keys, size_t count, struct arena *arena)
+{
+	AUTO(text_fini) struct text name = { 0 };
+
+	text_add(&name, keys[count - 1]);
+	for (size_t key = 0; key + 1 < count; key++)
+		text_printf(&name, "%s%s", key ? ", " : " (", keys[key]);
+	text_add(&name, count > 1 ? ")" : "");
+	return arena_strdup(arena, text_string(&name));
 }
 
 static const char *cell_text(const struct cell *cell, struct arena *texts)
@@ -26,6 +48,7 @@ void evidence_init(struct evidence *evidence, struct arena *texts)
 	vector_each(column, &report->columns)
 		evidence->key_count += !sort_key_is_measure(column->key);
 	evidence->is_ignored = arena_alloc(&evidence->arena, rows * sizeof(bool));
+	evidence->names = arena_alloc(&evidence->arena, rows * sizeof(*evidence->names));
 	evidence->keys = arena_alloc(texts, rows * evidence->key_count * sizeof(*evidence->keys));
 
 	const char **next = evidence->keys;
@@ -35,6 +58,8 @@ void evidence_init(struct evidence *evidence, struct arena *texts)
 			if (!sort_key_is_measure(report->columns.items[column].key))
 				*next++ = cell_text(
 					report_cell(report, evidence->table, row, column), texts);
+		evidence->names[row] =
+			row_name(next - evidence->key_count, evidence->key_count, texts);
 		vector_each(glob, &evidence->options->ignored)
 			evidence->is_ignored[row] |= evidence_matches(evidence, row, *glob);
 	}

@@ -24,7 +24,8 @@ struct evidence {
 
 	const char **keys;  // at [row * key_count + key]
 	size_t key_count;
-	bool *is_ignored;  // for each row
+	const char **names;  // for each row
+	bool *is_ignored;    // for each row
 	struct arena arena;
 };
 
@@ -61,7 +62,7 @@ static inline uint32_t evidence_own_row(const struct evidence *evidence, const s
 	return report->row_of_entry.items[entry - report->selection->entries.items];
 }
 
-/** Whether any key of @row matches. */
+/** Whether any key of @row matches, or its name as it is shown. */
 bool evidence_matches(const struct evidence *evidence, uint32_t row, const char *glob);
 
 /** Where an entry counts for a row. */

@@ -1,0 +1,159 @@
+#include "util/gate/gate_doubts.h"
+
+#include <math.h>
+
+#include "util/perfdata/event_names.h"
+
+// Of a run's samples: a loss that is worth a word, and one that could hide a regression.
+#define LIGHT_LOSS 0.01
+#define HEAVY_LOSS 0.05
+
+// However noisy the runs are, a total is not passed beyond these.
+#define MOST_TOTAL_GROWTH 0.5
+#define MOST_TOTAL_FALL 0.5
+
+#define add_blind_spot(gate, ...) \
+	vector_push(&(gate)->blind_spots, arena_printf(&(gate)->arena, __VA_ARGS__))
+
+/** The warnings that mean that samples are missing, and their share is how many. */
+static const struct loss {
+	const char *code, *predicate;
+	const char *cure;  // NULL where the share is not known
+} losses[] = {
+	{ "incomplete", "is incomplete, so only a part of a run could be compared", NULL },
+	{ "damaged-samples", "has damaged samples, so only a part of a run could be compared",
+	  NULL },
+	{ "lost-samples", "lost", "record with a larger buffer (-m 16M) or a lower rate (-F)" },
+	{ "throttled", "was throttled, and so lost", "record with a lower rate (-F)" },
+	{ "orphan-samples", "is damaged, and so lost", "record it again" },
+	{ "off-cpu-left-out", "has gaps in its off-CPU time, and so lost",
+	  "record with a larger buffer (-m 16M)" },
+};
+
+static bool has_code(const struct warning *warning, const char *code)
+{
+	return starts_with(warning->kind, code) && strcspn(warning->kind, "/") == strlen(code);
+}
+
+/** A loss on either side voids a failure too: the baseline's makes the candidate look slower. */
+static void doubt_loss(struct gate *gate, const struct warning *warning, const struct loss *loss)
+{
+	const char *input = warning->input ?: "an input";
+
+	if (!loss->cure)
+		gate_add_caveat(gate, BARS_VERDICT, input, "%s; record it again.", loss->predicate);
+	else if (warning->share >= LIGHT_LOSS)
+		gate_add_caveat(gate, warning->share >= HEAVY_LOSS ? BARS_VERDICT : BARS_NOTHING,
+				input,
+				"%s %.0f%% of its samples, which may hide or fake a change; %s.",
+				loss->predicate, 100 * warning->share, loss->cure);
+}
+
+void doubt_inputs(struct gate *gate, const struct diagnostics *diagnostics)
+{
+	vector_each(warning, &diagnostics->warnings) {
+		for (size_t i = 0; i < ARRAY_LEN(losses); i++)
+			if (has_code(warning, losses[i].code))
+				doubt_loss(gate, warning, &losses[i]);
+		if (has_code(warning, "uncompared-event"))
+			gate_add_caveat(
+				gate, BARS_PASS, warning->subjects[0],
+				"is not in every run, so it was not judged; record the same events on both sides, or choose one with --event.");
+	}
+}
+
+/** A filter may leave only code that did get faster, while the run as a whole went on. */
+static bool has_whole_run_fallen(const struct evidence *evidence)
+{
+	double costs[2] = { 0 };
+
+	vector_each(entry, &evidence->whole->entries) {
+		ptrdiff_t run = evidence_run(evidence, entry);
+
+		if (run != NO_RUN)
+			costs[evidence_side(evidence, run)] += (double)entry->weight.period;
+	}
+	return costs[CANDIDATE] / (double)evidence_runs_of(evidence, CANDIDATE) <=
+	       costs[BASE] / (double)evidence_runs_of(evidence, BASE) * (1 - MOST_TOTAL_FALL);
+}
+
+static void doubt_total(struct gate *gate, const struct judged_event *event,
+			const struct evidence *evidence, const char *name)
+{
+	const struct change *total = &event->total.change;
+	double threshold = gate->options->threshold;
+
+	if (gate_ignores_total(gate->options)) {
+		add_blind_spot(gate, "%s (%+.1f%%, ignored)", name, 100 * total->change);
+		return;
+	}
+	if (total->change <= -MOST_TOTAL_FALL && !gate->options->accepts_faster &&
+	    has_whole_run_fallen(evidence))
+		gate_add_caveat(
+			gate, BARS_VERDICT, event->name,
+			"fell by %.1f%% in total, as it would if the candidate crashed or did less work; if it is that much faster, give --accept-faster.",
+			-100 * total->change);
+	if (event->total.outcome == REGRESSED)
+		return;
+	if (total->change >= MOST_TOTAL_GROWTH)
+		gate_add_caveat(
+			gate, BARS_PASS, event->name,
+			"rose by %.1f%% in total, which is too much to pass, %s.",
+			100 * total->change,
+			total->is_tested && total->is_significant ? "whatever the threshold"
+			: total->is_tested
+				? "though the runs are too noisy to prove it; give more runs"
+				: "though it takes 3 runs a side to prove it");
+	if (!total->is_tested)
+		add_blind_spot(gate, "%s (%+.1f%%; that takes %d runs a side)", name,
+			       100 * total->change, LEAST_RUNS_FOR_TOTAL);
+	else if (!total->is_significant && total->high >= threshold)
+		add_blind_spot(gate, "%s (%+.1f%%; noise could hide %+.0f%%)", name,
+			       100 * total->change, 100 * total->high);
+}
+
+static void doubt_rows(struct gate *gate, const struct judged_event *event)
+{
+	size_t blind = 0;
+
+	vector_each(row, &event->rows)
+		blind += row->change.detectable > 1 && row->outcome == UNCHANGED;
+	if (blind)
+		add_blind_spot(gate, "%zu of %zu rows, which could double unnoticed", blind,
+			       event->rows.count);
+	if (blind * 2 > event->rows.count)
+		gate_add_caveat(
+			gate, BARS_NOTHING, event->name,
+			"is so noisy that %zu of its %zu rows could double unnoticed; give more runs, or longer ones.",
+			blind, event->rows.count);
+	if (event->is_machine_guessed && !event->total.change.is_tested)
+		gate_add_caveat(
+			gate, BARS_NOTHING, event->name,
+			"has too few busy functions to tell slower code from a slower machine.");
+}
+
+void doubt_event(struct gate *gate, const struct judged_event *event,
+		 const struct evidence *evidence)
+{
+	doubt_total(gate, event, evidence,
+		    evidence->report->tables.count > 1 ? "an event's total" : "the total");
+	doubt_rows(gate, event);
+}
+
+void doubt_coverage(struct gate *gate)
+{
+	bool has_kernel = false, has_waiting = false;
+
+	vector_each(event, &gate->events) {
+		const char *modifiers = event_name_modifiers(event->name);
+
+		if (!strcmp(event->name, OFF_CPU_EVENT))
+			has_waiting = true;
+		else
+			has_kernel |= strchr(modifiers, 'k') || !strpbrk(modifiers, "uh");
+	}
+	if (!has_kernel)
+		add_blind_spot(gate, "time in the kernel");
+	if (!has_waiting)
+		add_blind_spot(gate, "time spent waiting");
+}
