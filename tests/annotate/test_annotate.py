@@ -142,12 +142,12 @@ class Annotate(TestCase):
             self.assertEqual(rows[1:], [jump + " <jit>"])
 
     def test_intel_syntax(self):
-        self.assertEqual(self.jitted(62, b"\x48\x89\xe5")[0], ["movq %rsp, %rbp"])
+        self.assertEqual(self.jitted(62, b"\x48\x89\xe5")[0], ["mov %rsp, %rbp"])
         self.assertEqual(self.jitted(62, b"\x48\x89\xe5", "-M", "intel")[0], ["mov rbp, rsp"])
 
     def test_an_unknown_architecture_has_raw_words(self):
-        rows, warnings = self.jitted(243, bytes.fromhex("4111 13050000"))
-        self.assertEqual(rows, [".insn 0x1141", ".insn 0x00000513"])
+        rows, warnings = self.jitted(258, bytes.fromhex("41110000 13050000"))
+        self.assertEqual(rows, [".insn 0x00001141", ".insn 0x00000513"])
         self.assertIn("capstone cannot disassemble", warnings)
 
     def test_unknown_bytes_stay_raw_up_to_the_next_sample(self):
@@ -155,10 +155,14 @@ class Annotate(TestCase):
         self.assertEqual(rows, [".byte 0x06, 0x90", "nop"])
         self.assertIn("shown raw", warnings)
 
-    def test_unknown_vector_instructions_keep_the_step(self):
-        for code in "62f26d22500f", "62f36d223e4c24010e", "62f26d22500d01020304":
-            rows, _ = self.jitted(62, bytes.fromhex(code + "90c3"))
-            self.assertEqual(rows[1:], ["nop", "retq"])
+    def test_x86_reads_as_compilers_write_it(self):
+        for code, text in (("62f36d223e4c24010e", "vpcmpub $0xe, 0x20(%rsp), %ymm18, %k1 {%k2}"),
+                           ("c5fb93c1", "kmovd %k1, %eax"), ("0fb607", "movzbl (%rdi), %eax"),
+                           ("ffd0", "call *%rax"), ("0f97c0", "seta %al"), ("f30f1efa", "endbr64"),
+                           ("f0ff07", "lock incl (%rdi)"), ("0f1f00", "nopl (%rax)"),
+                           ("4898", "cltq"), ("dee1", "fsubp %st0, %st1"), ("db28", "fldt (%rax)")):
+            rows, warnings = self.jitted(62, bytes.fromhex(code + "c3"))
+            self.assertEqual((rows, warnings.count("raw")), ([text, "ret"], 0))
 
     def test_the_kernel_needs_its_vmlinux(self):
         kernel = self.compile(SOURCE, "-nostdlib", "-static", "-Wl,-e,main", name="vmlinux")
@@ -188,7 +192,7 @@ class Annotate(TestCase):
         self.assertEqual({each["symbol"]: [row.get("target_name", row["text"])
                                            for row in each["instructions"]]
                           for each in self.functions(data="copy")},
-                         {"idle": ["nop", "retq"], "track": ["idle"]})
+                         {"idle": ["nop", "ret"], "track": ["idle"]})
         for size, cause in (120, "cut short"), (30, "lacks the address"):
             self.write("copy/kcore_dir/kcore", header[:size])
             self.assert_refused("annotate", "-i", "copy", naming=f"kcore: it.* {cause}")
@@ -202,7 +206,7 @@ class Annotate(TestCase):
         data.sample(PID, KERNEL_TEXT + module.line("work", "nat.c:3"))
         text = self.annotate("--symfs", "root", data=data).stdout
         self.assertRegex(text, r"100.00% : nat.c:3  sink")
-        self.assertRegex(text, r"(?s)\(%rip\) <sink>\n.*callq +<leaf>\n")
+        self.assertRegex(text, r"(?s)\(%rip\) <sink>\n.*call +<leaf>\n")
 
     def test_variables_constants_and_the_got_are_named(self):
         program = self.compile('int puts(const char *), count;\n'
@@ -218,7 +222,7 @@ class Annotate(TestCase):
     def test_calls_between_jitted_functions_are_named_unless_memory_was_reused(self):
         call = b"\xe8" + struct.pack("<i", 0x100 - 5)
         for others, name in ([b"one"], " <one>"), ([b"one", b"two"], ""):
-            self.assertEqual(self.jitted(62, call, others=others)[0], ["callq 0x10100" + name])
+            self.assertEqual(self.jitted(62, call, others=others)[0], ["call 0x10100" + name])
 
     @needs("clang", "ld.lld")
     def test_thumb_and_its_literal_pool(self):

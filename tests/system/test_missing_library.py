@@ -5,7 +5,7 @@ from support.harness import DEMO, DEMO_OPTIONS, TestCase
 class MissingLibrary(TestCase):
     def setUp(self):
         super().setUp()
-        for name in "libarchive.so.13", "libcapstone.so.4", "libcapstone.so.5":
+        for name in "libarchive.so.13", "libZydis.so.4.0", "libZydis.so.4.1":
             self.write(f"lib/{name}", "not a library")
         self.broken = {"LD_LIBRARY_PATH": self.folder / "lib"}
 
@@ -18,7 +18,7 @@ class MissingLibrary(TestCase):
         kept = (self.folder / "kept.tar").read_bytes()
         for package, *command in (("libarchive13", "archive", "-o", "kept.tar"),
                                   ("libarchive13", "report", "--archive", "kept.tar"),
-                                  ("libcapstone", "annotate", "is_prime")):
+                                  ("libzydis", "annotate", "is_prime")):
             with self.subTest(command[0]):
                 done = self.perfsift(*command, *demo, env=self.broken, status=2)
                 self.assertIn(f"install the package {package}", done.stderr)

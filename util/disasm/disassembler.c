@@ -4,11 +4,8 @@
 #include <regex.h>
 
 #include "util/base/table.h"
+#include "util/disasm/x86.h"
 #include "util/system/library.h"
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 // Relocating its tables would slow the start of every command, so it is not linked.
 #define CAPSTONE_SYMBOLS(X) \
@@ -16,8 +13,6 @@
 LIBRARY(capstone, CAPSTONE_SYMBOLS, .file = "libcapstone.so." LIBRARY_STRING(CS_API_MAJOR),
 	.package = "libcapstone" LIBRARY_STRING(CS_API_MAJOR))
 
-#define X86_JUMPS "(^| )(j|loop|xbegin)"
-#define X86_CALLS "(^| )call"
 #define ARM_CONDITION "(eq|ne|hs|lo|mi|pl|vs|vc|hi|ls|ge|lt|gt|le)?"
 
 /** Branches are told by their mnemonics, as capstone's groups have gaps that vary by version. */
@@ -27,18 +22,21 @@ static const struct instruction_set {
 	cs_mode mode;
 	const char *jumps, *calls;
 } instruction_sets[] = {
-	{ EM_X86_64, CS_ARCH_X86, CS_MODE_64, X86_JUMPS, X86_CALLS },
-	{ EM_386, CS_ARCH_X86, CS_MODE_32, X86_JUMPS, X86_CALLS },
 	{ EM_AARCH64, CS_ARCH_ARM64, CS_MODE_ARM, "^(b|b\\..*|[ct]bn?z)$", "^bl$" },
 	{ EM_ARM, CS_ARCH_ARM, CS_MODE_ARM, "^(b" ARM_CONDITION "(\\.w)?|cbn?z)$",
 	  "^blx?" ARM_CONDITION "$" },
 	{ EM_S390, CS_ARCH_SYSZ, CS_MODE_BIG_ENDIAN, "^(j|br[cx]|cl?g?[ir]j)", "^brasl?$" },
 	{ EM_PPC64, CS_ARCH_PPC, CS_MODE_64,
 	  "^b(c|dn?z[tf]?|[tf]|eq|ne|[lg][te]|n?s|so|un|nu)?[+-]?$", "^bl$" },
+#if CS_API_MAJOR >= 5
+	{ EM_RISCV, CS_ARCH_RISCV, CS_MODE_RISCV64 | CS_MODE_RISCVC,
+	  "^(c\\.)?(j|b(eq|ne|[lg][te])[uz]?)$", "^(c\\.)?jal$" },
+#endif
 };
 
 struct disassembler {
 	const struct code *code;
+	struct x86_decoder *x86;  // or else:
 	struct capstone capstone;
 	csh handle;
 	cs_insn *instruction;  // NULL if capstone lacks the architecture
@@ -55,8 +53,7 @@ static bool has_big_endian_code(const struct code *code)
 	       code->machine != EM_RISCV;
 }
 
-static void start(struct disassembler *disassembler, const struct instruction_set *set,
-		  bool is_intel)
+static void start(struct disassembler *disassembler, const struct instruction_set *set)
 {
 	const struct code *code = disassembler->code;
 	unsigned mode = set->mode | (has_big_endian_code(code) ? (unsigned)CS_MODE_BIG_ENDIAN : 0);
@@ -64,9 +61,6 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 	if (disassembler->capstone.cs_open(set->arch, (cs_mode)mode, &disassembler->handle) !=
 	    CS_ERR_OK)
 		return;
-	if (set->arch == CS_ARCH_X86 && !is_intel)
-		disassembler->capstone.cs_option(disassembler->handle, CS_OPT_SYNTAX,
-						 CS_OPT_SYNTAX_ATT);
 	disassembler->instruction = disassembler->capstone.cs_malloc(disassembler->handle);
 	if (!disassembler->instruction ||
 	    regcomp(&disassembler->jumps, set->jumps, REG_EXTENDED | REG_NOSUB) ||
@@ -74,10 +68,18 @@ static void start(struct disassembler *disassembler, const struct instruction_se
 		alloc_fail();
 }
 
+static bool is_x86(const struct code *code)
+{
+	return code->machine == EM_X86_64 || code->machine == EM_386;
+}
+
 struct error *disassembler_new(const struct code *code, bool is_intel, struct disassembler **result)
 {
-	struct capstone capstone;
-	struct error *error = capstone_load(&capstone);
+	struct capstone capstone = { 0 };
+	struct x86_decoder *x86 = NULL;
+	struct error *error = is_x86(code)
+				      ? x86_decoder_new(code->machine == EM_X86_64, is_intel, &x86)
+				      : capstone_load(&capstone);
 
 	if (error)
 		return error;
@@ -85,10 +87,11 @@ struct error *disassembler_new(const struct code *code, bool is_intel, struct di
 	struct disassembler *disassembler = xcalloc(1, sizeof(*disassembler));
 
 	disassembler->code = code;
+	disassembler->x86 = x86;
 	disassembler->capstone = capstone;
 	for (size_t i = 0; i < ARRAY_LEN(instruction_sets); i++)
 		if (instruction_sets[i].machine == code->machine)
-			start(disassembler, &instruction_sets[i], is_intel);
+			start(disassembler, &instruction_sets[i]);
 	*result = disassembler;
 	return NULL;
 }
@@ -101,6 +104,7 @@ void disassembler_free(struct disassembler *disassembler)
 		regfree(&disassembler->jumps);
 		regfree(&disassembler->calls);
 	}
+	free(disassembler->x86);
 	u64_map_fini(&disassembler->literals);
 	text_fini(&disassembler->text);
 	free(disassembler);
@@ -108,12 +112,7 @@ void disassembler_free(struct disassembler *disassembler)
 
 bool disassembler_knows_machine(const struct disassembler *disassembler)
 {
-	return disassembler->instruction;
-}
-
-static bool is_x86(const struct code *code)
-{
-	return code->machine == EM_X86_64 || code->machine == EM_386;
+	return disassembler->x86 || disassembler->instruction;
 }
 
 /** What an instruction's first bits tell of its size, outside x86. */
@@ -167,6 +166,8 @@ static void find_target(const struct disassembler *disassembler, struct decoded 
 		decoded->branch = BRANCH_JUMP;
 	else if (!regexec(&disassembler->calls, instruction->mnemonic, 0, NULL, 0))
 		decoded->branch = BRANCH_CALL;
+	if (decoded->branch && disassembler->code->machine == EM_RISCV)
+		target += instruction->address;	 // capstone gives the distance
 	// s390 refers to data as it does to code, in instructions such as larl.
 	if (decoded->branch ||
 	    (disassembler->code->machine == EM_S390 && ends_with(instruction->mnemonic, "rl") &&
@@ -176,25 +177,16 @@ static void find_target(const struct disassembler *disassembler, struct decoded 
 		strlen(decoded->text) - strlen(comma ? comma + 1 : instruction->op_str);
 }
 
-/** The address in an operand such as -0x10(%rip) or [rip - 0x10], or 0. */
-static uint64_t rip_operand(const cs_insn *instruction)
+static enum instruction_kind kind_of(const char *mnemonic, enum branch_kind branch)
 {
-	const char *operands = instruction->op_str;
-	const char *att = strstr(operands, "(%rip)"), *intel = strstr(operands, "[rip");
-	uint64_t next = instruction->address + instruction->size;
+	static const char *const always[] = { "b", "b.w", "j", "jg", "c.j" };
 
-	if (intel) {
-		intel += strlen("[rip");
-
-		uint64_t distance = strtoull(intel + strspn(intel, " +-"), NULL, 0);
-
-		return starts_with(intel, " -") ? next - distance : next + distance;
-	}
-	if (!att)
-		return 0;
-	while (att > operands && !strchr(" *:", att[-1]))
-		att--;
-	return next + strtoull(att, NULL, 0);
+	if (branch != BRANCH_JUMP)
+		return branch ? INSTRUCTION_CALL : INSTRUCTION_OTHER;
+	for (size_t i = 0; i < ARRAY_LEN(always); i++)
+		if (!strcmp(mnemonic, always[i]))
+			return INSTRUCTION_JUMP;
+	return INSTRUCTION_CONDITIONAL_JUMP;
 }
 
 /** A stripped file has no $d, but what `ldr r0, [pc, #8]` loads is data all the same. */
@@ -242,61 +234,6 @@ static void set_thumb(struct disassembler *disassembler, bool is_thumb)
 	disassembler->is_thumb = is_thumb;
 }
 
-enum {
-	VEX2 = 0xc5,
-	VEX3 = 0xc4,
-	EVEX = 0x62,
-	MAX_LENGTH = 15,
-};
-
-/** The bytes of the ModRM at @bytes, and of the SIB and displacement that it calls for. */
-static size_t operand_length(const uint8_t *bytes)
-{
-	unsigned mode = bytes[0] >> 6, base = bytes[0] & 7;
-	bool has_sib = mode != 3 && base == 4;
-
-	if (has_sib)
-		base = bytes[1] & 7;
-	return 1 + has_sib + (mode == 1 ? 1 : mode == 2 || (!mode && base == 5) ? 4 : 0);
-}
-
-static bool has_immediate(unsigned map, uint8_t opcode)
-{
-	return map == 3 ||
-	       (map == 1 && opcode && strchr("\x70\x71\x72\x73\xc2\xc4\xc5\xc6", opcode));
-}
-
-/** Of the VEX or EVEX instruction at @bytes; 0 if it is neither, or is longer than @left. */
-static size_t x86_vector_length(const uint8_t *bytes, size_t left)
-{
-	uint8_t padded[MAX_LENGTH] = { 0 };
-
-	memcpy(padded, bytes, left < MAX_LENGTH ? left : MAX_LENGTH);
-
-	size_t prefix = *padded == VEX2 ? 2 : *padded == VEX3 ? 3 : *padded == EVEX ? 4 : 0;
-	unsigned map = *padded == VEX2 ? 1 : padded[1] & (*padded == EVEX ? 7 : 31);
-	uint8_t opcode = padded[prefix];
-	bool is_vzero = map == 1 && opcode == 0x77;
-	size_t length = prefix + 1 + (is_vzero ? 0 : operand_length(padded + prefix + 1)) +
-			has_immediate(map, opcode);
-
-	// The other maps are unassigned, or have immediates of other sizes.
-	return prefix && map && map < 7 && map != 4 && length <= left ? length : 0;
-}
-
-static struct decoded decode_unknown(struct disassembler *disassembler, size_t at)
-{
-	const struct code *code = disassembler->code;
-	size_t size = !is_x86(code) ? raw_size(code, at, disassembler->is_thumb)
-		      : code->machine == EM_X86_64
-			      ? x86_vector_length(code->bytes + at, code->size - at)
-			      : 0;
-	struct decoded decoded = disassembler_raw(disassembler, at, size ?: 1);
-
-	decoded.loses_step = !size;
-	return decoded;
-}
-
 struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 {
 	const struct code *code = disassembler->code;
@@ -306,25 +243,27 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	enum code_kind kind = code_kind_at(code, at, &left);
 	uint64_t address = code->address + at;
 	struct text *text = &disassembler->text;
+	struct decoded decoded;
 
+	if (disassembler->x86)
+		return x86_decode(disassembler->x86, bytes, left, address, text, &decoded)
+			       ? decoded
+			       : disassembler_raw(disassembler, at, 1);
 	if (kind == CODE_DATA || u64_map_get(&disassembler->literals, address, false))
 		return decode_data(disassembler, at, left);
 	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
 	if (!instruction || !disassembler->capstone.cs_disasm_iter(disassembler->handle, &bytes,
 								   &left, &address, instruction))
-		return decode_unknown(disassembler, at);
+		return disassembler_raw(disassembler, at, raw_size(code, at, disassembler->is_thumb));
 	text->count = 0;
 	if (*instruction->op_str)
 		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);
 	else
 		text_add(text, instruction->mnemonic);
-
-	struct decoded decoded = { .text = text_string(text), .size = instruction->size };
-
-	if (code->machine == EM_X86_64)
-		decoded.target = rip_operand(instruction);
-	else if (code->machine == EM_ARM)
+	decoded = (struct decoded){ .text = text_string(text), .size = instruction->size };
+	if (code->machine == EM_ARM)
 		note_literal(disassembler);
 	find_target(disassembler, &decoded);
+	decoded.kind = kind_of(instruction->mnemonic, decoded.branch);
 	return decoded;
 }

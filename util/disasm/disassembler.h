@@ -1,23 +1,11 @@
-/** Machine code as text, by capstone, for any architecture on any host. One thread at a time. */
+/**
+ * Machine code as text, for any architecture on any host: x86 by Zydis, and the others by capstone.
+ * One thread at a time.
+ */
 #pragma once
 
+#include "util/disasm/decoded.h"
 #include "util/symbols/image_code.h"
-
-enum branch_kind {
-	BRANCH_NONE,  // or one whose target is not in the instruction
-	BRANCH_JUMP,
-	BRANCH_CALL,
-};
-
-struct decoded {
-	const char *text;  // good until the next call
-	size_t size;	   // at least 1
-	bool is_raw;	   // it was not understood, so the text gives its bytes
-	bool loses_step;   // nor is its size known, so the next byte may not begin an instruction
-	enum branch_kind branch;
-	uint64_t target;   // the address of a branch, or of data relative to the code; or 0
-	size_t target_at;  // where the text gives a branch's
-};
 
 struct disassembler;
 
