@@ -254,7 +254,8 @@ struct decoded disassembler_decode(struct disassembler *disassembler, size_t at)
 	set_thumb(disassembler, kind == CODE_THUMB && code->machine == EM_ARM);
 	if (!instruction || !disassembler->capstone.cs_disasm_iter(disassembler->handle, &bytes,
 								   &left, &address, instruction))
-		return disassembler_raw(disassembler, at, raw_size(code, at, disassembler->is_thumb));
+		return disassembler_raw(disassembler, at,
+					raw_size(code, at, disassembler->is_thumb));
 	text->count = 0;
 	if (*instruction->op_str)
 		text_printf(text, "%-7s %s", instruction->mnemonic, instruction->op_str);

@@ -5,11 +5,12 @@
 
 #include "util/system/library.h"
 
-#define ZYDIS_SYMBOLS(X)                                                        \
-	X(ZydisDecoderInit) X(ZydisDecoderDecodeFull) X(ZydisFormatterInit)     \
-	X(ZydisFormatterSetProperty) X(ZydisFormatterFormatInstruction)         \
-	X(ZydisMnemonicGetString) X(ZydisRegisterGetLargestEnclosing)           \
-	X(ZydisCalcAbsoluteAddress)
+#define ZYDIS_SYMBOLS(X)                                                                      \
+	X(ZydisDecoderInit)                                                                   \
+	X(ZydisDecoderDecodeFull)                                                             \
+	X(ZydisFormatterInit) X(ZydisFormatterSetProperty) X(ZydisFormatterFormatInstruction) \
+		X(ZydisMnemonicGetString) X(ZydisRegisterGetLargestEnclosing)                 \
+			X(ZydisCalcAbsoluteAddress)
 // Its structures change with the minor version, which is therefore part of the file's name.
 static_assert(ZYDIS_VERSION >> 48 == 4 && MAX_OPERANDS == ZYDIS_MAX_OPERAND_COUNT, "Zydis 4");
 #define ZYDIS_IS_4_0 (ZYDIS_VERSION >> 32 == 0x40000)
@@ -51,10 +52,11 @@ struct error *x86_decoder_new(bool is_64_bit, bool is_intel, struct x86_decoder 
 
 	*decoder = (struct x86_decoder){ zydis, .is_64_bit = is_64_bit, .is_intel = is_intel };
 	zydis.ZydisDecoderInit(&decoder->decoder,
-			       is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
+			       is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64
+					 : ZYDIS_MACHINE_MODE_LEGACY_32,
 			       is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
-	zydis.ZydisFormatterInit(&decoder->formatter,
-				 is_intel ? ZYDIS_FORMATTER_STYLE_INTEL : ZYDIS_FORMATTER_STYLE_ATT);
+	zydis.ZydisFormatterInit(&decoder->formatter, is_intel ? ZYDIS_FORMATTER_STYLE_INTEL
+							       : ZYDIS_FORMATTER_STYLE_ATT);
 	for (size_t i = 0; i < ARRAY_LEN(style); i++)
 		zydis.ZydisFormatterSetProperty(&decoder->formatter, style[i].property,
 						style[i].value);
@@ -160,7 +162,10 @@ static void read_operands(const struct x86_decoder *decoder, const struct x86_in
 
 static const char *size_suffix(const ZydisDecodedOperand *operand)
 {
-	return operand->size == 8 ? "b" : operand->size == 16 ? "w" : operand->size == 32 ? "l" : "q";
+	return operand->size == 8    ? "b"
+	       : operand->size == 16 ? "w"
+	       : operand->size == 32 ? "l"
+				     : "q";
 }
 
 /** The suffix that tells the size of a lone operand in memory, where Zydis leaves it out. */
@@ -207,8 +212,10 @@ static bool add_att_mnemonic(const struct x86_instruction *from, const char *nam
 static bool add_condition(const char *name, struct text *text)
 {
 	static const char *const stems[] = { "j", "set", "cmov" };
-	static const char *const conditions[][2] = { { "z", "e" },   { "nz", "ne" }, { "nb", "ae" },
-						     { "nbe", "a" }, { "nl", "ge" }, { "nle", "g" } };
+	static const char *const conditions[][2] = {
+		{ "z", "e" },	{ "nz", "ne" }, { "nb", "ae" },
+		{ "nbe", "a" }, { "nl", "ge" }, { "nle", "g" }
+	};
 
 	for (size_t i = 0; i < ARRAY_LEN(stems); i++)
 		for (size_t j = 0; starts_with(name, stems[i]) && j < ARRAY_LEN(conditions); j++)
@@ -238,7 +245,8 @@ static void format(const struct x86_decoder *decoder, const struct x86_instructi
 
 	text->count = 0;
 	text_add_bytes(text, line, word - line);
-	if (!add_condition(name, text) && (decoder->is_intel || !add_att_mnemonic(from, name, text)))
+	if (!add_condition(name, text) &&
+	    (decoder->is_intel || !add_att_mnemonic(from, name, text)))
 		text_add_bytes(text, word, end - word);
 	if (*operands) {
 		do
