@@ -5,12 +5,12 @@
 
 #include "util/system/library.h"
 
-#define ZYDIS_SYMBOLS(X)                                                                      \
-	X(ZydisDecoderInit)                                                                   \
-	X(ZydisDecoderDecodeFull)                                                             \
+// clang-format off
+#define ZYDIS_SYMBOLS(X) \
+	X(ZydisDecoderInit) X(ZydisDecoderDecodeFull) X(ZydisCalcAbsoluteAddress) \
 	X(ZydisFormatterInit) X(ZydisFormatterSetProperty) X(ZydisFormatterFormatInstruction) \
-		X(ZydisMnemonicGetString) X(ZydisRegisterGetLargestEnclosing)                 \
-			X(ZydisCalcAbsoluteAddress)
+	X(ZydisMnemonicGetString) X(ZydisRegisterGetLargestEnclosing)
+// clang-format on
 // Its structures change with the minor version, which is therefore part of the file's name.
 static_assert(ZYDIS_VERSION >> 48 == 4 && MAX_OPERANDS == ZYDIS_MAX_OPERAND_COUNT, "Zydis 4");
 #define ZYDIS_IS_4_0 (ZYDIS_VERSION >> 32 == 0x40000)

@@ -4,6 +4,8 @@
 #include <errno.h>
 
 #include "util/base/cursor.h"
+#include "util/base/leb128.h"
+#include "util/elf/implied_sections.h"
 #include "util/elf/relocatable.h"
 #include "util/system/decompress.h"
 #include "util/system/file.h"
@@ -66,6 +68,41 @@ static void read_segments(struct elf_file *file)
 		restore_offsets(file);
 }
 
+/** DWARF 5 ties a file to its supplement by a checksum in both, which serves as a build-id. */
+static const char *read_debug_sup(const struct elf_file *file, bool is_supplement,
+				  struct build_id *id)
+{
+	const Elf_Data *data = elf_section_data(elf_file_section(file, ".debug_sup"));
+
+	if (!data)
+		return NULL;
+
+	struct cursor bytes = cursor_over(data->d_buf, data->d_size, file->swap);
+
+	cursor_u16(&bytes);  // the version
+
+	bool says_supplement = cursor_u8(&bytes);
+	const char *path = cursor_string(&bytes);
+	uint64_t size = leb128_read(&bytes, false);
+	const uint8_t *checksum = cursor_take(&bytes, size);
+
+	if (bytes.overrun || says_supplement != is_supplement)
+		return NULL;
+	*id = build_id_from(checksum, size);
+	return path;
+}
+
+const char *elf_file_shared_dwarf(const struct elf_file *file, struct build_id *id)
+{
+	const Elf_Data *data = elf_section_data(elf_file_section(file, ".gnu_debugaltlink"));
+	size_t path_size = data ? strnlen(data->d_buf, data->d_size) + 1 : 0;
+
+	if (!data || path_size >= data->d_size)
+		return read_debug_sup(file, false, id);
+	*id = build_id_from((const char *)data->d_buf + path_size, data->d_size - path_size);
+	return data->d_buf;
+}
+
 static struct error *adopt(const char *path, Elf *elf, struct elf_file **result)
 {
 	GElf_Ehdr header;
@@ -87,6 +124,10 @@ static struct error *adopt(const char *path, Elf *elf, struct elf_file **result)
 		file->build_id = build_id_from(id, id_size);
 	read_sections(file);
 	read_segments(file);
+	if (!file->sections.count && (header.e_type == ET_DYN || header.e_type == ET_EXEC))
+		implied_sections_add(file);
+	if (id_size <= 0)
+		read_debug_sup(file, true, &file->build_id);
 	if (header.e_type == ET_REL)
 		relocatable_place_sections(file);
 	*result = file;
@@ -172,7 +213,8 @@ const struct elf_section *elf_file_section_at(const struct elf_file *file, size_
 
 Elf_Data *elf_section_data(const struct elf_section *section)
 {
-	Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
+	Elf_Data *data =
+		section ? section->implied_data ?: elf_getdata(section->handle, NULL) : NULL;
 
 	return data && data->d_buf && data->d_size ? data : NULL;
 }

@@ -13,7 +13,8 @@
 struct elf_section {
 	const char *name;  // never NULL
 	GElf_Shdr header;
-	Elf_Scn *handle;
+	Elf_Scn *handle;  // or else:
+	Elf_Data *implied_data;
 };
 
 struct elf_file {
@@ -21,7 +22,8 @@ struct elf_file {
 	Elf *elf;
 	struct text bytes;  // unless it is mapped
 	GElf_Ehdr header;
-	bool swap;  // its byte order is not the host's
+	bool swap;		    // its byte order is not the host's
+	bool has_implied_sections;  // as it lacks their headers
 	struct build_id build_id;
 	VECTOR(struct elf_section) sections;  // by index
 	VECTOR(GElf_Phdr) segments;	      // those that are loaded
@@ -49,6 +51,9 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
 
 /** The GNU build-id among @size bytes of ELF notes, if there is one. */
 struct build_id elf_notes_build_id(const void *notes, size_t size, bool swap);
+
+/** The path and the id of the file that dwz moved a part of @file's DWARF to; or NULL. */
+const char *elf_file_shared_dwarf(const struct elf_file *file, struct build_id *id);
 
 bool elf_file_has_symtab(const struct elf_file *file);
 bool elf_file_has_dwarf(const struct elf_file *file);

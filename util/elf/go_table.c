@@ -27,6 +27,8 @@ enum {
 	MODULE_TEXT = 22,
 	MODULE_FUNCDATA_1_18 = 38,
 	MODULE_FUNCDATA_1_20 = 40,
+	MODULE_FUNCDATA_1_27 = 43,
+	TREES_TO_CHECK = 32,
 	// For the lines of one address. A function takes two or three for each line that precedes
 	// it.
 	MAX_STEPS = 1 << 19,
@@ -40,6 +42,7 @@ struct go_table {
 	// The addresses of the table's parts, and of what it counts from.
 	uint64_t header, names, units, files, programs, index, records;
 	uint64_t text, funcdata;
+	bool drops_inlines;
 };
 
 struct function {
@@ -161,43 +164,13 @@ static uint64_t find_module(struct go_table *table)
 	return scan(table, ".go.module", is_module) ?: scan(table, ".noptrdata", is_module);
 }
 
-static void read_module(struct go_table *table)
+static struct function function_at(const struct go_table *table, uint64_t position)
 {
-	uint64_t module = find_module(table);
-
-	if (!module) {
-		elf_memory_relocate(&table->memory);
-		module = find_module(table);
-	}
-	if (table->version < GO_1_18)
-		return;
-	// With cgo, Go's code does not start where .text does.
-	table->text = module ? pointer_at(table, module, MODULE_TEXT)
-			     : pointer_at(table, table->header + 8, 2);
-	if (module)
-		table->funcdata = pointer_at(table, module,
-					     table->version == GO_1_18 ? MODULE_FUNCDATA_1_18
-								       : MODULE_FUNCDATA_1_20);
-}
-
-struct go_table *go_table_new(const struct elf_file *file)
-{
-	struct go_table *table = xcalloc(1, sizeof(*table));
-
-	elf_memory_init(&table->memory, file);
-	if (!find_header(table)) {
-		go_table_free(table);
-		return NULL;
-	}
-	read_module(table);
-	return table;
-}
-
-void go_table_free(struct go_table *table)
-{
-	if (table)
-		elf_memory_fini(&table->memory);
-	free(table);
+	return (struct function){
+		.start = table->text + index_at(table, 2 * position),
+		.end = table->text + index_at(table, 2 * position + 2),
+		.fields = table->records + index_at(table, 2 * position + 1) + table->entry_size,
+	};
 }
 
 static bool find_function(const struct go_table *table, uint64_t address, struct function *function)
@@ -209,11 +182,7 @@ static bool find_function(const struct go_table *table, uint64_t address, struct
 	for (uint64_t left = table->function_count; left > 1; left -= left / 2)
 		if (table->text + index_at(table, 2 * (at + left / 2)) <= address)
 			at += left / 2;
-	*function = (struct function){
-		.start = table->text + index_at(table, 2 * at),
-		.end = table->text + index_at(table, 2 * at + 2),
-		.fields = table->records + index_at(table, 2 * at + 1) + table->entry_size,
-	};
+	*function = function_at(table, at);
 	return function->start <= address && address < function->end;
 }
 
@@ -321,6 +290,13 @@ static uint64_t inline_tree(const struct go_table *table, const struct function 
 	return table->funcdata && offset != UINT32_MAX ? table->funcdata + offset : 0;
 }
 
+/** An inlined call has a name, and the offset of an instruction that has the call's position. */
+static uint32_t call_field(const struct go_table *table, uint64_t tree, uint64_t call, bool is_name)
+{
+	return u32_at(table, tree,
+		      (table->version >= GO_1_20 ? 4 * call + 1 : 5 * call + 3) + !is_name);
+}
+
 size_t go_table_lines(const struct go_table *table, uint64_t address,
 		      struct source_line lines[MAX_INLINE_DEPTH])
 {
@@ -330,10 +306,6 @@ size_t go_table_lines(const struct go_table *table, uint64_t address,
 	if (!find_function(table, address, &function))
 		return 0;
 
-	// An inlined call has a name, and then the offset of an instruction that has the position
-	// of the call. Both are counted in 32-bit words.
-	uint64_t call_size = table->version >= GO_1_20 ? 4 : 5;
-	uint64_t name_at = table->version >= GO_1_20 ? 1 : 3;
 	uint64_t tree = inline_tree(table, &function);
 
 	for (int32_t call = INT32_MAX; tree && count < MAX_INLINE_DEPTH - 1; count++) {
@@ -343,14 +315,93 @@ size_t go_table_lines(const struct go_table *table, uint64_t address,
 				address);
 		if (call < 0 || call >= callee)	 // callers come first, which rules out a cycle
 			break;
-
-		uint64_t name = call * call_size + name_at;
-
 		lines[count] = position_at(table, &function, address);
-		lines[count].function = string_at(table, table->names + u32_at(table, tree, name));
-		address = function.start + u32_at(table, tree, name + 1);
+		lines[count].function =
+			string_at(table, table->names + call_field(table, tree, call, true));
+		address = function.start + call_field(table, tree, call, false);
 	}
 	lines[count] = position_at(table, &function, address);
 	lines[count].function = function_name(table, &function);
 	return lines[0].file ? count + 1 : 0;
+}
+
+/** Whether the first trees each begin with the start of a name, and a place in their function. */
+static bool has_sound_trees(const struct go_table *table)
+{
+	unsigned checked = 0;
+	bool is_blank = true;
+
+	for (uint64_t i = 0; i < table->function_count && checked < TREES_TO_CHECK; i++) {
+		struct function function = function_at(table, i);
+		uint64_t tree = inline_tree(table, &function);
+
+		if (!tree)
+			continue;
+
+		uint32_t name = call_field(table, tree, 0, true);
+		struct cursor before = elf_memory_at(&table->memory, table->names + name - 1);
+
+		if (name >= table->units - table->names || (name && cursor_u8(&before)) ||
+		    call_field(table, tree, 0, false) >= function.end - function.start)
+			return false;
+		is_blank &= !name;
+		checked++;
+	}
+	return !checked || !is_blank;
+}
+
+/** Go adds fields to its moduledata under the same magic number, so each known place is tried. */
+static void find_funcdata(struct go_table *table, uint64_t module)
+{
+	static const unsigned places[] = { MODULE_FUNCDATA_1_18, MODULE_FUNCDATA_1_20,
+					   MODULE_FUNCDATA_1_27 };
+
+	for (size_t i = table->version > GO_1_18; module && i < ARRAY_LEN(places); i++) {
+		table->funcdata = pointer_at(table, module, places[i]);
+		if (table->funcdata && has_sound_trees(table))
+			return;
+	}
+	table->funcdata = 0;
+	table->drops_inlines = true;
+}
+
+static void read_module(struct go_table *table)
+{
+	uint64_t module = find_module(table);
+
+	if (!module) {
+		elf_memory_relocate(&table->memory);
+		module = find_module(table);
+	}
+	if (table->version < GO_1_18)
+		return;
+	// With cgo, Go's code does not start where .text does.
+	table->text = module ? pointer_at(table, module, MODULE_TEXT)
+			     : pointer_at(table, table->header + 8, 2);
+	find_funcdata(table, module);
+}
+
+struct go_table *go_table_new(const struct elf_file *file)
+{
+	struct go_table *table = xcalloc(1, sizeof(*table));
+
+	elf_memory_init(&table->memory, file);
+	if (!find_header(table)) {
+		go_table_free(table);
+		return NULL;
+	}
+	read_module(table);
+	return table;
+}
+
+void go_table_free(struct go_table *table)
+{
+	if (table)
+		elf_memory_fini(&table->memory);
+	free(table);
+}
+
+bool go_table_drops_inlines(const struct go_table *table)
+{
+	return table && table->drops_inlines;
 }

@@ -16,6 +16,9 @@ bool go_table_is_expected(const struct elf_file *file);
 struct go_table *go_table_new(const struct elf_file *file);
 void go_table_free(struct go_table *table);
 
+/** Whether the table has a layout that is not known, so that its inlined calls are left out. */
+bool go_table_drops_inlines(const struct go_table *table);
+
 /** As image_symbol(), by ELF address. A NULL table has no symbols. */
 bool go_table_symbol(const struct go_table *table, uint64_t address, struct symbol *symbol);
 

@@ -131,7 +131,34 @@ static uint64_t decode_arm_stub(struct cursor code, uint64_t address)
 		       : 0;
 }
 
-/** Stubs differ in order and size on x86 and arm, but each says which slot is its own. */
+/** The same for aarch64, where a stub puts the slot's page in x16, and loads x17 from there. */
+static uint64_t decode_aarch64_stub(struct cursor code, uint64_t address)
+{
+	const uint32_t page_to_x16 = 0x90000010, load_x17 = 0xf9400211;
+
+	code.swap = HOST_IS_BIG_ENDIAN;
+	if (skip_instruction(&code, "\x5f\x24\x03\xd5", 4))  // bti c
+		address += 4;
+
+	uint32_t page = cursor_u32(&code), load = cursor_u32(&code);
+	uint64_t pages = bits_at(page, 5, 19) << 2 | bits_at(page, 29, 2);
+
+	if ((page & 0x9f00001f) != page_to_x16 || (load & 0xffc003ff) != load_x17)
+		return 0;
+	pages -= pages >> 20 << 21;  // it has a sign
+	return (((address >> 12) + pages) << 12) + 8 * bits_at(load, 10, 12);
+}
+
+static uint64_t decode_stub(const struct elf_file *file, struct cursor code, uint64_t address,
+			    uint64_t got)
+{
+	if (is_x86(file))
+		return decode_x86_stub(code, address, file->header.e_machine == EM_386, got);
+	return file->header.e_machine == EM_ARM ? decode_arm_stub(code, address)
+						: decode_aarch64_stub(code, address);
+}
+
+/** Stubs differ in order and size on x86 and Arm, but each says which slot is its own. */
 static void read_decoded_stubs(struct plt_reader *reader)
 {
 	static const char *const section_names[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
@@ -158,10 +185,7 @@ static void read_decoded_stubs(struct plt_reader *reader)
 			struct cursor stub = cursor_over((char *)code->d_buf + at,
 							 code->d_size - at, file->swap);
 			uint64_t address =
-				is_x86(file) ? decode_x86_stub(stub, base + at,
-							       file->header.e_machine == EM_386,
-							       got ? got->header.sh_addr : 0)
-					     : decode_arm_stub(stub, base + at);
+				decode_stub(file, stub, base + at, got ? got->header.sh_addr : 0);
 			uint64_t slot = u64_map_get(&slot_at, address, UINT64_MAX);
 
 			if (address && address != previous && slot < reader->slots.count)
@@ -178,11 +202,6 @@ static void read_uniform_stubs(struct plt_reader *reader, const GElf_Shdr *plt)
 	uint64_t header = plt->sh_entsize, size = plt->sh_entsize, count = reader->slots.count;
 
 	switch (reader->file->header.e_machine) {
-	case EM_AARCH64:
-		// Branch protection makes the stubs longer.
-		header = 32;
-		size = plt->sh_size == 32 + 24 * count ? 24 : 16;
-		break;
 	case EM_RISCV:
 		header = 32;
 		size = 16;
@@ -210,7 +229,8 @@ void plt_read_stubs(const struct elf_file *runtime, struct symtab *symtab, struc
 
 	read_slots(&reader, ".rela.plt");
 	read_slots(&reader, ".rel.plt");
-	if (is_x86(runtime) || runtime->header.e_machine == EM_ARM)
+	if (is_x86(runtime) || runtime->header.e_machine == EM_ARM ||
+	    runtime->header.e_machine == EM_AARCH64)
 		read_decoded_stubs(&reader);
 	else if (plt)
 		read_uniform_stubs(&reader, &plt->header);
