@@ -5,6 +5,11 @@
 #include "util/machine/jit_code.h"
 #include "util/machine/moved_code.h"
 
+// The protection by which simpleperf marks JIT code, whose symbols have run-time addresses.
+enum {
+	SIMPLEPERF_JIT_PROTECTION = 0x4000
+};
+
 static const struct moment DAWN = { 0, 0 };
 
 static struct space_version latest_space(const struct space_history *history)
@@ -152,6 +157,8 @@ static space_id map_file(struct machine *machine, struct process *process,
 			     dso->kind == DSO_VDSO ? 0 : mmap->mmap.file_offset, dso);
 	space_id space = latest_space(&process->history).space;
 
+	if (mmap->mmap.protection == SIMPLEPERF_JIT_PROTECTION)
+		mapping.offset = mapping.start;
 	mapping = moved_code_bridge(spaces, space, mapping);
 	if (mmap->mmap.protection & PROT_EXEC)
 		moved_code_track_program(&process->program, &mapping);

@@ -34,6 +34,7 @@ void features_fini(struct features *features)
 		vector_fini(&capabilities->settings);
 	vector_fini(&features->pmu_capabilities);
 	bpf_programs_fini(&features->bpf_programs);
+	recorded_symbols_fini(&features->recorded_symbols);
 	tracing_data_fini(&features->tracing_data);
 }
 
@@ -298,6 +299,8 @@ static void take_feature(struct recording *recording, enum feature feature, stru
 		bpf_programs_decode_info(&features->bpf_programs, bytes, arena);
 	else if (feature == FEATURE_BPF_BTF)
 		bpf_programs_decode_btf(&features->bpf_programs, bytes);
+	else if (recorded_symbols_are_in(feature))
+		recorded_symbols_decode(&features->recorded_symbols, feature, bytes, arena);
 	else
 		take_numbers(features, feature, bytes);
 }
@@ -314,8 +317,9 @@ void features_decode(struct recording *recording, uint64_t feature, struct curso
 struct error *features_read(struct recording *recording, unsigned feature, uint64_t offset,
 			    uint64_t size)
 {
-	// Other recorders keep whole symbol tables in features of their own.
-	size_t wanted = feature < FEATURE_KNOWN_LIMIT ? min_u64(size, LARGEST_SECTION) : 0;
+	// Other recorders keep whole files in features of their own.
+	bool is_known = feature < FEATURE_KNOWN_LIMIT || recorded_symbols_are_in(feature);
+	size_t wanted = is_known ? min_u64(size, LARGEST_SECTION) : 0;
 	AUTO_FREE uint8_t *bytes = xmalloc(wanted + 1);
 	ssize_t got = file_read_at(recording->streams.items[0].fd, bytes, wanted, offset);
 

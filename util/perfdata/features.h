@@ -3,6 +3,7 @@
 
 #include "util/base/build_id.h"
 #include "util/perfdata/bpf_programs.h"
+#include "util/perfdata/recorded_symbols.h"
 #include "util/perfdata/tracing_data.h"
 
 struct recording;
@@ -104,6 +105,7 @@ struct features {
 	struct time_conversion time_conversion;
 	struct tracing_data tracing_data;
 	struct bpf_programs bpf_programs;
+	struct recorded_symbols recorded_symbols;
 	bool from_hiperf;
 	struct string_vector
 		event_names;  // by position, as some pipes name events before they have any

@@ -112,11 +112,14 @@ static struct error *take_with_appendix(struct walk *walk, struct raw_record rec
 	uint64_t size = record.type == RECORD_AUXTRACE ? cursor_u64(&body) : cursor_u32(&body);
 	uint64_t offset = walk->rest.offset + record.size;
 
+	// simpleperf counts its tracing data in the record's size.
+	if (record.type == RECORD_TRACING_DATA && size <= cursor_left(&body))
+		offset -= cursor_left(&body);
 	if (size > walk->rest.end - offset) {
 		end_within_record(walk);
 		return NULL;
 	}
-	walk->rest.offset = offset + size;
+	walk->rest.offset = max_u64(offset + size, walk->rest.offset + record.size);
 	if (record.type == RECORD_TRACING_DATA)
 		return features_read(walk->recording, FEATURE_TRACING_DATA, offset, size);
 	walk->recording->aux_bytes += size;
@@ -288,6 +291,9 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 			"%s describes no events: perf record failed or was cut off as it began; record again",
 			recording->path);
 
+	if (recording->features.recorded_symbols.tables.count)
+		vector_each(record, &recording->sideband)
+			recorded_symbols_place(&recording->features.recorded_symbols, record);
 	event_names_complete(recording);
 	complete_layouts(recording);
 	damage_warn(recording, diagnostics);

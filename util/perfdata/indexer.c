@@ -3,6 +3,7 @@
 enum {
 	CHUNK_SIZE = 256 * 1024,  // stays in a core's cache, and repays a system call
 	MISC_FILTERED_BY_BPF = 1 << 15,
+	SIMPLEPERF_TRACING_DATA = 32777,
 };
 
 /** Where a record lies. */
@@ -316,12 +317,20 @@ static void take_other(struct indexer *indexer, struct raw_record record, struct
 	indexer->copy.count = 0;
 	text_add_bytes(&indexer->copy, record.bytes, record.size);
 	record.bytes = (const uint8_t *)indexer->copy.items;
-	indexer->recording->record_counts[is_known ? record.type : RECORD_UNKNOWN]++;
+	indexer->recording
+		->record_counts[is_known				 ? record.type
+				: record.type == SIMPLEPERF_TRACING_DATA ? RECORD_TRACING_DATA
+									 : RECORD_UNKNOWN]++;
 	if (is_known && record.type < RECORD_FIRST_USER_TYPE) {
 		take_sideband(indexer, record, place);
 		return;
 	}
-	if (!is_known) {
+	if (record.type == SIMPLEPERF_TRACING_DATA) {
+		struct cursor body = raw_record_body(record);
+
+		features_decode(indexer->recording, FEATURE_TRACING_DATA,
+				cursor_slice(&body, cursor_u32(&body)));
+	} else if (!is_known) {
 		indexer->unknown_type = record.type;
 	} else if (record.type == RECORD_FINISHED_ROUND) {
 		indexer->released_ns = indexer->last_round_ns;

@@ -18,7 +18,7 @@ struct pprof_field pprof_wire_next(struct cursor *cursor)
 	if (field.wire_type == PPROF_WIRE_BYTES)
 		field.body = cursor_slice(cursor, leb128_read(cursor, false));
 	else if (field.wire_type == WIRE_NUMBER)
-		leb128_read(cursor, false);
+		field.value = leb128_read(cursor, false);
 	else if (field.wire_type == WIRE_64_BITS || field.wire_type == WIRE_32_BITS)
 		cursor_take(cursor, field.wire_type == WIRE_64_BITS ? 8 : 4);
 	else

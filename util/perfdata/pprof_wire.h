@@ -12,6 +12,7 @@ enum {
 struct pprof_field {
 	uint64_t number;
 	unsigned wire_type;
+	uint64_t value;	     // of a field that is a varint
 	struct cursor body;  // of a field that has a length
 };
 

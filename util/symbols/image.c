@@ -21,6 +21,7 @@ void image_free(struct image *image)
 	if (!image->kallsyms)
 		symtab_free(image->symtab);
 	symtab_free(image->stubs);
+	symtab_free(image->recorded);
 	go_table_free(image->go);
 	perf_map_free(image->perf_map);
 	lines_free(image->lines);
@@ -87,6 +88,7 @@ void image_load(struct image *image, const struct image_sources *sources, const 
 	pthread_mutex_lock(&image->lock);
 	if (!image->is_loaded) {
 		load(image, sources, kernel);
+		image_load_recorded(image, sources);
 		image->load_attempts = image->files.attempts.count;
 	}
 	image->is_loaded = true;
@@ -111,6 +113,8 @@ bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 {
 	uint64_t address;
 
+	if (symtab_find(image->recorded, offset, symbol))
+		return true;
 	if (!to_address(image, offset, image->symbol_bias, &address) ||
 	    !image_symbol_at(image, address, symbol))
 		return false;

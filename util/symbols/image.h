@@ -19,6 +19,7 @@ struct image {
 	uint64_t symbol_bias, line_bias;
 
 	struct symtab *symtab, *stubs;
+	struct symtab *recorded;  // what the recorder stored, by offset; it goes before the others
 	const struct kallsyms *kallsyms;  // that @symtab is borrowed from, or NULL
 	bool demangles;
 	bool had_dwarf;		    // when loaded; more may be found later, under the lock
@@ -61,6 +62,9 @@ void image_load_elf_symbols(struct image *image);
 /** A file that is used in spite of a doubt is noted as accepted, with the doubt as its reason. */
 void image_load_perf_map(struct image *image, const struct image_sources *sources);
 void image_load_jitdump(struct image *image, const struct image_sources *sources);
+
+/** Adds what simpleperf or hiperf stored, unless the image has found better. */
+void image_load_recorded(struct image *image, const struct image_sources *sources);
 
 void image_load_kernel(struct image *image, const struct image_sources *sources);
 void image_load_module(struct image *image, const struct image_sources *sources,

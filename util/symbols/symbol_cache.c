@@ -177,7 +177,7 @@ void symbol_cache_release(struct symbol_cache *cache, const struct image_sources
 /** A vdso or a module costs little once kallsyms is read, and JIT code belongs to one run. */
 static bool can_share(const struct image_sources *sources, const struct dso *dso)
 {
-	if (sources->options.stored_root)
+	if (sources->options.stored_root || sources->features->recorded_symbols.tables.count)
 		return false;
 	return dso->kind == DSO_FILE ||
 	       (dso->kind == DSO_KERNEL && dso->build_id.size && !sources->recording->kcore_folder);
