@@ -158,6 +158,19 @@ class Stores(SymbolCase):
         return sorted(path.name for path in self.folder.glob(f"downloads/{self.hex}/*"))
 
     @needs("debuginfod")
+    def test_debuginfods_cache_still_serves_after_a_timeout(self):
+        data = Recording()
+        data.mmap2(1, 0x1000, 0x1000, "/absent/first", build_id=bytes(range(20)))
+        data.sample(1, 0x1000)
+        self.app.map_into(data, 1, "/absent/second", build_id=self.app.build_id)
+        data.sample(1, self.app["hidden"])
+        self.write(f"downloads/{self.hex}/executable", self.app.path.read_bytes())
+        with socket.create_server(("127.0.0.1", 0)) as silent:
+            env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{silent.getsockname()[1]}",
+                   "DEBUGINFOD_CACHE_PATH": self.folder / "downloads", "DEBUGINFOD_MAXTIME": "1"}
+            self.assertIn("[.] hidden", self.periods(data, "symbol", "--jobs", 1, env=env))
+
+    @needs("debuginfod")
     def test_debuginfod_is_asked_only_for_what_is_lacking(self):
         self.write("served/app", self.stripped)
         self.write("served/app.debug", self.debug)

@@ -82,7 +82,7 @@ class BesideFiles(SceneTest):
 class TracingData(TestCase):
     def test_a_record_that_holds_its_data_within_its_size(self):
         for kind in 66, 32777:
-            data = TraceRecording(Tracepoint("demo:tick", [("int count", "i")], '"n=%d", REC->count'))
+            data = TraceRecording(Tracepoint("demo:tick", [("int n", "i")], '"n=%d", REC->n'))
             formats = data.features.pop(1)
             data.raw(kind, padded(stored.sized(formats), 64))
             data.hit(0, PID, 7)

@@ -3,8 +3,11 @@
 #include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <pthread.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "util/base/alloc.h"
+#include "util/base/text.h"
 #include "util/system/library.h"
 
 #define SYMBOLS(X)                    \
@@ -44,6 +47,32 @@ void debuginfod_free(struct debuginfod *servers)
 	free(servers);
 }
 
+/** As debuginfod-client-config(7) has it. The library cannot be asked to look there alone. */
+static char *cache_folder(void)
+{
+	const char *named = getenv(DEBUGINFOD_CACHE_PATH_ENV_VAR), *home = getenv("HOME") ?: "";
+	const char *caches = getenv("XDG_CACHE_HOME");
+	AUTO_FREE char *old = xasprintf("%s/.debuginfod_client_cache", home);
+
+	if (named || !access(old, F_OK))
+		return xstrdup(named ?: old);
+	return caches && *caches ? xasprintf("%s/debuginfod_client", caches)
+				 : xasprintf("%s/.cache/debuginfod_client", home);
+}
+
+static struct error *find_in_cache(const struct build_id *id, bool wants_program, char **path)
+{
+	AUTO_FREE char *folder = cache_folder();
+	AUTO_FREE char *file = xasprintf("%s/%s/%s", folder, build_id_format(id).hex,
+					 wants_program ? "executable" : "debuginfo");
+	struct stat status;
+
+	if (stat(file, &status) || !status.st_size)  // an empty one stands for a miss
+		return error_new("not asked, as the server timed out before");
+	*path = xstrdup(file);
+	return NULL;
+}
+
 static struct error *fetch(struct debuginfod *servers, const struct build_id *id,
 			   bool wants_program, char **path)
 {
@@ -56,7 +85,7 @@ static struct error *fetch(struct debuginfod *servers, const struct build_id *id
 		return error_new("libdebuginfod cannot start");
 	// Each wait is 90 seconds by default, and a recording can name hundreds of files.
 	if (servers->has_timed_out)
-		return error_new("not asked, as the server timed out before");
+		return find_in_cache(id, wants_program, path);
 
 	AUTO_CLOSE int fd = (wants_program ? servers->library.debuginfod_find_executable
 					   : servers->library.debuginfod_find_debuginfo)(
