@@ -111,6 +111,7 @@ static struct error *judge(struct invocation *invocation, const struct options *
 	invocation->given.shows_parents = true;
 	query->comparison =
 		(struct comparison_options){ .splits_runs = true,
+					     .most_runs = MOST_RUNS_APART,
 					     .matching.is_exact = options->exact_names };
 	query->needs.stacks = query->needs.lines = true;  // for where a change comes from
 

@@ -93,35 +93,37 @@ static void pair_events(const struct comparison_input *inputs, size_t count, con
 	}
 }
 
+/** The position of @run in the comparison. Inputs may share one, but not one without samples. */
+static uint32_t add_run(struct comparison *comparison, struct run run, bool may_share)
+{
+	vector_each(known, &comparison->runs)
+		if (may_share && known->side == run.side && known->identity == run.identity)
+			return known - comparison->runs.items;
+	vector_push(&comparison->runs, run);
+	return comparison->runs.count - 1;
+}
+
 /** Adds the runs of @input, and gives @run_of_labels the run of each of its sets of labels. */
 static void add_runs(struct comparison *comparison, const struct comparison_input *input,
 		     bool splits, struct u32_vector *run_of_labels)
 {
 	const struct profile *profile = &input->profile;
 	ptrdiff_t label = splits ? profile_find_label(profile, "run") : -1;
-	AUTO(u64_map_fini) struct u64_map identities = { 0 };
-	size_t first = comparison->runs.count;
+	struct run run = { input->side, input->name, .identity = LABEL_ABSENT, .size = 1 };
+	AUTO_FREE bool *is_met = xcalloc(interner_count(&profile->label_sets), sizeof(*is_met));
 
 	vector_resize(run_of_labels, interner_count(&profile->label_sets));
-	if (!splits && first && vector_last(&comparison->runs).side == input->side)
-		first--;
+	if (!profile->entries.count)
+		add_run(comparison, run, !splits);
 	vector_each(entry, &profile->entries) {
-		struct u64_pair identity = { .key = profile_label(profile, entry->labels, label) };
-
-		run_of_labels->items[entry->labels.n] =
-			first + u64_map_intern(&identities, &identity);
+		if (is_met[entry->labels.n])
+			continue;
+		is_met[entry->labels.n] = true;
+		run.identity = profile_label(profile, entry->labels, label);
+		if (run.identity != LABEL_ABSENT)
+			run.identity = hash_string(interner_get(&profile->strings, run.identity));
+		run_of_labels->items[entry->labels.n] = add_run(comparison, run, true);
 	}
-	for (size_t i = 0; i < max_u64(identities.count, 1); i++) {
-		uint64_t identity = i < identities.count ? identities.items[i].key : LABEL_ABSENT;
-
-		if (identity != LABEL_ABSENT && profile->labels.items[label].type == LABEL_STRING)
-			identity = hash_string(interner_get(&profile->strings, identity));
-		if (first + i == comparison->runs.count)
-			vector_push(&comparison->runs,
-				    (struct run){ input->side, input->name, .identity = identity });
-		comparison->runs.items[first + i].is_incomplete |= profile->is_incomplete;
-	}
-	comparison->runs.items[first].lost += profile_lost(profile);
 }
 
 /** Renumbers the events of @source's entries as the comparison's, and merges those that it has. */
@@ -214,4 +216,5 @@ void comparison_fini(struct comparison *comparison)
 {
 	profile_fini(&comparison->profile);
 	vector_fini(&comparison->runs);
+	vector_fini(&comparison->given);
 }

@@ -19,13 +19,15 @@ struct run {
 	uint32_t side;
 	const char *name;   // of its file
 	uint64_t identity;  // its "run" label, or LABEL_ABSENT
-	bool is_incomplete;
-	uint64_t lost;
+	size_t size;	    // how many of the given runs it is the sum of: see run_pool.h
 };
+
+DEFINE_VECTOR(runs, struct run);
 
 struct comparison {
 	struct profile profile;
-	VECTOR(struct run) runs;  // in order of side
+	struct runs runs;   // in order of side
+	struct runs given;  // if runs are split: each distinct one, before any were pooled
 	size_t event_count;
 };
 
@@ -39,6 +41,7 @@ static inline uint32_t comparison_event(const struct comparison *comparison, siz
 struct comparison_options {
 	/** Each value of an input's "run" label is a run. Otherwise each side is one. */
 	bool splits_runs;
+	size_t most_runs;	// of a side, beyond which they are pooled; 0 for no limit
 	bool skips_base_times;	// the baseline is read without the label "time"
 	const char *event;	// the only one to compare; or NULL for all that every run has
 	struct matching_options matching;

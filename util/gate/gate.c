@@ -14,7 +14,6 @@ struct gate_state {
 static void gate_state_fini(struct gate_state *state)
 {
 	vector_fini(&state->runs.all);
-	vector_fini(&state->runs.of_member);
 	selection_fini(&state->whole);
 	interner_fini(&state->matched_ignores);
 	interner_fini(&state->matched_budgets);
@@ -54,31 +53,26 @@ bool gate_ignores_total(const struct gate_options *options)
 }
 
 static void find_runs(struct gate *gate, const struct comparison *comparison,
-		      struct distinct_runs *runs, struct diagnostics *diagnostics)
+		      struct distinct_runs *runs)
 {
-	AUTO(u64_map_fini) struct u64_map sides_of_identity = { 0 };
-	bool is_any_shared = false;
+	AUTO(u64_map_fini) struct u64_map in_base = { 0 };
+	const char *shared = NULL;
 
 	vector_each(run, &comparison->runs) {
-		uint64_t *sides = u64_map_at(&sides_of_identity, run->identity);
-		bool is_repeat = *sides >> run->side & 1;
-
-		vector_push(&runs->of_member, is_repeat ? NO_RUN : (ptrdiff_t)runs->all.count);
-		if (is_repeat) {
-			WARN(diagnostics, "ignored-run", 1, .input = run->name,
-			     .subjects = { side_name((int)run->side) });
-			continue;
-		}
-		if (*sides && !is_any_shared)
-			gate_add_caveat(
-				gate, BARS_PASS, run->name,
-				"has a run that is in the baseline too, where it hides any change; record the candidate anew.");
-		is_any_shared |= *sides != 0;
-		*sides |= run->identity == LABEL_ABSENT ? 0 : 1U << run->side;
 		runs->base_count += run->side == BASE;
 		vector_push(&runs->all, *run);
+	}
+	vector_each(run, &comparison->given) {
+		if (run->side == BASE)
+			*u64_map_at(&in_base, run->identity) = true;
+		else if (*u64_map_at(&in_base, run->identity))
+			shared = shared ?: run->name;
 		vector_push(&gate->runs[run->side], run->name);
 	}
+	if (shared)
+		gate_add_caveat(
+			gate, BARS_PASS, shared,
+			"has a run that is in the baseline too, where it hides any change; record the candidate anew.");
 }
 
 static void select_whole(struct selection *whole, const struct profile *profile,
@@ -183,7 +177,7 @@ struct error *gate_init(struct gate *gate, const struct comparison *comparison,
 		return error_new("--sort: give a key that makes rows, such as symbol");
 	if (!report->selection->entries.count)
 		return error_new("cannot compare: the filters leave no samples");
-	find_runs(gate, comparison, &state.runs, diagnostics);
+	find_runs(gate, comparison, &state.runs);
 	doubt_inputs(gate, diagnostics);
 	select_whole(&state.whole, report->profile, options->filter);
 	vector_each(table, &report->tables)

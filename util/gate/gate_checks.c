@@ -34,17 +34,13 @@ static struct error *check_events(const struct evidence *evidence)
 	const struct profile_event *events =
 		evidence->report->profile->events.items + evidence->table->first_event;
 
-	for (size_t member = 0; member < evidence->table->event_count; member++) {
-		ptrdiff_t run = evidence->runs->of_member.items[member];
-
-		if (run == NO_RUN)
-			continue;
-		if (counted_modes(events[member].name) != counted_modes(events[0].name))
+	for (size_t run = 0; run < evidence->table->event_count; run++) {
+		if (counted_modes(events[run].name) != counted_modes(events[0].name))
 			return error_new(
 				"%s has %s and %s has %s, which count different code; record both with the same event",
 				run_name(evidence, 0), events[0].name, run_name(evidence, run),
-				events[member].name);
-		if (evidence->report->options.children && !events[member].has_stacks)
+				events[run].name);
+		if (evidence->report->options.children && !events[run].has_stacks)
 			return error_new("--children needs stacks, and %s has none; record with -g",
 					 run_name(evidence, run));
 	}
@@ -242,18 +238,15 @@ static struct overlap overlap_of(const struct evidence *evidence, bool counts_ke
 	for (uint32_t row = 0; row < evidence->table->rows.count; row++) {
 		double costs[2] = { 0 };
 
-		for (size_t member = 0; member < evidence->table->event_count; member++) {
-			const struct row_cost *cost = report_cost(evidence->table, row, member);
-			ptrdiff_t run = evidence->runs->of_member.items[member];
-
-			if (run == NO_RUN || evidence->is_ignored[row])
-				continue;
-
+		if (evidence->is_ignored[row])
+			continue;
+		for (size_t run = 0; run < evidence->table->event_count; run++) {
+			const struct row_cost *cost = report_cost(evidence->table, row, run);
 			int side = evidence_side(evidence, run);
 
 			costs[side] += (double)(cost->self.period -
 						(counts_kernel ? 0 : cost->kernel_period)) /
-				       (double)evidence_runs_of(evidence, side);
+				       evidence_divisor(evidence, run);
 		}
 		for (int side = BASE; side <= CANDIDATE; side++) {
 			overlap.all[side] += costs[side];

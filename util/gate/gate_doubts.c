@@ -71,10 +71,10 @@ static bool has_whole_run_fallen(const struct evidence *evidence)
 		ptrdiff_t run = evidence_run(evidence, entry);
 
 		if (run != NO_RUN)
-			costs[evidence_side(evidence, run)] += (double)entry->weight.period;
+			costs[evidence_side(evidence, run)] +=
+				(double)entry->weight.period / evidence_divisor(evidence, run);
 	}
-	return costs[CANDIDATE] / (double)evidence_runs_of(evidence, CANDIDATE) <=
-	       costs[BASE] / (double)evidence_runs_of(evidence, BASE) * (1 - MOST_TOTAL_FALL);
+	return costs[CANDIDATE] <= costs[BASE] * (1 - MOST_TOTAL_FALL);
 }
 
 static void doubt_total(struct gate *gate, const struct judged_event *event,

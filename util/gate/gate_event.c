@@ -70,13 +70,8 @@ static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
 	*sheet = (struct sheet){ .totals = xcalloc(runs, sizeof(*sheet->totals)),
 				 .judged_totals = xcalloc(runs, sizeof(*sheet->judged_totals)) };
 	add_functions(sheet, evidence);
-	for (size_t member = 0; member < evidence->table->event_count; member++) {
-		ptrdiff_t run = evidence->runs->of_member.items[member];
-
-		if (run != NO_RUN)
-			sheet->totals[run] =
-				report_total(evidence->report, evidence->table, member);
-	}
+	for (size_t run = 0; run < runs; run++)
+		sheet->totals[run] = report_total(evidence->report, evidence->table, run);
 	vector_each(entry, &evidence->report->selection->entries) {
 		ptrdiff_t run = evidence_run(evidence, entry);
 
@@ -101,11 +96,16 @@ static bool is_off_cpu(const struct evidence *evidence)
 static void test_sheet(struct significance *result, const struct sheet *sheet,
 		       const struct evidence *evidence, const struct weight *totals)
 {
+	AUTO_VECTOR VECTOR(double) sizes = { 0 };
+
+	vector_each(run, &evidence->runs->all)
+		vector_push(&sizes, (double)run->size);
 	significance_init(result, &(struct measurements){
 					  .rows = sheet->rows,
 					  .runs = evidence->runs->all.count,
 					  .base_runs = evidence->runs->base_count,
 					  .totals = totals,
+					  .sizes = sizes.items,
 					  .own = sheet->own,
 					  .judged = sheet->judged,
 					  .is_ignored = sheet->is_ignored,

@@ -7,11 +7,10 @@ enum {
 	NO_RUN = -1
 };
 
-/** The runs that count: one that was given twice on a side is here once. */
+/** The runs that count. One may be the sum of several that were given. */
 struct distinct_runs {
 	VECTOR(struct run) all;
 	size_t base_count;
-	VECTOR(ptrdiff_t) of_member;  // for each run of the comparison: its place here, or NO_RUN
 };
 
 struct evidence {
@@ -33,13 +32,12 @@ struct evidence {
 void evidence_init(struct evidence *evidence, struct arena *texts);
 void evidence_fini(struct evidence *evidence);
 
-/** NO_RUN for an entry of another event, or of a repeated run. */
+/** NO_RUN for an entry of another event. */
 static inline ptrdiff_t evidence_run(const struct evidence *evidence, const struct entry *entry)
 {
 	uint32_t member = entry->event - evidence->table->first_event;
 
-	return member < evidence->table->event_count ? evidence->runs->of_member.items[member]
-						     : NO_RUN;
+	return member < evidence->table->event_count ? (ptrdiff_t)member : NO_RUN;
 }
 
 static inline int evidence_side(const struct evidence *evidence, size_t run)
@@ -52,6 +50,13 @@ static inline size_t evidence_runs_of(const struct evidence *evidence, int side)
 	const struct distinct_runs *runs = evidence->runs;
 
 	return side == BASE ? runs->base_count : runs->all.count - runs->base_count;
+}
+
+/** What a cost of @run is divided by, to add up to the mean of its side. */
+static inline double evidence_divisor(const struct evidence *evidence, size_t run)
+{
+	return (double)(evidence->runs->all.items[run].size *
+			evidence_runs_of(evidence, evidence_side(evidence, run)));
 }
 
 /** The row of the sample itself, for an entry of the report's selection. */

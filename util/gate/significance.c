@@ -110,13 +110,13 @@ static void scale_runs(struct model *model)
 		ratios.count = 0;
 		for (size_t row = 0; row < in->rows; row++) {
 			double mean = rows[row].means[run >= in->base_runs],
-			       own = (double)in->own[row * in->runs + run];
+			       own = (double)in->own[row * in->runs + run] / model->scales[run];
 
 			if (own && mean >= LEAST_SAMPLES_TO_SCALE * period)
 				vector_push(&ratios,
 					    (struct log_ratio){ log(own / mean), period / mean });
 		}
-		model->scales[run] = exp(machine_speed_agreed(&ratios).value);
+		model->scales[run] *= exp(machine_speed_agreed(&ratios).value);
 	}
 }
 
@@ -311,7 +311,7 @@ void significance_init(struct significance *result, const struct measurements *i
 	struct model model = { in, { 0, in->base_runs, in->runs }, .scales = result->run_scales };
 
 	for (size_t run = 0; run < in->runs; run++) {
-		model.scales[run] = 1;
+		model.scales[run] = in->sizes ? in->sizes[run] : 1;
 		total_periods[run] = in->totals[run].period;
 	}
 	result->total = judge_total(&model, total_periods);

@@ -12,6 +12,11 @@ enum {
 	LEAST_RUNS_FOR_TOTAL = 3
 };
 
+/** Further runs of a side are pooled with these, which tell the noise well enough. */
+enum {
+	MOST_RUNS_APART = 12
+};
+
 struct measurements {
 	size_t rows, runs;
 	size_t base_runs;	      // these come first; both sides have at least one
@@ -23,6 +28,7 @@ struct measurements {
 	const bool *is_ignored;	 // for each row; or NULL
 	double min_share;	 // from 0 to 1; a row that is smaller on both sides is not tested
 	bool is_waiting;	 // which a slower machine does not stretch, so nothing is scaled
+	const double *sizes;	 // how many runs each is the sum of; NULL if all are 1
 };
 
 struct significance {

@@ -1,4 +1,5 @@
 /** The inputs of a query with several sides become the runs of a comparison. */
+#include "util/compare/run_pool.h"
 #include "util/profile/merge.h"
 #include "util/query/reading.h"
 
@@ -7,28 +8,31 @@ struct gathering {
 	const struct comparison_options *options;
 	struct diagnostics *diagnostics;
 	VECTOR(struct comparison_input) inputs;
+	struct run_pool pool;
 	bool is_last_a_sum;  // and so not sealed
 	size_t empty_count;  // of the inputs that --time or --cpu left no samples
 	const char *first_empty;
 };
 
-static bool have_same_events(const struct profile *a, const struct profile *b)
+static bool have_same_events(const struct profile *a, const struct profile *b, bool minds_stacks)
 {
 	bool are_same = a->events.count == b->events.count;
 
 	for (size_t i = 0; are_same && i < a->events.count; i++)
-		are_same = !strcmp(a->events.items[i].name, b->events.items[i].name);
+		are_same = !strcmp(a->events.items[i].name, b->events.items[i].name) &&
+			   (!minds_stacks ||
+			    a->events.items[i].has_stacks == b->events.items[i].has_stacks);
 	return are_same;
 }
 
-/** Where a side is one run, its inputs are summed as they come, which bounds the memory. */
+/** Inputs that bring no run of their own are summed as they come, which bounds the memory. */
 static bool add_to_last(struct gathering *gathering, struct source *source)
 {
 	struct comparison_input *last =
 		gathering->inputs.count ? &vector_last(&gathering->inputs) : NULL;
 
-	if (gathering->options->splits_runs || !last || last->side != source->input.side ||
-	    !have_same_events(&last->profile, &source->profile))
+	if (!last || last->side != source->input.side ||
+	    !have_same_events(&last->profile, &source->profile, gathering->options->splits_runs))
 		return false;
 	if (!gathering->is_last_a_sum) {
 		AUTO(profile_fini) struct profile sealed = last->profile;
@@ -41,13 +45,26 @@ static bool add_to_last(struct gathering *gathering, struct source *source)
 	return true;
 }
 
+/** Whether the source has yet to be kept as an input. */
+static bool stands_alone(struct gathering *gathering, struct source *source)
+{
+	struct comparison_input input = { source->profile, source->input.side, source->input.path };
+	enum pooling pooling = gathering->options->splits_runs
+				       ? run_pool_add(&gathering->pool, &input)
+				       : ALL_POOLED;
+
+	source->profile = input.profile;
+	return pooling == HAS_OWN_RUNS ||
+	       (pooling == ALL_POOLED && !add_to_last(gathering, source));
+}
+
 static struct error *gather(void *context, struct source *source, bool is_left_out)
 {
 	struct gathering *gathering = context;
 
 	if (!is_left_out && !source->profile.entries.count && !gathering->empty_count++)
 		gathering->first_empty = source->input.path;
-	if (!is_left_out && !add_to_last(gathering, source)) {
+	if (!is_left_out && stands_alone(gathering, source)) {
 		vector_push(&gathering->inputs,
 			    (struct comparison_input){ source->profile, source->input.side,
 						       source->input.path });
@@ -103,7 +120,9 @@ struct error *reading_compare(struct answer *answer, struct request *request)
 		if (!options.skips_base_times || strcmp(*label, "time") != 0)
 			request_label(&base_request, *label);
 
-	struct gathering gathering = { request, &options, .diagnostics = query->diagnostics };
+	struct gathering gathering = { request, &options, .diagnostics = query->diagnostics,
+				       .pool = { .most = options.most_runs,
+						 .diagnostics = query->diagnostics } };
 	// Runs that are split are counted once, however often they are given.
 	struct reading reading = { answer,	   request,
 				   &base_request,  .allows_repeats = options.splits_runs,
@@ -115,6 +134,8 @@ struct error *reading_compare(struct answer *answer, struct request *request)
 	error = error
 			?: comparison_init(&answer->comparison, gathering.inputs.items,
 					   gathering.inputs.count, &options, query->diagnostics);
+	run_pool_finish(&gathering.pool, &answer->comparison);
+	run_pool_fini(&gathering.pool);
 	reading_finish(&reading, error ? NULL : &answer->comparison.profile);
 	vector_each(one, &gathering.inputs)
 		profile_fini(&one->profile);
