@@ -39,9 +39,10 @@ static int compare_dsos(const void *left, const void *right, UNUSED void *contex
 
 static struct error *print_hit(struct invocation *invocation)
 {
-
 	AUTO(interner_fini) struct interner rows = { 0 };
 	AUTO_VECTOR VECTOR(const struct dso *) dsos = { 0 };
+
+	invocation->answer.replay.raw_stacks = true;  // so that no binary is read
 
 	struct error *error = query_sum(&invocation->answer, &(struct request){ .stacks = true });
 

@@ -62,6 +62,8 @@ const struct cli_option unfold_option_group[] = {
 	  "show inlined calls as frames (default: on)" },
 	{ "partial-root", 0, CLI_FLAG, AT(query.filter.partial_root), NULL,
 	  "gather stacks that were cut short under [partial]" },
+	{ "raw-stacks", 0, CLI_FLAG, AT(query.raw_stacks), NULL,
+	  "do not restore the caller that a function without a frame hides" },
 	{ 0 },
 };
 

@@ -23,7 +23,7 @@ struct json_frame sample_json_frame(struct sample_json *writer, struct call call
 {
 	const struct named_frame *named = frame_namer_get(&writer->view->namer, call);
 
-	return (struct json_frame){ named, call.address, named->symbol.name,
+	return (struct json_frame){ named, call_is_gap(call) ? 0 : call.address, named->symbol.name,
 				    named->line_count ? named->lines : NULL, false };
 }
 

@@ -149,8 +149,8 @@ static bool make_recent(struct script_frames *frames, struct call call, uint32_t
 	size_t start = text->count;
 
 	if (known->fields != fields) {
-		add_frame_lines(frames->view, &namer->frames.items[position], call.address, fields,
-				text);
+		add_frame_lines(frames->view, &namer->frames.items[position],
+				call_is_gap(call) ? 0 : call.address, fields, text);
 		if (known->fields)
 			return false;
 		*known = (struct frame_text){ call.address,

@@ -77,9 +77,19 @@ static inline struct frame frame_of(struct tally *tally, struct call call)
 	};
 }
 
+/** A frame that has a name and no code. */
+static frame_id marker_frame(struct profile *profile, const char *name)
+{
+	function_id function = profile_add_function(profile, (struct function){ .name = name });
+
+	return profile_add_frame(
+		profile, (struct frame){ .function = function, .cpumode = PERF_RECORD_MISC_USER });
+}
+
 static frame_id add_frame(struct tally *tally, struct call call)
 {
-	return profile_add_frame(&tally->profile, frame_of(tally, call));
+	return call_is_gap(call) ? marker_frame(&tally->profile, GAP_NAME)
+				 : profile_add_frame(&tally->profile, frame_of(tally, call));
 }
 
 static inline frame_id add_cached_frame(struct tally *tally, struct call call)
@@ -217,16 +227,8 @@ void tally_add(struct tally *tally, const struct sample *sample)
 /** Makes the marker called @name the innermost frame of @entry. */
 static void add_marker(struct tally *tally, frame_id *marker, const char *name, struct entry *entry)
 {
-	struct profile *profile = &tally->profile;
-
-	if (!marker->n) {
-		function_id function =
-			profile_add_function(profile, (struct function){ .name = name });
-
-		*marker = profile_add_frame(
-			profile,
-			(struct frame){ .function = function, .cpumode = PERF_RECORD_MISC_USER });
-	}
+	if (!marker->n)
+		*marker = marker_frame(&tally->profile, name);
 	entry->leaf = *marker;
 	if (tally->request->stacks)
 		vector_push(&tally->frames, marker->n);

@@ -1,5 +1,7 @@
 #include "util/latency/latency_slowest.h"
 
+#include "util/replay/stack_walk.h"
+
 static int compare_calls(const void *left, const void *right, UNUSED void *context)
 {
 	const struct slow_call *a = left, *b = right;
@@ -46,6 +48,8 @@ static const char *symbol_at(const struct replay *replay, struct place place)
 {
 	struct symbol symbol;
 
+	if (!place.dso && place.offset == GAP_CALL.address - 1)
+		return GAP_NAME;
 	return place.dso && image_symbol(replay_image(replay, place.dso), place.offset, &symbol)
 		       ? symbol.name
 		       : NULL;

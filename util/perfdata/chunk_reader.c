@@ -98,6 +98,7 @@ static void join_deferred_chain(struct chunk_reader *reader, struct sample *samp
 		deferred_table_find(&reader->recording->deferred_chains, &key);
 
 	chain->count -= 2;
+	sample->deferral = user ? DEFERRAL_JOINED : DEFERRAL_MISSING;
 	if (!user)
 		return;
 

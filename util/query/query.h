@@ -20,6 +20,7 @@ struct query {
 	const char *buildid_dir;  // or NULL for perf's own
 	const char *archive;	  // in its place; or NULL
 	bool ignores_traces;	  // a hardware trace is left undecoded without a warning
+	bool raw_stacks;	  // as in struct replay_options
 
 	struct filter filter;
 	bool off_cpu;			       // unless the filter names another event

@@ -69,7 +69,8 @@ struct source_options reading_options(const struct answer *answer, bool wants_sy
 {
 	return (struct source_options){ { answer->symbols, answer->query->files.symfs,
 					  answer->subject.jobs, .takes_pprof = true,
-					  .wants_symbols = wants_symbols },
+					  .wants_symbols = wants_symbols,
+					  .raw_stacks = answer->query->raw_stacks },
 					answer->query->ignores_traces };
 }
 

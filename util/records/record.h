@@ -75,6 +75,13 @@ struct branch {
 	uint8_t type, new_type, speculation;
 };
 
+/** What became of the user part of a chain. */
+enum deferral {
+	DEFERRAL_NONE,
+	DEFERRAL_JOINED,
+	DEFERRAL_MISSING,
+};
+
 /** A sample. Its pointers borrow from the reader; what the event did not record is zero. */
 struct sample {
 	struct record_head head;
@@ -86,6 +93,7 @@ struct sample {
 	 * behind an ordinary PERF_CONTEXT_USER; if it never came, the cookie is gone all the same.
 	 */
 	struct words chain;
+	enum deferral deferral;
 	struct words branches;	// newest first, three words each: see sample_branch()
 	const uint8_t *raw;
 	uint32_t raw_size;

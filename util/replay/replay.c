@@ -5,7 +5,9 @@
 struct error *replay_open(struct replay *replay, const char *path,
 			  const struct replay_options *options, struct diagnostics *diagnostics)
 {
-	*replay = (struct replay){ .diagnostics = diagnostics, .jobs = options->jobs };
+	*replay = (struct replay){ .diagnostics = diagnostics,
+				   .jobs = options->jobs,
+				   .raw_stacks = options->raw_stacks };
 
 	struct error *error = recording_open(path, diagnostics, &replay->recording);
 

@@ -11,6 +11,7 @@ struct replay_options {
 	unsigned jobs;
 	bool takes_pprof;    // which leaves the replay with only its recording, and that unread
 	bool wants_symbols;  // so that slow loads can start before the index pass
+	bool raw_stacks;     // callers that a chain of frame pointers lacks are not looked for
 };
 
 struct replay {
@@ -20,6 +21,7 @@ struct replay {
 	struct unwinder *unwinder;
 	struct diagnostics *diagnostics;
 	unsigned jobs;
+	bool raw_stacks;
 	struct run_name run;
 };
 

@@ -49,6 +49,23 @@ static const char *explain_small_dump(struct text *text, const struct recording 
 			    min_u64(max_u64(size * 4, 8192), MAX_DUMP_SIZE));
 }
 
+static const char *explain_full_chain(struct text *text, const struct recording *recording,
+				      struct arena *arena)
+{
+	size_t most = 0;
+
+	vector_each(event, &recording->events)
+		if (event->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+			most = max_u64(most, attr_max_stack(&event->attr));
+	text_printf(text, "the kernel stopped the chain at its limit of %zu frames", most);
+	if (most < PERF_MAX_STACK_DEPTH)
+		return "record with a plain -g, which allows kernel.perf_event_max_stack frames";
+	return arena_printf(
+		arena,
+		"set the sysctl kernel.perf_event_max_stack to %zu, and record with --call-graph fp,%zu",
+		most * 4, most * 4);
+}
+
 /** Adds the cause to @text, and returns its cure. */
 static const char *explain(struct text *text, struct stack_end end,
 			   const struct recording *recording, struct arena *arena)
@@ -62,12 +79,16 @@ static const char *explain(struct text *text, struct stack_end end,
 					 "record without --user-regs" },
 		[STACK_UNKNOWN_ARCH] = { "stacks of this architecture cannot be unwound",
 					 "record with --call-graph fp" },
+		[STACK_NOT_DELIVERED] = { "the user part of the chain was deferred and never came, as when records are lost or the recording ends first",
+					  "record with --call-graph fp, without defer" },
 		[STACK_LBR_FULL] = { "the stack is deeper than the processor's branch records",
 				     "record with --call-graph dwarf" },
 	};
 
 	if (end.cause == STACK_DUMP_TOO_SMALL)
 		return explain_small_dump(text, recording, arena);
+	if (end.cause == STACK_CHAIN_FULL)
+		return explain_full_chain(text, recording, arena);
 	if (end.cause == STACK_NO_FILE) {
 		text_printf(text, "%s was not found", end.dso->path);
 		return "supply it with --symfs or --debug-dir";

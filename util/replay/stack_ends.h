@@ -4,6 +4,12 @@
 #include "util/replay/replay.h"
 #include "util/unwind/unwind.h"
 
+/** The most frames in a chain. An event that asks for no number gets the kernel's default. */
+static inline size_t attr_max_stack(const struct attr *attr)
+{
+	return attr->sample_max_stack ?: PERF_MAX_STACK_DEPTH;
+}
+
 struct stack_end_count {
 	struct stack_end end;
 	uint64_t samples;

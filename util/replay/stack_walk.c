@@ -112,42 +112,100 @@ static void add_lbr_calls(struct stack_walk *walk, const struct features *featur
 		walk->end.cause = STACK_LBR_FULL;
 }
 
-static void add_leaf_caller(struct stack_walk *walk, const struct locator *locator,
+static void insert_call(struct stack_walk *walk, size_t position, struct call call)
+{
+	vector_resize(&walk->calls, walk->calls.count + 1);
+
+	struct call *slot = &walk->calls.items[position];
+
+	memmove(slot + 1, slot, (walk->calls.count - position - 1) * sizeof(*slot));
+	*slot = call;
+}
+
+/** Returns whether the link register gave the caller. */
+static bool add_leaf_caller(struct stack_walk *walk, const struct locator *locator,
 			    const struct sample *sample, size_t leaf)
 {
 	struct unwind_context context = context_of(walk, locator);
 	uint64_t address = unwind_leaf_caller(&context, sample, walk->calls.items[leaf].address);
 
-	if (!address)
-		return;
-	vector_resize(&walk->calls, walk->calls.count + 1);
-
-	struct call *caller = &walk->calls.items[leaf + 1];
-
-	memmove(caller + 1, caller, (walk->calls.count - leaf - 2) * sizeof(*caller));
-	*caller = (struct call){ address - 1, PERF_RECORD_MISC_USER, false };
+	if (address)
+		insert_call(walk, leaf + 1,
+			    (struct call){ address - 1, PERF_RECORD_MISC_USER, false });
+	return address;
 }
 
-static bool is_in_code(struct locator *locator, const struct call *call)
+static bool is_code(struct place place)
 {
-	const struct mapping *mapping =
-		locator_mapping(locator, call->cpumode, call->address - call->is_return);
+	return place.dso && place.dso->kind != DSO_DATA;
+}
 
-	return mapping && mapping->dso->kind != DSO_DATA;
+/** These unwind for themselves, and store the result as a chain. */
+static bool recorder_unwinds(const struct features *features)
+{
+	return features->from_hiperf ||
+	       (features->command_line.count &&
+		strstr(base_name(features->command_line.items[0]), "simpleperf"));
+}
+
+static void add_hidden_callers(struct stack_walk *walk, const struct replay *replay,
+			       struct chain_link link, size_t leaf)
+{
+	struct hidden_caller found = hidden_callers_find(&walk->hidden, replay, &walk->rules, link);
+	uint64_t base = walk->calls.items[leaf + 1].address - 1 - link.call.offset;
+
+	if ((!found.offset && !found.has_gap) || recorder_unwinds(&replay->recording->features))
+		return;
+	if (found.offset)
+		insert_call(walk, leaf + 1,
+			    (struct call){ base + found.offset, PERF_RECORD_MISC_USER,
+					   found.is_return });
+	if (found.has_gap)
+		insert_call(walk, leaf + 1, GAP_CALL);
 }
 
 /**
  * Only the first caller is judged. Junk further out is usual even in a program with frame pointers,
  * where the chain reaches the C library's start of the thread.
  */
-static void judge_frame_pointer(struct stack_walk *walk, struct locator *locator, size_t leaf)
+static void mend_frame_pointers(struct stack_walk *walk, struct locator *locator,
+				const struct attr *attr, const struct sample *sample, size_t leaf)
 {
 	const struct call *calls = walk->calls.items;
+	struct chain_link link = { .is_probe = attr->type == PERF_TYPE_TRACEPOINT ||
+					       attr->type >= PERF_TYPE_MAX };
 
-	if (leaf + 1 == walk->calls.count)
+	if (leaf + 1 == walk->calls.count) {
 		walk->ends.lone_samples++;
-	else if (!is_in_code(locator, &calls[leaf + 1]) && is_in_code(locator, &calls[leaf]))
-		walk->ends.junk_samples++;
+	} else {
+		link.leaf = call_place(&calls[leaf], locator);
+		link.call = call_place(&calls[leaf + 1], locator);
+		walk->ends.junk_samples += is_code(link.leaf) && !is_code(link.call);
+	}
+	if (sample->user_registers.abi && add_leaf_caller(walk, locator, sample, leaf))
+		return;
+	if (is_code(link.leaf) && is_code(link.call) && calls[leaf + 1].is_return &&
+	    !locator->replay->raw_stacks)
+		add_hidden_callers(walk, locator->replay, link, leaf);
+}
+
+/** The kernel counts its own frames and the user's together, unless it defers the latter. */
+static enum stack_cause judge_chain(struct stack_walk *walk, const struct locator *locator,
+				    const struct attr *attr, const struct sample *sample)
+{
+	if (sample->deferral == DEFERRAL_MISSING)
+		return STACK_NOT_DELIVERED;
+	if (likely(walk->calls.count != attr_max_stack(attr)) || sample->deferral ||
+	    recorder_unwinds(&locator->replay->recording->features))
+		return STACK_WHOLE;
+
+	struct unwind_context context = context_of(walk, locator);
+	struct call last = vector_last(&walk->calls);
+
+	return last.cpumode == PERF_RECORD_MISC_USER &&
+			       unwind_is_root(&context, last.address - last.is_return)
+		       ? STACK_WHOLE
+		       : STACK_CHAIN_FULL;
 }
 
 void stack_walk_run(struct stack_walk *walk, struct locator *locator, const struct task *task,
@@ -174,12 +232,12 @@ void stack_walk_run(struct stack_walk *walk, struct locator *locator, const stru
 
 	if (has_user_calls && in_kernel)
 		locator_follow_user_pc(locator, task, walk->calls.items[first_user].address);
-	if (has_user_calls && !attr_has_dumps(attr) && !attr_has_lbr_stacks(attr))
-		judge_frame_pointer(walk, locator, first_user);
+	if (!attr_has_dumps(attr) && !attr_has_lbr_stacks(attr))
+		walk->end.cause = judge_chain(walk, locator, attr, sample);
 	if (attr_has_lbr_stacks(attr) && sample_branch_count(sample))
 		add_lbr_calls(walk, &recording->features, sample, first_user);
-	else if (sample->user_registers.abi && has_user_calls && !attr_has_dumps(attr))
-		add_leaf_caller(walk, locator, sample, first_user);
+	else if (has_user_calls && !attr_has_dumps(attr))
+		mend_frame_pointers(walk, locator, attr, sample, first_user);
 	else if (sample->user_registers.abi && !has_user_calls && attr_has_dumps(attr))
 		add_unwound_calls(walk, locator, task, sample);
 	walk->ends.samples++;
@@ -193,4 +251,5 @@ void stack_walk_fini(struct stack_walk *walk)
 	vector_fini(&walk->unwound);
 	stack_ends_fini(&walk->ends);
 	rule_cache_fini(&walk->rules);
+	hidden_callers_fini(&walk->hidden);
 }

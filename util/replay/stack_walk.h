@@ -1,7 +1,7 @@
 /** From a sample to the addresses of its stack. */
 #pragma once
 
-#include "util/replay/locator.h"
+#include "util/replay/hidden_callers.h"
 #include "util/replay/stack_ends.h"
 
 struct call {
@@ -15,9 +15,19 @@ struct call {
 	bool is_return;
 };
 
+#define GAP_NAME "[gap]"
+
+/** Stands for callers that a chain lacks. No chain has it, as its address would be a marker. */
+#define GAP_CALL ((struct call){ PERF_CONTEXT_MAX, PERF_RECORD_MISC_USER, true })
+
 static inline bool call_equal(const struct call *a, const struct call *b)
 {
 	return a->address == b->address && a->cpumode == b->cpumode && a->is_return == b->is_return;
+}
+
+static inline bool call_is_gap(struct call call)
+{
+	return call_equal(&call, &GAP_CALL);
 }
 
 static inline struct place call_place(const struct call *call, struct locator *locator)
@@ -32,6 +42,7 @@ struct stack_walk {
 	struct stack_ends ends;	 // of every walk so far
 
 	struct rule_cache rules;
+	struct hidden_callers hidden;
 	struct u64_vector unwound;
 };
 

@@ -17,6 +17,10 @@ uint32_t frame_namer_add(struct frame_namer *namer, struct call call)
 {
 	struct named_frame key = { call_place(&call, namer->locator), call.cpumode,
 				   .is_return = call.is_return };
+
+	if (unlikely(call_is_gap(call)))
+		key.symbol = (struct symbol){ .name = GAP_NAME, .start = call.address };
+
 	size_t known = namer->frames.count;
 	uint32_t position = named_frames_intern(&namer->frames, &key);
 

@@ -7,6 +7,7 @@
 #include "util/unwind/cfi_check.h"
 #include "util/unwind/rule.h"
 #include "util/unwind/rule_index.h"
+#include "util/unwind/start_code.h"
 
 enum {
 	MAX_GO_FRAME = 1 << 30,
@@ -243,6 +244,9 @@ static struct rule work_out(struct dso_rules *rules, uint64_t offset)
 static const struct rule *add_rule(struct dso_rules *rules, uint64_t offset)
 {
 	struct rule found = work_out(rules, offset);
+
+	found.return_kind = start_code_judge(rules->image, rules->arch, offset, found.kind);
+
 	uint32_t position = interner_add(&rules->distinct, &found, rule_size(&found));
 	const struct rule *rule = interner_get(&rules->distinct, position);
 

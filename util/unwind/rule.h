@@ -29,6 +29,13 @@ enum rule_kind {
 	RULE_NO_FILE,
 };
 
+/** What it means if a return address ends at the rule's byte. */
+enum return_kind {
+	RETURN_PLAIN,
+	RETURN_TO_START,  // the frame is the start code of a program or a thread
+	RETURN_PLANTED,	  // no call left it there: it is the end of a fibre's stack
+};
+
 /** Rules are compared as bytes, so they have no padding. Only @count register rules need be stored.
  */
 struct rule {
@@ -36,7 +43,7 @@ struct rule {
 	uint8_t count;
 	uint8_t return_register;
 	bool is_signal;	 // the "caller" was interrupted, so its pc is not a return address
-	uint32_t reserved;
+	uint32_t return_kind;
 	struct register_rule cfa;
 	struct register_rule saved[REGISTER_COUNT];  // the other registers keep their values
 };

@@ -165,6 +165,13 @@ static struct stack_end walk_frames(struct walk *walk, const struct sample *samp
 			}
 			rule = &signal_rule;
 		}
+		// A guess may have taken any pointer to a function for a return address.
+		if (unlikely(rule->return_kind) && !state->was_interrupted && !rule->is_signal) {
+			if (rule->return_kind == RETURN_TO_START)
+				vector_push(addresses, address);
+			if (rule->return_kind == RETURN_TO_START || !walk->guessed_in)
+				return (struct stack_end){ .cause = STACK_WHOLE };
+		}
 		vector_push(addresses, rule->is_signal ? pc : address);	 // nothing called a handler
 		callee = dso;
 		if (!step(walk, rule, &end))
@@ -213,6 +220,16 @@ struct stack_end unwind_stack(const struct unwind_context *context, const struct
 		return walk_frames(&walk, sample, addresses);
 	vector_push(addresses, pc);
 	return (struct stack_end){ .cause = STACK_LOST };
+}
+
+bool unwind_is_root(const struct unwind_context *context, uint64_t address)
+{
+	struct walk walk = { context,
+			     .arch = unwinder_arch(context->unwinder, PERF_SAMPLE_REGS_ABI_64) };
+	const struct rule *rule =
+		walk.arch && enter_code(&walk, address) ? rule_at(&walk, address) : NULL;
+
+	return rule && (rule->kind == RULE_ROOT || rule->return_kind);
 }
 
 uint64_t unwind_leaf_caller(const struct unwind_context *context, const struct sample *sample,

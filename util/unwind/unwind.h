@@ -5,7 +5,7 @@
 
 /** Why a stack goes no further. */
 enum stack_cause {
-	STACK_WHOLE,  // it reached its root, or it was recorded as a chain, which does not tell
+	STACK_WHOLE,  // it reached its root, or it is a chain that ended by itself
 	STACK_DUMP_TOO_SMALL,
 	STACK_DUMP_FAILED,  // the kernel copied less than there was room for
 	STACK_NO_FILE,
@@ -14,6 +14,8 @@ enum stack_cause {
 	STACK_NO_REGISTERS,
 	STACK_UNKNOWN_ARCH,
 	STACK_LBR_FULL,
+	STACK_CHAIN_FULL,     // the kernel stopped at the event's sample_max_stack
+	STACK_NOT_DELIVERED,  // its user part was deferred, and never came
 };
 
 struct stack_end {
@@ -38,6 +40,9 @@ bool unwind_user_pc(const struct unwinder *unwinder, const struct sample *sample
  */
 struct stack_end unwind_stack(const struct unwind_context *context, const struct sample *sample,
 			      struct u64_vector *addresses);
+
+/** Whether the call at @address is known to have no caller. */
+bool unwind_is_root(const struct unwind_context *context, uint64_t address);
 
 /**
  * A walk of frame pointers misses the caller of a function that has not stored its link register.

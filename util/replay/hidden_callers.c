@@ -1,0 +1,356 @@
+#include "util/replay/hidden_callers.h"
+
+#include <dwarf.h>
+
+#include "util/symbols/image.h"
+
+enum {
+	MOST_JUMPS = 3,	     // that are followed from a call to the leaf
+	MOST_CANDIDATES = 8  // a function and those that it ends by jumping to
+};
+
+enum frame_use {
+	FRAME_UNKNOWN,
+	FRAME_KEPT,
+	FRAME_NONE,
+};
+
+/** The kinds of question whose answers are kept. */
+enum question {
+	AT_ADDRESS,
+	IN_FUNCTION,
+	ENTERS_LEAF,
+};
+
+struct search {
+	struct hidden_callers *callers;
+	const struct replay *replay;
+	struct rule_cache *rules;
+	const struct arch *arch;
+	struct chain_link link;
+	struct symbol leaf;  // its name is NULL if there is none
+};
+
+static struct image *image_of(const struct search *search, const struct dso *dso)
+{
+	return replay_image(search->replay, dso);
+}
+
+static const struct rule *rule_at(const struct search *search, struct place place)
+{
+	return unwinder_rule(search->replay->unwinder, search->rules, search->arch, place.dso,
+			     place.offset);
+}
+
+/** Go's tables go by the stack pointer, though every frame that takes room has a frame pointer. */
+static enum frame_use frame_use(const struct arch *arch, const struct rule *rule, bool is_go)
+{
+	const struct register_rule *cfa = &rule->cfa;
+
+	if (rule->kind != RULE_STEP || rule->is_signal)
+		return FRAME_UNKNOWN;
+	if (arch->link != REGISTER_NONE)
+		return rule_for_register(rule, arch->link) &&
+				       (is_go || rule_for_register(rule, arch->fp))
+			       ? FRAME_KEPT
+			       : FRAME_NONE;
+	if (cfa->base == BASE_EXPRESSION)  // a PLT stub, or a realigned frame
+		return cfa->ops[0].atom == DW_OP_breg0 + arch->sp ? FRAME_NONE : FRAME_KEPT;
+	if (cfa->base == arch->sp)
+		return is_go && cfa->offset > arch->word_size ? FRAME_KEPT : FRAME_NONE;
+	return cfa->base == arch->fp ? FRAME_KEPT : FRAME_NONE;
+}
+
+static enum frame_use frame_at(const struct search *search, const struct dso *dso, uint64_t offset)
+{
+	const struct elf_file *file = image_of(search, dso)->files.runtime;
+
+	return frame_use(search->arch, rule_at(search, (struct place){ dso, offset }),
+			 file && go_table_is_expected(file));
+}
+
+/** Returns whether the answer at *@number is still to be filled in. */
+static bool is_new(const struct search *search, uint64_t question, uint64_t leaf,
+		   struct place other, uint32_t *number)
+{
+	struct hidden_callers *callers = search->callers;
+	uint64_t key[] = { question << 1 | search->link.is_probe,
+			   (uint64_t)search->link.leaf.dso->index << 32 | other.dso->index, leaf,
+			   other.offset };
+
+	*number = interner_add(&callers->questions, key, sizeof(key));
+	if (*number < callers->answers.count)
+		return false;
+	vector_push(&callers->answers, (struct hidden_caller){ 0 });
+	return true;
+}
+
+static bool function_at(const struct search *search, struct place place, struct symbol *function)
+{
+	return place.offset && image_symbol(image_of(search, place.dso), place.offset, function) &&
+	       !function->is_object;
+}
+
+static struct site_list sites_of(const struct search *search, const struct dso *dso,
+				 const struct symbol *function)
+{
+	return call_sites_of(&search->callers->sites, image_of(search, dso), function);
+}
+
+static bool enters_leaf(const struct search *search, struct place target, unsigned jumps);
+
+static bool any_enters_leaf(const struct search *search, const struct dso *dso,
+			    const struct symbol *function, unsigned kind, unsigned jumps)
+{
+	struct site_list sites = sites_of(search, dso, function);
+
+	vector_each(site, &sites)
+		if (site->kind == kind &&
+		    enters_leaf(search, (struct place){ dso, site->target }, jumps))
+			return true;
+	return false;
+}
+
+/** A stub bears the name of an export, which may be a resolver that chooses among functions. */
+static bool stub_enters_leaf(const struct search *search, const char *name, size_t size,
+			     unsigned jumps)
+{
+	const struct dso *dso = search->link.leaf.dso;
+
+	if (!strncmp(search->leaf.name, name, size) && !search->leaf.name[size])
+		return true;
+
+	struct exported found =
+		call_sites_find_export(&search->callers->sites, image_of(search, dso), name, size);
+	struct place place = { dso, found.offset };
+	struct symbol resolver;
+
+	if (!found.is_resolver)
+		return enters_leaf(search, place, jumps);
+	return function_at(search, place, &resolver) &&
+	       any_enters_leaf(search, dso, &resolver, SITE_ADDRESS, jumps);
+}
+
+static bool follow(const struct search *search, struct place target, unsigned jumps)
+{
+	struct symbol function;
+
+	if (!function_at(search, target, &function))
+		return false;
+	if (target.dso == search->link.leaf.dso && function.start == search->leaf.start)
+		return true;
+	if (!jumps)
+		return false;
+
+	const char *suffix = strstr(function.name, "@plt");
+
+	return suffix ? stub_enters_leaf(search, function.name, suffix - function.name, jumps - 1)
+		      : any_enters_leaf(search, target.dso, &function, SITE_JUMP, jumps - 1);
+}
+
+/** Whether a call of @target can come to the leaf's function with no further call. */
+static bool enters_leaf(const struct search *search, struct place target, unsigned jumps)
+{
+	uint32_t number;
+
+	if (!search->leaf.name)
+		return false;
+	if (is_new(search, ENTERS_LEAF + jumps, search->leaf.start, target, &number)) {
+		bool enters = follow(search, target, jumps);
+
+		search->callers->answers.items[number].offset = enters;
+	}
+	return search->callers->answers.items[number].offset;
+}
+
+/** Whether the function at @target calls the leaf while it has no frame itself. */
+static bool passes_unseen(const struct search *search, struct place target)
+{
+	struct symbol function;
+
+	if (!function_at(search, target, &function))
+		return false;
+
+	struct site_list sites = sites_of(search, target.dso, &function);
+
+	vector_each(site, &sites) {
+		if (site->kind != SITE_CALL)
+			continue;
+		if (frame_at(search, target.dso, site->end - 1) != FRAME_NONE)
+			return false;  // as it will have at its other calls
+		if (enters_leaf(search, (struct place){ target.dso, site->target }, MOST_JUMPS))
+			return true;
+	}
+	return false;
+}
+
+/** A function whose frame the frame pointer may be in. */
+struct candidate {
+	struct symbol function;
+	bool calls_with_frame, may_call_unseen;
+	size_t calls_of_leaf;
+	uint64_t last_call;
+};
+
+struct candidates {
+	struct candidate items[MOST_CANDIDATES];
+	size_t count;
+	bool are_too_many;
+};
+
+static void add_candidate(const struct search *search, struct candidates *all, uint64_t offset)
+{
+	struct symbol function;
+
+	if (!function_at(search, (struct place){ search->link.call.dso, offset }, &function) ||
+	    function.start != offset)
+		return;
+	for (size_t i = 0; i < all->count; i++)
+		if (all->items[i].function.start == offset)
+			return;
+	all->are_too_many |= all->count == MOST_CANDIDATES;
+	if (!all->are_too_many)
+		all->items[all->count++] = (struct candidate){ .function = function };
+}
+
+static void examine(const struct search *search, struct candidates *all, struct candidate *one)
+{
+	const struct dso *dso = search->link.call.dso;
+	struct site_list sites = sites_of(search, dso, &one->function);
+
+	vector_each(site, &sites) {
+		struct place target = { dso, site->target };
+
+		if (site->kind == SITE_ADDRESS)
+			continue;
+
+		bool has_frame = frame_at(search, dso, site->end - 1) == FRAME_KEPT;
+
+		if (site->kind == SITE_JUMP && !has_frame)  // else it is to a cold part
+			add_candidate(search, all, site->target);
+		if (site->kind == SITE_JUMP || !has_frame)
+			continue;
+		one->calls_with_frame = true;
+		if (enters_leaf(search, target, MOST_JUMPS)) {
+			one->calls_of_leaf++;
+			one->last_call = site->end;
+		} else {
+			one->may_call_unseen =
+				one->may_call_unseen || passes_unseen(search, target);
+		}
+	}
+}
+
+/** The one candidate that calls the leaf; or, if none does, the one that calls at all. */
+static struct hidden_caller choose(const struct candidates *all)
+{
+	const struct candidate *caller = NULL, *framed = NULL;
+	size_t callers = 0, frames = 0;
+
+	for (const struct candidate *one = all->items; one < all->items + all->count; one++) {
+		if (one->calls_of_leaf || one->may_call_unseen)
+			caller = one, callers++;
+		if (one->calls_with_frame)
+			framed = one, frames++;
+	}
+	if (all->are_too_many || (callers ?: frames) != 1)
+		return (struct hidden_caller){ .has_gap = true };
+	if (!caller || caller->may_call_unseen)
+		return (struct hidden_caller){ (caller ?: framed)->function.start,
+					       .has_gap = true };
+	// With several calls, the line and the inlined calls of any one would be a guess.
+	return caller->calls_of_leaf == 1
+		       ? (struct hidden_caller){ caller->last_call, .is_return = true }
+		       : (struct hidden_caller){ .offset = caller->function.start };
+}
+
+static struct hidden_caller work_out(const struct search *search, enum frame_use use)
+{
+	struct place call = search->link.call, callee = { call.dso, 0 };
+	struct candidates all = { .count = 0 };
+
+	if (call.dso->kind == DSO_FILE)
+		callee.offset =
+			call_sites_target_before(image_of(search, call.dso), call.offset + 1);
+
+	bool may_be_whole =
+		callee.offset ? enters_leaf(search, callee, MOST_JUMPS) : search->link.is_probe;
+
+	if (may_be_whole && (search->link.is_probe || use == FRAME_UNKNOWN))
+		return (struct hidden_caller){ 0 };
+	add_candidate(search, &all, callee.offset);
+	for (size_t i = 0; i < all.count; i++)
+		examine(search, &all, &all.items[i]);
+
+	struct hidden_caller found = choose(&all);
+
+	// Where the chain may be right as it is, only proof changes it.
+	if (use == FRAME_UNKNOWN ? found.has_gap : may_be_whole && !found.offset)
+		return (struct hidden_caller){ 0 };
+	return found;
+}
+
+/** All the addresses of a function at which it has no frame have one answer. */
+static struct hidden_caller answer_for_function(struct search *search)
+{
+	struct place leaf = search->link.leaf;
+	enum frame_use use = frame_at(search, leaf.dso, leaf.offset);
+	uint32_t number;
+
+	if (!function_at(search, leaf, &search->leaf))
+		search->leaf = (struct symbol){ 0 };
+	if (use == FRAME_KEPT || (use == FRAME_UNKNOWN && !search->leaf.name))
+		return (struct hidden_caller){ 0 };
+	search->link.is_probe &= leaf.offset == search->leaf.start;
+	if (is_new(search, IN_FUNCTION, search->leaf.start << 1 | (use == FRAME_UNKNOWN),
+		   search->link.call, &number)) {
+		struct hidden_caller found = work_out(search, use);
+
+		search->callers->answers.items[number] = found;
+	}
+	return search->callers->answers.items[number];
+}
+
+/** The kernels of other architectures read the link register themselves. */
+static bool is_affected(const struct arch *arch)
+{
+	return arch && (arch->link == REGISTER_NONE || arch->elf_machine == EM_AARCH64);
+}
+
+struct hidden_caller hidden_callers_find(struct hidden_callers *callers,
+					 const struct replay *replay, struct rule_cache *rules,
+					 struct chain_link link)
+{
+	struct search search = { callers, replay,
+				 rules,	  unwinder_arch(replay->unwinder, PERF_SAMPLE_REGS_ABI_64),
+				 link,	  .leaf.name = NULL };
+	uint32_t number;
+
+	if (!is_affected(search.arch) ||
+	    (link.leaf.dso->kind != DSO_FILE && link.leaf.dso->kind != DSO_VDSO))
+		return (struct hidden_caller){ 0 };
+
+	const struct rule *rule = rule_at(&search, link.leaf);
+
+	if (rule->kind == RULE_NO_FILE) {  // a chain does not say whether its task has 32 bits
+		search.arch = unwinder_arch(replay->unwinder, PERF_SAMPLE_REGS_ABI_32);
+		if (!is_affected(search.arch))
+			return (struct hidden_caller){ 0 };
+		rule = rule_at(&search, link.leaf);
+	}
+	if (rule->kind == RULE_NO_FILE || frame_use(search.arch, rule, false) == FRAME_KEPT)
+		return (struct hidden_caller){ 0 };
+	if (is_new(&search, AT_ADDRESS, link.leaf.offset, link.call, &number)) {
+		struct hidden_caller found = answer_for_function(&search);
+
+		callers->answers.items[number] = found;
+	}
+	return callers->answers.items[number];
+}
+
+void hidden_callers_fini(struct hidden_callers *callers)
+{
+	interner_fini(&callers->questions);
+	vector_fini(&callers->answers);
+	call_sites_fini(&callers->sites);
+}

@@ -1,0 +1,47 @@
+/** The calls and jumps that leave a function, read from its code once. One for each worker. */
+#pragma once
+
+#include "util/base/interner.h"
+#include "util/unwind/unwinder.h"
+
+/** A call, a direct jump out of the function, or an address that it takes. */
+struct call_site {
+	uint64_t end, target;  // offsets in the DSO; @target is 0 for an indirect call
+	enum {
+		SITE_CALL,
+		SITE_JUMP,
+		SITE_ADDRESS
+	} kind;
+};
+
+/** What a file exports under some name. */
+struct exported {
+	uint64_t offset;
+	bool is_resolver;  // it returns the address of the real function
+};
+
+struct site_list {
+	const struct call_site *items;
+	size_t count;
+};
+
+/** A zeroed one is ready. */
+struct call_sites {
+	struct interner functions, names;  // keys of the two vectors
+	VECTOR(struct site_list) lists;
+	VECTOR(struct exported) exports;
+	struct arena arena;
+};
+
+/** Empty if the code cannot be read. Good until call_sites_fini(). */
+struct site_list call_sites_of(struct call_sites *sites, struct image *image,
+			       const struct symbol *function);
+
+/** The target of the direct call that ends at the offset @end, or 0 if there is none. */
+uint64_t call_sites_target_before(struct image *image, uint64_t end);
+
+/** The function that @image exports as the first @size bytes of @name. Its offset is 0 if none. */
+struct exported call_sites_find_export(struct call_sites *sites, struct image *image,
+				       const char *name, size_t size);
+
+void call_sites_fini(struct call_sites *sites);
