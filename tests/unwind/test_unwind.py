@@ -84,7 +84,7 @@ class Architectures(UnwindTest):
 
     def test_aarch64_chain_gains_the_caller_that_is_only_in_the_link_register(self):
         app = self.link(AARCH64, root(AARCH64) + function("bare", "") + function("caller", "")
-                        + function("framed", frame(AARCH64, 16) + "; .cfi_offset 29, -16"))
+                        + function("framed", frame(AARCH64, 16)))
         data = self.start(AARCH64, app, [30], fields="ip tid time period callchain regs_user")
         for leaf in "bare", "framed":
             self.add(data, AARCH64, {30: app["caller"]}, [], ip=app[leaf],

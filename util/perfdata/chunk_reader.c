@@ -193,6 +193,7 @@ static void begin_sample(struct chunk_reader *reader, const struct event *event)
 	sample->head.event = (uint32_t)(event - reader->recording->events.items);
 	sample->period = event->attr.sample_period;
 	sample->id = 0;
+	sample->deferral = DEFERRAL_NONE;
 	reader->previous = event;
 	reader->previous_is_plain =
 		!reader->recording->swap && !attr_has(&event->attr, ATTR_DEFER_CALLCHAIN) &&

@@ -269,9 +269,10 @@ static struct hidden_caller work_out(const struct search *search, enum frame_use
 	struct place call = search->link.call, callee = { call.dso, 0 };
 	struct candidates all = { .count = 0 };
 
-	if (call.dso->kind == DSO_FILE)
-		callee.offset =
-			call_sites_target_before(image_of(search, call.dso), call.offset + 1);
+	// What follows no call is no return address, and says nothing of callers.
+	if (call.dso->kind == DSO_FILE &&
+	    !call_sites_may_end_at(image_of(search, call.dso), call.offset + 1, &callee.offset))
+		return (struct hidden_caller){ 0 };
 
 	bool may_be_whole =
 		callee.offset ? enters_leaf(search, callee, MOST_JUMPS) : search->link.is_probe;

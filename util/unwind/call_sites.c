@@ -7,7 +7,7 @@
 enum {
 	MAX_FUNCTION_SIZE = 1 << 18,
 	X86_CALL = 0xe8,
-	X86_CALL_SIZE = 5,
+	LONGEST_CALL = 7,
 	AARCH64_BL = 0x25,  // the top six bits
 };
 
@@ -63,20 +63,46 @@ struct site_list call_sites_of(struct call_sites *sites, struct image *image,
 	return sites->lists.items[number];
 }
 
-uint64_t call_sites_target_before(struct image *image, uint64_t end)
+/** `call *OPERAND` is ff, a byte with 2 in its middle field, and up to five more. */
+bool follows_x86_indirect_call(const uint8_t *at)
 {
+	for (int size = 2; size <= 7; size++) {
+		unsigned mode = at[1 - size] >> 6, base = at[1 - size] & 7;
+		bool has_index = mode != 3 && base == 4;
+		bool is_absolute = !mode && (has_index ? at[2 - size] & 7 : base) == 5;
+
+		if (at[-size] == 0xff && (at[1 - size] >> 3 & 7) == 2 &&
+		    size == 2 + has_index + (mode == 1) + 4 * (mode == 2 || is_absolute))
+			return true;
+	}
+	return false;
+}
+
+bool call_sites_may_end_at(struct image *image, uint64_t end, uint64_t *target)
+{
+	uint8_t bytes[LONGEST_CALL + 1] = { 0 }, *at = bytes + LONGEST_CALL;
 	struct code code;
 
-	if (end < X86_CALL_SIZE ||
-	    !succeeds(image_code(image, end - X86_CALL_SIZE, X86_CALL_SIZE, &code)) ||
-	    code.size != X86_CALL_SIZE)
-		return 0;
+	*target = 0;
+	if (!image->files.runtime || end < LONGEST_CALL)
+		return true;
 
-	uint32_t word = load_u32(code.bytes + 1, HOST_IS_BIG_ENDIAN);
+	// A section may begin within reach, so fewer bytes are tried too.
+	for (size_t size = LONGEST_CALL;
+	     !succeeds(image_code(image, end - size, size, &code)) || code.size != size;)
+		if (!--size)
+			return false;
+	memcpy(at - code.size, code.bytes, code.size);
 
-	if (code.machine == EM_AARCH64)
-		return word >> 26 == AARCH64_BL ? end - 4 + ((int32_t)(word << 6) >> 4) : 0;
-	return code.bytes[0] == X86_CALL ? end + (int32_t)word : 0;
+	uint32_t word = load_u32(at - 4, HOST_IS_BIG_ENDIAN);
+
+	if (code.machine == EM_AARCH64 && word >> 26 == AARCH64_BL)
+		*target = end - 4 + ((int32_t)(word << 6) >> 4);
+	if (code.machine == EM_AARCH64)	 // or blr, with or without authentication
+		return *target || (word & 0xfefff000) == 0xd63f0000;
+	if (at[-5] == X86_CALL)
+		*target = end + (int32_t)word;
+	return *target || follows_x86_indirect_call(at);
 }
 
 /** The key of a name is its image and then its bytes. No name is empty. */

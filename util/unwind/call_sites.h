@@ -37,8 +37,11 @@ struct call_sites {
 struct site_list call_sites_of(struct call_sites *sites, struct image *image,
 			       const struct symbol *function);
 
-/** The target of the direct call that ends at the offset @end, or 0 if there is none. */
-uint64_t call_sites_target_before(struct image *image, uint64_t end);
+/** False if the code shows that no call ends at the offset @end. @target is 0 unless known. */
+bool call_sites_may_end_at(struct image *image, uint64_t end, uint64_t *target);
+
+/** Reads from seven bytes before @at up to that byte itself. */
+bool follows_x86_indirect_call(const uint8_t *at);
 
 /** The function that @image exports as the first @size bytes of @name. Its offset is 0 if none. */
 struct exported call_sites_find_export(struct call_sites *sites, struct image *image,

@@ -1,25 +1,11 @@
 #include "util/unwind/start_code.h"
 
 #include "util/base/cursor.h"
+#include "util/unwind/call_sites.h"
 
 enum {
 	REACH = 16  // the bytes that are looked at on each side of a return address
 };
-
-/** `call *OPERAND` is ff, a byte with 2 in its middle field, and up to five more. */
-static bool follows_x86_indirect_call(const uint8_t *at)
-{
-	for (int size = 2; size <= 7; size++) {
-		unsigned mode = at[1 - size] >> 6, base = at[1 - size] & 7;
-		bool has_index = mode != 3 && base == 4;
-		bool is_absolute = !mode && (has_index ? at[2 - size] & 7 : base) == 5;
-
-		if (at[-size] == 0xff && (at[1 - size] >> 3 & 7) == 2 &&
-		    size == 2 + has_index + (mode == 1) + 4 * (mode == 2 || is_absolute))
-			return true;
-	}
-	return false;
-}
 
 static bool is_exit(const char *name)
 {
