@@ -18,6 +18,7 @@ PRINT_FORMATS = [
     'REC->args, REC->args, REC->p',
     '"%.*s %-*d %*ph\\n" "%s%%", REC->n, REC->comm, 4, ~REC->n, REC->n, '
     '__get_dynamic_array(bytes), __get_rel_str(rel)',
+    '"%s\t%s %d", __print_dynamic_array(bytes, 1), ({ f(REC->n); }), REC->ent.pid',
     '"%u", jiffies_to_msecs(REC->ip)',
 ]
 

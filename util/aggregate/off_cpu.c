@@ -32,10 +32,14 @@ static void warn_of_cuts(const struct absences *absences, const struct replay *r
 	if (absences->without_start)
 		WARN(replay->diagnostics, "off-cpu-at-start", 0, .input = path,
 		     .count = absences->without_start);
+
+	AUTO_FREE char *cure = recording_cure_for_losses(replay->recording);
+
 	if (doubtful)
 		WARN(replay->diagnostics, "off-cpu-left-out",
 		     (double)doubtful / (double)(doubtful + absences->list.count), .input = path,
-		     .count = doubtful, .total = doubtful + absences->list.count);
+		     .count = doubtful, .total = doubtful + absences->list.count,
+		     .cure = replay->recording->lost_records ? cure : NULL);
 }
 
 static void warn(const struct absences *absences, const struct replay *replay,

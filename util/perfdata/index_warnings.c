@@ -1,9 +1,52 @@
 #include "util/perfdata/indexer.h"
 
+#include <inttypes.h>
+
+#include "util/base/text.h"
+
 enum {
 	KNOWN_SAMPLE_FIELDS = 25,
 	KNOWN_READ_FIELDS = 5,
 };
+
+/** The bytes that perf record's -m asked for, as pages or with a unit; or 0. */
+static uint64_t buffer_size(const struct string_vector *words)
+{
+	const char *value = "";
+
+	// The options of the recorded program may follow, but only `--` says where.
+	for (size_t i = 0; i < words->count && !*value && strcmp(words->items[i], "--") != 0; i++) {
+		const char *word = words->items[i];
+		const char *rest = starts_with(word, "--mmap-pages") ? word + strlen("--mmap-pages")
+				   : starts_with(word, "-m")	     ? word + strlen("-m")
+								     : NULL;
+
+		if (rest)
+			value = *rest		       ? rest + (*rest == '=')
+				: i + 1 < words->count ? words->items[i + 1]
+						       : "";
+	}
+
+	char *unit;
+	uint64_t number = min_u64(strtoull(value, &unit, 10), UINT32_MAX);
+
+	return number << (*unit == 'G'	 ? 30
+			  : *unit == 'M' ? 20
+			  : *unit == 'K' ? 10
+			  : *unit == 'B' ? 0
+					 : 12);
+}
+
+char *recording_cure_for_losses(const struct recording *recording)
+{
+	uint64_t mib = max_u64(buffer_size(&recording->features.command_line) >> 20, 4) * 4;
+	bool has_rate = false;
+
+	vector_each(event, &recording->events)
+		has_rate |= event->sample_records && event->attr.type != PERF_TYPE_TRACEPOINT;
+	return xasprintf("record again with a larger buffer (perf record -m %" PRIu64 "M) or %s",
+			 mib, has_rate ? "a lower rate (-F)" : "fewer events (--filter)");
+}
 
 static void warn_of_losses(const struct recording *recording, struct diagnostics *diagnostics)
 {
@@ -20,9 +63,10 @@ static void warn_of_losses(const struct recording *recording, struct diagnostics
 
 	double share = (double)lost /
 		       ((double)lost + (double)recording->record_counts[PERF_RECORD_SAMPLE]);
+	AUTO_FREE char *cure = recording_cure_for_losses(recording);
 
 	WARN(diagnostics, lost == lost_samples ? "lost-samples" : "lost-samples/records", share,
-	     .input = recording->path, .count = lost);
+	     .input = recording->path, .count = lost, .cure = cure);
 }
 
 static void warn_of_skipped(const struct indexer *indexer, struct diagnostics *diagnostics)

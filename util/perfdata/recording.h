@@ -115,3 +115,6 @@ void recording_add_event(struct recording *recording, const struct attr *attr, s
 
 /** The event that has @id, or NULL. */
 struct event *recording_event_of_id(const struct recording *recording, uint64_t id);
+
+/** Advice against lost records that goes beyond what the recording was made with. Free it. */
+char *recording_cure_for_losses(const struct recording *recording);

@@ -94,9 +94,10 @@ static void parse_sound_part(struct tep_handle *handle, const struct tracepoint_
 	if (!size)
 		return;
 
-	bool is_whole = trace_syntax_of_print(source + size);
-	AUTO_FREE char *text = xasprintf("%.*s%s", (int)size, source,
-					 is_whole ? source + size : "print fmt: \"\"\n");
+	AUTO_FREE char *print = trace_syntax_rewrite_print(source + size);
+	bool is_whole = trace_syntax_of_print(print);
+	AUTO_FREE char *text =
+		xasprintf("%.*s%s", (int)size, source, is_whole ? print : "print fmt: \"\"\n");
 	struct tep_event *event = NULL;
 
 	tep_parse_format(handle, &event, text, strlen(text), format->system);
