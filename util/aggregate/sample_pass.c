@@ -86,6 +86,7 @@ static void add_events(const struct recording *recording, const struct request *
 			.unit = period_unit(&event->attr, request),
 			.leader = event->leader,
 			.group_name = event->group_name,
+			.processor = recording->features.cpu_description,
 			.lost_samples = event->lost_samples,
 			.has_stacks = event_has_stacks(event),
 			.is_tracepoint = event->attr.type == PERF_TYPE_TRACEPOINT,

@@ -93,6 +93,22 @@ static void pair_events(const struct comparison_input *inputs, size_t count, con
 	}
 }
 
+/** Without this, time that only a later input has would go uncompared and unmentioned. */
+static void warn_of_added_clocks(const struct comparison_input *inputs, size_t count,
+				 struct diagnostics *diagnostics)
+{
+	for (size_t i = 1; i < count; i++) {
+		const struct profile *profile = &inputs[i].profile;
+
+		vector_each(event, &profile->events)
+			if (!strcmp(event->unit, "nanoseconds") &&
+			    find_event(&inputs[0].profile, event->name) == NO_EVENT &&
+			    has_samples(profile, event - profile->events.items))
+				WARN(diagnostics, "uncompared-event", 1, .input = inputs[0].name,
+				     .subjects = { event->name });
+	}
+}
+
 /** The position of @run in the comparison. Inputs may share one, but not one without samples. */
 static uint32_t add_run(struct comparison *comparison, struct run run, bool may_share)
 {
@@ -133,12 +149,15 @@ static void merge_input(struct comparison *comparison, struct profile *source,
 {
 	size_t kept = 0;
 	struct merge merge;
-	AUTO_FREE const char **names = xcalloc(comparison->event_count, sizeof(*names));
+	AUTO_VECTOR VECTOR(struct profile_event) own = { 0 };
 
-	for (size_t event = 0; event < comparison->event_count; event++)
-		names[event] =
-			profile_string(&comparison->profile,
-				       source->events.items[own_events[event * stride]].name);
+	for (size_t event = 0; event < comparison->event_count; event++) {
+		struct profile_event one = source->events.items[own_events[event * stride]];
+
+		one.name = profile_string(&comparison->profile, one.name);
+		one.processor = profile_string(&comparison->profile, one.processor);
+		vector_push(&own, one);
+	}
 	vector_each(entry, &source->entries) {
 		for (size_t event = 0; event < comparison->event_count; event++) {
 			if (own_events[event * stride] != entry->event)
@@ -148,9 +167,13 @@ static void merge_input(struct comparison *comparison, struct profile *source,
 
 			moved.event = comparison_event(comparison, event,
 						       run_of_labels->items[entry->labels.n]);
-			comparison->profile.events.items[moved.event].name = names[event];
-			comparison->profile.events.items[moved.event].has_stacks |=
-				source->events.items[entry->event].has_stacks;
+
+			struct profile_event *target =
+				&comparison->profile.events.items[moved.event];
+
+			target->name = own.items[event].name;
+			target->processor = own.items[event].processor;
+			target->has_stacks |= own.items[event].has_stacks;
 			source->entries.items[kept++] = moved;
 			break;
 		}
@@ -195,6 +218,8 @@ struct error *comparison_init(struct comparison *comparison, struct comparison_i
 	pair_events(inputs, count, options->event, diagnostics, &paired);
 	if (!paired.count)
 		return nothing_in_common(inputs, count, options->event);
+	if (!options->event)
+		warn_of_added_clocks(inputs, count, diagnostics);
 
 	AUTO_FREE struct u32_vector *run_of_labels = xcalloc(count, sizeof(*run_of_labels));
 

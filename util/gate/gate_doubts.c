@@ -132,12 +132,37 @@ static void doubt_rows(struct gate *gate, const struct judged_event *event)
 			"has too few busy functions to tell slower code from a slower machine.");
 }
 
+/** Each function takes to another model in its own way, so no one ratio corrects for it. */
+static void doubt_processors(struct gate *gate, const struct evidence *evidence)
+{
+	const struct profile_event *events =
+		evidence->report->profile->events.items + evidence->table->first_event;
+	const char *known = NULL;
+
+	for (size_t run = 0; run < evidence->table->event_count; run++) {
+		const char *own = events[run].processor;
+
+		if (!own || !*own)
+			continue;
+		if (known && strcmp(known, own) != 0) {
+			gate_add_caveat(
+				gate, BARS_NOTHING,
+				arena_printf(&gate->arena, "%s and %s", known, own),
+				"are different processors, and that alone can change the total and single rows.");
+			return;
+		}
+		known = own;
+	}
+}
+
 void doubt_event(struct gate *gate, const struct judged_event *event,
 		 const struct evidence *evidence)
 {
 	doubt_total(gate, event, evidence,
 		    evidence->report->tables.count > 1 ? "an event's total" : "the total");
 	doubt_rows(gate, event);
+	if (gate->events.count == 1)
+		doubt_processors(gate, evidence);
 }
 
 void doubt_coverage(struct gate *gate)

@@ -66,6 +66,7 @@ static struct error *find_own_events(struct pprof_file *file, const Pprof__Detai
 		event->leader = stored->leader;
 		event->group_name =
 			stored->group_name ? file->strings.items[stored->group_name] : NULL;
+		event->processor = file->strings.items[stored->processor];
 		event->lost_samples = stored->lost_samples;
 		event->has_stacks = stored->has_stacks;
 		event->is_tracepoint = stored->is_tracepoint;

@@ -178,7 +178,8 @@ static struct error *check_details(const struct pprof_file *file, const Pprof__D
 	struct error *error = NULL;
 
 	for (size_t i = 0; i < details->n_events && !error; i++)
-		error = check_string(file, details->events[i]->group_name);
+		error = check_string(file, details->events[i]->group_name)
+				?: check_string(file, details->events[i]->processor);
 	for (size_t i = 0; i < details->n_label_types && !error; i++)
 		error = details->label_types[i]->type > LABEL_FRAME
 				? error_new("a label has an unknown type")

@@ -73,6 +73,7 @@ static void add_events(struct pprof_tables *tables, Pprof__Profile *head)
 		leader = event->leader == tables->events.items[leader] ? leader : i;
 		stored->leader = leader;
 		stored->group_name = pprof_tables_string(tables, event->group_name);
+		stored->processor = pprof_tables_string(tables, event->processor);
 		stored->lost_samples = event->lost_samples;
 		stored->has_stacks = event->has_stacks && has_samples[number];
 		stored->is_tracepoint = event->is_tracepoint;

@@ -28,6 +28,7 @@ struct profile_event {
 	const char *unit;	 // of its periods: count, nanoseconds, or what a pprof file says
 	uint32_t leader;	 // the first event of its group, which may be itself
 	const char *group_name;	 // in a leader; NULL for a group without a name
+	const char *processor;	 // the model that it was recorded on; NULL or "" if unknown
 	uint64_t lost_samples;
 	bool has_stacks;
 	bool is_tracepoint;

@@ -61,6 +61,7 @@ void profile_add_event(struct profile *profile, struct profile_event event)
 	event.name = profile_string(profile, event.name);
 	event.unit = profile_string(profile, event.unit);
 	event.group_name = profile_string(profile, event.group_name);
+	event.processor = profile_string(profile, event.processor);
 	vector_push(&profile->events, event);
 }
 
