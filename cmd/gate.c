@@ -33,7 +33,7 @@ static const struct cli_option option_group[] = {
 	{ "budget", 0, CLI_STRINGS, AT(budgets), CLI_VALUE("GLOB=P"),
 	  "fail if those rows are over P percent of the run (repeatable)" },
 	{ "accept-faster", 0, CLI_FLAG, AT(accepts_faster), NULL,
-	  "give a verdict though the total fell to half or less" },
+	  "believe a far lower total, which a crash gives too" },
 	{ "sort", 's', CLI_STRING, AT(sort), &cli_sort_keys,
 	  "what makes a row (default: " DEFAULT_KEYS ")" },
 	{ "children", 0, CLI_FLAG, AT(children), NULL, "add callees' cost to their callers" },
@@ -134,8 +134,10 @@ static struct error *judge(struct invocation *invocation, const struct options *
 static struct error *run(struct invocation *invocation, const struct options *options,
 			 const struct string_vector *strays)
 {
-	struct gate_options rules = { options->threshold / 100, options->min_share / 100,
+	struct gate_options rules = { options->threshold / 100,
+				      options->min_share / 100,
 				      .ignored = options->ignored,
+				      .has_exact_names = options->exact_names,
 				      .accepts_faster = options->accepts_faster,
 				      .shorten = short_name };
 

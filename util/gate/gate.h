@@ -24,7 +24,8 @@ struct gate_options {
 	struct string_vector ignored;
 	VECTOR(struct budget) budgets;
 	const struct filter *filter;  // that the report was made with
-	bool accepts_faster;	      // a total that fell to half or less
+	bool has_exact_names;
+	bool accepts_faster;  // a lower total is the work of the code, however low
 	/** How a long name is shown, so that a glob may be typed that way. */
 	const char *(*shorten)(const char *name, struct text *scratch);
 };
@@ -76,6 +77,8 @@ struct judged_event {
 	VECTOR(struct judged_budget) budgets;
 	double machine_ratio;
 	bool is_machine_guessed;
+	struct string_vector renames;  // see gate_renames.h
+	const char *left_behind;  // a row that grew only in that the others all got faster; or NULL
 };
 
 enum gravity {

@@ -118,6 +118,14 @@ static void doubt_rows(struct gate *gate, const struct judged_event *event)
 
 	vector_each(row, &event->rows)
 		blind += row->change.detectable > 1 && row->outcome == UNCHANGED;
+	vector_each(rename, &event->renames)
+		gate_add_caveat(
+			gate, BARS_NOTHING, *rename,
+			"is judged as one function, since one vanished as the other appeared at a like cost.");
+	if (event->left_behind && !gate->options->accepts_faster)
+		gate_add_caveat(
+			gate, BARS_PASS, event->left_behind,
+			"costs what it did while most other code costs less, so it regressed only if the machine was faster; if the other code was, give --accept-faster.");
 	if (blind)
 		add_blind_spot(gate, "%zu of %zu rows, which could double unnoticed", blind,
 			       event->rows.count);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "util/gate/gate_origin.h"
+#include "util/gate/gate_renames.h"
 
 // Standard errors by which a share must be over its budget: by chance, about once in 700.
 #define BUDGET_DEVIATIONS 3.0
@@ -186,6 +187,19 @@ static int compare_rows(const void *left, const void *right, UNUSED void *contex
 	return COMPARE(of_b, of_a) ?: strcmp(a->name, b->name);
 }
 
+/**
+ * When most of the code gets faster, that is taken for the machine, and the rest seems to grow.
+ * The signs are a total that surely fell, and a row whose cost before correction stayed as it was.
+ */
+static bool is_left_behind(const struct judged_event *event, const struct judged_row *row,
+			   double threshold)
+{
+	double uncorrected = (1 + row->change.change) * event->machine_ratio - 1;
+
+	return row->outcome == REGRESSED && event->total.outcome == IMPROVED &&
+	       uncorrected < threshold && uncorrected > (event->machine_ratio - 1) / 2;
+}
+
 static void judge_rows(struct judged_event *event, const struct sheet *sheet,
 		       const struct evidence *evidence, const struct significance *tests,
 		       struct arena *arena)
@@ -200,6 +214,10 @@ static void judge_rows(struct judged_event *event, const struct sheet *sheet,
 		struct origin_query query = { evidence, &visits[number], tests->run_scales,
 					      row.outcome == REGRESSED ? CANDIDATE : BASE };
 
+		if (is_left_behind(event, &row, evidence->options->threshold)) {
+			event->left_behind = event->left_behind ?: row.name;
+			row.outcome = UNCHANGED;
+		}
 		if (row.outcome != UNCHANGED)
 			origin_init(&row.origin, &query, arena);
 		vector_fini(&visits[number]);
@@ -259,13 +277,17 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 	AUTO(sheet_fini) struct sheet sheet;
 	AUTO(significance_fini) struct significance tests;
 	struct weight totals[2] = { 0 };
+	struct string_vector renames = { 0 };
 
 	sheet_init(&sheet, evidence);
+	if (!evidence->options->has_exact_names)
+		renames_fold(evidence, sheet.judged, &renames, arena);
 	test_sheet(&tests, &sheet, evidence, sheet.totals);
 	*event = (struct judged_event){
 		.name = source->name,
 		.unit = source->unit,
 		.total = judge_total(&sheet, evidence, tests.total),
+		.renames = renames,
 		.machine_ratio = tests.machine_ratio,
 		.is_machine_guessed =
 			!is_off_cpu(evidence) && tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
@@ -287,4 +309,5 @@ void judged_event_fini(struct judged_event *event)
 		origin_fini(&row->origin);
 	vector_fini(&event->rows);
 	vector_fini(&event->budgets);
+	vector_fini(&event->renames);
 }

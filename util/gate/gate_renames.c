@@ -1,0 +1,95 @@
+#include "util/gate/gate_renames.h"
+
+#include <math.h>
+
+// Rows whose costs differ by more than this factor are not taken for one.
+#define MOST_COST_RATIO 1.5
+// Of the run. Any cold function is seen on one side alone by chance.
+#define LEAST_SHARE 0.005
+
+struct lone_row {
+	uint32_t row;
+	double cost;
+};
+
+DEFINE_VECTOR(lone_rows, struct lone_row);
+
+static int compare_costs(const void *left, const void *right, UNUSED void *context)
+{
+	const struct lone_row *a = left, *b = right;
+
+	return COMPARE(b->cost, a->cost) ?: COMPARE(a->row, b->row);
+}
+
+/** The rows that only @side has, the costliest first. */
+static struct lone_rows find_lone_rows(const struct evidence *evidence, const uint64_t *periods,
+				       int side)
+{
+	size_t runs = evidence->runs->all.count;
+	struct lone_rows found = { 0 };
+	double total = 0;
+
+	for (size_t run = 0; run < runs; run++)
+		if (evidence_side(evidence, run) == side)
+			total += (double)report_total(evidence->report, evidence->table, run)
+					 .period /
+				 evidence_divisor(evidence, run);
+	for (uint32_t row = 0; row < evidence->table->rows.count; row++) {
+		double costs[2] = { 0 };
+
+		for (size_t run = 0; run < runs; run++)
+			costs[evidence_side(evidence, run)] +=
+				(double)periods[row * runs + run] / evidence_divisor(evidence, run);
+		if (!costs[!side] && costs[side] > total * LEAST_SHARE)
+			vector_push(&found, (struct lone_row){ row, costs[side] });
+	}
+	vector_sort(&found, compare_costs, NULL);
+	return found;
+}
+
+static bool differ_only_in_symbol(const struct evidence *evidence, uint32_t a, uint32_t b)
+{
+	const struct report *report = evidence->report;
+
+	vector_each(column, &report->columns) {
+		size_t at = column - report->columns.items;
+
+		if (!sort_key_is_measure(column->key) && strcmp(column->key->name, "symbol") != 0 &&
+		    report_cell(report, evidence->table, a, at) !=
+			    report_cell(report, evidence->table, b, at))
+			return false;
+	}
+	return true;
+}
+
+void renames_fold(const struct evidence *evidence, uint64_t *periods, struct string_vector *renames,
+		  struct arena *arena)
+{
+	size_t runs = evidence->runs->all.count;
+	AUTO_VECTOR struct lone_rows gone = find_lone_rows(evidence, periods, BASE),
+				     appeared = find_lone_rows(evidence, periods, CANDIDATE);
+
+	vector_each(new, &appeared) {
+		struct lone_row *best = NULL;
+		double least = log(MOST_COST_RATIO);
+
+		vector_each(old, &gone) {
+			double distance = fabs(log(new->cost / old->cost));
+
+			if (distance < least &&
+			    differ_only_in_symbol(evidence, old->row, new->row)) {
+				least = distance;
+				best = old;
+			}
+		}
+		if (!best)
+			continue;
+		for (size_t run = 0; run < runs; run++) {
+			periods[new->row *runs + run] += periods[best->row * runs + run];
+			periods[best->row * runs + run] = 0;
+		}
+		best->cost = INFINITY;	// taken
+		vector_push(renames, arena_printf(arena, "%s → %s", evidence->names[best->row],
+						  evidence->names[new->row]));
+	}
+}
