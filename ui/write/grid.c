@@ -46,20 +46,31 @@ static void lay_out(const struct grid *grid, size_t line, struct grid_cell *cell
 		cells[grid->cells.items[i].column] = grid->cells.items[i];
 }
 
+static bool begins_formula(const char *text, const char *ignored)
+{
+	char first = text[strspn(text, ignored)];
+
+	return first && strchr("=+-@", first);
+}
+
+/** Where the separator is a semicolon, a spreadsheet begins a cell at one, even within quotes. */
 static void add_csv_field(struct text *text, struct grid_cell cell)
 {
-	char first = cell.text[strspn(cell.text, " ")];
-	const char *quote = strpbrk(cell.text, ",\"") ? "\"" : "";
+	bool is_quoted = strpbrk(cell.text, ",\"");
 
-	text_add(text, quote);
-	if (!cell.is_number && first && strchr("=+-@", first))
+	for (const char *at = cell.text; !is_quoted && (at = strchr(at, ';'));)
+		is_quoted = begins_formula(++at, " ");
+	text_add(text, is_quoted ? "\"" : "");
+	if (!cell.is_number && begins_formula(cell.text, " "))
 		text_add_char(text, '\'');
 	for (const char *at = cell.text; *at; at++) {
+		text_add_char(text, *at);
 		if (*at == '"')
 			text_add_char(text, '"');
-		text_add_char(text, *at);
+		else if (*at == ';' && begins_formula(at + 1, " \""))
+			text_add_char(text, '\'');
 	}
-	text_add(text, quote);
+	text_add(text, is_quoted ? "\"" : "");
 }
 
 void grid_write_csv(const struct grid *grid, struct output *output)

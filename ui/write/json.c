@@ -76,6 +76,21 @@ static void add_mended(struct text *text, const char *string)
 	text_add_bytes(text, at, end - at);
 }
 
+/** Spells out the characters from @start on that would mislead whoever reads the document. */
+static void escape_reordering(struct text *text, size_t start)
+{
+	AUTO_FREE char *copy = xstrndup(text->items + start, text->count - start);
+	ucs4_t character;
+	int size;
+
+	text->count = start;
+	for (char *at = copy; (size = u8_strmbtouc(&character, (uint8_t *)at)) > 0; at += size)
+		if (character_reorders(character))
+			text_printf(text, "\\u%04x", character);
+		else
+			text_add_bytes(text, at, size);
+}
+
 void json_string(struct json *json, const char *string)
 {
 	if (!string) {
@@ -91,7 +106,12 @@ void json_string(struct json *json, const char *string)
 		string = mended.items;
 		size = mended.count;
 	}
+
+	size_t start = json->text->count;
+
 	yajl_gen_string(json->generator, (const unsigned char *)string, size);
+	if (memchr(string, 0xe2, size) || memchr(string, 0xd8, size))  // as each of those begins
+		escape_reordering(json->text, start);
 }
 
 // yajl's own integers are signed and go through sprintf, which exports of millions would feel.

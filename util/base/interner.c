@@ -1,5 +1,7 @@
 #include "util/base/interner.h"
 
+#include "util/base/text.h"
+
 uint32_t interner_add(struct interner *interner, const void *bytes, size_t size)
 {
 	size_t known = interner->table.count;
@@ -30,4 +32,16 @@ void interner_fini(struct interner *interner)
 {
 	interned_table_fini(&interner->table);
 	arena_fini(&interner->arena);
+}
+
+bool interner_has_trimmed(const struct interner *interner, const char *string)
+{
+	if (interner_has_string(interner, string))
+		return true;
+	if (!*string || !(strchr(BLANKS, *string) || strchr(BLANKS, string[strlen(string) - 1])))
+		return false;
+
+	AUTO_FREE char *copy = xstrdup(string);
+
+	return interner_has_string(interner, string_trim(copy));
 }

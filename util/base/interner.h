@@ -48,3 +48,7 @@ static inline size_t interner_count(const struct interner *interner)
 {
 	return interner->table.count;
 }
+
+/** Whether it has @string, as it is or without the blanks at its ends. A cut name can end in one.
+ */
+bool interner_has_trimmed(const struct interner *interner, const char *string);

@@ -94,6 +94,13 @@ static bool is_plain_ascii(char c)
 	return c >= ' ' && c <= '~';
 }
 
+bool character_reorders(uint32_t character)
+{
+	return character == 0x61c || character == 0x200e || character == 0x200f ||
+	       (character >= 0x2028 && character <= 0x202e) ||
+	       (character >= 0x2066 && character <= 0x2069);
+}
+
 void text_add_visible(struct text *text, const char *name)
 {
 	for (;;) {
@@ -109,7 +116,8 @@ void text_add_visible(struct text *text, const char *name)
 		ucs4_t character;
 		int size = u8_strmbtouc(&character, (const uint8_t *)name);
 
-		if (size > 0 && character >= 0xa0) {  // above both ranges of control characters
+		// 0xa0 is above both ranges of control characters.
+		if (size > 0 && character >= 0xa0 && !character_reorders(character)) {
 			text_add_bytes(text, name, size);
 			name += size;
 		} else {
@@ -182,4 +190,38 @@ void text_fini(struct text *text)
 bool glob_matches(const char *glob, const char *name)
 {
 	return !strcmp(glob, name) || !fnmatch(glob, name, 0);
+}
+
+char *string_trim(char *string)
+{
+	string += strspn(string, BLANKS);
+
+	char *end = string + strlen(string);
+
+	while (end > string && strchr(BLANKS, end[-1]))
+		*--end = '\0';
+	return string;
+}
+
+char *list_next(char **rest, const char *brackets)
+{
+	while (**rest) {
+		char *item = *rest, *at = item;
+
+		for (size_t depth = 0; *at && (depth || *at != ','); at++) {
+			const char *bracket =
+				depth ? strrchr(brackets, *at) : strchr(brackets, *at);
+
+			if (bracket && (bracket - brackets) % 2)
+				depth -= depth > 0;
+			else if (bracket)
+				depth++;
+		}
+		*rest = at + (*at != '\0');
+		*at = '\0';
+		item = string_trim(item);
+		if (*item)
+			return item;
+	}
+	return NULL;
 }

@@ -52,6 +52,20 @@ RETURNS_MEMORY char *text_release(struct text *text);
 
 void text_fini(struct text *text);
 
+/** Whether it breaks a line, or changes the direction of the text that follows it. */
+bool character_reorders(uint32_t character);
+
+#define BLANKS " \t\r\n"
+
+/** Cuts the blanks off both ends, in place. */
+char *string_trim(char *string);
+
+/**
+ * Cuts the next item off a list with commas, in place, and trims it. Blank items are passed over,
+ * and so are commas within @brackets, which are pairs such as "<>()". NULL at the end.
+ */
+char *list_next(char **rest, const char *brackets);
+
 static inline bool starts_with(const char *string, const char *prefix)
 {
 	return !strncmp(string, prefix, strlen(prefix));

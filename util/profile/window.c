@@ -10,6 +10,16 @@ static bool accept(const char **text, char expected)
 	return found;
 }
 
+static bool accept_spaced(const char **text, char expected)
+{
+	const char *at = *text + strspn(*text, " ");
+
+	if (!accept(&at, expected))
+		return false;
+	*text = at + strspn(at, " ");
+	return true;
+}
+
 /** Reads a decimal number exactly, in units of 1/@scale, where @scale is a power of ten. */
 static bool read_decimal(const char **text, uint64_t scale, uint64_t *value)
 {
@@ -37,10 +47,22 @@ static bool read_seconds_range(const char **text, struct interval *range)
 	*range = (struct interval){ 0, 0 };
 
 	bool has_start = read_decimal(text, NS_PER_SECOND, &range->first);
-	bool has_comma = accept(text, ',');
+	const char *at = *text + strspn(*text, " ");
+	bool has_comma = accept(&at, ',');
 
-	if (has_comma)
-		read_decimal(text, NS_PER_SECOND, &range->last);
+	if (has_comma) {
+		*text = at;
+		at += strspn(at, " ");
+
+		// Spaces also part ranges, so a number after one may be the start of the next.
+		bool is_adjacent = at == *text;
+
+		if (read_decimal(&at, NS_PER_SECOND, &range->last) &&
+		    (is_adjacent || at[strspn(at, " ")] != ','))
+			*text = at;
+		else
+			range->last = 0;
+	}
 	range->last = range->last ?: UINT64_MAX;
 	return (has_start || has_comma) && range->first <= range->last;
 }
@@ -57,7 +79,7 @@ static bool read_percent_range(const char **text, struct interval span, struct i
 			return false;
 		from = to * (slice - 1);
 		to *= slice;
-	} else if (accept(text, '-')) {
+	} else if (accept_spaced(text, '-')) {
 		from = to;
 		if (!read_decimal(text, scale, &to) || !accept(text, '%'))
 			return false;
@@ -100,15 +122,15 @@ struct error *window_parse_cpus(struct window *window, const char *text)
 {
 	struct interval range;
 
-	for (const char *at = text; read_decimal(&at, 1, &range.first);) {
+	for (const char *at = text + strspn(text, " "); read_decimal(&at, 1, &range.first);) {
 		range.last = range.first;
-		if (accept(&at, '-') &&
+		if (accept_spaced(&at, '-') &&
 		    (!read_decimal(&at, 1, &range.last) || range.last < range.first))
 			break;
 		vector_push(&window->cpus, range);
-		if (!*at)
+		if (!at[strspn(at, ", ")])
 			return NULL;
-		if (!accept(&at, ','))
+		if (!accept_spaced(&at, ','))
 			break;
 	}
 	return error_new("--cpu: '%s' is not a list of CPUs such as 0,2-5", text);

@@ -47,7 +47,8 @@ struct error *new_labels_add(struct new_labels *labels, const char *word, struct
 	if (!equals)
 		return error_new("'%s' is not KEY=VALUE", word);
 
-	struct new_label label = { arena_string(arena, word, equals - word), equals + 1 };
+	struct new_label label = { string_trim(arena_string(arena, word, equals - word)),
+				   string_trim(arena_strdup(arena, equals + 1)) };
 	struct error *error = check_key(labels, label.key) ?: check_value(label);
 
 	if (!error)

@@ -25,28 +25,35 @@ static struct error *add_file(struct filter *filter, enum filter_kind kind, cons
 {
 	AUTO(text_fini) struct text text = { 0 };
 	struct error *error = file_read(path, &text);
-	char *rest = (char *)text_string(&text), *line = file_next_line(&rest);
+	char *rest = (char *)text_string(&text), *line;
+	bool has_names = false;
 
-	if (!error && !line)
-		return error_new("%s lists no names", path);
-	for (; !error && line; line = file_next_line(&rest))
-		error = error_wrap(add_name(filter, kind, line), "%s", path);
-	return error;
+	while (!error && (line = file_next_line(&rest))) {
+		line = string_trim(line);
+		has_names |= *line != '\0';
+		error = *line ? error_wrap(add_name(filter, kind, line), "%s", path) : NULL;
+	}
+	return error || has_names ? error : error_new("%s lists no names", path);
 }
 
 static struct error *add_list(struct filter *filter, enum filter_kind kind, const char *list)
 {
 	AUTO_FREE char *copy = xstrdup(list);
-	char *rest, *name = strtok_r(copy, ",", &rest);
+	AUTO_FREE char *second = xstrdup(list);
+	char *rest = copy, *name = list_next(&rest, "");
 	struct error *error = NULL;
 
 	if (!name)
 		return error_new(
 			"the list is empty; give at least one item, or leave the option out");
-	// A C++ name can hold commas, so the whole list is tried as one name as well.
-	if (kind == FILTER_SYMBOL && *rest)
+	// A function's name can hold commas, so the whole list is tried as one name as well, and so
+	// is each item with the commas in its brackets.
+	if (kind == FILTER_SYMBOL && *rest) {
 		interner_add_string(&filter->lists[kind], list);
-	for (; name && !error; name = strtok_r(NULL, ",", &rest))
+		for (char *more = second, *whole; (whole = list_next(&more, "<>()[]{}"));)
+			interner_add_string(&filter->lists[kind], whole);
+	}
+	for (; name && !error; name = list_next(&rest, ""))
 		error = starts_with(name, "file://")
 				? add_file(filter, kind, name + strlen("file://"))
 				: add_name(filter, kind, name);
@@ -155,7 +162,7 @@ uint32_t filter_marks(const struct filter *filter, struct frame_names frame)
 bool filter_passes(const struct filter *filter, enum filter_kind kind, const char *name)
 {
 	return !interner_count(&filter->lists[kind]) ||
-	       (name && interner_has_string(&filter->lists[kind], name));
+	       (name && interner_has_trimmed(&filter->lists[kind], name));
 }
 
 static bool passes_id(const struct filter *filter, enum filter_kind kind, int32_t id)

@@ -22,10 +22,10 @@ static struct error *add_word(struct label_filter *filter, const char *word)
 {
 	const char *equals = strchr(word, '=');
 
-	if (!equals || equals == word || !equals[1 + strspn(equals + 1, ",")])
+	if (!equals || equals == word || !equals[1 + strspn(equals + 1, "," BLANKS)])
 		return error_new("'%s' is not KEY=VALUE[,VALUE...]", word);
 
-	const char *key = arena_string(&filter->arena, word, equals - word);
+	const char *key = string_trim(arena_string(&filter->arena, word, equals - word));
 	const struct label_source *source = label_source_find(key);
 
 	if (!strcmp(key, "time"))
@@ -34,12 +34,13 @@ static struct error *add_word(struct label_filter *filter, const char *word)
 		return error_new("%s is a place in the code, which has no value to test", key);
 
 	struct label_condition *condition = condition_of(filter, key);
-	AUTO_FREE char *list = xstrdup(equals + 1);
+	char *whole = string_trim(arena_strdup(&filter->arena, equals + 1));
+	AUTO_FREE char *list = xstrdup(whole);
 
-	vector_push(&condition->lists, equals + 1);
+	vector_push(&condition->lists, whole);
 	// A value can hold commas, so the whole list is tried as one as well.
 	interner_add_string(&condition->values, list);
-	for (char *rest = list, *value; (value = strtok_r(rest, ",", &rest));)
+	for (char *rest = list, *value; (value = list_next(&rest, ""));)
 		interner_add_string(&condition->values, value);
 	return NULL;
 }
@@ -72,7 +73,7 @@ void label_counts_fini(struct label_counts *counts)
 
 bool label_condition_holds(const struct label_condition *condition, const char *value)
 {
-	return interner_has_string(&condition->values, value ?: NO_LABEL_TEXT);
+	return interner_has_trimmed(&condition->values, value ?: NO_LABEL_TEXT);
 }
 
 bool label_filter_excludes(const struct label_filter *filter, const char *key, const char *value)
@@ -166,7 +167,7 @@ static bool warn_of_values(const struct label_condition *condition, const struct
 
 		if (interner_has_string(&count->found, *list))
 			continue;
-		for (char *rest = copy, *value; (value = strtok_r(rest, ",", &rest));)
+		for (char *rest = copy, *value; (value = list_next(&rest, ""));)
 			if (!interner_has_string(&count->found, value) &&
 			    strcmp(value, NO_LABEL_TEXT) != 0)
 				text_printf(&unmet, "%s%s", unmet.count ? "," : "", value);

@@ -11,9 +11,8 @@
 #include "util/system/file.h"
 
 enum {
-	MIN_ROOM = 1 << 18,	  // more than a block of zstd's
-	READ_SIZE = 1 << 14,	  // small, so that the limit follows the input closely
-	MAX_XZ_MEMORY = 1 << 28,  // `xz -9` needs 65 MB
+	MIN_ROOM = 1 << 18,   // more than a block of zstd's
+	READ_SIZE = 1 << 14,  // small, so that the limit follows the input closely
 	GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
@@ -114,7 +113,7 @@ static enum ending run_gzip(struct job *job)
 static enum ending run_xz(struct job *job)
 {
 	lzma_stream stream = LZMA_STREAM_INIT;
-	lzma_ret status = lzma_stream_decoder(&stream, MAX_XZ_MEMORY, LZMA_CONCATENATED);
+	lzma_ret status = lzma_stream_decoder(&stream, UINT32_MAX, LZMA_CONCATENATED);
 
 	for (size_t room; status == LZMA_OK && (room = make_room(job));) {
 		lzma_action action = has_input(job) ? LZMA_RUN : LZMA_FINISH;
@@ -139,6 +138,9 @@ static enum ending run_zstd(struct job *job)
 
 	if (!stream)
 		alloc_fail();
+	// As for xz, a large window takes memory only as it fills, and the output has its limit.
+	ZSTD_DCtx_setParameter(stream, ZSTD_d_windowLogMax,
+			       ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
 	for (size_t room; !ZSTD_isError(wanted) && (room = make_room(job));) {
 		size_t size = has_input(job) ? min_u64(cursor_left(&job->input), wanted ?: 1) : 0;
 		ZSTD_inBuffer input = { job->input.at, size, 0 };

@@ -119,8 +119,10 @@ static struct tep_event *parse_format(struct tep_handle *handle, const struct tr
 	struct tep_event *event = tep_find_event(handle, (int)attr->config);
 
 	// The scheduler's plugin has the task states of old kernels built in, and so loses the + of
-	// R+. The recording's own format is right for its kernel.
-	if (event && !strcmp(format->system, "sched"))
+	// R+. The recording's own format is right for its kernel. The function plugin indents by
+	// the calls that it has been shown, and so by how the samples are dealt among workers.
+	if (event && (!strcmp(format->system, "sched") ||
+		      (!strcmp(format->system, "ftrace") && !strcmp(event->name, "function"))))
 		event->handler = NULL;
 	return event;
 }
@@ -209,11 +211,15 @@ static void print_by_library(struct tracepoints *decoder, const struct sample *s
 	if (!trace_guard_admits(&event->guard, &event->format, sample))
 		event->parsed->flags |= TEP_EVENT_FL_FAILED;
 	trace_seq_reset(&decoder->printed);
+	if (event->parsed->handler)
+		pthread_mutex_lock(&library_lock);
 	if (field)
 		tep_print_field_content(&decoder->printed, record.data, record.size,
 					tep_find_any_field(event->parsed, field->name));
 	else
 		tep_print_event(decoder->handle, &decoder->printed, &record, "%s", TEP_PRINT_INFO);
+	if (event->parsed->handler)
+		pthread_mutex_unlock(&library_lock);
 	if (decoder->printed.state != TRACE_SEQ__GOOD)
 		alloc_fail();
 	text_add_bytes(&decoder->text, decoder->printed.buffer, decoder->printed.len);
