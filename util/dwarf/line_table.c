@@ -3,6 +3,12 @@
 #include <dwarf.h>
 
 #include "util/base/leb128.h"
+#include "util/base/text.h"
+
+// V8 and LLVM add this to their addresses, for the ELF header that perf inject once wrote.
+enum {
+	JIT_HEADER_SIZE = 64
+};
 
 /** The state machine of DWARF 5, section 6.2, without the registers that we have no use for. */
 struct line_program {
@@ -17,6 +23,7 @@ struct line_program {
 
 	const struct debug_file *debug;
 	struct line_table *table;
+	bool is_injected;  // by perf inject --jit, which alone lists no file before it defines one
 	struct range_vector ranges;  // one for each row
 	enum {
 		SEQUENCE_NEW,
@@ -72,7 +79,8 @@ static void add_row(struct line_program *program)
 {
 	end_row(program);
 	if (program->sequence == SEQUENCE_NEW)
-		program->sequence = debug_file_has_code_at(program->debug, program->address)
+		program->sequence = program->is_injected || debug_file_has_code_at(program->debug,
+										   program->address)
 					    ? SEQUENCE_KEPT
 					    : SEQUENCE_REMOVED;
 	if (program->sequence == SEQUENCE_REMOVED)
@@ -92,7 +100,12 @@ static void run_extended(struct line_program *program)
 	struct cursor operation = cursor_slice(&program->code, leb128_read(&program->code, false));
 	uint8_t opcode = cursor_u8(&operation);
 
-	if (opcode == DW_LNE_end_sequence) {
+	if (opcode == DW_LNE_define_file && program->header.version < 5) {
+		program->is_injected |= program->table->files.count == 1;
+		vector_push(&program->table->files,
+			    (struct line_file){ .name = cursor_string(&operation) });
+	} else if (opcode == DW_LNE_end_sequence) {
+		program->address += program->is_injected;  // or its last row would be empty
 		end_row(program);
 		begin_sequence(program);
 	} else if (opcode == DW_LNE_set_address) {
@@ -150,6 +163,47 @@ static void run(struct line_program *program)
 	}
 }
 
+/** How far the rows of an injected function, which is all the code of its file, are off. */
+static uint64_t injected_bias(const struct line_program *program)
+{
+	uint64_t first = program->ranges.items[0].start, start = program->debug->code_start;
+
+	if (first < start)  // an old perf, and a runtime that did not make up for it
+		return -(uint64_t)JIT_HEADER_SIZE;
+	if (first - start < JIT_HEADER_SIZE)
+		return 0;
+
+	// The JVM's rows are where they belong, and its first may be anywhere.
+	bool begins_there = first - start == JIT_HEADER_SIZE &&
+			    !ends_with(program->table->files.items[1].name, ".java");
+
+	return begins_there || vector_last(&program->ranges).start > program->debug->code_end
+		       ? JIT_HEADER_SIZE
+		       : 0;
+}
+
+/** Moves the rows to their place, and stretches the outer ones to the ends of the function. */
+static void mend_injected(struct line_program *program)
+{
+	struct range_vector *ranges = &program->ranges;
+	uint64_t bias = injected_bias(program), kept = 0;
+	uint64_t start = program->debug->code_start, end = program->debug->code_end;
+
+	for (size_t i = 0; i < ranges->count; i++) {
+		struct range range = ranges->items[i];
+
+		if (range.start - bias - start > end - start) {	 // garbled, as by Node 20
+			kept = 0;
+			break;
+		}
+		range.start = i ? range.start - bias : start;
+		range.end = i + 1 < ranges->count ? range.end - bias : end;
+		if (range.start < range.end)
+			ranges->items[kept++] = range;
+	}
+	ranges->count = kept;
+}
+
 void line_table_read(struct line_table *table, const struct debug_file *debug, Dwarf_Die *unit)
 {
 	struct line_program program = { .debug = debug, .table = table };
@@ -161,6 +215,8 @@ void line_table_read(struct line_table *table, const struct debug_file *debug, D
 	program.header.unit_folder = die_string(unit, DW_AT_comp_dir);
 	line_files_read(&table->files, program.header, &debug->sections);
 	run(&program);
+	if (program.is_injected && program.ranges.count)
+		mend_injected(&program);
 	range_map_build(&table->map, &program.ranges);
 }
 

@@ -59,6 +59,15 @@ static void index_units(struct lines *lines)
 
 		if (unit.die.addr && !aranges_add_unit(&aranges, &unit.die, position, &ranges))
 			debug_unit_add_ranges(&unit, &unit.die, position, &ranges);
+		// perf inject --jit gives its one unit nothing but a line program.
+		if (!ranges.count && unit.die.addr && !dwarf_hasattr(&unit.die, DW_AT_name) &&
+		    !dwarf_hasattr(&unit.die, DW_AT_low_pc) &&
+		    !dwarf_hasattr(&unit.die, DW_AT_ranges) &&
+		    dwarf_tag(&unit.die) == DW_TAG_compile_unit &&
+		    !dwarf_hasattr(&unit.die, DW_AT_comp_dir) &&
+		    lines->debug.code_start < lines->debug.code_end)
+			vector_push(&ranges, (struct range){ lines->debug.code_start,
+							     lines->debug.code_end, position });
 		if (ranges.count > count_before)
 			vector_push(&lines->units, (struct unit){ .die = unit.die });
 	}
