@@ -5,8 +5,9 @@
 #include "util/symbols/image.h"
 
 enum {
-	MOST_JUMPS = 3,	     // that are followed from a call to the leaf
-	MOST_CANDIDATES = 8  // a function and those that it ends by jumping to
+	LARGEST_GO_WRAPPER = 64,  // Go's compiler makes no other tail calls
+	MOST_JUMPS = 3,		  // that are followed from a call to the leaf
+	MOST_CANDIDATES = 8	  // a function and those that it ends by jumping to
 };
 
 enum frame_use {
@@ -31,9 +32,27 @@ struct search {
 	struct symbol leaf;  // its name is NULL if there is none
 };
 
+/** The symbolizer takes locks, so a worker asks it once. */
+static struct known_dso know(const struct search *search, const struct dso *dso)
+{
+	struct hidden_callers *callers = search->callers;
+
+	if (unlikely(dso->index >= callers->dsos.count))
+		vector_resize(&callers->dsos, (size_t)dso->index + 1);
+
+	struct known_dso *known = &callers->dsos.items[dso->index];
+
+	if (unlikely(!known->image)) {
+		known->image = replay_image(search->replay, dso);
+		known->is_go = known->image->files.runtime &&
+			       go_table_is_expected(known->image->files.runtime);
+	}
+	return *known;
+}
+
 static struct image *image_of(const struct search *search, const struct dso *dso)
 {
-	return replay_image(search->replay, dso);
+	return know(search, dso).image;
 }
 
 static const struct rule *rule_at(const struct search *search, struct place place)
@@ -63,10 +82,8 @@ static enum frame_use frame_use(const struct arch *arch, const struct rule *rule
 
 static enum frame_use frame_at(const struct search *search, const struct dso *dso, uint64_t offset)
 {
-	const struct elf_file *file = image_of(search, dso)->files.runtime;
-
 	return frame_use(search->arch, rule_at(search, (struct place){ dso, offset }),
-			 file && go_table_is_expected(file));
+			 know(search, dso).is_go);
 }
 
 /** Returns whether the answer at *@number is still to be filled in. */
@@ -139,7 +156,7 @@ static bool follow(const struct search *search, struct place target, unsigned ju
 		return false;
 	if (target.dso == search->link.leaf.dso && function.start == search->leaf.start)
 		return true;
-	if (!jumps)
+	if (!jumps || (know(search, target.dso).is_go && function.size > LARGEST_GO_WRAPPER))
 		return false;
 
 	const char *suffix = strstr(function.name, "@plt");
@@ -153,8 +170,10 @@ static bool enters_leaf(const struct search *search, struct place target, unsign
 {
 	uint32_t number;
 
-	if (!search->leaf.name)
+	if (!search->leaf.name || !target.offset)
 		return false;
+	if (target.dso == search->link.leaf.dso && target.offset == search->leaf.start)
+		return true;
 	if (is_new(search, ENTERS_LEAF + jumps, search->leaf.start, target, &number)) {
 		bool enters = follow(search, target, jumps);
 
@@ -168,7 +187,8 @@ static bool passes_unseen(const struct search *search, struct place target)
 {
 	struct symbol function;
 
-	if (!function_at(search, target, &function))
+	// In Go, every function that calls has a frame.
+	if (know(search, target.dso).is_go || !function_at(search, target, &function))
 		return false;
 
 	struct site_list sites = sites_of(search, target.dso, &function);
@@ -224,20 +244,25 @@ static void examine(const struct search *search, struct candidates *all, struct 
 		if (site->kind == SITE_ADDRESS)
 			continue;
 
+		// A rule costs more than the other questions, so it is asked for last.
+		bool is_call = site->kind == SITE_CALL;
+		bool enters = is_call && enters_leaf(search, target, MOST_JUMPS);
+		bool passes = is_call && !enters && !one->may_call_unseen &&
+			      passes_unseen(search, target);
+
+		if (is_call && !enters && !passes && one->calls_with_frame)
+			continue;
+
 		bool has_frame = frame_at(search, dso, site->end - 1) == FRAME_KEPT;
 
-		if (site->kind == SITE_JUMP && !has_frame)  // else it is to a cold part
+		if (!is_call && !has_frame)  // else it is to a cold part
 			add_candidate(search, all, site->target);
-		if (site->kind == SITE_JUMP || !has_frame)
+		if (!is_call || !has_frame)
 			continue;
 		one->calls_with_frame = true;
-		if (enters_leaf(search, target, MOST_JUMPS)) {
-			one->calls_of_leaf++;
-			one->last_call = site->end;
-		} else {
-			one->may_call_unseen =
-				one->may_call_unseen || passes_unseen(search, target);
-		}
+		one->may_call_unseen |= passes;
+		one->calls_of_leaf += enters;
+		one->last_call = enters ? site->end : one->last_call;
 	}
 }
 
@@ -339,7 +364,8 @@ struct hidden_caller hidden_callers_find(struct hidden_callers *callers,
 			return (struct hidden_caller){ 0 };
 		rule = rule_at(&search, link.leaf);
 	}
-	if (rule->kind == RULE_NO_FILE || frame_use(search.arch, rule, false) == FRAME_KEPT)
+	if (rule->kind == RULE_NO_FILE ||
+	    frame_use(search.arch, rule, know(&search, link.leaf.dso).is_go) == FRAME_KEPT)
 		return (struct hidden_caller){ 0 };
 	if (is_new(&search, AT_ADDRESS, link.leaf.offset, link.call, &number)) {
 		struct hidden_caller found = answer_for_function(&search);
@@ -353,5 +379,6 @@ void hidden_callers_fini(struct hidden_callers *callers)
 {
 	interner_fini(&callers->questions);
 	vector_fini(&callers->answers);
+	vector_fini(&callers->dsos);
 	call_sites_fini(&callers->sites);
 }

@@ -18,10 +18,16 @@ struct hidden_caller {
 	bool has_gap;	  // other callers may stand directly above the leaf
 };
 
+struct known_dso {
+	struct image *image;  // NULL until first met
+	bool is_go;
+};
+
 /** What one worker has worked out. A zeroed one is ready. */
 struct hidden_callers {
 	struct interner questions;
 	VECTOR(struct hidden_caller) answers;
+	VECTOR(struct known_dso) dsos;	// by index
 	struct call_sites sites;
 };
 

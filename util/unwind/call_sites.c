@@ -2,6 +2,7 @@
 
 #include "util/base/cursor.h"
 #include "util/disasm/disassembler.h"
+#include "util/disasm/x86.h"
 #include "util/elf/elf_symbols.h"
 
 enum {
@@ -23,28 +24,43 @@ static struct site_list read_sites(struct arena *arena, struct image *image,
 				   const struct symbol *function)
 {
 	AUTO_VECTOR VECTOR(struct call_site) found = { 0 };
-	struct disassembler *disassembler;
+	AUTO_FREE struct x86_decoder *x86 = NULL;  // used directly, it spends no time on text
+	struct disassembler *other = NULL;
 	struct code code;
 
 	if (function->size > MAX_FUNCTION_SIZE ||
 	    !succeeds(image_code(image, function->start, function->size, &code)) ||
-	    !succeeds(disassembler_new(&code, false, &disassembler)))
+	    !succeeds(code.machine == EM_AARCH64
+			      ? disassembler_new(&code, false, &other)
+			      : x86_decoder_new(code.machine == EM_X86_64, false, &x86)))
 		return (struct site_list){ 0 };
 	for (size_t at = 0; at < code.size;) {
-		struct decoded decoded = disassembler_decode(disassembler, at);
-		uint64_t distance = decoded.target - code.address;
+		struct decoded decoded;
 
+		if (other)
+			decoded = disassembler_decode(other, at);
+		else if (!x86_decode(x86, code.bytes + at, code.size - at, code.address + at, NULL,
+				     &decoded))
+			break;
 		at += decoded.size;
-		if (decoded.branch == BRANCH_CALL || (decoded.target && distance >= code.size))
-			vector_push(&found,
-				    (struct call_site){
-					    function->start + at,
-					    decoded.target ? function->start + distance : 0,
-					    decoded.branch == BRANCH_CALL   ? SITE_CALL
-					    : decoded.branch == BRANCH_JUMP ? SITE_JUMP
-									    : SITE_ADDRESS });
+
+		uint64_t distance = decoded.target - code.address;
+		struct call_site site = { function->start + at, function->start + distance,
+					  SITE_CALL };
+
+		if (decoded.branch == BRANCH_JUMP)
+			site.kind = SITE_JUMP;
+		else if (decoded.kind == INSTRUCTION_LOAD_ADDRESS && decoded.target)
+			site.kind = SITE_ADDRESS;
+		else if (decoded.kind == INSTRUCTION_CALL && !decoded.branch)
+			site.target = 0;
+		else if (!decoded.branch)
+			continue;
+		if (site.kind == SITE_CALL || distance >= code.size)
+			vector_push(&found, site);
 	}
-	disassembler_free(disassembler);
+	if (other)
+		disassembler_free(other);
 	if (!found.count)
 		return (struct site_list){ 0 };
 	return (struct site_list){
