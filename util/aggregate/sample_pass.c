@@ -30,6 +30,7 @@ struct pass {
 	const struct off_cpu *off_cpu;	// or NULL
 	struct worker *workers;
 	struct leaf_index leaves;
+	struct stack_ends *ends;
 };
 
 static void read_chunks(void *context, unsigned worker_number, size_t task)
@@ -155,7 +156,6 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	unsigned jobs = min_u64(replay->jobs, max_u64(tasks, 1));
 	AUTO_FREE struct worker *workers = xcalloc(jobs, sizeof(*workers));
 	struct error *error = NULL;
-	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
 	uint64_t malformed = 0;
 
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
@@ -175,11 +175,10 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 		error = error_first(error, worker->error);
 		malformed += chunk_reader_malformed(worker->reader);
 		merge_finish(&worker->merge);
-		stack_ends_add(&ends, &worker->tally.walk.ends);
+		stack_ends_add(pass->ends, &worker->tally.walk.ends);
 		tally_fini(&worker->tally);
 		chunk_reader_free(worker->reader);
 	}
-	stack_ends_warn(&ends, replay);
 	profile->is_incomplete |= malformed > 0;
 	if (malformed)
 		WARN(replay->diagnostics, "damaged-samples", 1, .input = replay->recording->path,
@@ -188,9 +187,9 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 }
 
 static struct error *read_recorded(const struct replay *replay, const struct request *request,
-				   struct profile *profile)
+				   struct profile *profile, struct stack_ends *ends)
 {
-	struct pass pass = { .replay = replay };
+	struct pass pass = { .replay = replay, .ends = ends };
 
 	add_events(replay->recording, request, profile);
 
@@ -202,7 +201,7 @@ static struct error *read_recorded(const struct replay *replay, const struct req
 }
 
 static struct error *read_off_cpu(const struct replay *replay, const struct request *request,
-				  struct profile *profile)
+				  struct profile *profile, struct stack_ends *ends)
 {
 	AUTO(off_cpu_fini) struct off_cpu off_cpu;
 	struct error *error = off_cpu_init(&off_cpu, replay, request);
@@ -210,15 +209,15 @@ static struct error *read_off_cpu(const struct replay *replay, const struct requ
 	if (error)
 		return error;
 	profile_add_event(profile, off_cpu_event(&off_cpu, replay));
-	return read_samples(&(struct pass){ .replay = replay, .off_cpu = &off_cpu }, request,
-			    profile);
+	return read_samples(&(struct pass){ .replay = replay, .off_cpu = &off_cpu, .ends = ends },
+			    request, profile);
 }
 
-struct error *sample_pass_run(const struct replay *replay, const struct request *request,
-			      struct profile *profile)
+struct error *sample_pass_read(const struct replay *replay, const struct request *request,
+			       struct profile *profile, struct stack_ends *ends)
 {
 	struct error *error =
-		(request->off_cpu ? read_off_cpu : read_recorded)(replay, request, profile);
+		(request->off_cpu ? read_off_cpu : read_recorded)(replay, request, profile, ends);
 
 	if (error)
 		return error;
@@ -228,9 +227,21 @@ struct error *sample_pass_run(const struct replay *replay, const struct request 
 	profile_seal(profile);
 	if (profile->entries.count)
 		warn_of_missing_labels(replay, request);
-	if (request->symbols || request->lines) {
+	if (request->symbols || request->lines)
 		resolve_frames(replay, profile, request->lines);
+	return NULL;
+}
+
+struct error *sample_pass_run(const struct replay *replay, const struct request *request,
+			      struct profile *profile)
+{
+	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
+	struct error *error = sample_pass_read(replay, request, profile, &ends);
+
+	if (error)
+		return error;
+	stack_ends_warn(&ends, replay);
+	if (request->symbols || request->lines)
 		name_warnings_of_profile(replay, profile, request->shows_lines);
-	}
 	return NULL;
 }

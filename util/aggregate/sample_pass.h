@@ -4,7 +4,7 @@
 #include "util/profile/profile.h"
 #include "util/profile/request.h"
 #include "util/profile/window.h"
-#include "util/replay/replay.h"
+#include "util/replay/stack_ends.h"
 
 /** Reads the request's --time and --cpu, and refuses one that the recording cannot answer. */
 MUST_CHECK struct error *sample_pass_window(const struct replay *replay,
@@ -13,3 +13,8 @@ MUST_CHECK struct error *sample_pass_window(const struct replay *replay,
 /** Fills the empty @profile, resolved as far as the request asks. */
 MUST_CHECK struct error *sample_pass_run(const struct replay *replay, const struct request *request,
 					 struct profile *profile);
+
+/** The same, but it leaves the warnings of names, and of how stacks end, to the caller. */
+MUST_CHECK struct error *sample_pass_read(const struct replay *replay,
+					  const struct request *request, struct profile *profile,
+					  struct stack_ends *ends);

@@ -20,10 +20,11 @@ struct request {
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
 	bool off_cpu;	   // the one event is the time that threads spent off the CPU
-	bool is_for_storage;	   // so a pprof input gives all the labels that it has
-	bool checks_times;	   // the command itself says so if the samples have none
-	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
-	const char *times, *cpus;  // as window.h reads them; or NULL
+	bool is_for_storage;	      // so a pprof input gives all the labels that it has
+	bool checks_times;	      // the command itself says so if the samples have none
+	uint64_t time_quantum_ns;     // the width of the slices of the "time" label
+	const char *times, *cpus;     // as window.h reads them; or NULL
+	const struct filter *filter;  // the query's, so that warnings are of what will be shown
 };
 
 static inline bool request_has_label(const struct request *request, const char *name)

@@ -6,7 +6,7 @@
 #include "util/aggregate/sample_pass.h"
 #include "util/profile/partial_root.h"
 #include "util/query/reading.h"
-#include "util/replay/name_warnings.h"
+#include "util/query/shown_warnings.h"
 #include "util/select/sample_view.h"
 #include "util/symbols/symbol_cache.h"
 #include "util/system/parallel.h"
@@ -152,6 +152,7 @@ static struct error *read_inputs(const struct query *query, struct request more,
 	for (size_t i = 0; i < query->needs.labels.count - query->needs.spare_labels; i++)
 		request_label(&request, query->needs.labels.items[i]);
 	filter_request(&query->filter, &request);
+	request.filter = &query->filter;
 	request.stacks |= more.stacks;
 	request.symbols |= more.symbols;
 	request.lines |= more.lines;
@@ -194,7 +195,8 @@ void query_add_lines(struct answer *answer, const struct request *wanted, struct
 	if (answer->replay.recording && wanted->lines && !read->lines)
 		resolve_lines(&answer->replay, answer->profile);
 	if (answer->replay.recording && wanted->shows_lines && !read->shows_lines)
-		name_warnings_of_profile(&answer->replay, answer->profile, true);
+		shown_warnings_of_names(&answer->replay, answer->profile, &answer->query->filter,
+					true);
 	read->lines |= wanted->lines;
 	read->shows_lines |= wanted->shows_lines;
 }

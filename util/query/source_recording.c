@@ -1,5 +1,6 @@
 /** A perf.data file as an input. */
 #include "util/aggregate/sample_pass.h"
+#include "util/query/shown_warnings.h"
 #include "util/query/source.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
@@ -74,7 +75,17 @@ static struct error *read_recording(struct source *source, const struct request 
 		warn_of_unstored(source, &traits, request);
 	if (!request->off_cpu)
 		source_warn_if_empty(source);
-	return sample_pass_run(&source->replay, request, &source->profile);
+
+	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
+	struct error *error = sample_pass_read(&source->replay, request, &source->profile, &ends);
+
+	if (error)
+		return error;
+	shown_warnings_of_stacks(&source->replay, &source->profile, request->filter, &ends);
+	if (request->symbols || request->lines)
+		shown_warnings_of_names(&source->replay, &source->profile, request->filter,
+					request->shows_lines);
+	return NULL;
 }
 
 const struct source_kind recording_source = { is_recording, open_recording, traits_of,

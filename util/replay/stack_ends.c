@@ -117,7 +117,9 @@ static int compare_counts(const void *left, const void *right, UNUSED void *cont
 static void warn_of_partial(const struct stack_ends *ends, const struct replay *replay)
 {
 	double total = (double)max_u64(ends->samples, 1);
-	double share = (double)ends->partial_samples / total;
+	double share = ends->is_narrowed
+			       ? (double)ends->shown_partial / (double)max_u64(ends->shown, 1)
+			       : (double)ends->partial_samples / total;
 	AUTO_VECTOR VECTOR(struct stack_end_count) counts = { 0 };
 	AUTO(text_fini) struct text causes = { 0 };
 	AUTO(arena_fini) struct arena arena = { 0 };
@@ -134,7 +136,7 @@ static void warn_of_partial(const struct stack_ends *ends, const struct replay *
 		if (i && part < SLIGHT_SHARE)
 			break;
 		text_add(&causes, i ? "; " : "");
-		if (counts.count > 1)
+		if (counts.count > 1 && !ends->is_narrowed)
 			text_printf(&causes, "in %.1f%%, ", 100 * part);
 
 		struct stack_end end = counts.items[i].end;

@@ -34,6 +34,10 @@ struct stack_ends {
 	struct stack_end_table partial;
 	// Chains of frame pointers in which the user code has no caller, or one that is not code.
 	uint64_t lone_samples, junk_samples;
+
+	// If a filter has since hidden some of the samples: how many are left.
+	bool is_narrowed;
+	uint64_t shown, shown_partial;
 };
 
 void stack_ends_count_partial(struct stack_ends *ends, struct stack_end end, uint64_t samples);
