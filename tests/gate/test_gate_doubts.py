@@ -103,6 +103,11 @@ class Totals(DoubtTest):
         self.assert_regressed([], *sides, "--accept-faster")
         self.assert_withheld(*reversed(sides), "--accept-faster", naming="rose by 100.0%")
 
+    def test_one_run_that_crashed(self):
+        candidate = [self.run_of(USUAL, scale) for scale in (0.1, 0.03, 0.1)]
+        self.assert_withheld(self.runs_of(USUAL, 0.1), candidate,
+                             naming=f"{re.escape(str(candidate[1]))} has a run that took half")
+
     def test_one_function_may_halve_behind_a_filter(self):
         self.assert_regressed([], self.run_of(USUAL), self.run_of({**USUAL, "main;parse": 1000}),
                               "-S", "parse")

@@ -62,19 +62,41 @@ void doubt_inputs(struct gate *gate, const struct diagnostics *diagnostics)
 	}
 }
 
-/** A filter may leave only code that did get faster, while the run as a whole went on. */
-static bool has_whole_run_fallen(const struct evidence *evidence)
+/**
+ * A crash looks like a great speed-up: of the candidate as a whole, or of one of its runs. It is
+ * looked for in all the code, as a filter may leave only some that did get faster.
+ */
+static void doubt_fall(struct gate *gate, const struct judged_event *event,
+		       const struct evidence *evidence)
 {
-	double costs[2] = { 0 };
+	const struct run *runs = evidence->runs->all.items;
+	size_t count = evidence->runs->all.count, shortest[2] = { 0, count - 1 };
+	AUTO_FREE double *costs = xcalloc(count, sizeof(*costs));
+	double means[2] = { 0 }, kept = 1 - MOST_TOTAL_FALL;
 
 	vector_each(entry, &evidence->whole->entries) {
 		ptrdiff_t run = evidence_run(evidence, entry);
 
 		if (run != NO_RUN)
-			costs[evidence_side(evidence, run)] +=
-				(double)entry->weight.period / evidence_divisor(evidence, run);
+			costs[run] += (double)entry->weight.period / (double)runs[run].size;
 	}
-	return costs[CANDIDATE] <= costs[BASE] * (1 - MOST_TOTAL_FALL);
+	for (size_t run = 0; run < count; run++) {
+		int side = evidence_side(evidence, run);
+
+		means[side] += costs[run] / (double)evidence_runs_of(evidence, side);
+		shortest[side] = costs[run] < costs[shortest[side]] ? run : shortest[side];
+	}
+	if (event->total.change.change <= -MOST_TOTAL_FALL &&
+	    means[CANDIDATE] <= means[BASE] * kept)
+		gate_add_caveat(
+			gate, BARS_VERDICT, event->name,
+			"fell by %.1f%% in total, as it would if the candidate crashed or did less work; if it is that much faster, give --accept-faster.",
+			-100 * event->total.change.change);
+	else if (costs[shortest[CANDIDATE]] <= costs[shortest[BASE]] * kept &&
+		 costs[shortest[CANDIDATE]] < means[CANDIDATE] * (1 + kept) / 2)
+		gate_add_caveat(
+			gate, BARS_PASS, runs[shortest[CANDIDATE]].name,
+			"has a run that took half of the baseline's shortest or less, as it would if it crashed; record it again, or give --accept-faster.");
 }
 
 static void doubt_total(struct gate *gate, const struct judged_event *event,
@@ -87,12 +109,8 @@ static void doubt_total(struct gate *gate, const struct judged_event *event,
 		add_blind_spot(gate, "%s (%+.1f%%, ignored)", name, 100 * total->change);
 		return;
 	}
-	if (total->change <= -MOST_TOTAL_FALL && !gate->options->accepts_faster &&
-	    has_whole_run_fallen(evidence))
-		gate_add_caveat(
-			gate, BARS_VERDICT, event->name,
-			"fell by %.1f%% in total, as it would if the candidate crashed or did less work; if it is that much faster, give --accept-faster.",
-			-100 * total->change);
+	if (!gate->options->accepts_faster)
+		doubt_fall(gate, event, evidence);
 	if (event->total.outcome == REGRESSED)
 		return;
 	if (total->change >= MOST_TOTAL_GROWTH)
