@@ -243,10 +243,10 @@ class Forms(TestCase):
                 self.assertLess(copy.stat().st_size, app.path.stat().st_size)
                 self.assertEqual(self.frames(self.recording(app, path=copy)), plain)
 
-    def share(self, app, link):
+    def share(self, app, link, *flags):
         """Has dwz move what the program has in common with a twin, and returns that file."""
         shared = self.folder / "shared"
-        output_of("dwz", "-m", shared, "-M", link, app.path,
+        output_of("dwz", *flags, "-m", shared, "-M", link, app.path,
                   shutil.copy(app.path, self.folder / "twin"))
         return shared
 
@@ -269,6 +269,17 @@ class Forms(TestCase):
                     copy.write_bytes(shared.read_bytes().replace(bytes.fromhex(id), b"x" * 20))
                     self.assertNotIn("step_with_a_long_name", self.frames(*run))
                     copy.unlink()
+
+    @needs("dwz")
+    def test_the_supplementary_file_of_dwarf_5(self):
+        app = self.build()
+        plain = self.plain_frames(app)
+        shared = self.share(app, self.folder / "shared", "--dwarf-5")
+        self.assertEqual(self.frames(self.recording(app)), plain)
+        whole = shared.read_bytes()
+        at = whole.index(b"\5\0\1\0\x14") + 5
+        shared.write_bytes(whole[:at] + b"x" * 20 + whole[at + 20:])
+        self.assertNotIn("step_with_a_long_name", self.frames(self.recording(app)))
 
     @needs("dwz")
     def test_a_fifo_as_the_shared_file(self):

@@ -1,6 +1,7 @@
 """Stripped Go programs, which are named and unwound by the runtime's own table."""
 import os
 import random
+import re
 import struct
 
 from support import machines
@@ -48,6 +49,24 @@ class Built(TestCase):
         self.assertEqual(self.periods(data, "srcline"), {"main.go:5": 1})
         self.assertRegex(self.perfsift("script", "-i", data, "-F", "ip,sym").stdout,
                          r"main\.inner \(inlined\)\s+\w+ main\.outer")
+        self.check_other_layouts(program, data)
+
+    def check_other_layouts(self, program, data):
+        """Go 1.27 has the pointer to the inline trees three words later than 1.20 had it."""
+        whole = (self.folder / "stripped").read_bytes()
+        header, trees = (struct.pack("<Q", program.start(name)) for name in
+                         ("runtime.pclntab", *{"go.func.*", "go:func.*"} & set(program.symbols)))
+        module = whole.index(header + struct.pack("<Q", program.start("runtime.funcnametab"))
+                             if "runtime.funcnametab" in program.symbols else header)
+        for place, is_known in (43, True), (46, False):
+            changed = bytearray(whole)
+            changed[module + 8 * 38:module + 8 * 47] = header * 9
+            changed[module + 8 * place:module + 8 * place + 8] = trees
+            self.write("stripped", bytes(changed))
+            done = self.perfsift("script", "-i", data, "-F", "ip,sym")
+            self.assertEqual(re.findall(r"main\.\w+|\(inlined\)", done.stdout),
+                             ["main.inner", "(inlined)"] * is_known + ["main.outer"])
+            self.assertEqual("layout that is not known" in done.stderr, not is_known)
 
 
 class Versions(TestCase):

@@ -233,4 +233,4 @@ class VdsoTest(NamingTest):
         output_of("strip", vdso.path, "-o", copy)
         data = self.sampled(vdso.symbols["body"][0] + 4, vdso.symbols["other"][0], release="2.6",
                             build_id=vdso.build_id)
-        self.assertEqual(self.names(data, "--buildid-dir", "cache"), ["__vdso_time", "?"])
+        self.assertEqual(self.names(data, "--buildid-dir", "cache"), ["__vdso_time", "fun_1200"])

@@ -44,6 +44,17 @@ class PltTest(TestCase):
             self.assert_named(int(re.search(rf"(\w+) <{name}@plt>:", listing)[1], 16)
                               for name in NAMES)
 
+    @needs("clang", "aarch64-linux-gnu-ld")
+    def test_tls_descriptors_have_no_stub(self):
+        self.write("lib.c", "extern __thread int x, y; int sum(void) { return x + y; }" + SOURCE)
+        output_of("clang", "--target=aarch64-linux-gnu", "-fPIC", "-c", "lib.c", cwd=self.folder)
+        for binding in "now", "lazy":
+            output_of("aarch64-linux-gnu-ld", "-shared", "-z", binding, "lib.o", "-o", "lib.so",
+                      cwd=self.folder)
+            listing = output_of("aarch64-linux-gnu-objdump", "-d", self.folder / "lib.so")
+            self.assert_named(int(re.search(rf"(\w+) <{name}@plt>:", listing)[1], 16)
+                              for name in NAMES)
+
     @needs("clang", "ld.lld", "llvm-objdump")
     def test_each_stub_has_the_name_of_what_is_called_through_it(self):
         self.write("lib.c", SOURCE)

@@ -46,9 +46,9 @@ def sampled(program, *addresses, **options):
 
 class SymbolCase(TestCase):
     def names(self, data, *arguments, key="symbol"):
-        """The rows' names in order of period, with "?" for an address."""
+        """The rows' names in order of period, with "?" where there is no symbol."""
         periods = self.periods(data, key, *arguments)
-        return [re.sub(r"^(0x)?[0-9a-f]{16}$", "?", re.sub(r"^\[.\] ", "", name))
+        return [re.sub(r"^((0x)?[0-9a-f]{16}|fun_[0-9a-f]+)$", "?", re.sub(r"^\[.\] ", "", name))
                 for name in sorted(periods, key=periods.get)]
 
 

@@ -149,9 +149,9 @@ static void aliases_are_chosen_as_perf_does(void **state)
 		struct raw_symbol pair[2];
 
 		pair[i % 2] = (struct raw_symbol){ 8, 16, cases[i / 2].winner,
-						   cases[i / 2].winner_merit };
-		pair[1 - i % 2] =
-			(struct raw_symbol){ 8, 16, cases[i / 2].loser, cases[i / 2].loser_merit };
+						   .merit = cases[i / 2].winner_merit };
+		pair[1 - i % 2] = (struct raw_symbol){ 8, 16, cases[i / 2].loser,
+						       .merit = cases[i / 2].loser_merit };
 
 		struct symtab *symtab = symtab_of(pair, 2);
 

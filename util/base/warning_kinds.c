@@ -53,6 +53,8 @@ static const struct warning_kind kinds[] = {
 	      "give the right perf map with --symfs, or record a whole jitdump with -k mono"),
 	NAMES("no-lines", "lack source lines", "there is no line information",
 	      "build with -g (Cargo: debug = true) or install the debug package; for the kernel, give --vmlinux"),
+	NAMES("unknown-go-layout", "may lack inlined calls", "the tables of this release of Go have a layout that is not known",
+	      "build without -ldflags=-w, or use a newer perfsift"),
 	{ "no-lines/annotate", "{1} has no line information (functions without: {count})", "see 'perfsift info'" },
 	{ "unused-file", "{1} is not used: {detail}" },
 	{ "unused-file/symfs", "--symfs: {1} is not a folder, so no binary is found there" },

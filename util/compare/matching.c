@@ -106,8 +106,10 @@ void match_builds(struct profile *profile, const uint32_t *side_of_event,
 	plan_init(&plan, &source, options.is_exact);
 	find_frames(&plan, side_of_event);
 	find_dsos(&plan);
-	if (!options.is_exact) {
+	if (!options.is_exact)
 		match_dsos(&plan);
+	match_unnamed(&plan);
+	if (!options.is_exact) {
 		match_source_files(&plan);
 		match_functions(&plan);
 	}

@@ -115,7 +115,8 @@ static void gather_evidence(struct matching_plan *plan, const struct aliases *na
 	const struct profile_dso *dso = frame_dso(profile, frame);
 	const struct alias *alias = aliases_newest(names, dso->name);
 
-	if (!frame->dso.n || dso->kind != DSO_FILE || alias->sides == plan->all_sides)
+	if (!frame->dso.n || dso->kind != DSO_FILE || alias->sides == plan->all_sides ||
+	    !frame_is_named(profile, frame))
 		return;
 	for (size_t level = 0; level < max_u64(frame->line_count, 1); level++) {
 		const char *name = frame_name_at(profile, frame, level);

@@ -61,6 +61,7 @@ static inline uint32_t tuple_number(struct interner *tuples, uint64_t a, uint64_
 
 // The steps, in order.
 void match_dsos(struct matching_plan *plan);
+void match_unnamed(struct matching_plan *plan);
 void match_source_files(struct matching_plan *plan);
 void match_functions(struct matching_plan *plan);
 

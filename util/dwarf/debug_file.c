@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 enum {
+	MAX_DIE_REFERENCES = 16,
 	MAX_RANGES = 1 << 20,  // of one DIE
 };
 
@@ -82,10 +83,41 @@ uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t otherwise)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? otherwise : value;
 }
 
+bool die_follow(Dwarf_Die *die)
+{
+	Dwarf_Attribute link;
+	Dwarf_Die next;
+
+	if (!dwarf_attr(die, DW_AT_abstract_origin, &link) &&
+	    !dwarf_attr(die, DW_AT_specification, &link))
+		return false;
+	// libdw 0.188 looks in the wrong file for the standard form, and in the right one for
+	// GNU's.
+	if (link.form == DW_FORM_ref_sup4)
+		link.form = DW_FORM_GNU_ref_alt;
+	if (!dwarf_formref_die(&link, &next))
+		return false;
+	*die = next;
+	return true;
+}
+
+Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute)
+{
+	Dwarf_Die origin = *die;
+
+	for (int i = 0; i < MAX_DIE_REFERENCES; i++) {
+		if (dwarf_attr(&origin, name, attribute))
+			return attribute;
+		if (!die_follow(&origin))
+			break;
+	}
+	return NULL;
+}
+
 const char *die_string(Dwarf_Die *die, unsigned name)
 {
 	Dwarf_Attribute attribute;
-	const char *string = dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+	const char *string = dwarf_formstring(die_attribute(die, name, &attribute));
 
 	// libdw hands out one that lies in the DIE without having looked for its end.
 	if (string && attribute.form == DW_FORM_string &&

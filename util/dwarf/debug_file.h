@@ -43,5 +43,11 @@ bool debug_unit_add_ranges(const struct debug_unit *unit, Dwarf_Die *die, uint32
 /** The attribute of @die called @name as a number, or @otherwise. */
 uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t otherwise);
 
+/** Moves from @die to its abstract origin or its specification; false if it has neither. */
+bool die_follow(Dwarf_Die *die);
+
+/** As dwarf_attr_integrate(), which cannot follow a reference into a .debug_sup file. */
+Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
+
 /** The attribute as a string, or NULL. Follows abstract origins and specifications. */
 const char *die_string(Dwarf_Die *die, unsigned name);

@@ -192,8 +192,8 @@ static const char *local_file(struct lines *lines, struct unit *unit, Dwarf_Die 
 	Dwarf_Word index;
 
 	// Each unit numbers its own files.
-	if (dwarf_hasattr_integrate(die, DW_AT_external) ||
-	    !dwarf_attr_integrate(die, DW_AT_decl_file, &file) || file.cu != die->cu ||
+	if (die_attribute(die, DW_AT_external, &file) ||
+	    !die_attribute(die, DW_AT_decl_file, &file) || file.cu != die->cu ||
 	    dwarf_formudata(&file, &index))
 		return NULL;
 

@@ -12,16 +12,10 @@ enum {
 
 Dwarf_Die qualified_name_declaration(Dwarf_Die *function)
 {
-	Dwarf_Die die = *function, next;
-	Dwarf_Attribute link;
+	Dwarf_Die die = *function;
 
-	for (int i = 0; i < MAX_REFERENCES; i++) {
-		if (!dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &link)
-					       ?: dwarf_attr(&die, DW_AT_specification, &link),
-				       &next))
-			break;
-		die = next;
-	}
+	for (int i = 0; i < MAX_REFERENCES && die_follow(&die); i++)
+		continue;
 	return die;
 }
 

@@ -9,7 +9,9 @@
 
 enum {
 	MAX_NAME_SIZE = 1 << 16,
-	MAX_DEMANGLING_MS = 20,	    // real names take microseconds
+	MAX_DEMANGLING_MS = 20,	 // real names take microseconds
+	MAX_CXX_NAME_SIZE = 1 << 14,
+	MAX_SAVED_TEMPLATES = 1 << 15,
 	MAX_D_NAME_SIZE = 1 << 13,  // its demangler can recurse once for each byte
 	MAX_D_EXPANSION = 1 << 22,
 };
@@ -68,6 +70,33 @@ static char *demangle_with(demangler *run, const char *mangled, int options, boo
 	else
 		attempt_run(&attempt);
 	return attempt.succeeded && attempt.size ? xstrndup(name, attempt.size) : NULL;
+}
+
+/**
+ * libiberty keeps all on the stack: some hundred bytes for each of the name's, and a copy of the
+ * templates for each reference to a template's parameter. Its own limit, of 1,024 bytes, is too
+ * low.
+ */
+static bool fits_the_stack(const char *mangled)
+{
+	size_t size = 0, templates = 0, references = 0;
+
+	for (const char *at = mangled; *at && size <= MAX_CXX_NAME_SIZE; at++, size++) {
+		templates += *at == 'I';
+		references += (*at == 'R' || *at == 'O') && (at[1] == 'T' || at[1] == 'S');
+	}
+	return size <= MAX_CXX_NAME_SIZE && templates * references <= MAX_SAVED_TEMPLATES;
+}
+
+static char *demangle_cxx(const char *mangled, int options)
+{
+	bool is_long = strlen(mangled) > DEMANGLE_RECURSION_LIMIT / 2;
+
+	if (is_long && !fits_the_stack(mangled))
+		return NULL;
+	return demangle_with(cplus_demangle_v3_callback, mangled,
+			     options | (is_long ? DMGL_NO_RECURSE_LIMIT : 0),
+			     is_long || may_stall(mangled));
 }
 
 /** How far back the reference at @at points, as in Qe or QBa; 0 if it is none. */
@@ -199,8 +228,7 @@ char *demangle(const char *mangled)
 	// Rust goes first, since its legacy names are also well-formed C++.
 	return demangle_with(rust_demangle_callback, mangled, DMGL_NO_OPTS,
 			     mangled[1] == 'R' && may_stall(mangled))
-		       ?: demangle_with(cplus_demangle_v3_callback, mangled, DMGL_NO_OPTS,
-					may_stall(mangled));
+		       ?: demangle_cxx(mangled, DMGL_NO_OPTS);
 }
 
 char *demangle_signature(const char *mangled)
@@ -212,9 +240,7 @@ char *demangle_signature(const char *mangled)
 
 	AUTO_FREE char *rust = demangle_with(rust_demangle_callback, mangled, DMGL_NO_OPTS, false);
 
-	return rust ? NULL
-		    : demangle_with(cplus_demangle_v3_callback, mangled,
-				    DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, may_stall(mangled));
+	return rust ? NULL : demangle_cxx(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
 }
 
 const char *demangle_variant(const char *mangled)

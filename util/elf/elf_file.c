@@ -103,6 +103,15 @@ const char *elf_file_shared_dwarf(const struct elf_file *file, struct build_id *
 	return data->d_buf;
 }
 
+static char *hex_of(const uint8_t *bytes, size_t size)
+{
+	struct text hex = { 0 };
+
+	for (size_t i = 0; i < size; i++)
+		text_add_hex(&hex, bytes[i], 2, '0');
+	return text_release(&hex);
+}
+
 static struct error *adopt(const char *path, Elf *elf, struct elf_file **result)
 {
 	GElf_Ehdr header;
@@ -122,6 +131,8 @@ static struct error *adopt(const char *path, Elf *elf, struct elf_file **result)
 	file->swap = (header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN;
 	if (id_size > 0)
 		file->build_id = build_id_from(id, id_size);
+	if (id_size > BUILD_ID_MAX_SIZE)
+		file->long_build_id = hex_of(id, id_size);
 	read_sections(file);
 	read_segments(file);
 	if (!file->sections.count && (header.e_type == ET_DYN || header.e_type == ET_EXEC))
@@ -192,6 +203,7 @@ void elf_file_free(struct elf_file *file)
 		return;
 	elf_end(file->elf);
 	text_fini(&file->bytes);
+	free(file->long_build_id);
 	vector_fini(&file->sections);
 	vector_fini(&file->segments);
 	free(file->path);

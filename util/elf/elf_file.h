@@ -25,6 +25,7 @@ struct elf_file {
 	bool swap;		    // its byte order is not the host's
 	bool has_implied_sections;  // as it lacks their headers
 	struct build_id build_id;
+	char *long_build_id;		      // all of it in hex, if that had to be cut; else NULL
 	VECTOR(struct elf_section) sections;  // by index
 	VECTOR(GElf_Phdr) segments;	      // those that are loaded
 };

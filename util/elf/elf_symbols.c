@@ -4,6 +4,11 @@
 
 #include "util/base/cursor.h"
 #include "util/base/text.h"
+#include "util/elf/implied_sections.h"
+
+enum {
+	VERSION_IS_HIDDEN = 0x8000
+};
 
 struct elf_symbol_table elf_symbol_table_open(const struct elf_file *file,
 					      const struct elf_section *section)
@@ -15,8 +20,34 @@ struct elf_symbol_table elf_symbol_table_open(const struct elf_file *file,
 
 	if (!last)
 		return (struct elf_symbol_table){ 0 };
-	return (struct elf_symbol_table){ elf_section_data(section), strings->d_buf,
-					  last - (const char *)strings->d_buf };
+
+	struct elf_symbol_table table = { elf_section_data(section), strings->d_buf,
+					  last - (const char *)strings->d_buf, NULL };
+
+	if (file->sections.count >= SHN_LORESERVE)
+		vector_each(other, &file->sections)
+			if (other->header.sh_type == SHT_SYMTAB_SHNDX &&
+			    elf_file_section_at(file, other->header.sh_link) == section)
+				table.section_numbers = elf_section_data(other);
+	return table;
+}
+
+/** The section of the @symbol at @index, or NULL. */
+static const struct elf_section *section_of(const struct elf_file *file,
+					    const struct elf_symbol_table *table, size_t index,
+					    const GElf_Sym *symbol)
+{
+	Elf32_Word number = symbol->st_shndx;
+	GElf_Sym same;
+
+	if (number == SHN_UNDEF || (number >= SHN_LORESERVE && number != SHN_XINDEX))
+		return NULL;
+	if (file->has_implied_sections)
+		return implied_section_at(file, symbol->st_value);
+	if (number == SHN_XINDEX &&
+	    !gelf_getsymshndx(table->symbols, table->section_numbers, (int)index, &same, &number))
+		return NULL;
+	return elf_file_section_at(file, number);
 }
 
 const char *elf_symbol_table_get(const struct elf_symbol_table *table, size_t index,
@@ -59,9 +90,11 @@ static bool is_mapping_symbol(uint16_t machine, const char *name)
 	       strchr("adtx", name[1]) && (!name[2] || name[2] == '.');
 }
 
-static bool names_code_or_data(const GElf_Sym *symbol, const struct elf_section *section)
+static bool names_code_or_data(const GElf_Sym *symbol, const char *name,
+			       const struct elf_section *section)
 {
 	int visibility = GELF_ST_VISIBILITY(symbol->st_other);
+	bool is_hidden = visibility == STV_HIDDEN || visibility == STV_INTERNAL;
 
 	switch (GELF_ST_TYPE(symbol->st_info)) {
 	case STT_FUNC:
@@ -69,7 +102,10 @@ static bool names_code_or_data(const GElf_Sym *symbol, const struct elf_section 
 	case STT_OBJECT:
 		return true;
 	case STT_NOTYPE:
-		return visibility != STV_HIDDEN && visibility != STV_INTERNAL &&
+		// annobin leaves hidden marks, such as .annobin_init.c_end, all over the code.
+		if (section->header.sh_flags & SHF_EXECINSTR)
+			return !is_hidden || !strchr(name, '.');
+		return !is_hidden &&
 		       (strstr(section->name, "text") || strstr(section->name, "data"));
 	default:
 		return false;
@@ -101,6 +137,7 @@ static struct raw_symbol convert(const struct elf_file *file, const GElf_Sym *sy
 		.merit = merit_of(symbol),
 		.is_unsized = !symbol->st_size,
 		.is_object = is_object,
+		.is_indirect = type == STT_GNU_IFUNC,
 	};
 }
 
@@ -115,18 +152,24 @@ static void read_table(const struct elf_file *file, const char *table_name, uint
 {
 	struct elf_symbol_table table =
 		elf_symbol_table_open(file, elf_file_section(file, table_name));
+	Elf_Data *versions =
+		source ? elf_section_data(elf_file_section(file, ".gnu.version")) : NULL;
 	const char *name, *unit = NULL;
+	bool is_linkers = false;  // GNU ld lists what it made local under a file with no name
+	GElf_Versym version;
 	GElf_Sym symbol;
 
 	if (table.symbols)
 		vector_reserve(symbols, symbols->count + table.symbols->d_size / sizeof(Elf32_Sym));
 	for (size_t i = 0; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
-		const struct elf_section *section = elf_file_section_at(file, symbol.st_shndx);
+		const struct elf_section *section = section_of(file, &table, i, &symbol);
 
-		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) {
 			unit = source_unit(name);
+			is_linkers = !*name;
+		}
 		if (!section || !(section->header.sh_flags & SHF_ALLOC) || !symbol.st_name ||
-		    !names_code_or_data(&symbol, section) ||
+		    !names_code_or_data(&symbol, name, section) ||
 		    is_mapping_symbol(file->header.e_machine, name))
 			continue;
 
@@ -136,8 +179,12 @@ static void read_table(const struct elf_file *file, const char *table_name, uint
 		raw.source = source;
 		// A hidden symbol was made local by the linker, and may follow any file's name.
 		if (GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
-		    GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT)
+		    GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT) {
 			raw.unit = unit;
+			raw.is_private = !is_linkers;
+		}
+		raw.is_outdated = versions && gelf_getversym(versions, (int)i, &version) &&
+				  (version & VERSION_IS_HIDDEN);
 		// A marker at the end of a section, such as _etext, names nothing.
 		if (raw.end > raw.start)
 			vector_push(symbols, raw);
@@ -184,7 +231,7 @@ void elf_symbols_read_marks(const struct elf_file *file, struct raw_symbols *mar
 	GElf_Sym symbol;
 
 	for (size_t i = 0; (name = elf_symbol_table_get(&table, i, &symbol)); i++) {
-		const struct elf_section *section = elf_file_section_at(file, symbol.st_shndx);
+		const struct elf_section *section = section_of(file, &table, i, &symbol);
 		bool is_mark = is_mapping_symbol(file->header.e_machine, name);
 		int type = GELF_ST_TYPE(symbol.st_info);
 

@@ -9,6 +9,7 @@ struct elf_symbol_table {
 	Elf_Data *symbols;
 	const char *strings;
 	size_t strings_size;
+	Elf_Data *section_numbers;  // those too large for a symbol to hold; or NULL
 };
 
 /** @section may be NULL. */

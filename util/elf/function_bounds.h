@@ -23,6 +23,3 @@ uint64_t function_bounds_start(struct function_bounds *bounds, uint64_t address)
 
 /** Where the code at @address ends at the latest: with its function, or else before the next. */
 uint64_t function_bounds_limit(struct function_bounds *bounds, uint64_t address);
-
-/** Whether @name was made up here, for a function whose address or offset is @start. */
-bool is_made_up_name(const char *name, uint64_t start);

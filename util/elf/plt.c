@@ -67,7 +67,7 @@ static void add_stub(struct plt_reader *reader, const struct slot *slot, uint64_
 	struct symbol resolver;
 
 	if (!*stub.name && slot->resolver && symtab_find(reader->symtab, slot->resolver, &resolver))
-		stub.name = resolver.name;
+		stub.name = resolver.linkage ?: "";
 	if (!*stub.name) {
 		uint64_t offset = start;
 

@@ -12,6 +12,9 @@ struct symbol {
 	const char *unit;      // the source file of a local symbol; or NULL
 };
 
+/** Whether @name is the "fun_HEX" of a function without a symbol, whose offset is @start. */
+bool is_made_up_name(const char *name, uint64_t start);
+
 /** A place in the source, and the function, real or inlined, that it is in. */
 struct source_line {
 	const char *function;  // qualified and without parameters, as a symbol would be; or NULL

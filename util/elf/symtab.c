@@ -6,7 +6,9 @@
 #include "util/base/radix_sort.h"
 #include "util/base/text.h"
 #include "util/elf/demangle.h"
+#include "util/elf/labels.h"
 #include "util/elf/range_map.h"
+#include "util/elf/symbol_aliases.h"
 
 /** The alias that was chosen. */
 struct names {
@@ -19,6 +21,8 @@ struct symtab {
 	_Atomic(const struct names *) *names;  // by position; NULL until hit
 	bool demangles;
 	const char *suffix;
+	bool is_program, linker_folds;
+	struct function_bounds *bounds;
 
 	pthread_mutex_t lock;  // for the arena
 	struct arena arena;
@@ -81,13 +85,10 @@ static void map_symbols(struct range_map *map, const struct raw_symbols *symbols
 	range_map_end(&builder);
 }
 
-struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const char *suffix)
+static struct symtab *adopt(struct raw_symbols *symbols, bool demangles, const char *suffix)
 {
 	struct symtab *symtab = xcalloc(1, sizeof(*symtab));
 
-	vector_radix_sort(symbols);
-	settle_ends(symbols);
-	drop_lesser_aliases(symbols);
 	map_symbols(&symtab->map, symbols);
 	symtab->symbols = *symbols;
 	symtab->names = xcalloc(symbols->count, sizeof(*symtab->names));
@@ -98,52 +99,39 @@ struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const cha
 	return symtab;
 }
 
+struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const char *suffix)
+{
+	vector_radix_sort(symbols);
+	settle_ends(symbols);
+	drop_lesser_aliases(symbols);
+	return adopt(symbols, demangles, suffix);
+}
+
+struct symtab *symtab_new_of_program(struct raw_symbols *symbols, bool demangles,
+				     struct function_bounds *bounds, bool linker_folds)
+{
+	vector_radix_sort(symbols);
+	labels_settle(symbols, bounds);
+
+	struct symtab *symtab = adopt(symbols, demangles, "");
+
+	symtab->is_program = true;
+	symtab->linker_folds = linker_folds;
+	symtab->bounds = bounds;
+	return symtab;
+}
+
 void symtab_free(struct symtab *symtab)
 {
 	if (!symtab)
 		return;
 	vector_fini(&symtab->symbols);
 	range_map_fini(&symtab->map);
+	function_bounds_free(symtab->bounds);
 	free(symtab->names);
 	pthread_mutex_destroy(&symtab->lock);
 	arena_fini(&symtab->arena);
 	free(symtab);
-}
-
-static bool is_better_name(const char *name, const char *rival)
-{
-	size_t underscores = strspn(name, "_"), rival_underscores = strspn(rival, "_");
-	size_t length = strlen(name), rival_length = strlen(rival);
-
-	if (underscores != rival_underscores)
-		return underscores < rival_underscores;
-	if (length != rival_length)
-		return length > rival_length;
-	return starts_with(rival, "SyS") || starts_with(rival, "compat_SyS");
-}
-
-static char *choose_name(const struct symtab *symtab, size_t first, size_t *chosen)
-{
-	const struct raw_symbol *symbols = symtab->symbols.items;
-	char *best = NULL;
-
-	for (size_t i = first; i < symtab->symbols.count; i++) {
-		if (symbols[i].start != symbols[first].start)
-			break;
-
-		char *name = symtab->demangles ? demangle(symbols[i].name) : NULL;
-
-		if (!name)
-			name = xstrdup(symbols[i].name);
-		if (best && !is_better_name(name, best)) {
-			free(name);
-		} else {
-			free(best);
-			best = name;
-			*chosen = i;
-		}
-	}
-	return best;
 }
 
 static const struct names *names_at(struct symtab *symtab, size_t position)
@@ -153,13 +141,22 @@ static const struct names *names_at(struct symtab *symtab, size_t position)
 	if (likely(*known))
 		return *known;
 
-	AUTO_FREE char *shown = choose_name(symtab, position, &position);
-	const struct raw_symbol *raw = &symtab->symbols.items[position];
+	const struct raw_symbol *aliases = &symtab->symbols.items[position];
+	size_t count = 1;
+
+	while (position + count < symtab->symbols.count && aliases[count].start == aliases->start)
+		count++;
+
+	const struct raw_symbol *raw = symbol_aliases_choose(aliases, count, symtab->demangles);
+	AUTO_FREE char *demangled = symtab->demangles ? demangle(raw->name) : NULL;
+	bool is_folded = symtab->is_program &&
+			 symbol_aliases_are_folded(aliases, count, raw, symtab->linker_folds);
 	struct arena *arena = &symtab->arena;
 
 	pthread_mutex_lock(&symtab->lock);
 	if (!*known) {
-		struct names names = { arena_printf(arena, "%s%s", shown, symtab->suffix),
+		struct names names = { arena_printf(arena, "%s%s", demangled ?: raw->name,
+						    is_folded ? " [folded]" : symtab->suffix),
 				       raw->name, raw->unit };
 
 		if (*symtab->suffix)
@@ -170,21 +167,38 @@ static const struct names *names_at(struct symtab *symtab, size_t position)
 	return *known;
 }
 
-bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *symbol)
 {
-	uint32_t position = symtab ? range_map_find(&symtab->map, address) : RANGE_MAP_NONE;
+	uint32_t position = range_map_find(&symtab->map, address);
 
 	if (position == RANGE_MAP_NONE)
 		return false;
 
 	const struct raw_symbol *raw = &symtab->symbols.items[position];
+	uint64_t end = raw->end;
+
+	if (raw->is_unsized && !raw->is_object)
+		end = min_u64(end, function_bounds_limit(symtab->bounds, raw->start));
+	if (address >= end)
+		return false;
+
 	const struct names *names = names_at(symtab, position);
 
 	*symbol = (struct symbol){ .name = names->shown,
 				   .linkage = names->linkage,
 				   .unit = names->unit,
 				   .start = raw->start,
-				   .size = raw->end - raw->start,
+				   .size = end - raw->start,
 				   .is_object = raw->is_object };
 	return true;
+}
+
+bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+{
+	struct symbol named;
+
+	// What lies past the end of a function that has a symbol is no function of its own.
+	return symtab && (find_named(symtab, address, symbol) ||
+			  (function_bounds_symbol(symtab->bounds, address, symbol) &&
+			   !find_named(symtab, symbol->start, &named)));
 }

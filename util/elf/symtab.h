@@ -7,7 +7,7 @@
 #pragma once
 
 #include "util/base/vector.h"
-#include "util/elf/symbol.h"
+#include "util/elf/function_bounds.h"
 
 /** What makes an alias the better name, the weightiest last. */
 enum symbol_merit {
@@ -24,6 +24,9 @@ struct raw_symbol {
 	uint8_t source;	  // tells apart tables that were added one after the other
 	bool is_unsized;  // it ends where the next begins, and at @end at the latest
 	bool is_object;
+	bool is_indirect;  // it has the address of the function that chooses its code
+	bool is_private;   // it was local before it was linked
+	bool is_outdated;  // of a version that new programs do not get
 };
 
 DEFINE_VECTOR(raw_symbols, struct raw_symbol);
@@ -32,6 +35,14 @@ struct symtab;
 
 /** Takes over @symbols, which are in any order. Names are shown with @suffix after them. */
 struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const char *suffix);
+
+/**
+ * The same for a program or a library, where perf's rules for the kernel would mislead: labels
+ * belong to their function, and folded code says so. It takes over @bounds too, which end the
+ * symbols that have no size, and stand in for those that were stripped.
+ */
+struct symtab *symtab_new_of_program(struct raw_symbols *symbols, bool demangles,
+				     struct function_bounds *bounds, bool linker_folds);
 void symtab_free(struct symtab *symtab);
 
 /**

@@ -78,7 +78,8 @@ void inventory_init(struct inventory *inventory, const struct replay *replay,
 		weight_add(&inventory->events.items[entry->event].weight, entry->weight);
 		inventory->samples += entry->weight.samples;
 		findings[leaf->dso.n].samples += entry->weight.samples;
-		findings[leaf->dso.n].unnamed += leaf->function.n ? 0 : entry->weight.samples;
+		findings[leaf->dso.n].unnamed +=
+			frame_is_named(profile, leaf) ? 0 : entry->weight.samples;
 	}
 	vector_each(frame, &profile->frames)
 		findings[frame->dso.n].has_lines |= frame->line_count > 0;

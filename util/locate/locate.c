@@ -150,18 +150,15 @@ static void try_shared_link(struct search *search, const struct elf_file *debug,
 
 const struct elf_file *locate_shared(const struct symbol_options *options, struct dso_files *files)
 {
-	const Elf_Data *data =
-		elf_section_data(elf_file_section(files->debug, ".gnu_debugaltlink"));
-	size_t link_size = data ? strnlen(data->d_buf, data->d_size) + 1 : 0;
+	struct build_id id;
+	const char *link = elf_file_shared_dwarf(files->debug, &id);
 
-	if (!data || link_size >= data->d_size)
+	if (!link)
 		return NULL;
 
 	// It is searched for as a DSO of its own, so that it takes none of the roles in @files.
 	AUTO(dso_files_fini) struct dso_files shared = { 0 };
-	const char *link = data->d_buf;
-	struct search search = { options, &shared, options->symfs ?: "",
-				 build_id_from(link + link_size, data->d_size - link_size), NULL };
+	struct search search = { options, &shared, options->symfs ?: "", id, NULL };
 
 	try_shared_link(&search, files->debug, link);
 	if (!shared.opened.count)

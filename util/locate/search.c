@@ -1,5 +1,6 @@
 #include "util/locate/search.h"
 
+#include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -113,6 +114,21 @@ static void try_cache(struct search *search, const char *id)
 	}
 }
 
+/** A recording keeps only the start of a long @id, so without the binary any ending may be it. */
+static void try_longer_ids(struct search *search, const char *id)
+{
+	AUTO_FREE char *folder = xasprintf(DEBUG_ROOT "/.build-id/%.2s", id);
+	AUTO_FREE char *place = place_of(search, folder);
+	DIR *listing = opendir(place);
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (starts_with(entry->d_name, id + 2) && ends_with(entry->d_name, ".debug"))
+			search_path(search, "%s/%s", folder, entry->d_name);
+	closedir(listing);
+}
+
 void search_build_id_paths(struct search *search)
 {
 	const struct dso_files *files = search->files;
@@ -121,6 +137,8 @@ void search_build_id_paths(struct search *search)
 	if (!search->build_id.size)
 		return;
 	search_path(search, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id.hex, id.hex + 2);
+	if (!files->runtime || files->runtime->long_build_id)
+		try_longer_ids(search, id.hex);
 	if (*search->options->buildid_dir && !(files->runtime && files->symbols && files->debug))
 		try_cache(search, id.hex);
 }

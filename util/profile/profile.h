@@ -126,6 +126,14 @@ static inline uint64_t function_identity(const struct profile *profile,
 	return moves ? function->size : function->start;
 }
 
+/** Whether the frame has a symbol, and not only the bounds of its function. */
+static inline bool frame_is_named(const struct profile *profile, const struct frame *frame)
+{
+	const struct function *function = frame_function(profile, frame);
+
+	return function && !is_made_up_name(function->name, function->start);
+}
+
 /** @level is below the frame's line count; 0 is the innermost. */
 static inline const struct source_line *frame_line(const struct profile *profile,
 						   const struct frame *frame, size_t level)

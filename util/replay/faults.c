@@ -7,6 +7,7 @@ const struct warning_kind *fault_text(enum fault fault)
 		[FAULT_MISSING] = "missing-binary",	    [FAULT_STRIPPED] = "stripped-binary",
 		[FAULT_KERNEL] = "no-kernel-symbols",	    [FAULT_JIT] = "no-jit-symbols",
 		[FAULT_JIT_DOUBT] = "doubtful-jit-symbols", [FAULT_NO_LINES] = "no-lines",
+		[FAULT_GO_LAYOUT] = "unknown-go-layout",
 	};
 
 	return warning_kind(kinds[fault]);

@@ -7,6 +7,7 @@
 struct suspect {
 	const char *name;
 	struct diagnosis diagnosis;
+	bool drops_inlines;
 	uint64_t samples[FAULT_COUNT];	// within one fault, a sample is charged to one suspect
 };
 
@@ -33,9 +34,12 @@ static struct suspect *add_suspect(struct inquiry *inquiry, const struct dso *ds
 {
 	struct suspect suspect = { .name = dso ? dso->name : "[unknown]" };
 
-	if (dso)
-		suspect.diagnosis =
-			fault_diagnose(&inquiry->detector, replay_image(inquiry->replay, dso));
+	if (dso) {
+		const struct image *image = replay_image(inquiry->replay, dso);
+
+		suspect.diagnosis = fault_diagnose(&inquiry->detector, image);
+		suspect.drops_inlines = !image->had_dwarf && go_table_drops_inlines(image->go);
+	}
 	vector_push(&inquiry->suspects, suspect);
 	return &vector_last(&inquiry->suspects);
 }
@@ -84,14 +88,15 @@ static void warn(struct inquiry *inquiry)
 		warn_of(inquiry, fault);
 }
 
-static enum fault fault_of_frame(const struct inquiry *inquiry, const struct frame *frame)
+static enum fault fault_of_frame(const struct inquiry *inquiry, const struct profile *profile,
+				 const struct frame *frame)
 {
 	enum fault fault = inquiry->suspects.items[frame->dso.n].diagnosis.fault;
 
 	// Under kptr_restrict, perf cannot even record where the kernel is.
 	if (!frame->dso.n && frame->cpumode == PERF_RECORD_MISC_KERNEL)
 		return FAULT_KERNEL;
-	return frame->function.n && !fault_is_doubt(fault) ? FAULT_NONE : fault;
+	return frame_is_named(profile, frame) && !fault_is_doubt(fault) ? FAULT_NONE : fault;
 }
 
 /** Charges each sample that has @fault only in a caller to the innermost such caller. */
@@ -103,7 +108,7 @@ static void charge_callers(struct inquiry *inquiry, const struct profile *profil
 		struct stack_node node = profile->stacks.items[id];
 		const struct frame *frame = profile_frame(profile, node.frame);
 		bool is_culprit = inquiry->suspects.items[frame->dso.n].diagnosis.spoils_stacks &&
-				  fault_of_frame(inquiry, frame) == fault;
+				  fault_of_frame(inquiry, profile, frame) == fault;
 
 		culprits[id] = is_culprit ? frame->dso.n : culprits[node.caller.n];
 	}
@@ -111,7 +116,7 @@ static void charge_callers(struct inquiry *inquiry, const struct profile *profil
 		uint32_t culprit = culprits[entry->stack.n];
 
 		if (culprit &&
-		    fault_of_frame(inquiry, profile_frame(profile, entry->leaf)) != fault)
+		    fault_of_frame(inquiry, profile, profile_frame(profile, entry->leaf)) != fault)
 			inquiry->suspects.items[culprit].samples[fault] += entry->weight.samples;
 	}
 }
@@ -134,9 +139,12 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 		uint64_t *samples = inquiry.suspects.items[leaf->dso.n].samples;
 
 		inquiry.total += entry->weight.samples;
-		samples[fault_of_frame(&inquiry, leaf)] += entry->weight.samples;
-		if (shows_lines && leaf->dso.n && leaf->function.n && !leaf->line_count)
+		samples[fault_of_frame(&inquiry, profile, leaf)] += entry->weight.samples;
+		if (shows_lines && leaf->dso.n && frame_is_named(profile, leaf) &&
+		    !leaf->line_count)
 			samples[FAULT_NO_LINES] += entry->weight.samples;
+		if (leaf->line_count && inquiry.suspects.items[leaf->dso.n].drops_inlines)
+			samples[FAULT_GO_LAYOUT] += entry->weight.samples;
 	}
 	for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
 		if (inquiry.counts_callers[fault])
@@ -161,6 +169,7 @@ void name_warnings_of_counts(const struct replay *replay, const struct dso_sampl
 
 		suspect->samples[fault] = fault_is_doubt(fault) ? dsos[i].samples : dsos[i].unnamed;
 		suspect->samples[FAULT_NO_LINES] = dsos[i].unlined;
+		suspect->samples[FAULT_GO_LAYOUT] = suspect->drops_inlines ? dsos[i].lined : 0;
 	}
 	warn(&inquiry);
 }

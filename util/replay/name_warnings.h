@@ -17,6 +17,7 @@ struct dso_samples {
 	const struct dso *dso;	// NULL for those in none
 	uint64_t samples;
 	uint64_t in_kernel;  // of those, how many were taken in the kernel
+	uint64_t lined;	     // how many have source lines
 	uint64_t unnamed;    // how many have no symbol
 	uint64_t unlined;    // and how many have a symbol but no source line, if one was wanted
 };

@@ -61,7 +61,9 @@ static void warn_of_names(const struct replay *replay, const struct sample_view 
 			count->samples += frame->own_samples;
 			if (frame->cpumode == PERF_RECORD_MISC_KERNEL)
 				count->in_kernel += frame->own_samples;
-			if (!frame->symbol.name)
+			count->lined += frame->line_count ? frame->own_samples : 0;
+			if (!frame->symbol.name ||
+			    is_made_up_name(frame->symbol.name, frame->symbol.start))
 				count->unnamed += frame->own_samples;
 			else if (view->needs.shows_lines && !frame->line_count)
 				count->unlined += frame->own_samples;

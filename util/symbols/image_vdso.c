@@ -154,6 +154,7 @@ void image_load_vdso(struct image *image, const struct image_sources *sources,
 	image->layout = files->runtime ?: files->symbols;
 	elf_symbols_read(files->symbols, image->layout, &symbols);
 	name_bodies(image->layout, &symbols);
-	image->symtab = symtab_new(&symbols, false, "");
+	image->symtab =
+		symtab_new_of_program(&symbols, false, function_bounds_new(image->layout), false);
 	image->symbols_path = files->symbols->path;
 }
