@@ -154,7 +154,8 @@ class RoundTrip(Stored, SceneTest):
 class Demo(Stored, TestCase):
     def test_a_profile_of_version_1_is_still_read(self):
         """Never make this fixture again: it stands for the files that users have kept."""
-        self.assert_same_answers(DEMO / "primes.data", DEMO / "primes-v1.pb.gz", QUESTIONS, *SYMFS)
+        self.assert_same_answers(DEMO / "primes.data", DEMO / "primes-v1.pb.gz", QUESTIONS, *SYMFS,
+                                 "--raw-stacks")
 
     @needs("go")
     def test_go_tool_pprof_agrees_with_report(self):
