@@ -1,5 +1,6 @@
 """What `gate` must not pass, because it could not see it, and how it says so."""
 import json
+import os
 import re
 from xml.etree import ElementTree
 
@@ -72,6 +73,13 @@ class MissingSamples(DoubtTest):
         self.perfsift("export", "-i", runs[0], "-i", runs[1], "-o", "two.pb.gz")
         for base, candidate in (runs, runs), ("two.pb.gz", runs[1:]):
             self.assert_withheld(base, candidate, naming="in the baseline too")
+
+    def test_a_baseline_whose_binary_was_rebuilt(self):
+        base = self.run_of(USUAL)
+        os.utime(base, (1, 1))
+        sides = base, self.run_of(USUAL)
+        self.assert_withheld(*sides, naming="changed since|unresolved")
+        self.assert_regressed([], *sides, "-s", "dso")
 
     def test_a_clock_that_one_side_lacks(self):
         def run(*names):

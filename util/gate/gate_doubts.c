@@ -49,12 +49,32 @@ static void doubt_loss(struct gate *gate, const struct warning *warning, const s
 				loss->predicate, 100 * warning->share, loss->cure);
 }
 
+/** Costs under another build's names can cancel a regression, or make one. */
+static void doubt_names(struct gate *gate, const struct warning *warning)
+{
+	bool are_used = false;
+
+	vector_each(key, &gate->keys)
+		are_used |= sort_key_find(*key) && (sort_key_find(*key)->needs_symbols ||
+						    sort_key_find(*key)->needs_lines);
+	vector_each(glob, &gate->options->ignored)
+		are_used &= !warning->subjects[0] || !glob_matches(*glob, warning->subjects[0]);
+	if (are_used && warning->share >= HEAVY_LOSS)
+		gate_add_caveat(
+			gate, BARS_VERDICT, warning->input ?: "an input",
+			"has %.0f%% of its samples in code whose file may have changed since; store a baseline before rebuilding.",
+			100 * warning->share);
+}
+
 void doubt_inputs(struct gate *gate, const struct diagnostics *diagnostics)
 {
 	vector_each(warning, &diagnostics->warnings) {
 		for (size_t i = 0; i < ARRAY_LEN(losses); i++)
 			if (has_code(warning, losses[i].code))
 				doubt_loss(gate, warning, &losses[i]);
+		if (has_code(warning, "changed-binary") ||
+		    has_code(warning, "doubtful-jit-symbols"))
+			doubt_names(gate, warning);
 		if (has_code(warning, "uncompared-event"))
 			gate_add_caveat(
 				gate, BARS_PASS, warning->subjects[0],
