@@ -46,7 +46,8 @@ static void doubt_loss(struct gate *gate, const struct warning *warning, const s
 		gate_add_caveat(gate, warning->share >= HEAVY_LOSS ? BARS_VERDICT : BARS_NOTHING,
 				input,
 				"%s %.0f%% of its samples, which may hide or fake a change; %s.",
-				loss->predicate, 100 * warning->share, loss->cure);
+				loss->predicate, 100 * warning->share,
+				strstr(warning->cure ?: "", " -m ") ? warning->cure : loss->cure);
 }
 
 /** Costs under another build's names can cancel a regression, or make one. */
