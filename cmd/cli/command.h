@@ -62,6 +62,7 @@ static inline struct output *invocation_output(struct invocation *invocation)
 
 MUST_CHECK struct error *annotate_command(struct invocation *invocation);
 MUST_CHECK struct error *archive_command(struct invocation *invocation);
+MUST_CHECK struct error *bench_command(struct invocation *invocation);
 MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
 MUST_CHECK struct error *data_command(struct invocation *invocation);
 MUST_CHECK struct error *diff_command(struct invocation *invocation);

@@ -38,7 +38,7 @@ static void add_row_members(struct json *json, const struct gate *gate,
 	add_percent(json, "change_percent", change->change);
 	add_percent(json, "low_percent", change->low);
 	add_percent(json, "high_percent", change->high);
-	JSON_MEMBER(json, "new", bool, !change->before);
+	JSON_MEMBER(json, "new", bool, !change->before && !change->is_of_whole_run);
 	JSON_MEMBER(json, "judged", bool, change->is_tested);
 	JSON_MEMBER(json, "significant", bool, change->is_tested && change->is_significant);
 	add_percent(json, "detectable_percent", change->detectable);
@@ -90,6 +90,9 @@ static void add_findings(struct json *json, const char *key, const struct gate *
 		vector_each(row, &event->rows)
 			if (row->outcome == outcome)
 				add_finding(json, gate, event, row);
+		vector_each(row, &event->timings)
+			if (row->outcome == outcome)
+				add_finding(json, gate, event, row);
 		if (event->total.outcome == outcome)
 			add_finding(json, gate, event, &event->total);
 	}
@@ -134,6 +137,10 @@ static void add_event(struct json *json, const struct gate *gate, const struct j
 	JSON_MEMBER(json, "machine_ratio_guessed", bool, event->is_machine_guessed);
 	json_string(json, "total");
 	add_row(json, gate, &event->total);
+	json_open_list(json, "timings");
+	vector_each(row, &event->timings)
+		add_row(json, gate, row);
+	json_close_array(json);
 	json_open_list(json, "rows");
 	vector_each(row, &event->rows)
 		add_row(json, gate, row);
@@ -175,6 +182,7 @@ void gate_json_write(const struct gate *gate, const struct diagnostics *diagnost
 	add_percent(&json, "threshold_percent", gate->options->threshold);
 	add_percent(&json, "min_share_percent", gate->options->min_share);
 	JSON_MEMBER(&json, "children", bool, gate->has_children);
+	JSON_MEMBER(&json, "pairs", unsigned, gate->pair_count);
 	add_strings(&json, "base", &gate->runs[BASE]);
 	add_strings(&json, "candidate", &gate->runs[CANDIDATE]);
 	json_open_list(&json, "events");

@@ -29,7 +29,7 @@ static void add_row(const struct gate_writer *writer, const struct gate *gate,
 	open_case(writer, "", row->name);
 	if (!row->change.is_tested) {
 		text_add(writer->text, "<skipped message=\"");
-		say_total_outcome(writer, gate);
+		say_outcome(writer, gate, row);
 		text_add(writer->text, "\"/>");
 	}
 	text_printf(writer->text, "<%s", element);
@@ -70,19 +70,24 @@ static void add_event(const struct gate_writer *writer, const struct gate *gate)
 
 	vector_each(row, &event->rows)
 		failures += row->outcome == REGRESSED;
+	vector_each(row, &event->timings)
+		failures += row->outcome == REGRESSED;
 	vector_each(judged, &event->budgets)
 		failures += judged->is_exceeded;
-	open_suite(writer->text, event->name, event->rows.count + 1 + event->budgets.count,
-		   failures, 0, !event->total.change.is_tested);
+	open_suite(writer->text, event->name,
+		   event->rows.count + 1 + event->timings.count + event->budgets.count, failures, 0,
+		   !event->total.change.is_tested);
 	vector_each(row, &event->rows)
 		add_row(writer, gate, row);
 	add_row(writer, gate, &event->total);
+	vector_each(row, &event->timings)
+		add_row(writer, gate, row);
 	vector_each(judged, &event->budgets)
 		add_budget(writer, judged);
 	text_add(writer->text, "    <system-out>");
 	say_terms(writer, gate);
 	text_add_char(writer->text, ' ');
-	say_machine(writer);
+	say_machine(writer, gate);
 	text_add(writer->text, "</system-out>\n  </testsuite>\n");
 }
 

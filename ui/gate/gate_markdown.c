@@ -97,6 +97,8 @@ static void add_table(const struct gate_writer *writer, size_t most)
 			if (row->outcome == outcome && list_takes(&list))
 				add_table_row(writer, row);
 	add_table_row(writer, &writer->event->total);
+	vector_each(row, &writer->event->timings)
+		add_table_row(writer, row);
 	text_add_char(writer->text, '\n');
 	list_end(&list, writer->text, "changed row");
 }
@@ -168,9 +170,9 @@ static void add_event(const struct gate_writer *writer, const struct gate *gate,
 	add_budgets(writer, most);
 	add_origins(writer, IMPROVED, most);
 	text_add(writer->text, "The total: ");
-	say_total_outcome(writer, gate);
+	say_outcome(writer, gate, &writer->event->total);
 	text_add(writer->text, ". ");
-	say_machine(writer);
+	say_machine(writer, gate);
 	text_add(writer->text, "\n\n");
 	add_detection(writer);
 }

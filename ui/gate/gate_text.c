@@ -6,7 +6,7 @@
 
 static void add_label(const struct gate_writer *writer, const char *label)
 {
-	text_printf(writer->text, "  %-11s", label);
+	text_printf(writer->text, "  %-10s ", label);
 }
 
 static void add_findings(const struct gate_writer *writer, enum outcome outcome)
@@ -35,22 +35,29 @@ static void add_budgets(const struct gate_writer *writer)
 	}
 }
 
+static void add_whole(const struct gate_writer *writer, const struct gate *gate,
+		      const struct judged_row *row)
+{
+	if (row->outcome == REGRESSED) {
+		add_label(writer, "REGRESSED");
+		text_printf(writer->text, "%s\n" INDENT, row->name);
+		say_row(writer, row);
+	} else {
+		add_label(writer, row->name);
+		say_row(writer, row);
+		text_add(writer->text, ": ");
+		say_outcome(writer, gate, row);
+	}
+	text_add_char(writer->text, '\n');
+}
+
 static void add_total(const struct gate_writer *writer, const struct gate *gate)
 {
-	const struct judged_row *total = &writer->event->total;
-
-	if (total->outcome == REGRESSED) {
-		add_label(writer, "REGRESSED");
-		text_add(writer->text, TOTAL_NAME "\n" INDENT);
-		say_row(writer, total);
-	} else {
-		add_label(writer, TOTAL_NAME);
-		say_row(writer, total);
-		text_add(writer->text, ": ");
-		say_total_outcome(writer, gate);
-	}
-	text_add(writer->text, "\n\n  ");
-	say_machine(writer);
+	add_whole(writer, gate, &writer->event->total);
+	vector_each(row, &writer->event->timings)
+		add_whole(writer, gate, row);
+	text_add(writer->text, "\n  ");
+	say_machine(writer, gate);
 	text_add_char(writer->text, '\n');
 }
 

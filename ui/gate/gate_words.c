@@ -69,9 +69,13 @@ void say_caveat(const struct gate_writer *writer, const struct caveat *caveat)
 
 void say_terms(const struct gate_writer *writer, const struct gate *gate)
 {
-	add_counted(writer->text, gate->runs[BASE].count, "baseline run");
-	text_add(writer->text, ", ");
-	add_counted(writer->text, gate->runs[CANDIDATE].count, "candidate run");
+	if (gate->pair_count) {
+		text_printf(writer->text, "%zu pairs of runs", gate->pair_count);
+	} else {
+		add_counted(writer->text, gate->runs[BASE].count, "baseline run");
+		text_add(writer->text, ", ");
+		add_counted(writer->text, gate->runs[CANDIDATE].count, "candidate run");
+	}
 	text_printf(writer->text,
 		    ". Threshold %g%%, for rows of at least %g%% of the run. Costs are per run%s.",
 		    100 * gate->options->threshold, 100 * gate->options->min_share,
@@ -128,11 +132,12 @@ static void say_costs(const struct gate_writer *writer, const double costs[2])
 
 void say_change(const struct gate_writer *writer, const struct change *change)
 {
-	if (!change->before) {
+	if (!change->before && !change->is_of_whole_run) {
 		text_add(writer->text, "new");
 		return;
 	}
-	text_printf(writer->text, "%+.1f%%", 100 * change->change);
+	text_printf(writer->text, "%+.1f%%%s", 100 * change->change,
+		    change->is_of_whole_run ? " of the run" : "");
 	if (change->is_tested)
 		text_printf(writer->text, " (%+.1f%% to %+.1f%%)", 100 * change->low,
 			    100 * change->high);
@@ -148,27 +153,31 @@ void say_row(const struct gate_writer *writer, const struct judged_row *row)
 			    100 * row->shares[CANDIDATE]);
 }
 
-void say_total_outcome(const struct gate_writer *writer, const struct gate *gate)
+void say_outcome(const struct gate_writer *writer, const struct gate *gate,
+		 const struct judged_row *row)
 {
-	const struct judged_row *total = &writer->event->total;
-
-	if (min_u64(gate->runs[BASE].count, gate->runs[CANDIDATE].count) < LEAST_RUNS_FOR_TOTAL)
+	if (!gate->pair_count &&
+	    min_u64(gate->runs[BASE].count, gate->runs[CANDIDATE].count) < LEAST_RUNS_FOR_TOTAL)
 		text_printf(writer->text, "not judged, as that takes %d or more runs a side",
 			    LEAST_RUNS_FOR_TOTAL);
-	else if (!total->change.is_tested)
+	else if (!row->change.is_tested)
 		text_add(writer->text, "ignored");
-	else if (total->outcome != UNCHANGED)
-		text_add(writer->text, total->outcome == REGRESSED ? "regressed" : "improved");
+	else if (row->outcome != UNCHANGED)
+		text_add(writer->text, row->outcome == REGRESSED ? "regressed" : "improved");
 	else
 		text_add(writer->text,
-			 total->change.is_significant ? "under the threshold" : "within noise");
+			 row->change.is_significant ? "under the threshold" : "within noise");
 }
 
-void say_machine(const struct gate_writer *writer)
+void say_machine(const struct gate_writer *writer, const struct gate *gate)
 {
 	double excess = writer->event->machine_ratio - 1;
 
-	if (!strcmp(writer->event->name, OFF_CPU_EVENT))
+	if (gate->pair_count)
+		text_add(
+			writer->text,
+			"The runs are compared pair by pair, so nothing is corrected for the machine.");
+	else if (!strcmp(writer->event->name, OFF_CPU_EVENT))
 		text_add(writer->text,
 			 "Off-CPU time is not corrected for the speed of the machine.");
 	else if (fabs(excess) < SAME_SPEED)
@@ -272,6 +281,8 @@ struct detection_limits detection_limits_of(const struct judged_event *event)
 			(struct detection_limit){ "worst", vector_last(&all).row };
 	if (event->total.change.is_tested)
 		chosen.items[chosen.count++] = (struct detection_limit){ "", &event->total };
+	vector_each(row, &event->timings)
+		chosen.items[chosen.count++] = (struct detection_limit){ "", row };
 	return chosen;
 }
 

@@ -28,9 +28,10 @@ void say_cost(const struct gate_writer *writer, double periods);
 void say_change(const struct gate_writer *writer, const struct change *change);
 /** Costs, change and share. */
 void say_row(const struct gate_writer *writer, const struct judged_row *row);
-/** What became of the total: "within noise". */
-void say_total_outcome(const struct gate_writer *writer, const struct gate *gate);
-void say_machine(const struct gate_writer *writer);
+/** What became of the total or of a timing: "within noise". */
+void say_outcome(const struct gate_writer *writer, const struct gate *gate,
+		 const struct judged_row *row);
+void say_machine(const struct gate_writer *writer, const struct gate *gate);
 /** All but its glob. */
 void say_budget(const struct gate_writer *writer, const struct judged_budget *judged);
 
@@ -42,7 +43,7 @@ struct detection_limits {
 	struct detection_limit {
 		const char *role;
 		const struct judged_row *row;
-	} items[4];
+	} items[4 + TIMINGS];
 	size_t count;
 };
 

@@ -1,5 +1,7 @@
 #include "util/compare/run_pool.h"
 
+#include "util/compare/paired_runs.h"
+
 #define DROPPED LABEL_ABSENT
 
 /** The value of the label that the samples of the run called @name are to have, or DROPPED. */
@@ -16,7 +18,9 @@ static uint64_t place_run(struct run_pool *pool, struct comparison_input *input,
 	}
 	*is_known = true;
 	vector_push(&pool->given, (struct run){ input->side, input->name, .identity = identity });
-	if (!pool->most || number < pool->most)
+	// Runs that were made in pairs are judged pair by pair.
+	if (!pool->most || number < pool->most ||
+	    profile_find_label(&input->profile, SIDE_LABEL) >= 0)
 		interner_add_string(&pool->names, name);
 	else
 		name = interner_get(&pool->names, number % pool->most);

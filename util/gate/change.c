@@ -2,10 +2,7 @@
 
 #include <math.h>
 
-#define POWER_DEVIATIONS 0.84  // four times in five
-
-/** How many standard deviations a normal variable exceeds with the chance @tail. */
-static double normal_quantile(double tail)
+double normal_quantile(double tail)
 {
 	double low = 0, high = 10;
 
@@ -17,8 +14,7 @@ static double normal_quantile(double tail)
 	return high;
 }
 
-/** The value of Student's t that has the same tail, by Wallace's approximation. */
-static double student_quantile(double normal, double freedom)
+double student_quantile(double normal, double freedom)
 {
 	return sqrt(freedom *
 		    expm1(pow(normal * (8 * freedom + 3) / (8 * freedom + 1), 2) / freedom));

@@ -3,6 +3,7 @@
 #include "util/gate/gate_checks.h"
 #include "util/gate/gate_doubts.h"
 #include "util/gate/gate_event.h"
+#include "util/gate/gate_pairs.h"
 
 /** What judging the events needs, and what it gathers. */
 struct gate_state {
@@ -14,6 +15,8 @@ struct gate_state {
 static void gate_state_fini(struct gate_state *state)
 {
 	vector_fini(&state->runs.all);
+	vector_fini(&state->runs.pairs);
+	vector_fini(&state->runs.for_stacks);
 	selection_fini(&state->whole);
 	interner_fini(&state->matched_ignores);
 	interner_fini(&state->matched_budgets);
@@ -102,7 +105,8 @@ static void count_outcome(struct gate *gate, const struct judged_row *row)
 
 static struct error *judge_event(struct gate *gate, const struct evidence *evidence)
 {
-	struct error *error = gate_check(evidence);
+	struct error *error =
+		gate->pair_count ? gate_check_pairs(gate, evidence) : gate_check(evidence);
 	struct judged_event event;
 
 	if (error)
@@ -115,9 +119,13 @@ static struct error *judge_event(struct gate *gate, const struct evidence *evide
 	count_outcome(gate, &event.total);
 	vector_each(row, &event.rows)
 		count_outcome(gate, row);
+	vector_each(row, &event.timings)
+		count_outcome(gate, row);
 	vector_each(budget, &event.budgets)
 		gate->exceeded_budgets += budget->is_exceeded;
 	doubt_event(gate, &event, evidence);
+	if (gate->pair_count)
+		doubt_pairs(gate, &event);
 	return NULL;
 }
 
@@ -147,7 +155,7 @@ static void note_unmatched(struct gate *gate, const struct gate_state *state,
 			   struct diagnostics *diagnostics)
 {
 	vector_each(glob, &gate->options->ignored)
-		if (strcmp(*glob, TOTAL_NAME) != 0 &&
+		if (strcmp(*glob, TOTAL_NAME) != 0 && !is_timing_name(*glob) &&
 		    !interner_has_string(&state->matched_ignores, *glob))
 			WARN(diagnostics, "unmatched-value/glob", 1,
 			     .subjects = { "--ignore", *glob });
@@ -178,13 +186,16 @@ struct error *gate_init(struct gate *gate, const struct comparison *comparison,
 	if (!report->selection->entries.count)
 		return error_new("cannot compare: the filters leave no samples");
 	find_runs(gate, comparison, &state.runs);
+	find_pairs(&state.runs, &comparison->profile);
+	gate->pair_count = state.runs.pairs.count;
 	doubt_inputs(gate, diagnostics);
 	select_whole(&state.whole, report->profile, options->filter);
 	vector_each(table, &report->tables)
 		error = error ?: hear_event(gate, &state, report, table);
 	if (error)
 		return error;
-	doubt_coverage(gate);
+	if (!gate->pair_count)
+		doubt_coverage(gate);
 	note_unmatched(gate, &state, diagnostics);
 	return NULL;
 }

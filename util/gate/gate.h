@@ -2,16 +2,10 @@
 #pragma once
 
 #include "util/compare/comparison.h"
-#include "util/gate/significance.h"
+#include "util/gate/paired.h"
 #include "util/report/report.h"
 
 #define TOTAL_NAME "[total]"
-
-/** The sides of the comparison, which index every pair below. */
-enum {
-	BASE,
-	CANDIDATE
-};
 
 /** The greatest share of the candidate's run, from 0 to 1, for the rows that match. */
 struct budget {
@@ -26,6 +20,7 @@ struct gate_options {
 	const struct filter *filter;  // that the report was made with
 	bool has_exact_names;
 	bool accepts_faster;  // a lower total is the work of the code, however low
+	double look_share;    // of the chance of a false alarm, in an early look at pairs; or 0
 	/** How a long name is shown, so that a glob may be typed that way. */
 	const char *(*shorten)(const char *name, struct text *scratch);
 };
@@ -55,7 +50,7 @@ enum outcome {
 
 struct judged_row {
 	const char *name;
-	const char **keys;  // one text for each key of the gate; NULL for the total
+	const char **keys;  // one text for each key of the gate; NULL for the total and the timings
 	struct change change;
 	double shares[2];  // of the run
 	enum outcome outcome;
@@ -73,7 +68,8 @@ struct judged_event {
 	const char *name, *unit;
 	uint64_t samples[2];
 	struct judged_row total;
-	VECTOR(struct judged_row) rows;	 // those that were tested, the greatest change first
+	VECTOR(struct judged_row) rows;	    // those that were tested, the greatest change first
+	VECTOR(struct judged_row) timings;  // of whole runs that were made in pairs
 	VECTOR(struct judged_budget) budgets;
 	double machine_ratio;
 	bool is_machine_guessed;
@@ -98,6 +94,7 @@ struct gate {
 	struct string_vector keys;
 	bool has_children;
 	struct string_vector runs[2];  // the file of each
+	size_t pair_count;	       // 0 unless they were made in pairs
 	VECTOR(struct judged_event) events;
 	VECTOR(struct caveat) caveats;
 	struct string_vector
@@ -128,8 +125,3 @@ static inline bool gate_fails(const struct gate *gate)
 }
 
 bool gate_ignores_total(const struct gate_options *options);
-
-static inline const char *side_name(int side)
-{
-	return side == BASE ? "baseline" : "candidate";
-}

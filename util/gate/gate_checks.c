@@ -282,3 +282,27 @@ struct error *gate_check(const struct evidence *evidence)
 	error = error ?: check_names(evidence);
 	return error ?: check_kinship(evidence);
 }
+
+struct error *gate_check_pairs(struct gate *gate, const struct evidence *evidence)
+{
+	enum need need = need_of_keys(evidence->report);
+	struct coverage all = { 0 };
+	struct error *error = check_events(evidence);
+
+	if (!error && gate_event_is_rare(evidence)) {
+		vector_push(&gate->blind_spots, "functions, for lack of samples");
+		return NULL;
+	}
+	vector_each(entry, &evidence->report->selection->entries)
+		if (judged_run(evidence, entry) != NO_RUN)
+			cover(&all, evidence->report->profile, entry, need);
+	if (need != NEEDS_NOTHING && all.resolved < all.all / 2)
+		vector_push(
+			&gate->blind_spots,
+			arena_printf(&gate->arena,
+				     "the %.0f%% of the samples that lack %s, but for their sum",
+				     100 - 100 * all.resolved / all.all, need_name(need)));
+	if (need != NEEDS_NOTHING)
+		error = error ?: check_resolved_alike(evidence, need);
+	return error ?: check_kinship(evidence);
+}

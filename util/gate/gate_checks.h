@@ -8,3 +8,7 @@ bool gate_event_is_rare(const struct evidence *evidence);
 
 /** Says why the sides cannot be compared in this event, if they cannot. */
 MUST_CHECK struct error *gate_check(const struct evidence *evidence);
+
+/** The same for runs in pairs. Their totals need neither samples nor names, so a lack of those is
+ * only a caveat. */
+MUST_CHECK struct error *gate_check_pairs(struct gate *gate, const struct evidence *evidence);

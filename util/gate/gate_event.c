@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "util/gate/gate_origin.h"
+#include "util/gate/gate_pairs.h"
 #include "util/gate/gate_renames.h"
 
 // Standard errors by which a share must be over its budget: by chance, about once in 700.
@@ -94,25 +94,34 @@ static bool is_off_cpu(const struct evidence *evidence)
 		       OFF_CPU_EVENT);
 }
 
-static void test_sheet(struct significance *result, const struct sheet *sheet,
-		       const struct evidence *evidence, const struct weight *totals)
+static void test_sheet(struct significance *result, struct change timings[TIMINGS],
+		       const struct sheet *sheet, const struct evidence *evidence,
+		       const struct weight *totals)
 {
 	AUTO_VECTOR VECTOR(double) sizes = { 0 };
 
 	vector_each(run, &evidence->runs->all)
 		vector_push(&sizes, (double)run->size);
-	significance_init(result, &(struct measurements){
-					  .rows = sheet->rows,
-					  .runs = evidence->runs->all.count,
-					  .base_runs = evidence->runs->base_count,
-					  .totals = totals,
-					  .sizes = sizes.items,
-					  .own = sheet->own,
-					  .judged = sheet->judged,
-					  .is_ignored = sheet->is_ignored,
-					  .min_share = evidence->options->min_share,
-					  .is_waiting = is_off_cpu(evidence),
-				  });
+
+	struct measurements in = {
+		.rows = sheet->rows,
+		.runs = evidence->runs->all.count,
+		.base_runs = evidence->runs->base_count,
+		.totals = totals,
+		.sizes = sizes.items,
+		.own = sheet->own,
+		.judged = sheet->judged,
+		.is_ignored = sheet->is_ignored,
+		.min_share = evidence->options->min_share,
+		.is_waiting = is_off_cpu(evidence),
+	};
+	struct paired_test test = { &evidence->runs->pairs, sheet->judged_totals,
+				    evidence->options->look_share ?: LAST_LOOK_SHARE };
+
+	if (test.pairs->count)
+		paired_significance_init(result, timings, &in, &test);
+	else
+		significance_init(result, &in);
 }
 
 static enum outcome outcome_of(const struct change *change, const struct gate_options *options)
@@ -126,17 +135,34 @@ static enum outcome outcome_of(const struct change *change, const struct gate_op
 static struct judged_row judge_total(const struct sheet *sheet, const struct evidence *evidence,
 				     struct change change)
 {
-	if (memcmp(sheet->totals, sheet->judged_totals,
+	if (!evidence->runs->pairs.count &&
+	    memcmp(sheet->totals, sheet->judged_totals,
 		   evidence->runs->all.count * sizeof(struct weight)) != 0) {
 		AUTO(significance_fini) struct significance narrowed;
 
-		test_sheet(&narrowed, sheet, evidence, sheet->judged_totals);
+		test_sheet(&narrowed, NULL, sheet, evidence, sheet->judged_totals);
 		change = narrowed.total;
 	}
 	change.is_tested &= !gate_ignores_total(evidence->options);
 	return (struct judged_row){ TOTAL_NAME, .change = change, .shares = { 1, 1 },
 				    .outcome = outcome_of(&change, evidence->options),
 				    .origin = { .symbol = TOTAL_NAME, .dso = "" } };
+}
+
+static void add_timing(struct judged_event *event, const struct gate_options *options,
+		       const char *name, struct change change)
+{
+	const struct change *total = &event->total.change;
+
+	vector_each(glob, &options->ignored)
+		change.is_tested &= strcmp(*glob, name) != 0;
+	if (change.is_tested)
+		vector_push(&event->timings,
+			    (struct judged_row){ name, .change = change,
+						 .shares = { change.before / fmax(total->before, 1),
+							     change.after / fmax(total->after, 1) },
+						 .outcome = outcome_of(&change, options),
+						 .origin = { .symbol = name, .dso = "" } });
 }
 
 static struct judged_row judge_row(const struct sheet *sheet, const struct evidence *evidence,
@@ -178,13 +204,26 @@ static struct visits *gather_visits(const struct evidence *evidence, const struc
 	return of_row;
 }
 
-static int compare_rows(const void *left, const void *right, UNUSED void *context)
+/** The least by which a row surely changed; the greatest rows then do not win by their noise. */
+static double sure_change(const struct change *change)
 {
+	if (!change->before)
+		return change->after;
+	return change->before * fmax(fmax(change->low, -change->high), 0);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct evidence *evidence = context;
 	const struct judged_row *a = left, *b = right;
 	double of_a = fabs(a->change.after - a->change.before),
 	       of_b = fabs(b->change.after - b->change.before);
 
-	return COMPARE(of_b, of_a) ?: strcmp(a->name, b->name);
+	int by_sureness = evidence->runs->pairs.count
+				  ? COMPARE(sure_change(&b->change), sure_change(&a->change))
+				  : 0;
+
+	return by_sureness ?: COMPARE(of_b, of_a) ?: strcmp(a->name, b->name);
 }
 
 /**
@@ -218,12 +257,16 @@ static void judge_rows(struct judged_event *event, const struct sheet *sheet,
 			event->left_behind = event->left_behind ?: row.name;
 			row.outcome = UNCHANGED;
 		}
-		if (row.outcome != UNCHANGED)
+		if (row.outcome != UNCHANGED) {
 			origin_init(&row.origin, &query, arena);
+			find_path_in_pairs(&row, query,
+					   sheet->judged + number * evidence->runs->all.count,
+					   sheet->totals, arena);
+		}
 		vector_fini(&visits[number]);
 		vector_push(&event->rows, row);
 	}
-	vector_sort(&event->rows, compare_rows, NULL);
+	vector_sort(&event->rows, compare_rows, evidence);
 }
 
 /** Gives @periods what the matching rows cost on each side, counting no sample twice. */
@@ -278,19 +321,20 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 	AUTO(significance_fini) struct significance tests;
 	struct weight totals[2] = { 0 };
 	struct string_vector renames = { 0 };
+	struct change timings[TIMINGS] = { 0 };
 
 	sheet_init(&sheet, evidence);
 	if (!evidence->options->has_exact_names)
 		renames_fold(evidence, sheet.judged, &renames, arena);
-	test_sheet(&tests, &sheet, evidence, sheet.totals);
+	test_sheet(&tests, timings, &sheet, evidence, sheet.totals);
 	*event = (struct judged_event){
 		.name = source->name,
 		.unit = source->unit,
 		.total = judge_total(&sheet, evidence, tests.total),
 		.renames = renames,
 		.machine_ratio = tests.machine_ratio,
-		.is_machine_guessed =
-			!is_off_cpu(evidence) && tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
+		.is_machine_guessed = !is_off_cpu(evidence) && !evidence->runs->pairs.count &&
+				      tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
 	};
 	for (size_t run = 0; run < evidence->runs->all.count; run++) {
 		int side = evidence_side(evidence, run);
@@ -299,6 +343,8 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 		event->samples[side] += sheet.judged_totals[run].samples;
 	}
 	judge_rows(event, &sheet, evidence, &tests, arena);
+	for (enum timing timing = 0; timing < TIMINGS; timing++)
+		add_timing(event, evidence->options, timing_names[timing], timings[timing]);
 	vector_each(budget, &evidence->options->budgets)
 		vector_push(&event->budgets, judge_budget(evidence, *budget, totals));
 }
@@ -308,6 +354,7 @@ void judged_event_fini(struct judged_event *event)
 	vector_each(row, &event->rows)
 		origin_fini(&row->origin);
 	vector_fini(&event->rows);
+	vector_fini(&event->timings);
 	vector_fini(&event->budgets);
 	vector_fini(&event->renames);
 }

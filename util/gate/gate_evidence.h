@@ -11,6 +11,9 @@ enum {
 struct distinct_runs {
 	VECTOR(struct run) all;
 	size_t base_count;
+	struct run_pairs pairs;	 // none, unless the runs are judged in pairs
+	struct u32_vector
+		for_stacks;  // the runs that were made beside those, only for their stacks
 };
 
 struct evidence {

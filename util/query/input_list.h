@@ -10,7 +10,8 @@
 struct input {
 	const char *path;
 	struct new_labels labels;
-	uint32_t side;	// of a comparison
+	uint32_t side;	   // of a comparison
+	const char *name;  // for messages, if the path would say nothing; or NULL
 };
 
 DEFINE_VECTOR(input_list, struct input);

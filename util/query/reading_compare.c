@@ -1,4 +1,5 @@
 /** The inputs of a query with several sides become the runs of a comparison. */
+#include "util/compare/paired_runs.h"
 #include "util/compare/run_pool.h"
 #include "util/profile/merge.h"
 #include "util/query/reading.h"
@@ -48,7 +49,8 @@ static bool add_to_last(struct gathering *gathering, struct source *source)
 /** Whether the source has yet to be kept as an input. */
 static bool stands_alone(struct gathering *gathering, struct source *source)
 {
-	struct comparison_input input = { source->profile, source->input.side, source->input.path };
+	struct comparison_input input = { source->profile, source->input.side,
+					  source->input.name ?: source->input.path };
 	enum pooling pooling = gathering->options->splits_runs
 				       ? run_pool_add(&gathering->pool, &input)
 				       : ALL_POOLED;
@@ -62,12 +64,13 @@ static struct error *gather(void *context, struct source *source, bool is_left_o
 {
 	struct gathering *gathering = context;
 
+	paired_runs_keep_side(&source->profile, source->input.side);
 	if (!is_left_out && !source->profile.entries.count && !gathering->empty_count++)
 		gathering->first_empty = source->input.path;
 	if (!is_left_out && stands_alone(gathering, source)) {
 		vector_push(&gathering->inputs,
 			    (struct comparison_input){ source->profile, source->input.side,
-						       source->input.path });
+						       source->input.name ?: source->input.path });
 		gathering->is_last_a_sum = false;
 		profile_init(&source->profile);
 	}
@@ -112,6 +115,7 @@ struct error *reading_compare(struct answer *answer, struct request *request)
 	request->lines |= !options.matching.is_exact;
 	if (options.splits_runs)
 		request_label(request, "run");
+	paired_runs_request(request, options.splits_runs);
 
 	AUTO(request_fini) struct request base_request = *request;
 

@@ -7,7 +7,7 @@ struct source *source_new(struct input input, struct diagnostics *diagnostics)
 	struct source *source = xcalloc(1, sizeof(*source));
 
 	source->input = input;
-	source->name = strcmp(input.path, "-") != 0 ? input.path : "standard input";
+	source->name = input.name ?: strcmp(input.path, "-") != 0 ? input.path : "standard input";
 	source->diagnostics = diagnostics ?: &source->own_diagnostics;
 	diagnostics_init(&source->own_diagnostics);
 	profile_init(&source->profile);
