@@ -128,9 +128,9 @@ class Pages(TestCase):
                       for name in term.split(", ") if " " not in name]
             self.assertCountEqual(listed, offers)
 
-    def test_only_gate_exits_with_1(self):
+    def test_only_the_judges_exit_with_1(self):
         pages = [page for page in self.pages if "1" in self.terms(page, "EXIT STATUS")]
-        self.assertCountEqual(pages, ["perfsift", "perfsift-gate"])
+        self.assertCountEqual(pages, ["perfsift", "perfsift-bench", "perfsift-gate"])
 
     def test_every_variable_that_is_read_is_described_where_it_matters(self):
         read = {name for folder in ("cmd", "ui", "util") for path in (ROOT / folder).rglob("*.c")
@@ -156,7 +156,8 @@ class Pages(TestCase):
         shutil.copy(binary, cached / "elf")
         env = self.environment()
         env["PATH"] = f"{Path(PERFSIFT).parent}:{env['PATH']}"
-        for page in SOURCES.keys() - {"perfsift-fleet"}:
+        # Those of bench need the right to record, and are run with its own tests.
+        for page in SOURCES.keys() - {"perfsift-fleet", "perfsift-bench"}:
             examples = [line for line in examples_of(page) if not line.startswith("perf ")]
             self.assertRegex("\n".join(examples), page.replace("-", " ", 1))
             for example in examples:
