@@ -75,7 +75,7 @@ class Answers(TestCase):
             "report --stdio=": (None, None), "report -- -": (None, None),
             "report --s ''": ("words", ""), "script -F -": ("list", "-"),
             "gate --base a b ''": ("files", ""), "gate --base=a ''": ("files", ""),
-            "gate --base a --strict x": (None, None), "diff -- -": ("files", ""),
+            "bench --base a --strict x": (None, None), "diff -- -": ("files", ""),
             "info ''": ("files", ""), "annotate x": (None, None), "nothing ''": (None, None),
             "report -o @": ("files", ""), "report '-sa\nb,'": (None, None), "": (None, None),
         }.items():

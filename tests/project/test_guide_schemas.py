@@ -221,5 +221,7 @@ class Schemas(SceneTest):
 
         (_, *rows), = tables(SECTIONS["CSV"])
         self.assertEqual(offering("csv"), {quoted(row[0])[0].split()[0] for row in rows})
-        self.assertEqual(offering("json"), {heading.split()[0] for heading, text in SECTIONS.items()
-                                            if "| *document* |" in text})
+        # bench writes the gate's document.
+        self.assertEqual(offering("json") - {"bench"},
+                         {heading.split()[0] for heading, text in SECTIONS.items()
+                          if "| *document* |" in text})
