@@ -116,6 +116,7 @@ static struct error *complete_options(struct options *options, const struct invo
 		choice_number(&stack_methods, options->stacks
 						      ?: needs_stacks || options->save ? "fp"
 										       : "none");
+	bench->raw_stacks = query->raw_stacks;
 	bench->files = query->files;
 	bench->files.jobs = min_u64(query->jobs, MAX_JOBS) ?: parallel_default_jobs();
 	return parse_seconds("time-limit", options->time_limit ?: "60", &bench->time_limit_ns)

@@ -8,6 +8,7 @@
 #include "util/pprof/pprof_write.h"
 #include "util/profile/merge.h"
 #include "util/query/source.h"
+#include "util/select/filter.h"
 #include "util/symbols/symbol_cache.h"
 
 // Threads that could run, on average, from which a command is given all CPUs.
@@ -64,7 +65,8 @@ static struct error *open_recording(const struct bench *bench, const struct pair
 {
 	const struct symbol_options *files = &bench->options->files;
 	struct source_options how = { .replay = { symbols, files->symfs, files->jobs,
-						  .wants_symbols = wants_symbols } };
+						  .wants_symbols = wants_symbols,
+						  .raw_stacks = bench->options->raw_stacks } };
 
 	*source = source_new(
 		(struct input){ .path = arena_printf(arena, "/proc/self/fd/%d", pair->data) },
@@ -225,7 +227,8 @@ static struct error *read_pair(struct bench *bench, const struct pair *pair,
 	struct request request = { .stacks = pair->stacks != STACKS_NONE,
 				   .symbols = true,
 				   .lines = true,
-				   .is_for_storage = true };
+				   .is_for_storage = true,
+				   .filter = &(struct filter){ 0 } };
 	struct source *source;
 
 	for (size_t i = 0; i < ARRAY_LEN(labels_to_store); i++)

@@ -13,6 +13,7 @@ struct bench_options {
 	enum stack_method stacks;
 	uint64_t time_limit_ns, timeout_ns;
 	struct symbol_options files;
+	bool raw_stacks;
 };
 
 struct bench {
