@@ -55,9 +55,13 @@ static struct error *find_sort_event(const struct subject *subject, const char *
 	return error_wrap(error, "--sort-event");
 }
 
-static bool is_named(const struct routine *routine, const char *name, bool exactly)
+static bool is_named(const struct routines *routines, const struct routine *routine,
+		     const char *name, bool exactly)
 {
-	return exactly ? !strcmp(routine->name, name) : strstr(routine->name, name) != NULL;
+	if (!exactly)
+		return strstr(routine->name, name);
+	return !strcmp(routine->name, name) ||
+	       identity_has_name(site_names(routines->sites.profile, routine->example), name);
 }
 
 /** Marks the routines called @name or, if there are none, those whose names hold it. */
@@ -67,7 +71,7 @@ static struct error *mark_routines(const struct routines *routines, const char *
 
 	for (int exactly = 1; !found && exactly >= 0; exactly--)
 		for (size_t i = 0; i < routines->all.count; i++)
-			if (is_named(&routines->all.items[i], name, exactly))
+			if (is_named(routines, &routines->all.items[i], name, exactly))
 				found = marks[i] = true;
 	return found ? NULL : error_new("no sampled function has '%s' in its name", name);
 }

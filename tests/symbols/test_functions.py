@@ -80,9 +80,8 @@ class Stripped(FunctionCase):
         new, names = self.stripped("void added(void) {}" + SOURCE.replace("3;", "3; sink = 0;"),
                                    name="new/app")
         self.assertEqual(self.compared(*((app, app["first"], app["second"]) for app in (old, new))),
-                         {names["second"], "[unknown]"})
-        self.assertEqual(self.compared((old, old["second"]), (new, new["second"] + 4)),
-                         {"[unknown]"})
+                         {names["first"], names["second"]})
+        self.assertEqual(self.compared((old, old["second"]), (new, new["added"])), {"[unknown]"})
 
     def test_a_file_without_section_headers(self):
         for style in "gnu", "sysv":

@@ -80,7 +80,7 @@ static bool is_fixed_by_filter(const struct printed_table *printed, const struct
 	return false;
 }
 
-/** Callers are rows too, and they need not have the one name that the filter lets through. */
+/** Callers are rows too, and the one name that the filter lets through may be that of overloads. */
 static bool is_redundant(const struct printed_table *printed, size_t column)
 {
 	const struct report *report = printed->report;
@@ -88,12 +88,15 @@ static bool is_redundant(const struct printed_table *printed, size_t column)
 
 	if (!is_fixed_by_filter(printed, report->columns.items[column].key))
 		return false;
-	if (!report->options.children)
-		return true;
-	vector_each(row, &table->shown)
-		if (report_cell(report, table, *row, column) !=
-		    report_cell(report, table, table->shown.items[0], column))
+	vector_each(row, &table->shown) {
+		const struct cell *cell = report_cell(report, table, *row, column);
+		const struct cell *first =
+			report_cell(report, table, table->shown.items[0], column);
+
+		if (cell != first &&
+		    (report->options.children || strcmp(cell->text ?: "", first->text ?: "") != 0))
 			return false;
+	}
 	return true;
 }
 

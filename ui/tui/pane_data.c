@@ -123,11 +123,11 @@ const struct pane_code *panes_code(struct panes *panes, const struct function *f
 	return annotate(panes, code);
 }
 
-static bool is_target(const struct function *function, dso_id dso, uint64_t offset,
-		      const char *label)
+static bool is_target(const struct profile *profile, const struct function *function, dso_id dso,
+		      uint64_t offset, const char *label)
 {
 	return function->dso.n == dso.n && offset - function->start < function->size &&
-	       starts_with(label, function->name);
+	       starts_with(label, profile_bare_name(profile, function->name));
 }
 
 const struct pane_code *panes_code_at(struct panes *panes, dso_id dso, uint64_t offset,
@@ -138,10 +138,10 @@ const struct pane_code *panes_code_at(struct panes *panes, dso_id dso, uint64_t 
 	struct symbol symbol;
 
 	vector_each(known, &panes->codes)
-		if (is_target((*known)->function, dso, offset, label))
+		if (is_target(profile, (*known)->function, dso, offset, label))
 			return *known;
 	vector_each(function, &profile->functions)
-		if (is_target(function, dso, offset, label))
+		if (is_target(profile, function, dso, offset, label))
 			return panes_code(panes, function);
 	if (!origin || !image_symbol(annotator_image(&panes->annotator, origin), offset, &symbol) ||
 	    !starts_with(label, symbol.name))

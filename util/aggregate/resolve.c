@@ -111,8 +111,12 @@ static void store(struct profile *profile, struct batch *batch)
 
 	vector_push(&functions, (function_id){ 0 });
 	vector_each(symbol, &batch->symbols) {
-		struct function function = { symbol->name, batch->dso, symbol->is_object,
-					     symbol->start, symbol->size };
+		struct function function = {
+			symbol->name,	     batch->dso,
+			symbol->is_object,   symbol->start,
+			symbol->size,	     .linkage = symbol->linkage ?: symbol->name,
+			.unit = symbol->unit
+		};
 
 		vector_push(&functions, profile_add_function(profile, function));
 	}
@@ -128,6 +132,38 @@ static void store(struct profile *profile, struct batch *batch)
 	vector_fini(&batch->queries);
 	vector_fini(&batch->symbols);
 	vector_fini(&batch->lines);
+}
+
+/** A symbol table names a unit without its folders, which two namesakes may need. */
+static void find_whole_units(const struct replay *replay, struct profile *profile)
+{
+	AUTO(u64_map_fini) struct u64_map counts = { 0 };
+	struct source_line lines[MAX_INLINE_DEPTH];
+
+	for (int pass = 0; pass < 2; pass++) {
+		vector_each(function, &profile->functions) {
+			const struct dso *dso = profile->dsos.items[function->dso.n].origin;
+
+			if (!function->unit || !dso || dso->kind != DSO_FILE)
+				continue;
+
+			uint64_t *count = u64_map_at(
+				&counts, hash_pair((uintptr_t)function->linkage + function->dso.n,
+						   (uintptr_t)function->unit));
+
+			if (!pass || *count < 2) {
+				*count += !pass;
+				continue;
+			}
+
+			size_t depth =
+				image_lines(replay_image(replay, dso), function->start, lines);
+			const char *file = depth ? lines[depth - 1].file : NULL;
+
+			if (file && !strcmp(base_name(file), base_name(function->unit)))
+				function->unit = profile_string(profile, file);
+		}
+	}
 }
 
 static void resolve(struct resolution resolution)
@@ -149,6 +185,7 @@ void resolve_frames(const struct replay *replay, struct profile *profile, bool w
 {
 	resolve((struct resolution){ replay, profile, .with_symbols = true,
 				     .with_lines = with_lines });
+	find_whole_units(replay, profile);
 }
 
 void resolve_lines(const struct replay *replay, struct profile *profile)

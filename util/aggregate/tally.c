@@ -48,7 +48,7 @@ void tally_fini(struct tally *tally)
 
 static dso_id add_new_dso(struct tally *tally, const struct dso *dso)
 {
-	struct profile_dso copy = { dso->name, dso->path, dso->kind, dso->build_id, dso };
+	struct profile_dso copy = { dso->name, dso->path, dso->kind, dso->build_id, .origin = dso };
 	dso_id id = profile_add_dso(&tally->profile, copy);
 
 	vector_resize(&tally->dso_ids, max_u64(tally->dso_ids.count, dso->index + 1));

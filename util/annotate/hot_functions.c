@@ -53,9 +53,10 @@ static bool mark(const struct hot_functions *hot, const char *name, bool exactly
 	bool found = false;
 
 	for (size_t i = 0; i < hot->all.count; i++) {
-		const char *own = hot->all.items[i].function->name;
+		const struct function *own = hot->all.items[i].function;
 
-		if (exactly ? !strcmp(own, name) : strstr(own, name) != NULL)
+		if (exactly ? identity_has_name(identity_names(hot->profile, own), name)
+			    : strstr(own->name, name) != NULL)
 			found = marks[i] = true;
 	}
 	return found;

@@ -228,6 +228,8 @@ struct error *comparison_init(struct comparison *comparison, struct comparison_i
 		add_runs(comparison, &inputs[i], options->splits_runs, &run_of_labels[i]);
 	add_events(comparison, &inputs[0].profile, &paired, count, &side_of_event);
 	for (size_t i = 0; i < count; i++) {
+		for (size_t dso = 1; dso < inputs[i].profile.dsos.count; dso++)
+			inputs[i].profile.dsos.items[dso].side = inputs[i].side;
 		merge_input(comparison, &inputs[i].profile, paired.items + i, count,
 			    &run_of_labels[i]);
 		vector_fini(&run_of_labels[i]);

@@ -1,10 +1,7 @@
 #include "util/compare/matching.h"
 
 #include "util/compare/matching_plan.h"
-
-enum {
-	LAST_SIDE = 63	// of a side_set: any later ones count as this
-};
+#include "util/profile/identity.h"
 
 static void find_label_frames(struct matching_plan *plan)
 {
@@ -23,15 +20,14 @@ static void find_label_frames(struct matching_plan *plan)
 	}
 }
 
-static void find_frames(struct matching_plan *plan, const uint32_t *side_of_event)
+static void find_frames(struct matching_plan *plan)
 {
 	const struct profile *profile = plan->profile;
 	AUTO_FREE struct presence *stacks = xcalloc(profile->stacks.count, sizeof(*stacks));
 
 	vector_each(entry, &profile->entries) {
-		struct presence own = { (side_set)1
-						<< min_u64(side_of_event[entry->event], LAST_SIDE),
-					entry->weight.samples };
+		struct presence own = { side_bit(plan->side_of_event[entry->event]),
+					entry->weight.samples, entry->weight.period };
 
 		plan->all_sides |= own.sides;
 		plan->label_sides[entry->labels.n] |= own.sides;
@@ -79,7 +75,7 @@ static void plan_init(struct matching_plan *plan, struct profile *profile, bool 
 		.dso_sides = xcalloc(profile->dsos.count, sizeof(side_set)),
 		.build_sides = xcalloc(profile->dsos.count, sizeof(side_set)),
 		.roles = xcalloc(profile->functions.count, sizeof(enum clone_role)),
-		.is_lifted = xcalloc(profile->lines.count + 1, sizeof(bool)),
+		.lifted_as = xcalloc(profile->lines.count + 1, sizeof(function_id)),
 	};
 }
 
@@ -90,7 +86,7 @@ static void plan_fini(struct matching_plan *plan)
 	free(plan->dso_sides);
 	free(plan->build_sides);
 	free(plan->roles);
-	free(plan->is_lifted);
+	free(plan->lifted_as);
 	vector_fini(&plan->names);
 	u64_map_fini(&plan->plain_names);
 	aliases_fini(&plan->files);
@@ -100,19 +96,22 @@ static void plan_fini(struct matching_plan *plan)
 void match_builds(struct profile *profile, const uint32_t *side_of_event,
 		  struct matching_options options)
 {
+	identity_share_symbols(profile);
+
 	AUTO(profile_fini) struct profile source = *profile;
 	AUTO(plan_fini) struct matching_plan plan;
 
 	plan_init(&plan, &source, options.is_exact);
-	find_frames(&plan, side_of_event);
+	plan.side_of_event = side_of_event;
+	find_frames(&plan);
 	find_dsos(&plan);
-	if (!options.is_exact)
-		match_dsos(&plan);
-	match_unnamed(&plan);
 	if (!options.is_exact) {
+		match_dsos(&plan);
 		match_source_files(&plan);
-		match_functions(&plan);
 	}
+	match_identities(&plan);
+	if (!options.is_exact)
+		match_functions(&plan);
 	profile_init(profile);
 	matching_rebuild(&plan, profile);
 }

@@ -9,11 +9,12 @@ struct matching_options {
 
 /**
  * Rebuilds a profile that holds all sides; @side_of_event has an item for each of its events.
- * Afterwards a function is known by its name and its DSO's name alone: its start is 0, and its
- * frames' offsets count from there. All the unnamed code of a DSO is one frame. Events keep their
- * numbers and weights; other ids and strings do not last, and no frame may be added.
+ * Each DSO must be of one side. Afterwards a function has one identity on all sides: its start is
+ * 0, and its frames' offsets count from there. All the unnamed code of a DSO is one frame. Events
+ * keep their numbers and weights; other ids and strings do not last, and no frame may be added.
  *
- * Unless it is exact, names and inlining are aligned too (Documentation/internals/comparing.md).
+ * Unless it is exact, names, lines and inlining are aligned too
+ * (Documentation/internals/comparing.md).
  */
 void match_builds(struct profile *profile, const uint32_t *side_of_event,
 		  struct matching_options options);

@@ -6,6 +6,15 @@
 /** A bit for each side, so the greater of two disjoint sets has the newest. */
 typedef uint64_t side_set;
 
+enum {
+	LAST_SIDE = 63	// of a side_set: any later ones count as this
+};
+
+static inline side_set side_bit(uint32_t side)
+{
+	return (side_set)1 << (side < LAST_SIDE ? side : LAST_SIDE);
+}
+
 struct alias {
 	const char *name;
 	side_set sides;	   // with those of the names that have joined it

@@ -4,7 +4,8 @@
 
 enum {
 	// A real copy with under one in this many of the inlined samples may be missed by chance.
-	STRAY_RATIO = 20
+	STRAY_RATIO = 20,
+	MAX_OVERLOADS = 64,  // that an inlined copy is held against
 };
 
 /** All that has one plain name in one DSO. The arrays are indexed by "is inlined". */
@@ -13,6 +14,7 @@ struct family {
 	struct presence real;
 	side_set sides[2];
 	bool is_renamed[2];
+	uint32_t last_function;	 // the others follow in earlier_function
 };
 
 struct spelling {
@@ -37,6 +39,7 @@ struct function_index {
 	VECTOR(struct inlining) inlinings;
 	// Positions plus 1, or 0.
 	uint32_t *family_of_function, *inlining_of_line;
+	uint32_t *earlier_function;
 	struct u64_map sides_with_lines;  // by DSO name
 	struct interner definitions;	  // (DSO, name in the debug information, source file)
 	struct string_vector symbols;	  // of each definition: its plain name, or NULL if unclear
@@ -110,8 +113,10 @@ static uint32_t count_name(struct function_index *index, uint32_t id, size_t lev
 	bool is_inlined = level + 1 < frame->line_count;
 	uint32_t family = tuple_number(&index->family_keys, (uintptr_t)plain,
 				       (uintptr_t)frame_dso(plan->profile, frame)->name, 0);
+	// Demangling hides clones.
+	const char *whole = is_inlined ? name : frame_function(plan->profile, frame)->linkage;
 	uint32_t spelling =
-		tuple_number(&index->spelling_keys, family, (uintptr_t)name, is_inlined);
+		tuple_number(&index->spelling_keys, family, (uintptr_t)whole, is_inlined);
 	// A side with the same build has this name too, sampled or not.
 	side_set sides = plan->frames[id].sides | plan->build_sides[frame->dso.n];
 
@@ -133,7 +138,12 @@ static void count_frame(struct function_index *index, uint32_t id)
 	side_set with_lines = u64_map_get(&index->sides_with_lines,
 					  (uintptr_t)frame_dso(profile, frame)->name, 0);
 
-	index->family_of_function[frame->function.n] = host + 1;
+	if (!index->family_of_function[frame->function.n]) {
+		index->family_of_function[frame->function.n] = host + 1;
+		index->earlier_function[frame->function.n] =
+			index->families.items[host].last_function;
+		index->families.items[host].last_function = frame->function.n;
+	}
 	presence_add(&index->families.items[host].real, plan->frames[id]);
 	for (int level = frame->line_count - 2; level >= 0; level--) {
 		if (!frame_name_at(profile, frame, level))
@@ -180,6 +190,22 @@ static void choose_renamed(struct function_index *index)
 	}
 }
 
+/** Which of the real functions of a family an inlined one is a copy of. */
+static function_id real_function_of(const struct function_index *index, const struct family *family,
+				    const struct source_line *inlined)
+{
+	const struct function *functions = index->plan->profile->functions.items;
+	uint32_t best = family->last_function, left = MAX_OVERLOADS;
+
+	for (uint32_t id = best; id && left--; id = index->earlier_function[id]) {
+		if (functions[id].linkage == inlined->linkage)
+			return (function_id){ id };
+		if (inlined->unit && !strcmp(base_name(functions[id].unit ?: ""), inlined->unit))
+			best = id;
+	}
+	return (function_id){ best };
+}
+
 static void apply(const struct function_index *index)
 {
 	struct matching_plan *plan = index->plan;
@@ -191,10 +217,16 @@ static void apply(const struct function_index *index)
 		const struct family *family =
 			position ? &index->families.items[position - 1] : NULL;
 
-		if (!family || !family->is_renamed[false] || function->name == family->plain)
+		if (!family || !family->is_renamed[false])
 			continue;
-		plan->roles[i] = is_function_fragment(function->name) ? ROLE_FRAGMENT : ROLE_COPY;
+
+		const char *linkage = matching_plain_name(plan, function->linkage);
+
+		if (linkage != function->linkage)
+			plan->roles[i] =
+				is_function_fragment(function->linkage) ? ROLE_FRAGMENT : ROLE_COPY;
 		function->name = family->plain;
+		function->linkage = linkage;
 	}
 	for (size_t i = 0; i < profile->lines.count; i++) {
 		uint32_t position = index->inlining_of_line[i];
@@ -206,7 +238,9 @@ static void apply(const struct function_index *index)
 
 		const struct family *family = &index->families.items[inlining->family];
 
-		plan->is_lifted[i] = is_called_elsewhere(inlining, family);
+		if (is_called_elsewhere(inlining, family))
+			plan->lifted_as[i] =
+				real_function_of(index, family, &profile->lines.items[i]);
 		if (family->is_renamed[true])
 			profile->lines.items[i].function = family->plain;
 	}
@@ -222,6 +256,7 @@ static void function_index_fini(struct function_index *index)
 	vector_fini(&index->inlinings);
 	free(index->family_of_function);
 	free(index->inlining_of_line);
+	free(index->earlier_function);
 	u64_map_fini(&index->sides_with_lines);
 	interner_fini(&index->definitions);
 	vector_fini(&index->symbols);
@@ -234,6 +269,7 @@ void match_functions(struct matching_plan *plan)
 	struct function_index index = {
 		.plan = plan,
 		.family_of_function = xcalloc(profile->functions.count, sizeof(uint32_t)),
+		.earlier_function = xcalloc(profile->functions.count, sizeof(uint32_t)),
 		.inlining_of_line = xcalloc(profile->lines.count + 1, sizeof(uint32_t)),
 	};
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "util/elf/demangle.h"
+#include "util/profile/identity.h"
 
 enum {
 	RUST_HASH_DIGITS = 16,
@@ -124,7 +125,8 @@ void add_plain_function_name(struct text *plain, const char *name)
 {
 	AUTO(text_fini) struct text stem = { 0 };
 
-	text_add_bytes(&stem, name, length_before_clone_note(name));
+	add_method_name(&stem, name);
+	stem.count = length_before_clone_note(text_string(&stem));
 
 	bool is_stub = drop_suffix(&stem, "@plt");
 
@@ -140,6 +142,76 @@ void add_plain_function_name(struct text *plain, const char *name)
 
 	add_without_crate_hashes(plain, demangled ?: text_string(&stem));
 	text_add(plain, is_stub ? "@plt" : "");
+}
+
+/** Whether a number that follows @stem was counted out by a compiler. */
+static bool precedes_count(struct text *stem, const char *name)
+{
+	static const char *const leads[] = {
+		"#",
+		"$_",
+		"'lambda",
+		"'unnamed",  // C++ and Rust
+		".func",
+		".gowrap",
+		".deferwrap",
+		"-range",  // Go
+		"_omp_fn.",
+		"omp_outlined.",
+		"omp_outlined..",
+		"_block_invoke_",
+		"_block_invoke.",
+		"$$Lambda$",
+		"$anonfun$",
+		"$lambda$",
+		"$lambda-",
+		"__lambda",
+		"b__",
+		"OUTLINED_FUNCTION_",
+	};
+	const char *text = text_string(stem);
+	char last = stem->count ? vector_last(stem) : '\0';
+
+	for (size_t i = 0; i < ARRAY_LEN(leads); i++)
+		if (ends_with(text, leads[i]))
+			return true;
+	// Java's lambda$main$0 and App$1; V8's f.js:12:3; Go's func1.2 and C's nested f.0; OCaml's
+	// f_12.
+	return last == '$' || (last == ':' && strchr(name, ' ') && !ends_with(text, "::")) ||
+	       (last == '.' && !strchr(name, '<')) ||
+	       (last == '_' && isupper((uint8_t)*name) && strchr(name, '.') && !strchr(name, '('));
+}
+
+bool add_function_stem(struct text *stem, const char *name, uint64_t *position)
+{
+	bool is_numbered = is_address_name(name);
+
+	if (is_numbered) {
+		text_add(stem, "fun_");
+		*position += strtoull(name + stem->count, NULL, 16);
+		return true;
+	}
+	for (const char *at = name; *at;) {
+		// The JVM names a hidden class by its address.
+		bool is_address = starts_with(at, "0x") && at != name && strchr("/.", at[-1]);
+		char *end;
+
+		if (is_address || (isdigit((uint8_t)*at) && precedes_count(stem, name))) {
+			uint64_t number = strtoull(at, &end, is_address ? 16 : 10);
+
+			*position += is_address ? 0 : number;
+			is_numbered = true;
+			at = end;
+			continue;
+		}
+
+		size_t length = strspn(at, DIGITS) ?: 1;
+
+		text_add_bytes(stem, at, length);
+		at += length;
+	}
+	// The first of these has no number.
+	return is_numbered || strstr(name, "'lambda'") || strstr(name, "{{closure}}");
 }
 
 bool is_function_fragment(const char *name)

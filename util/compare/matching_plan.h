@@ -10,13 +10,14 @@
 /** Where something was seen, as the leaf of a sample or on its stack. */
 struct presence {
 	side_set sides;
-	uint64_t samples;
+	uint64_t samples, period;
 };
 
 static inline void presence_add(struct presence *sum, struct presence more)
 {
 	sum->sides |= more.sides;
 	sum->samples += more.samples;
+	sum->period += more.period;
 }
 
 /** What a function's name said before it was made plain. */
@@ -29,6 +30,7 @@ enum clone_role {
 struct matching_plan {
 	struct profile *profile;
 	bool is_exact;
+	const uint32_t *side_of_event;
 	side_set all_sides;
 	struct presence *frames;
 	side_set *label_sides, *dso_sides;
@@ -39,7 +41,7 @@ struct matching_plan {
 	// What to change. The DSOs and functions of the profile are renamed where they are.
 	struct aliases files, comms;
 	enum clone_role *roles;	 // of each function
-	bool *is_lifted;	 // of a source line: its inlined function is to be a real one
+	function_id *lifted_as;	 // of a source line: the real function that its inlined one becomes
 };
 
 /** The plain form of a function's @name, as one of the profile's strings. */
@@ -61,8 +63,8 @@ static inline uint32_t tuple_number(struct interner *tuples, uint64_t a, uint64_
 
 // The steps, in order.
 void match_dsos(struct matching_plan *plan);
-void match_unnamed(struct matching_plan *plan);
 void match_source_files(struct matching_plan *plan);
+void match_identities(struct matching_plan *plan);
 void match_functions(struct matching_plan *plan);
 
 /** Fills the new profile @target, and leaves the plan's for the caller to free. */

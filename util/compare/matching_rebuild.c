@@ -36,6 +36,7 @@ static void add_piece(struct rebuild *rebuild, struct frame frame, const struct 
 		vector_push(key, (uintptr_t)lines[i].function);
 		vector_push(key, (uintptr_t)lines[i].file);
 		vector_push(key, lines[i].line);
+		vector_push(key, i + 1 < count ? (uintptr_t)lines[i].linkage : 0);
 	}
 
 	frame_id id = { 1 + interner_add(&rebuild->frame_keys, key->items,
@@ -75,14 +76,17 @@ static void copy_frame(struct rebuild *rebuild, const struct frame *from)
 	for (;;) {
 		size_t start = end ? end - 1 : 0;
 
-		while (start && !rebuild->plan->is_lifted[from->first_line + start - 1])
+		while (start && !rebuild->plan->lifted_as[from->first_line + start - 1].n)
 			start--;
 		frame.function = profile_add_function(rebuild->target, function);
 		add_piece(rebuild, frame, lines + start, end - start);
 		if (!start)
 			return;
 		end = start;
-		function = (struct function){ .name = lines[end - 1].function, .dso = frame.dso };
+		function = source->functions
+				   .items[rebuild->plan->lifted_as[from->first_line + end - 1].n];
+		function.dso = frame.dso;
+		function.start = 0;
 		frame.offset = 0;
 		frame.is_return = false;
 	}
@@ -113,7 +117,8 @@ static bool continues_caller(const struct rebuild *rebuild, frame_id caller, fra
 		return rebuild->plan->roles[to.n] == ROLE_FRAGMENT;
 	if (rebuild->plan->roles[to.n] == ROLE_FRAGMENT)
 		return from.n != to.n;
-	// Demangling hides which are fragments, so a call between two namesakes is taken for one.
+	// A name that was stored bare hides whether it is a fragment, so a call between two
+	// namesakes is taken for one.
 	return from.n != to.n && rebuild->plan->roles[to.n] == ROLE_UNKNOWN &&
 	       rebuild->plan->roles[from.n] == ROLE_UNKNOWN;
 }

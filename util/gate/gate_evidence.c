@@ -9,6 +9,37 @@ static bool is_shown_as(const struct evidence *evidence, const char *name, const
 	return !strcmp(typed, name) || !strcmp(typed, evidence->options->shorten(name, &scratch));
 }
 
+static bool fits_glob(const void *glob, const char *name)
+{
+	return glob_matches(glob, name);
+}
+
+/** Only a glob that looks like one is for a mangled name or parameters, or *int* would fit most. */
+static bool names_function(const struct evidence *evidence, uint32_t row, const char *glob)
+{
+	const struct report *report = evidence->report;
+
+	for (size_t column = 0; column < report->columns.count; column++) {
+		if (sort_key_is_measure(report->columns.items[column].key))
+			continue;
+
+		const struct cell *cell = report_cell(report, evidence->table, row, column);
+
+		if (cell->form != CELL_SYMBOL && cell->form != CELL_INLINED)
+			continue;
+
+		struct function_names names = site_names(report->profile, cell->example);
+
+		if (names.name != cell->text)
+			continue;
+		if (strchr(glob, '(') || starts_with(glob, "_")
+			    ? identity_is_called(names, fits_glob, glob)
+			    : glob_matches(glob, names.bare) || identity_has_name(names, glob))
+			return true;
+	}
+	return false;
+}
+
 bool evidence_matches(const struct evidence *evidence, uint32_t row, const char *glob)
 {
 	for (size_t key = 0; key < evidence->key_count; key++)
@@ -16,6 +47,7 @@ bool evidence_matches(const struct evidence *evidence, uint32_t row, const char 
 			return true;
 	// Only a pattern with " (" is for a whole name, or parse*p* would fit "parse (app)".
 	return is_shown_as(evidence, evidence->names[row], glob) ||
+	       names_function(evidence, row, glob) ||
 	       (strstr(glob, " (") && glob_matches(glob, evidence->names[row])) ||
 	       is_shown_as(evidence, evidence->keys[(row + 1) * evidence->key_count - 1], glob);
 }

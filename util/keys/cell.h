@@ -30,7 +30,7 @@ struct cell {
 	const char *text;  // or NULL
 	uint64_t number;
 
-	// Not shown, but cells that differ here are different: two static functions of one name.
+	// Not shown, but cells that differ here are different: functions of one name in two DSOs.
 	const char *scope;  // or NULL
 	uint64_t identity;
 

@@ -53,8 +53,7 @@ static struct cell function_cell(const struct key_input *input, bool with_offset
 
 	struct cell cell = { .form = inlined ? CELL_INLINED : CELL_SYMBOL,
 			     .text = inlined ?: function->name,
-			     .scope = dso_name(input),
-			     .identity = function_identity(input->profile, function) };
+			     .scope = dso_name(input) };
 
 	if (!inlined && (with_offset || function->is_object)) {
 		cell.form = CELL_SYMBOL_OFFSET;

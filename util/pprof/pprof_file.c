@@ -155,6 +155,7 @@ static struct error *index_function(struct pprof_file *file, const Pprof__Functi
 {
 	uint64_t last = max_u64(max_u64(function->name, function->system_name), function->file);
 
+	last = max_u64(last, max_u64(function->bare_name, function->unit));
 	return error_wrap(check_string(file, last) ?: add_id(&file->functions, function->id),
 			  "function %" PRIu64, function->id);
 }

@@ -104,7 +104,9 @@ static struct source_line read_line(struct pprof_frames *frames, const Pprof__Li
 		const Pprof__Function *function =
 			file->head->functions[u64_map_get(&file->functions, line->function, 0)];
 
-		result.function = string_at(frames, function->name ?: function->system_name);
+		result.function = string_at(frames, function->bare_name ?: function->name ?: function->system_name);
+		result.linkage = string_at(frames, function->system_name);
+		result.unit = string_at(frames, function->unit);
 		result.file = string_at(frames, function->file);
 	}
 	return result;
@@ -122,11 +124,15 @@ static uint64_t offset_for_lines(const struct source_line *lines, size_t count)
 	return hash >> 16;
 }
 
-static function_id add_function(struct pprof_frames *frames, const Pprof__Symbol *symbol,
-				const char *name, dso_id dso)
+static function_id add_function(struct pprof_frames *frames, const Pprof__Location *location,
+				const struct source_line *line, dso_id dso)
 {
+	const Pprof__Symbol *symbol = location->symbol;
+	const char *name = line->function;
 	struct function function = { .name = name ?: profile_string(frames->profile, ""),
-				     .dso = dso };
+				     .dso = dso,
+				     .linkage = line->linkage,
+				     .unit = line->unit };
 
 	if (frames->file->head->details ? !symbol : !name)
 		return (function_id){ 0 };
@@ -134,6 +140,12 @@ static function_id add_function(struct pprof_frames *frames, const Pprof__Symbol
 		function.is_object = symbol->is_object;
 		function.start = symbol->start;
 		function.size = symbol->size;
+		if (symbol->has_linkage && !function.linkage)
+			function.linkage = function.name;
+	} else if (!location->address && line->file) {
+		// In interpreted code, each file has names of its own.
+		function.linkage = function.linkage ?: name;
+		function.unit = profile_string(frames->profile, base_name(line->file));
 	}
 	return (function_id){ function_table_intern(&frames->profile->functions, &function) };
 }
@@ -150,8 +162,7 @@ static frame_id add_location(struct pprof_frames *frames, const Pprof__Location 
 	if (!location->address && !frames->file->head->details)
 		frame.offset = offset_for_lines(lines, count);
 	if (frames->with_symbols && count)
-		frame.function = add_function(frames, location->symbol, lines[count - 1].function,
-					      frame.dso);
+		frame.function = add_function(frames, location, &lines[count - 1], frame.dso);
 
 	frame_id id = profile_add_frame(profile, frame);
 	// A lone line with no file is there only to name the function.

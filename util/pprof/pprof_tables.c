@@ -138,20 +138,32 @@ static void put_program_first(const struct pprof_tables *tables, Pprof__Profile 
 	}
 }
 
-/** @functions gathers the distinct pairs of a name and a file. */
-static void add_line(struct pprof_tables *tables, struct u64_map *functions,
+/** Positions among the strings. */
+struct stored_function {
+	uint32_t name, file, system_name, bare_name, unit;
+};
+
+/** @functions gathers the distinct ones. */
+static void add_line(struct pprof_tables *tables, struct interner *functions,
 		     Pprof__Location *location, struct source_line source)
 {
 	Pprof__Line *line = NEW(tables, Pprof__Line, PPROF__LINE__INIT);
-	uint64_t name = pprof_tables_string(tables, source.function);
-	struct u64_pair function = { .key = name << 32 | pprof_tables_string(tables, source.file) };
+	const char *bare = profile_bare_name(tables->content->profile, source.function);
+	struct stored_function function = { .name = pprof_tables_string(tables, source.function) };
 
-	line->function = u64_map_intern(functions, &function) + 1;
+	function.file = pprof_tables_string(tables, source.file);
+	// Other readers take a name that equals the system's for one that they may shorten.
+	if (source.linkage != bare)
+		function.system_name = pprof_tables_string(tables, source.linkage);
+	if (source.function != bare)
+		function.bare_name = pprof_tables_string(tables, bare);
+	function.unit = pprof_tables_string(tables, source.unit);
+	line->function = interner_add(functions, &function, sizeof(function)) + 1;
 	line->number = source.line;
 	APPEND(location, lines, line);
 }
 
-static Pprof__Location *new_location(struct pprof_tables *tables, struct u64_map *functions,
+static Pprof__Location *new_location(struct pprof_tables *tables, struct interner *functions,
 				     const struct frame *frame)
 {
 	const struct profile *profile = tables->content->profile;
@@ -169,10 +181,13 @@ static Pprof__Location *new_location(struct pprof_tables *tables, struct u64_map
 		real = *frame_line(profile, frame, frame->line_count - 1);
 	if (function) {
 		real.function = function->name;
+		real.linkage = function->linkage;
+		real.unit = function->unit;
 		location->symbol = NEW(tables, Pprof__Symbol, PPROF__SYMBOL__INIT);
 		location->symbol->start = function->start;
 		location->symbol->size = function->size;
 		location->symbol->is_object = function->is_object;
+		location->symbol->has_linkage = function->linkage != NULL;
 	}
 	if (function || frame->line_count)
 		add_line(tables, functions, location, real);
@@ -180,15 +195,19 @@ static Pprof__Location *new_location(struct pprof_tables *tables, struct u64_map
 }
 
 static void add_functions(struct pprof_tables *tables, Pprof__Profile *head,
-			  const struct u64_map *functions)
+			  const struct interner *functions)
 {
-	RESERVE(tables, head, functions, functions->count);
-	vector_each(pair, functions) {
+	RESERVE(tables, head, functions, interner_count(functions));
+	vector_each(item, &functions->table) {
+		const struct stored_function *stored = item->bytes;
 		Pprof__Function *function = NEW(tables, Pprof__Function, PPROF__FUNCTION__INIT);
 
 		function->id = head->n_functions + 1;
-		function->name = pair->key >> 32;
-		function->file = (uint32_t)pair->key;
+		function->name = stored->name;
+		function->file = stored->file;
+		function->system_name = stored->system_name;
+		function->bare_name = stored->bare_name;
+		function->unit = stored->unit;
 		APPEND(head, functions, function);
 	}
 }
@@ -197,7 +216,7 @@ static void add_code(struct pprof_tables *tables, Pprof__Profile *head)
 {
 	const struct profile *profile = tables->content->profile;
 	AUTO_FREE uint64_t *mapping_of_dso = xcalloc(profile->dsos.count, sizeof(uint64_t));
-	AUTO(u64_map_fini) struct u64_map functions = { 0 };
+	AUTO(interner_fini) struct interner functions = { 0 };
 
 	RESERVE(tables, head, mappings, profile->dsos.count);
 	RESERVE(tables, head, locations, profile->frames.count);

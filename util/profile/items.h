@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/table.h"
+#include "util/base/text.h"
 #include "util/symbols/symbolizer.h"
 
 // Wrapped, so that one cannot be passed for another. In each, 0 stands for "none".
@@ -39,13 +40,19 @@ struct profile_dso {
 	enum dso_kind kind;
 	struct build_id build_id;
 	const struct dso *origin;  // while the machine that it came from lasts; else NULL
+	uint32_t side;		   // keeps the builds of a comparison apart until they are matched
 };
 
+/** A symbol, or a JIT's copy of a method. identity.h says which of them are one function. */
 struct function {
 	const char *name;
 	dso_id dso;
 	bool is_object;
 	uint64_t start, size;  // as offsets in the DSO
+	const char *linkage;   // NULL if it was stored without one
+	const char *unit;      // the source file of a local function; or NULL
+	uint32_t input;	       // differs between the profiles that were merged
+	uint64_t twin;	// in a comparison, in place of a start that tells it from another; or 0
 };
 
 /** A place in the code. */
@@ -105,17 +112,21 @@ static inline uint64_t profile_dso_hash(const struct profile_dso *dso)
 static inline bool profile_dso_equal(const struct profile_dso *a, const struct profile_dso *b)
 {
 	return a->path == b->path && a->name == b->name && a->origin == b->origin &&
-	       build_id_equal(&a->build_id, &b->build_id);
+	       a->side == b->side && build_id_equal(&a->build_id, &b->build_id);
 }
 
 static inline uint64_t function_hash(const struct function *function)
 {
-	return hash_pair(hash_pair((uintptr_t)function->name, function->dso.n), function->start);
+	return hash_pair(hash_pair((uintptr_t)function->name, function->dso.n),
+			 hash_pair((uintptr_t)function->linkage, function->start + function->twin));
 }
 
 static inline bool function_equal(const struct function *a, const struct function *b)
 {
-	return a->name == b->name && a->dso.n == b->dso.n && a->start == b->start;
+	// A unit has its folders only where an input needed them.
+	return a->name == b->name && a->dso.n == b->dso.n && a->start == b->start &&
+	       a->linkage == b->linkage && a->twin == b->twin &&
+	       !strcmp(base_name(a->unit ?: ""), base_name(b->unit ?: ""));
 }
 
 static inline uint64_t frame_hash(const struct frame *frame)

@@ -22,6 +22,7 @@ static void merge_code(struct merge *merge)
 		struct function function = source->functions.items[i];
 
 		function.dso.n = merge->dsos.items[function.dso.n];
+		function.input = target->merge_count;
 		vector_push(&merge->functions, profile_add_function(target, function).n);
 	}
 	for (size_t i = merge->frames.count; i < source->frames.count; i++) {
@@ -106,6 +107,7 @@ void merge_finish(struct merge *merge)
 	for (size_t i = 0; i < merge->entries.count; i++)
 		weight_add(&merge->target->entries.items[merge->entries.items[i]].weight,
 			   merge->source->entries.items[i].weight);
+	merge->target->merge_count++;
 	vector_fini(&merge->events);
 	vector_fini(&merge->labels);
 	vector_fini(&merge->dsos);

@@ -25,6 +25,7 @@ void profile_fini(struct profile *profile)
 	table_index_fini(&profile->stack_forks);
 	interner_fini(&profile->label_sets);
 	interner_fini(&profile->strings);
+	u64_map_fini(&profile->bare_names);
 }
 
 void profile_detach(struct profile *profile)
@@ -75,6 +76,8 @@ dso_id profile_add_dso(struct profile *profile, struct profile_dso dso)
 function_id profile_add_function(struct profile *profile, struct function function)
 {
 	function.name = profile_string(profile, function.name);
+	function.linkage = profile_string(profile, function.linkage);
+	function.unit = profile_string(profile, function.unit);
 	return (function_id){ function_table_intern(&profile->functions, &function) };
 }
 
@@ -88,6 +91,8 @@ void profile_set_lines(struct profile *profile, frame_id frame, const struct sou
 
 		line.function = profile_string(profile, line.function);
 		line.file = profile_string(profile, line.file);
+		line.linkage = profile_string(profile, line.linkage);
+		line.unit = profile_string(profile, line.unit);
 		vector_push(&profile->lines, line);
 	}
 }

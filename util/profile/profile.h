@@ -27,6 +27,8 @@ struct profile {
 	size_t stack_fork_count;
 	struct interner label_sets;
 	struct interner strings;
+	struct u64_map bare_names;  // from a name's address to a number of the strings
+	uint32_t merge_count;
 };
 
 void profile_init(struct profile *profile);
@@ -116,14 +118,12 @@ static inline const struct function *frame_function(const struct profile *profil
 	return frame->function.n ? &profile->functions.items[frame->function.n] : NULL;
 }
 
-/** What tells a function from others of its name in its DSO. A kernel's starts move with each boot.
- */
-static inline uint64_t function_identity(const struct profile *profile,
-					 const struct function *function)
+/** One of the profile's names of functions, without what was added to tell it from another. */
+static inline const char *profile_bare_name(const struct profile *profile, const char *name)
 {
-	bool moves = function->start && profile->dsos.items[function->dso.n].kind == DSO_KERNEL;
+	uint64_t number = u64_map_get(&profile->bare_names, (uintptr_t)name, UINT64_MAX);
 
-	return moves ? function->size : function->start;
+	return number == UINT64_MAX ? name : interner_get(&profile->strings, number);
 }
 
 /** Whether the frame has a symbol, and not only the bounds of its function. */

@@ -4,6 +4,7 @@
 
 #include "util/aggregate/resolve.h"
 #include "util/aggregate/sample_pass.h"
+#include "util/profile/identity.h"
 #include "util/profile/partial_root.h"
 #include "util/query/reading.h"
 #include "util/query/shown_warnings.h"
@@ -179,6 +180,7 @@ static struct error *read_inputs(const struct query *query, struct request more,
 	answer->traits.keys.profile = answer->profile;
 	if (query->filter.partial_root)
 		profile_gather_partial_stacks(answer->profile);
+	identity_name_all(answer->profile);
 	// A comparison holds no other event.
 	return query_compares(query) ? NULL
 				     : selection_find_event(answer->profile, query->filter.event,
@@ -192,8 +194,10 @@ struct error *query_read(const struct query *query, struct answer *answer)
 
 void query_add_lines(struct answer *answer, const struct request *wanted, struct request *read)
 {
-	if (answer->replay.recording && wanted->lines && !read->lines)
+	if (answer->replay.recording && wanted->lines && !read->lines) {
 		resolve_lines(&answer->replay, answer->profile);
+		identity_name_inlined(answer->profile);
+	}
 	if (answer->replay.recording && wanted->shows_lines && !read->shows_lines)
 		shown_warnings_of_names(&answer->replay, answer->profile, &answer->query->filter,
 					true);

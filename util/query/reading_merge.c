@@ -1,4 +1,5 @@
 /** The inputs of a query with one side become one profile. */
+#include "util/profile/identity.h"
 #include "util/profile/merge.h"
 #include "util/query/reading.h"
 #include "util/replay/trace_labels.h"
@@ -21,6 +22,7 @@ static void note_images(struct answer *answer, struct profile *profile, const st
 
 		dso.origin = NULL;
 		function.dso = profile_add_dso(profile, dso);
+		function.input = profile->merge_count;
 
 		function_id id = profile_add_function(profile, function);
 
@@ -109,6 +111,7 @@ struct error *reading_merge(struct answer *answer, const struct request *request
 	}
 	if (is_alone || error)
 		return error;
+	identity_share_symbols(profile);
 	profile_seal(profile);
 	warn_of_untraced(answer, request, profile);
 	answer->traits.has_stacks = false;

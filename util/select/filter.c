@@ -81,14 +81,23 @@ static bool has_dso(const struct filter *filter, enum filter_kind kind, struct f
 	       filter_passes(filter, kind, frame.dso_path);
 }
 
+static bool is_listed(const void *list, const char *name)
+{
+	return interner_has_string(list, name);
+}
+
 static bool has_symbol(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
 {
-	return filter_passes(filter, kind, frame.symbol);
+	return identity_is_called(frame.symbol, is_listed, &filter->lists[kind]);
 }
 
 static bool matches(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
 {
-	return frame.symbol && !regexec(filter->patterns[kind], frame.symbol, 0, NULL, 0);
+	const struct function_names *names = &frame.symbol;
+
+	return names->name && (!regexec(filter->patterns[kind], names->name, 0, NULL, 0) ||
+			       (names->bare != names->name &&
+				!regexec(filter->patterns[kind], names->bare, 0, NULL, 0)));
 }
 
 static const struct test {
@@ -150,7 +159,7 @@ void filter_request(const struct filter *filter, struct request *request)
 
 uint32_t filter_marks(const struct filter *filter, struct frame_names frame)
 {
-	uint32_t marks = frame.symbol ? MARK_NAMED : 0;
+	uint32_t marks = frame.symbol.name ? MARK_NAMED : 0;
 
 	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
 		if ((filter->on_leaf | filter->on_stack) & MARK(kind) &&

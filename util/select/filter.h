@@ -70,7 +70,8 @@ static inline bool filter_tests_code(const struct filter *filter)
 
 /** What the tests see of a frame. Any of these may be NULL. */
 struct frame_names {
-	const char *dso, *dso_path, *symbol;
+	const char *dso, *dso_path;
+	struct function_names symbol;
 };
 
 uint32_t filter_marks(const struct filter *filter, struct frame_names frame);

@@ -7,9 +7,7 @@ static enum routine_kind kind_of(const struct frame *frame, const struct profile
 	if (frame->cpumode == PERF_RECORD_MISC_KERNEL ||
 	    frame->cpumode == PERF_RECORD_MISC_GUEST_KERNEL)
 		return ROUTINE_KERNEL;
-	return dso->kind == DSO_JIT || dso->kind == DSO_JITDUMP || starts_with(dso->name, "jitted-")
-		       ? ROUTINE_JIT
-		       : ROUTINE_USER;
+	return dso_is_jitted(dso) ? ROUTINE_JIT : ROUTINE_USER;
 }
 
 static const char *unnamed_code(struct routines *routines, const struct profile_dso *dso)
@@ -38,7 +36,6 @@ void routines_init(struct routines *routines, const struct profile *profile,
 					?: function ? function->name
 						    : unnamed_code(routines, dso),
 			.dso = dso->name,
-			.identity = function && !inlined ? function_identity(profile, function) : 0,
 			.is_inlined = inlined,
 			.is_named = function,
 			.kind = kind_of(frame, dso),

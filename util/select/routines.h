@@ -13,10 +13,12 @@ enum routine_kind {
 	ROUTINE_JIT
 };
 
+#define function_identity identity_place
+
 struct routine {
 	const char *name;   // for unnamed code, the DSO's name in brackets
 	const char *dso;    // its short name
-	uint64_t identity;  // of a real function, to keep two static ones of one name apart; else 0
+	uint64_t identity;  // not compared
 	bool is_inlined, is_named;
 
 	// These follow from the first site that is in it.
@@ -27,14 +29,12 @@ struct routine {
 
 static inline uint64_t routine_hash(const struct routine *routine)
 {
-	return hash_pair(hash_pair((uintptr_t)routine->name, (uintptr_t)routine->dso),
-			 routine->identity);
+	return hash_pair((uintptr_t)routine->name, (uintptr_t)routine->dso);
 }
 
 static inline bool routine_equal(const struct routine *a, const struct routine *b)
 {
-	return a->name == b->name && a->dso == b->dso && a->identity == b->identity &&
-	       a->is_inlined == b->is_inlined;
+	return a->name == b->name && a->dso == b->dso && a->is_inlined == b->is_inlined;
 }
 
 DEFINE_TABLE(routine_table, struct routine, routine_hash, routine_equal);

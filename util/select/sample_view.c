@@ -187,8 +187,11 @@ static uint32_t marks_of(struct sample_view *view, struct call call)
 	while (view->marks.count <= position) {
 		const struct named_frame *frame = &view->namer.frames.items[view->marks.count];
 		const struct dso *dso = frame->place.dso;
-		struct frame_names names = { dso ? dso->name : "[unknown]", dso ? dso->path : NULL,
-					     frame->symbol.name };
+		const struct symbol *symbol = &frame->symbol;
+		struct frame_names names = { dso ? dso->name : "[unknown]",
+					     dso ? dso->path : NULL,
+					     { symbol->name, symbol->name, symbol->linkage,
+					       symbol->unit } };
 
 		vector_push(&view->marks, filter_marks(view->filter, names));
 	}

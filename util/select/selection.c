@@ -44,8 +44,9 @@ static uint32_t *mark_frames(const struct profile *profile, const struct filter 
 		const struct profile_dso *dso = frame_dso(profile, frame);
 		const struct function *function = frame_function(profile, frame);
 		bool shares = function && function->dso.n == frame->dso.n;
-		struct frame_names names = { dso->name, dso->path,
-					     function ? function->name : NULL };
+		struct frame_names names = {
+			dso->name, dso->path, site_names(profile, (struct site){ id, WHOLE_FRAME })
+		};
 
 		if (shares && known[frame->function.n])
 			marks[id.n] = known[frame->function.n];

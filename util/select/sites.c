@@ -78,6 +78,16 @@ const char *site_inlined_name(const struct profile *profile, struct site site)
 	return frame_line(profile, frame, site.level)->function ?: "[unknown]";
 }
 
+struct function_names site_names(const struct profile *profile, struct site site)
+{
+	const struct frame *frame = profile_frame(profile, site.frame);
+	const struct function *function = frame_function(profile, frame);
+
+	if (site_inlined_name(profile, site))
+		return identity_inlined_names(profile, frame_line(profile, frame, site.level));
+	return function ? identity_names(profile, function) : (struct function_names){ 0 };
+}
+
 function_id site_plain_function(const struct profile *profile, struct site site)
 {
 	const struct frame *frame = profile_frame(profile, site.frame);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "util/profile/profile.h"
+#include "util/profile/identity.h"
 
 enum {
 	WHOLE_FRAME = -1
@@ -53,6 +53,9 @@ void sites_of_entry(const struct sites *sites, const struct entry *entry, enum c
 
 /** The name of the site's function if that is an inlined one; else NULL. */
 const char *site_inlined_name(const struct profile *profile, struct site site);
+
+/** What the site's function, real or inlined, may be called by; all NULL if it has none. */
+struct function_names site_names(const struct profile *profile, struct site site);
 
 /** The site's function; or none if the site is inlined, or is data and so named by its offset. */
 function_id site_plain_function(const struct profile *profile, struct site site);

@@ -31,8 +31,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 		result = compare_costs(a, b, column, order->cost);
 	result = result ?: strcmp(a->routine->name, b->routine->name);
 	result = result ?: strcmp(a->routine->dso, b->routine->dso);
-	result = result ?: COMPARE(a->routine->is_inlined, b->routine->is_inlined);
-	return result ?: COMPARE(a->routine->identity, b->routine->identity);
+	return result ?: COMPARE(a->routine->is_inlined, b->routine->is_inlined);
 }
 
 static int compare_neighbours(const void *left, const void *right, void *context)

@@ -14,19 +14,21 @@ struct job {
 	const uint32_t *column_of_event;
 	size_t column_count, part_count;
 	struct function_tally *parts[MOST_PARTS];
+	struct arena *shares;
 };
 
 /** What a routine was last counted for, so that recursion counts once. A call's is its value. */
 struct last_counted {
 	uint32_t entry;	 // plus 1
 	const struct distinct_stack *stack;
+	struct weight weight;  // that it has of that stack
 };
 
 struct adder {
 	const struct job *job;
 	struct function_tally *tally;
 	struct last_counted *last;
-	struct u32_vector chain;
+	struct u32_vector chain, listed;  // the latter are the routines that list the stack at hand
 };
 
 static struct function_cost *cost_at(struct function_tally *tally, uint32_t routine, size_t column)
@@ -79,14 +81,41 @@ static void count_entry(struct adder *adder, const struct distinct_stack *stack,
 			is_charged = true;
 			weight_add(&cost->of[COST_EXCLUSIVE], entry->weight);
 		}
-		if (last->entry != number + 1)
+		if (last->stack != stack) {
+			*last = (struct last_counted){ .stack = stack };
+			if (!options->lists_stacks || options->lists_stacks[*routine])
+				vector_push(&adder->listed, *routine);
+		}
+		if (last->entry != number + 1) {
 			weight_add(&cost->of[COST_INCLUSIVE], entry->weight);
-		if (last->stack != stack &&
-		    (!options->lists_stacks || options->lists_stacks[*routine]))
-			shortlist_offer(&cost->stacks, stack, options->stack_limit);
-		*last = (struct last_counted){ number + 1, stack };
+			weight_add(&last->weight, entry->weight);
+		}
+		last->entry = number + 1;
 	}
 	count_calls(adder, number, column, entry->weight);
+}
+
+/** A stack's id is the same in each process of a JIT, so a routine may have only a share of it. */
+static void count_stack(struct adder *adder, const struct distinct_stack *stack,
+			struct arena *shares)
+{
+	const struct job *job = adder->job;
+
+	adder->listed.count = 0;
+	for (uint32_t entry = stack->first_entry; entry != NO_ENTRY;
+	     entry = job->stacks->next_entry.items[entry])
+		count_entry(adder, stack, entry);
+	vector_each(routine, &adder->listed) {
+		struct distinct_stack share = *stack;
+
+		share.weight = adder->last[*routine].weight;
+		shortlist_offer(&cost_at(adder->tally, *routine, job->column_of_event[stack->event])
+					 ->stacks,
+				memcmp(&share.weight, &stack->weight, sizeof(share.weight))
+					? arena_copy(shares, &share, sizeof(share))
+					: stack,
+				job->options->stack_limit);
+	}
 }
 
 static void count_part(void *context, UNUSED unsigned worker, size_t part)
@@ -101,9 +130,8 @@ static void count_part(void *context, UNUSED unsigned worker, size_t part)
 	vector_resize(&adder.tally->costs, routine_count * job->column_count);
 	for (size_t i = count * part / job->part_count; i < count * (part + 1) / job->part_count;
 	     i++)
-		for (uint32_t entry = stacks->all.items[i].first_entry; entry != NO_ENTRY;
-		     entry = stacks->next_entry.items[entry])
-			count_entry(&adder, &stacks->all.items[i], entry);
+		count_stack(&adder, &stacks->all.items[i], &job->shares[part]);
+	vector_fini(&adder.listed);
 	vector_fini(&adder.chain);
 	job->parts[part] = adder.tally;
 }
@@ -142,7 +170,10 @@ struct function_tally *function_tally_new(const struct distinct_stacks *stacks,
 
 	for (uint32_t column = 0; column < event_of_column->count; column++)
 		column_of_event[event_of_column->items[column]] = column;
+	job.shares = xcalloc(job.part_count, sizeof(*job.shares));
 	parallel_for(subject->jobs, job.part_count, count_part, &job);
+	job.parts[0]->shares = job.shares;
+	job.parts[0]->part_count = job.part_count;
 	for (size_t part = 1; part < job.part_count; part++) {
 		merge(job.parts[0], job.parts[part]);
 		function_tally_free(job.parts[part]);
@@ -158,6 +189,9 @@ void function_tally_free(struct function_tally *tally)
 		return;
 	vector_each(cost, &tally->costs)
 		shortlist_fini(&cost->stacks);
+	for (size_t part = 0; part < tally->part_count; part++)
+		arena_fini(&tally->shares[part]);
+	free(tally->shares);
 	vector_fini(&tally->costs);
 	u64_map_fini(&tally->calls);
 	vector_fini(&tally->call_weights);

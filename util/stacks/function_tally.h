@@ -8,6 +8,8 @@ struct function_tally {
 	VECTOR(struct function_cost) costs;  // by routine, then by column
 	struct u64_map calls;		     // keyed by call_key()
 	VECTOR(struct weight) call_weights;  // by position among the calls, then by column
+	struct arena *shares;  // one for each part, holding the stacks that were cut down
+	size_t part_count;
 };
 
 static inline uint64_t call_key(uint32_t caller, uint32_t callee)
