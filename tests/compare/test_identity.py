@@ -216,7 +216,16 @@ class Namesakes(IdentityTest):
             self.assertEqual(summed((stack[-1], period) for stack, period in stacks), own)
             self.assertEqual(summed((name, period) for stack, period in stacks
                                     for name in set(stack)), total)
+        firefox = json.loads(exported("firefox").read_text())
+        self.assertEqual(summed(firefox_costs(firefox)), own)
         self.assertEqual(summed(callgrind_costs(exported("callgrind").read_text())), own)
+
+
+def firefox_costs(profile):
+    for thread in profile["threads"]:
+        for stack, weight in zip(thread["samples"]["stack"], thread["samples"]["weight"]):
+            function = thread["frameTable"]["func"][thread["stackTable"]["frame"][stack]]
+            yield profile["shared"]["stringArray"][thread["funcTable"]["name"][function]], weight
 
 
 def callgrind_costs(text):
