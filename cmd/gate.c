@@ -45,15 +45,11 @@ struct error *gate_command(struct invocation *invocation)
 	struct gate_words words = DEFAULT_GATE_WORDS;
 	AUTO_VECTOR struct string_vector operands = { 0 };
 	const struct cli_group groups[] = {
-		{ side_option_group, &invocation->given },
-		{ gate_option_group, &words },
-		{ output_option_group, invocation },
-		{ RUN_OPTION_GROUP, invocation },
-		{ share_option_group, invocation },
-		{ filter_option_group, invocation },
-		{ unfold_option_group, invocation },
-		{ symbol_option_group, invocation },
-		{ 0 },
+		{ side_option_group, &invocation->given }, { gate_option_group, &words },
+		{ output_option_group, invocation },	   { RUN_OPTION_GROUP, invocation },
+		{ share_option_group, invocation },	   { filter_option_group, invocation },
+		{ unfold_option_group, invocation },	   { symbol_option_group, invocation },
+		{ verbose_option_group, invocation },	   { 0 },
 	};
 	struct error *error = cli_parse(&(struct cli){ groups, .operands = &operands }, invocation);
 

@@ -5,7 +5,9 @@
 #include "cmd/exit_status.h"
 #include "cmd/query_options.h"
 #include "cmd/version.h"
+#include "util/base/meters.h"
 #include "util/base/typo.h"
+#include "util/system/parallel.h"
 #include "util/system/resources.h"
 #include "util/system/shrink_guard.h"
 
@@ -137,6 +139,7 @@ int main(int argc, char **argv)
 	// A closed pipe and a file size limit then show up as failed writes.
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	meters_start();
 	shrink_guard_init();
 	resources_prepare();
 	diagnostics_init(&invocation.diagnostics);
@@ -148,7 +151,11 @@ int main(int argc, char **argv)
 	error = output_close(invocation_output(&invocation), error);
 	if (shrink_guard_was_needed())
 		WARN(&invocation.diagnostics, "file-shrank", 1);
+	meters_begin_stage("cleaning up");
 	invocation_end_query(&invocation);
+	parallel_end();
+	if (invocation.is_verbose)
+		verbose_print_meters();
 
 	int status = verdict_announce(&invocation, error);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmd/cli/cli.h"
+#include "cmd/verbose.h"
 #include "util/latency/pairing.h"
 
 // The values of each of these groups are the invocation itself.
@@ -21,11 +22,12 @@ MUST_CHECK struct error *check_pair_options(const struct pairing_options *pair);
 #define RUN_OPTION_GROUP (input_option_group + 1)
 
 /** The groups of a command that takes samples as they came. Its own are the other arguments. */
-#define SAMPLE_GROUPS(invocation, ...)                                                            \
-	{                                                                                         \
-		{ input_option_group, invocation }, __VA_ARGS__,                                  \
-			{ filter_option_group, invocation }, { unfold_option_group, invocation }, \
-			{ symbol_option_group, invocation }, { 0 },                               \
+#define SAMPLE_GROUPS(invocation, ...)                                                             \
+	{                                                                                          \
+		{ input_option_group, invocation }, __VA_ARGS__,                                   \
+			{ filter_option_group, invocation }, { unfold_option_group, invocation },  \
+			{ symbol_option_group, invocation }, { verbose_option_group, invocation }, \
+			{ 0 },                                                                     \
 	}
 
 /** The same for a command that works on a profile. */

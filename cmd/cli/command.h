@@ -39,6 +39,7 @@ struct invocation {
 	struct query query;  // main() frees it, and its answer
 	struct answer answer;
 	struct arena arena;
+	bool is_verbose;	// the meters are shown at the end
 	bool is_strict;		// a warning makes it fail
 	bool found_regression;	// which makes the exit status 1, unless there is an error
 	bool is_completing;	// the words are unfinished: see complete.h

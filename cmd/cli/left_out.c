@@ -9,7 +9,7 @@ static const struct left_out {
 	{ "report script diff", "-D --dump-raw-trace", "'report --stats' counts the records" },
 	{ "script", "--dump-unsorted-raw-trace --debug-mode --show-round-events", "it serves to debug perf itself" },
 	{ "report", "--disable-order", "records are always taken in time order" },
-	{ "report script data buildid-list", "-v --verbose", "'perfsift info -v' shows where names come from" },
+	{ "buildid-list", "-v --verbose", "'perfsift info -v' shows where names come from" },
 	{ "report diff", "-m --modules", "modules are read without it" },
 	{ "report script", "--demangle-kernel", "--demangle is the only switch for names" },
 	{ "report script", "-I --show-info", "--header describes the recording" },

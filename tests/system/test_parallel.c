@@ -1,5 +1,6 @@
 #include "tests/support/unit.h"
 #include "util/base/diagnostics.h"
+#include "util/base/meters.h"
 #include "util/system/parallel.h"
 
 enum {
@@ -71,6 +72,54 @@ static void tasks_finish_in_order_until_one_says_stop(UNUSED void **state)
 	}
 }
 
+static void run_inner(void *context, UNUSED unsigned worker, size_t task)
+{
+	struct log *log = (struct log *)context + task;
+
+	log->stop_at = TASKS;
+	parallel_in_order(MOST_JOBS, TASKS, run_task, finish_task, log);
+}
+
+static bool finish_inner(void *context, UNUSED unsigned worker, size_t task)
+{
+	return ((struct log *)context)[task].finished == TASKS;
+}
+
+static void tasks_may_run_loops(UNUSED void **state)
+{
+	struct log logs[12] = { 0 };
+
+	parallel_in_order(3, ARRAY_LEN(logs), run_inner, finish_inner, logs);
+	for (size_t i = 0; i < ARRAY_LEN(logs); i++) {
+		assert_false(logs[i].out_of_order);
+		assert_int_equal(logs[i].finished, TASKS);
+	}
+}
+
+/** Moves the clock, as an hour of work would. */
+static void take_an_hour(UNUSED void *context, UNUSED unsigned worker, UNUSED size_t task)
+{
+	span_clock_set(span_clock() + 3600 * NS_PER_SECOND);
+}
+
+static bool finish_in_an_hour(void *context, unsigned worker, size_t task)
+{
+	take_an_hour(context, worker, task);
+	return true;
+}
+
+static void the_span_is_the_longest_task_or_all_turns(UNUSED void **state)
+{
+	for (unsigned jobs = 1; jobs <= 3; jobs++) {
+		uint64_t start = span_clock();
+
+		parallel_for(jobs, 10, take_an_hour, NULL);
+		assert_int_equal((span_clock() - start) / (3600 * NS_PER_SECOND), 1);
+		parallel_in_order(jobs, 10, take_an_hour, finish_in_an_hour, NULL);
+		assert_int_equal((span_clock() - start) / (3600 * NS_PER_SECOND), 11);
+	}
+}
+
 static void default_jobs_follow_the_affinity(UNUSED void **state)
 {
 	cpu_set_t all, one;
@@ -106,6 +155,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_task_runs_once),
 		cmocka_unit_test(tasks_finish_in_order_until_one_says_stop),
+		cmocka_unit_test(tasks_may_run_loops),
+		cmocka_unit_test(the_span_is_the_longest_task_or_all_turns),
 		cmocka_unit_test(default_jobs_follow_the_affinity),
 		cmocka_unit_test(warnings_of_many_threads_come_once_and_heaviest_first),
 	};

@@ -1,5 +1,7 @@
 #include "util/base/diagnostics.h"
 
+#include "util/base/meters.h"
+
 void diagnostics_init(struct diagnostics *diagnostics)
 {
 	*diagnostics = (struct diagnostics){ .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -43,6 +45,7 @@ void diagnostics_sort(struct diagnostics *diagnostics)
 
 void diagnostics_begin_stage(struct diagnostics *diagnostics, const char *stage, size_t total)
 {
+	meters_begin_stage(stage);
 	diagnostics->done = 0;
 	diagnostics->total = total;
 	diagnostics->stage = stage;

@@ -1,6 +1,7 @@
 /**
- * Running numbered tasks on several threads. The caller is one of the workers, so everything still
- * completes if no thread can be started.
+ * Running numbered tasks on the threads of one pool. The caller is one of the workers, so
+ * everything still completes if no thread is free. A task may run a loop of its own, which idle
+ * threads join. Tasks of one loop need not run at the same time, so none may wait for a later one.
  */
 #pragma once
 
@@ -27,6 +28,9 @@ void parallel_for(unsigned jobs, size_t count, parallel_task *run, void *context
  */
 void parallel_in_order(unsigned jobs, size_t count, parallel_task *run,
 		       bool (*finish)(void *context, unsigned worker, size_t task), void *context);
+
+/** Ends the pool's threads. No loop may be running. */
+void parallel_end(void);
 
 /** Work started early on a thread of its own. It is only a head start, and may never run. */
 struct background {
