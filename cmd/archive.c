@@ -33,6 +33,22 @@ static struct error *write_archive(struct invocation *invocation, const char *ou
 	text_add_visible(text, output);
 	text_printf(text, " holds %zu file%s. Give it to --archive, or unpack it into ~/.debug.\n",
 		    manifest.file_count, text_plural(manifest.file_count));
+	vector_each(member, &manifest.members) {
+		if (!member->source && !member->size)
+			continue;
+		text_add(text, "  included  ");
+		text_add_visible(text, member->source ?: member->name);
+		text_add_char(text, '\n');
+	}
+	for (uint32_t i = 0; i < interner_count(&manifest.left_out); i++) {
+		text_add(text, "  left out  ");
+		text_add_visible(text, interner_get(&manifest.left_out, i));
+		text_add_char(text, '\n');
+	}
+	if (interner_count(&manifest.left_out))
+		WARN(&invocation->diagnostics, "left-out", 1,
+		     .subjects = { interner_get(&manifest.left_out, 0) },
+		     .count = interner_count(&manifest.left_out) - 1);
 	return NULL;
 }
 

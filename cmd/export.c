@@ -1,10 +1,14 @@
 #include <unistd.h>
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "cmd/code_options.h"
 #include "cmd/query_options.h"
 #include "ui/export/exporters.h"
 #include "ui/html/listings.h"
 #include "util/keys/sort_keys.h"
+#include "util/system/file.h"
 
 enum {
 	DEFAULT_LISTINGS = 20,
@@ -89,6 +93,24 @@ static const char *explain_no_code(const struct options *options, const struct a
 	return NULL;
 }
 
+/** Says so on standard output, unless the page itself goes there. */
+static void tell_included(const char *page, const struct interner *paths)
+{
+	AUTO(text_fini) struct text text = { 0 };
+	struct stat out, status;
+
+	if (!interner_count(paths) || !page || !strcmp(page, "-") || fstat(STDOUT_FILENO, &out) ||
+	    (!stat(page, &status) && status.st_dev == out.st_dev && status.st_ino == out.st_ino))
+		return;
+	text_add(&text, "The page holds code or source lines from these files.\n");
+	for (uint32_t i = 0; i < interner_count(paths); i++) {
+		text_add(&text, "  included  ");
+		text_add_visible(&text, interner_get(paths, i));
+		text_add_char(&text, '\n');
+	}
+	file_write(STDOUT_FILENO, text.items, text.count);
+}
+
 static struct error *export_with_code(struct invocation *invocation,
 				      const struct exporter *exporter,
 				      const struct options *options)
@@ -104,7 +126,10 @@ static struct error *export_with_code(struct invocation *invocation,
 	if (error)
 		return error;
 
+	AUTO(interner_fini) struct interner included = { 0 }, left_out = { 0 };
 	const struct listing_options listings = {
+		.included = &included,
+		.left_out = &left_out,
 		.replay = &answer->replay,
 		.images = answer->images.items,
 		.absence = explain_no_code(options, answer),
@@ -115,8 +140,16 @@ static struct error *export_with_code(struct invocation *invocation,
 		.symfs = invocation->query.files.symfs,
 	};
 
-	return exporter->write_with_code(&answer->subject, &listings,
-					 invocation_output(invocation));
+	error = exporter->write_with_code(&answer->subject, &listings,
+					  invocation_output(invocation));
+	if (error)
+		return error;
+	tell_included(invocation->given.output, &included);
+	if (interner_count(&left_out))
+		WARN(&invocation->diagnostics, "left-out/page", 1,
+		     .subjects = { interner_get(&left_out, 0) },
+		     .count = interner_count(&left_out) - 1);
+	return NULL;
 }
 
 struct error *export_command(struct invocation *invocation)

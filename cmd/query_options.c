@@ -95,6 +95,8 @@ const struct cli_option symbol_option_group[] = {
 	  "a copy of the recorded machine's /proc/kallsyms" },
 	{ "vmlinux", 'k', CLI_STRING, AT(query.files.vmlinux), CLI_FILE,
 	  "the recorded machine's kernel" },
+	{ "trust-files", 0, CLI_FLAG, AT(query.files.trusts_files), NULL,
+	  "use files that look changed, unless the build-id differs" },
 	{ "demangle", 0, CLI_CHOICE, AT(given.demangle), NULL,
 	  "decode C++, Rust, D and OCaml names (default: on)" },
 	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(given.itrace), CLI_VALUE("OPTIONS"),

@@ -88,12 +88,12 @@ class Annotate(TestCase):
         self.assertEqual(re.findall(r": +(\d+)  ", text), [str(n) for n in range(1, 13)])
         self.assertNotIn("Instructions", text)
 
-    def test_moved_and_newer_sources(self):
+    def test_a_moved_source_may_be_newer(self):
         moved = self.write("moved/app.c", SOURCE.replace("n * n", "n * \x1bn"))
         os.utime(moved, (0, self.app.path.stat().st_mtime + 10))
         done = self.annotate("--source-prefix", f"{self.app.path.parent}={moved.parent}")
         self.assertIn(r"n * \x1bn", done.stdout)
-        self.assertIn("moved/app.c is newer than", done.stderr)
+        self.assertEqual(done.stderr, "")
 
     def annotate_each(self, source, names, *arguments):
         app, data = self.compile(source, name="other"), Recording()

@@ -68,7 +68,7 @@ class RoundTrip(ArchiveTest):
         self.install(self.vdso, f"/.debug/.build-id/{vdso_id[:2]}/{vdso_id[2:]}/vdso")
         self.write(f"root/tmp/perf-{PID}.map", f"{JIT:x} 100 compiled\n")
         self.write("root/kallsyms", f"{KERNEL_TEXT:x} T _text\n{KERNEL_TEXT + 64:x} T schedule\n"
-                                    f"{KERNEL_TEXT + 128:x} T _etext\n")
+                                    f"{KERNEL_TEXT + 4096:x} T _etext\n")
         self.origin = "--symfs", "root", "--kallsyms", "root/kallsyms"
         self.write("perf.data", self.recording())
 

@@ -29,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.counter_is_short = size & 4, .shift = size, .multiplier = size % 5, .mask = 0xffff
 	};
 
-	struct jitdump *dump = jitdump_new(&recording, &mmap, (struct jit_roots){ 0 }, &reads);
+	struct jitdump *dump =
+		jitdump_new(&recording, &mmap, NULL, (struct jit_roots){ 0 }, &reads);
 
 	vector_each(placement, &dump->placements)
 		look_up(dump, &dump->functions.items[placement->function]);

@@ -220,7 +220,7 @@ class Page(PageTest):
         data.sample(PID, KERNEL_TEXT + 16, callers=[0x1010])
         self.show(self.write("<i>.data", data), *self.kallsyms(
             (KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 16, f"T {hostile}"),
-            (KERNEL_TEXT + 32, "T _etext")))
+            (KERNEL_TEXT + 0x1000, "T _etext")))
         self.assertEqual(self.text("#title"), "<i>.data")
         self.assertEqual(self.text("#event"), hostile)
         self.assertEqual(self.text("#lanes"), rf"<b>\x1b[31m\x0a\xff {PID}")

@@ -76,7 +76,7 @@ class RoundTrip(Stored, SceneTest):
 
     def test_every_question_gets_the_answer_of_the_recording(self):
         symbols = self.kallsyms((KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 0x100, "T sys_read"),
-                                (KERNEL_TEXT + 0x200, "T _etext"))
+                                (KERNEL_TEXT + 0x1000, "T _etext"))
         data = self.busy(1)
         stored = self.export("-i", data, *symbols)
         self.assertIn("[k] sys_read", self.report(stored))

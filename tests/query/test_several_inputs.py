@@ -18,6 +18,7 @@ IN_OPEN = 0x20
 class Inputs(SceneTest):
     def run_of(self, name, in_app=1, in_lib=1, **lib_options):
         data = Recording(Event(fields="ip tid time period"))
+        data.feature("hostname", os.uname().nodename)
         data.comm(PID, "app", exec=True)
         self.app.map_into(data, PID, build_id=self.app.build_id)
         self.lib.map_into(data, PID, **lib_options)
@@ -159,10 +160,10 @@ class Sharing(Inputs):
         self.many(20, path=path, build_id=self.lib.build_id)
         self.assertEqual(self.openings(path, "@list", "--jobs", "4"), 1)
 
-    def test_without_a_build_id_it_is_loaded_once_and_checked_for_each(self):
+    def test_without_a_build_id_it_is_loaded_once(self):
         path = shutil.copy(self.lib.path, self.folder)
         self.many(20, path=path)
-        self.assertEqual(self.openings(path, "@list", "--jobs", "1"), 1 + 20)
+        self.assertEqual(self.openings(path, "@list", "--jobs", "1"), 1)
 
     def test_another_build_at_the_same_path_gets_no_names(self):
         right = self.run_of("right.data", build_id=self.lib.build_id)
@@ -188,7 +189,7 @@ class Sharing(Inputs):
             return self.write(name, data)
 
         symbols = self.kallsyms((KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 0x100, "T schedule"),
-                                (KERNEL_TEXT + 0x200, "T _etext"))
+                                (KERNEL_TEXT + 0x1000, "T _etext"))
         rows = self.rows(boot("a.data", 0), "-i", boot("b.data", 1 << 21), "-s", "sym", *symbols)
         self.assertEqual({name for _, name in rows}, {"[k] schedule"})
 

@@ -15,6 +15,7 @@ class Names(SceneTest):
     def split(self, in_app, in_lib, fields="ip tid time period", **lib_options):
         """Samples in a sound program and in a library that is mapped with `lib_options`."""
         data = Recording(Event(fields=fields))
+        data.feature("hostname", os.uname().nodename)
         data.comm(PID, "app", exec=True)
         self.app.map_into(data, PID, build_id=self.app.build_id)
         self.lib.map_into(data, PID, **lib_options)
@@ -116,7 +117,7 @@ class WithoutBuildId(Names):
     def test_inode_must_be_the_recorded_one(self):
         inode = self.lib.path.stat().st_ino
         self.assertEqual(self.warnings(self.split(1, 1, inode=inode)), [])
-        self.assert_warns(r"50\.0% .*wrong names.*inode differs", self.split(1, 1, inode=inode + 1))
+        self.assert_warns(r"50\.0% .*lack names.*inode differs", self.split(1, 1, inode=inode + 1))
 
     def test_file_must_be_older_than_the_recording(self):
         recording = self.write("perf.data", self.split(1, 1, path=self.copy_of_lib()))
@@ -130,16 +131,16 @@ class WithoutBuildId(Names):
         os.utime(recording, (1, 1))
         self.copy_of_lib("root/lib/libz.so")
         self.assertEqual(self.warnings(recording, "--symfs", "root"), [])
-        data.mmap2(PID + 1, JIT, 4096, "/lib/libz.so", 1 << 24)
+        data.mmap2(PID + 1, JIT, 4096, "/lib/libz.so", 1 << 24, inode=1)
         self.assert_warns("smaller than what was mapped", data, "--symfs", "root")
 
     def test_real_rebuild_is_noticed(self):
         source = "int main(void) { for (volatile int i = 0; i < %d; i++); }"
         program = shutil.copy(self.compile(source % 50000000).path, self.folder)
         recording = self.record("-B", "-e", "cpu-clock:u", program)
-        self.assertNotIn("looks changed", self.perfsift("report", "-i", recording).stderr)
+        self.assertNotIn("has changed", self.perfsift("report", "-i", recording).stderr)
         os.replace(shutil.copy(self.compile(source % 1).path, self.folder / "new"), program)
-        self.assertIn("looks changed", self.perfsift("report", "-i", recording).stderr)
+        self.assertIn("has changed", self.perfsift("report", "-i", recording).stderr)
 
 
 class Info(Names):

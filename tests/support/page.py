@@ -9,7 +9,8 @@ FLAME_ROW = 20
 
 class PageTest(BrowserTest, SceneTest):
     def show(self, recording, *arguments, tab="", **options):
-        self.perfsift("export", "-i", recording, *arguments, "-o", "x.html")
+        # Nothing vouches for the programs, so their code needs a folder that is named.
+        self.perfsift("export", "-i", recording, "--symfs", "/", *arguments, "-o", "x.html")
         self.browser.open(self.folder / "x.html", tab and f"#{tab}", **options)
         self.browser.wait_for("document.querySelector('[aria-busy=false]') !== null")
 

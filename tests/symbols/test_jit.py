@@ -36,20 +36,6 @@ class PerfMaps(TestCase):
         self.write(f"tmp/perf-{PID}.map", f"\ufeff{CODE:x} 10 f\r\n\0\0\0{CODE + 16:x} 10 g\r")
         self.assertEqual(self.names(0, 16), {"[.] f": 1, "[.] g": 1})
 
-    def test_this_hosts_map_is_doubted_for_another_hosts_recording(self):
-        pid = 2**30 + os.getpid()  # that no process can have
-        with open(f"/tmp/perf-{pid}.map", "x") as file:
-            self.addCleanup(os.unlink, file.name)
-            file.write(f"{CODE:x} 10 f\n")
-        for host in os.uname().nodename, "elsewhere":
-            data = Recording()
-            data.feature("hostname", host)
-            anonymous(data, CODE, 0x1000, pid)
-            data.sample(pid, CODE)
-            done = self.perfsift("report", "-i", data)
-            self.assertIn("[.] f", done.stdout)
-            self.assertEqual("another host" in done.stderr, host == "elsewhere")
-
     def test_a_fifo_is_not_opened(self):
         (self.folder / "tmp").mkdir()
         os.mkfifo(self.folder / f"tmp/perf-{PID}.map")

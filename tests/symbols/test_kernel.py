@@ -30,7 +30,7 @@ def kernel(*addresses, build_id=KERNEL_ID, release=RELEASE, module=MODULE_PATH):
     data = Recording()
     data.feature("osrelease", release)
     data.build_id("[kernel.kallsyms]", build_id, KERNEL)
-    data.kernel_map(TEXT, 0x100000)
+    data.kernel_map(TEXT, 2**64 - 1 - TEXT)
     data.module(MODULE, 0x4000, module)
     for period, address in enumerate(addresses, 1):
         data.sample(PID, address, period=period)
@@ -201,6 +201,7 @@ class VdsoTest(NamingTest):
         data = Recording()
         data.feature("osrelease", release)
         data.feature("arch", os.uname().machine)
+        data.feature("hostname", os.uname().nodename)
         if build_id:
             data.build_id("[vdso]", build_id)
         data.mmap2(PID, start, 0x8000, "[vdso]")

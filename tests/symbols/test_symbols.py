@@ -222,7 +222,7 @@ class Kernel(SymbolCase):
 
     def kernel(self, *addresses, build_id=None):
         data = Recording()
-        data.kernel_map(self.TEXT, 0x1000000)
+        data.kernel_map(self.TEXT, 2**64 - 1 - self.TEXT)
         data.module(self.MODULE, 0x1000, "/lib/modules/ext4.ko")
         data.ksymbol(self.MODULE + 0x8000, 0x100, "bpf_prog_1_filter")
         if build_id:
@@ -260,6 +260,7 @@ class Kernel(SymbolCase):
             data = self.kernel(self.TEXT + 0x20000, build_id=build_id)
             data.feature("osrelease", release)
             data.feature("arch", os.uname().machine)
+            data.feature("hostname", os.uname().nodename)
             self.assertEqual(self.names(data) != ["?"], is_named)
 
     def test_vmlinux(self):

@@ -26,7 +26,7 @@ class ReportScreen(tmux.TestCase, SceneTest):
     def open(self, *arguments, data=None, **options):
         self.input = ("-i", data or self.scene(), *self.kallsyms(
             (KERNEL_TEXT, "T _text"), (KERNEL_TEXT + 0x100, "T schedule"),
-            (KERNEL_TEXT + 0x200, "T _etext")))
+            (KERNEL_TEXT + 0x1000, "T _etext")))
         self.terminal = self.launch("report", *self.input, *arguments, **options)
         self.terminal.wait_for(r"row \d+ of")
         self.addCleanup(self.leave, self.terminal)

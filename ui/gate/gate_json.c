@@ -46,7 +46,7 @@ static void add_row_members(struct json *json, const struct gate *gate,
 	add_percent(json, "detectable_with_2x_runs_percent", change->with_2x_runs);
 }
 
-static void add_origin_members(struct json *json, const struct origin *origin)
+static void add_origin_members(struct json *json, const struct gate_origin *origin)
 {
 	json_string(json, "path");
 	if (origin->path.count) {

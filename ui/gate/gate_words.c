@@ -211,7 +211,7 @@ static void say_part(const struct gate_writer *writer, const char *name, const d
 	text_add_char(writer->text, ')');
 }
 
-static void say_path(const struct gate_writer *writer, const struct origin *origin)
+static void say_path(const struct gate_writer *writer, const struct gate_origin *origin)
 {
 	text_add(writer->text, origin->is_path_cut ? "path: … > " : "path: ");
 	for (size_t i = 0; i + 1 < origin->path.count; i++) {

@@ -197,9 +197,23 @@ static void add_listing(struct json *json, uint32_t routine, const struct annota
 	json_close_object(json);
 }
 
+static void list_files(const struct annotation *annotation, const struct listing_options *options)
+{
+	interner_add_string(options->included, annotation->binary);
+	vector_each(line, &annotation->lines) {
+		const struct source_file *source = (*line)->source;
+
+		if (source->path)
+			interner_add_string(options->included, source->path);
+		else if (source->refused_path && !source->contradiction)
+			interner_add_string(options->left_out, source->refused_path);
+	}
+}
+
 /** What annotating warns of goes beside the function, as the user did not ask for it by name. */
 static struct error *add_function(struct json *json, struct annotator *annotator,
-				  const struct hot_function *function, uint32_t routine)
+				  const struct hot_function *function, uint32_t routine,
+				  const struct listing_options *options)
 {
 	if (function->function->size > MAX_FUNCTION_BYTES)
 		return error_new("it is over %d KiB; 'perfsift annotate' shows it",
@@ -215,6 +229,7 @@ static struct error *add_function(struct json *json, struct annotator *annotator
 
 	if (!error) {
 		add_listing(json, routine, &annotation, &notes);
+		list_files(&annotation, options);
 		annotation_fini(&annotation);
 	}
 	annotator->diagnostics = NULL;
@@ -248,7 +263,9 @@ static void add_hottest(struct json *json, const struct subject *subject,
 		.images = options->images,
 		.hot = &hot,
 		.is_intel = options->is_intel,
-		.sources = { .prefixes = options->prefixes, .symfs = options->symfs },
+		.sources = { .prefixes = options->prefixes,
+			     .symfs = options->symfs,
+			     .is_passed_on = true },
 	};
 
 	hot_functions_init(&hot, &subject->profile, &subject->selection);
@@ -261,7 +278,8 @@ static void add_hottest(struct json *json, const struct subject *subject,
 			continue;
 
 		uint32_t position = waiting[routine - routines->items] - 1;
-		struct error *error = add_function(json, &annotator, &hot.all.items[i], position);
+		struct error *error =
+			add_function(json, &annotator, &hot.all.items[i], position, options);
 
 		waiting[routine - routines->items] = 0;
 		if (error)
@@ -269,6 +287,8 @@ static void add_hottest(struct json *json, const struct subject *subject,
 		else
 			count++;
 	}
+	for (uint32_t i = 0; i < interner_count(&annotator.left_out); i++)
+		interner_add_string(options->left_out, interner_get(&annotator.left_out, i));
 }
 
 static void find_unnamed(const struct subject *subject, const struct stack_tree *tree,

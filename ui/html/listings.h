@@ -11,8 +11,9 @@ struct listing_options {
 	const char *absence;	      // why no function has code; or NULL
 	uint64_t limit;		      // of functions with code
 	bool is_intel;
-	struct string_vector prefixes;	// each is OLD=NEW
-	const char *symfs;		// or NULL
+	struct string_vector prefixes;	       // each is OLD=NEW
+	const char *symfs;		       // or NULL
+	struct interner *included, *left_out;  // filled with the paths of binaries and sources
 };
 
 /** Adds the members "listings", "gaps" and "absence" to the object that is open. */

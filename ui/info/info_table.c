@@ -54,7 +54,8 @@ static void add_attempts(struct table *table, const struct info_style *style,
 	static const char *const outcomes[] = { [ATTEMPT_ACCEPTED] = "accepted",
 						[ATTEMPT_MISSING] = "missing",
 						[ATTEMPT_UNUSABLE] = "unusable",
-						[ATTEMPT_OTHER_BUILD] = "other_build" };
+						[ATTEMPT_OTHER_BUILD] = "other_build",
+						[ATTEMPT_CONTRADICTED] = "contradicted" };
 
 	table_open_list(table, "tried", style->verbose ? TABLE_FOLDS : TABLE_JSON_ONLY);
 	vector_each(attempt, &image->files.attempts) {

@@ -106,8 +106,7 @@ static void add_path(const struct info_style *style, const char *label, const ch
 static void add_attempts(const struct inventory_dso *item, const struct info_style *style,
 			 struct text *text)
 {
-	bool shows_all = style->verbose || (item->fault && item->fault != FAULT_NO_LINES &&
-					    item->fault != FAULT_CHANGED);
+	bool shows_all = style->verbose || (item->fault && item->fault != FAULT_NO_LINES);
 	const char *label = "tried";
 
 	vector_each(attempt, &item->image->files.attempts) {
@@ -131,8 +130,6 @@ static void add_fault(const struct inventory_dso *item, struct text *text)
 	AUTO(text_fini) struct text problem = { 0 };
 
 	text_add(&problem, fault->cause);
-	if (item->fault == FAULT_CHANGED)  // the other details stand among the attempts
-		text_printf(&problem, ": %s", item->fault_detail);
 	if (item->unnamed)
 		text_printf(&problem, "; %" PRIu64 " of %" PRIu64 " samples have no name",
 			    item->unnamed, item->samples);

@@ -24,6 +24,13 @@ static struct weight *new_weights(struct annotation *annotation)
 			   annotation->hot->events.count * sizeof(struct weight));
 }
 
+static const struct origin *origin_of(const struct annotator *annotator)
+{
+	const struct symbolizer *symbolizer = annotator->replay->symbolizer;
+
+	return symbolizer ? symbolizer_options(symbolizer)->origin : NULL;
+}
+
 static const struct annotated_line *find_line(struct builder *builder,
 					      const struct source_line *position)
 {
@@ -37,7 +44,8 @@ static const struct annotated_line *find_line(struct builder *builder,
 
 		line->file = interner_get(&annotator->strings, file);
 		line->line = position->line;
-		line->source = source_files_get(&annotator->sources, line->file);
+		line->source = source_files_get(&annotator->sources, line->file, &builder->code,
+						origin_of(annotator));
 		line->weights = new_weights(annotation);
 		vector_push(&annotation->lines, line);
 		*known = annotation->lines.count;
@@ -241,6 +249,14 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 
 	if (error)
 		return error;
+	if (annotator->sources.is_passed_on &&
+	    !image_may_pass_on(builder.image, builder.code.path)) {
+		disassembler_free(disassembler);
+		interner_add_string(&annotator->left_out, builder.code.path);
+		return error_new(
+			"nothing vouches for %s, so its code is left out; 'perfsift annotate' shows it",
+			builder.code.path);
+	}
 	builder.is_boundary = xcalloc(builder.code.size, sizeof(*builder.is_boundary));
 	vector_each(hit, &function->hits)
 		if (hit->offset - start < builder.code.size)
@@ -276,4 +292,5 @@ void annotator_fini(struct annotator *annotator)
 {
 	source_files_fini(&annotator->sources);
 	interner_fini(&annotator->strings);
+	interner_fini(&annotator->left_out);
 }

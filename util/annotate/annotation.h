@@ -20,6 +20,7 @@ struct annotator {
 	bool is_intel;
 	struct source_files sources;
 	struct interner strings;
+	struct interner left_out;  // the binaries that may not be passed on
 };
 
 /** A line of source. A sample counts for the innermost line of its instruction. */

@@ -1,7 +1,5 @@
 #include "util/annotate/annotation_warnings.h"
 
-#include <sys/stat.h>
-
 /** The functions or files that have one flaw. */
 struct flaw {
 	struct interner names;
@@ -10,7 +8,8 @@ struct flaw {
 };
 
 struct flaws {
-	struct flaw unknown_machine, raw_bytes, missing_source, newer_source;
+	struct flaw unknown_machine, raw_bytes, missing_source, newer_source, private_source;
+	const char *contradiction;  // of the first newer source
 };
 
 static void flaw_add(struct flaw *flaw, const struct annotation *annotation, const char *name)
@@ -24,9 +23,6 @@ static void flaw_add(struct flaw *flaw, const struct annotation *annotation, con
 
 static void find_flaws(struct flaws *flaws, const struct annotation *annotation)
 {
-	struct stat binary;
-	bool is_dated = !stat(annotation->binary, &binary);
-
 	if (annotation->is_raw)
 		flaw_add(&flaws->unknown_machine, annotation, annotation->binary);
 	else if (annotation->has_raw)
@@ -34,10 +30,13 @@ static void find_flaws(struct flaws *flaws, const struct annotation *annotation)
 	vector_each(line, &annotation->lines) {
 		const struct source_file *source = (*line)->source;
 
-		if (!source->path && (*line)->file == annotation->own_file)
+		flaws->contradiction = flaws->contradiction ?: source->contradiction;
+		if (source->contradiction)
+			flaw_add(&flaws->newer_source, annotation, source->refused_path);
+		else if (source->refused_path)
+			flaw_add(&flaws->private_source, annotation, source->refused_path);
+		else if (!source->path && (*line)->file == annotation->own_file)
 			flaw_add(&flaws->missing_source, annotation, (*line)->file);
-		else if (source->path && is_dated && source->modified > binary.st_mtime)
-			flaw_add(&flaws->newer_source, annotation, source->path);
 	}
 }
 
@@ -62,7 +61,12 @@ void annotation_warnings_note(const struct annotation *annotations, size_t count
 		     FLAW(flaws.missing_source));
 	if (flaws.newer_source.first)
 		WARN(diagnostics, "newer-source", flaws.newer_source.share,
-		     FLAW(flaws.newer_source), .subjects[1] = flaws.newer_source.first->binary);
+		     FLAW(flaws.newer_source), .subjects[1] = flaws.newer_source.first->binary,
+		     .detail = flaws.contradiction);
+	if (flaws.private_source.first)
+		WARN(diagnostics, "left-out/page", flaws.private_source.share,
+		     FLAW(flaws.private_source));
+	interner_fini(&flaws.private_source.names);
 	interner_fini(&flaws.unknown_machine.names);
 	interner_fini(&flaws.raw_bytes.names);
 	interner_fini(&flaws.missing_source.names);

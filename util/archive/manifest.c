@@ -12,6 +12,7 @@ struct lister {
 	struct manifest *manifest;
 	const struct dso *kernel;  // or NULL
 	const char *stored_root;
+	const struct origin *origin;
 };
 
 /** Returns the member that has the name, which may be an earlier one. */
@@ -22,7 +23,7 @@ static struct member add(struct manifest *manifest, const char *name, struct mem
 	if (number == manifest->members.count) {
 		member.name = interner_get(&manifest->names, number);
 		vector_push(&manifest->members, member);
-		manifest->file_count += !member.link;
+		manifest->file_count += member.source || member.size;
 	}
 	return manifest->members.items[number];
 }
@@ -79,6 +80,20 @@ static void add_kallsyms(struct lister *lister, const char *path)
 	    (struct member){ .link = relative_link(lister->manifest, name, stored) });
 }
 
+static void add_by_inode(struct lister *lister, const struct dso *dso, struct member member)
+{
+	AUTO_FREE char *name = stored_root_inode_path(lister->stored_root, dso);
+
+	add(lister->manifest, name, member);
+}
+
+/** Whether neither the path nor the build-id that the recording has would lead back to its file. */
+static bool needs_inode(const struct lister *lister, const struct dso *dso)
+{
+	return dso->kind == DSO_FILE &&
+	       (dso->build_id.size ? trust_doubts_build_id(lister->origin, dso) : dso->shares_path);
+}
+
 static void add_binary(struct lister *lister, const struct dso *dso, const struct elf_file *file)
 {
 	struct member member = { .source = file->path };
@@ -88,7 +103,9 @@ static void add_binary(struct lister *lister, const struct dso *dso, const struc
 		member.source = NULL;
 		member.bytes = elf_rawfile(file->elf, &member.size);
 	}
-	if (dso->build_id.size || (dso->kind == DSO_KERNEL && file->build_id.size))
+	if (needs_inode(lister, dso))
+		add_by_inode(lister, dso, member);
+	else if (dso->build_id.size || (dso->kind == DSO_KERNEL && file->build_id.size))
 		add(lister->manifest,
 		    name_in_build(lister->manifest, &file->build_id, dso->path,
 				  is_vdso ? "vdso" : "elf"),
@@ -131,19 +148,50 @@ static bool is_separate(const struct elf_file *file, const struct elf_file *bina
 	       !access(file->path, F_OK);
 }
 
+/** Notes the file as left out if it may not be packed. */
+static bool may_pack(struct lister *lister, const struct image *image, const char *path)
+{
+	const char *recording = lister->origin->recording->path;
+	AUTO_FREE char *beside = xasprintf("%.*s%s", (int)(base_name(recording) - recording),
+					   recording, image->dso->name);
+	bool is_brought = image->dso->kind == DSO_JITDUMP && !strcmp(path, beside);
+
+	if (is_brought || image_may_pass_on(image, path))
+		return true;
+	interner_add_string(&lister->manifest->left_out, path);
+	return false;
+}
+
+/** A dump is stored by its path, which belongs to the last that was there. */
+static bool is_useful_jit_file(const struct image *image)
+{
+	return image->dso->kind == DSO_JITDUMP ? !image->dso->is_superseded
+					       : perf_map_has_symbols(image->perf_map);
+}
+
 static void add_image(struct lister *lister, const struct image *image)
 {
 	const struct dso_files *files = &image->files;
 	const struct elf_file *binary = files->runtime;
 	const struct elf_file *debug =
 		is_separate(files->debug, binary) ? files->debug : files->symbols;
+	const struct elf_file *main_file = binary ?: debug;
+	bool is_jit = image->dso->kind == DSO_JIT || image->dso->kind == DSO_JITDUMP;
 
+	if (files->has_secret_kallsyms)
+		interner_add_string(&lister->manifest->left_out, image->symbols_path);
+	else if (image->kallsyms && image->symbols_path)
+		add_kallsyms(lister, image->symbols_path);
+	if (files->trust == TRUST_CONTRADICTED)	 // so that no namesake is believed elsewhere
+		add_by_inode(lister, image->dso, (struct member){ 0 });
+	if (is_jit ? !image->symbols_path || !is_useful_jit_file(image) ||
+			     !may_pack(lister, image, image->symbols_path)
+		   : !main_file || !may_pack(lister, image, main_file->path))
+		return;
 	if (binary)
 		add_binary(lister, image->dso, binary);
 	if (is_separate(debug, binary))
 		add_debug_file(lister, image->dso->path, debug->path, &debug->build_id);
-	if (image->kallsyms && image->symbols_path)
-		add_kallsyms(lister, image->symbols_path);
 	vector_each(attempt, &files->attempts) {
 		if (attempt->outcome != ATTEMPT_ACCEPTED)
 			continue;
@@ -160,7 +208,8 @@ static void manifest_add(struct manifest *manifest, const struct replay *replay,
 			 const struct profile *profile)
 {
 	AUTO_FREE char *stored_root = stored_root_name(replay->recording);
-	struct lister lister = { manifest, machine_kernel(replay->machine), stored_root };
+	struct lister lister = { manifest, machine_kernel(replay->machine), stored_root,
+				 symbolizer_options(replay->symbolizer)->origin };
 
 	for (size_t i = 0; i < profile->dsos.count; i++)
 		if (profile->dsos.items[i].origin)
@@ -201,5 +250,6 @@ void manifest_fini(struct manifest *manifest)
 {
 	vector_fini(&manifest->members);
 	interner_fini(&manifest->names);
+	interner_fini(&manifest->left_out);
 	arena_fini(&manifest->arena);
 }

@@ -4,6 +4,7 @@
  *   PATH/ID/elf, debug, vdso, kallsyms   the files of one build
  *   .build-id/AB/CDEF...                 a link to that folder
  *   .recordings/FINGERPRINT/PATH         what no build-id vouches for, which perf does not read
+ *   .recordings/FINGERPRINT/.inodes/...  the same, where the path is not enough
  */
 #pragma once
 
@@ -25,6 +26,7 @@ struct manifest {
 	VECTOR(struct member) members;
 	size_t file_count;
 	struct interner names;
+	struct interner left_out;  // the paths of files that gave names, and may not be passed on
 	struct arena arena;
 };
 

@@ -143,6 +143,7 @@ struct error *pack_write(const struct manifest *manifest, const char *path,
 
 	if (error)
 		return error;
+	fchmod(file.fd, 0600);	// and not the mode of the file that it replaces
 	error = write_tar(&writer, manifest, compression_of(path)->filter, file.fd, diagnostics);
 	return atomic_file_close(&file, error_wrap(error, "cannot write %s", path));
 }

@@ -39,18 +39,22 @@ static const struct warning_kind kinds[] = {
 	// Names.
 	NAMES("other-build", "lack names", "the file has another build-id than was recorded, so it is not used",
 	      "give the recorded build with --debug-dir or --archive, or record again"),
-	NAMES("changed-binary", "may have wrong names", "no build-id was recorded, and the file looks changed since",
-	      "give the original with --symfs, or record again with --buildid-mmap"),
+	NAMES("changed-binary", "lack names", "the file has changed or is not the one that ran, so it is not used",
+	      "give the original with --symfs, or record again with --buildid-mmap; --trust-files uses it all the same"),
 	NAMES("missing-binary", "lack names", "the file is missing or cannot be read",
 	      "use --symfs or --debug-dir, or run 'perfsift archive' where it was recorded"),
 	NAMES("stripped-binary", "lack names", "the file is stripped",
 	      "install its debug package, set DEBUGINFOD_URLS, or give an unstripped copy with --debug-dir"),
 	NAMES("no-kernel-symbols", "lack names", "the kernel's symbols are unavailable",
 	      "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded"),
+	NAMES("no-kernel-symbols/cut", "lack names", "the kallsyms file is cut short",
+	      "give a whole copy with --kallsyms"),
+	NAMES("no-jit-symbols/other-run", "lack names", "the perf map or jitdump is of another run, so it is not used",
+	      "give the right one with --symfs; --trust-files uses this one all the same"),
 	NAMES("no-jit-symbols", "lack names", "no perf map or jitdump covers the JIT code",
 	      "have the runtime write one (node --perf-basic-prof, python -X perf, java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit)"),
-	NAMES("doubtful-jit-symbols", "may have wrong names", "the runtime's file may not fit the recording",
-	      "give the right perf map with --symfs, or record a whole jitdump with -k mono"),
+	NAMES("doubtful-jit-symbols", "may have wrong names", "the jitdump is cut short, or timed by another clock",
+	      "record a whole jitdump with -k mono"),
 	NAMES("no-lines", "lack source lines", "there is no line information",
 	      "build with -g (Cargo: debug = true) or install the debug package; for the kernel, give --vmlinux"),
 	NAMES("unknown-go-layout", "may lack inlined calls", "the tables of this release of Go have a layout that is not known",
@@ -117,7 +121,14 @@ static const struct warning_kind kinds[] = {
 	{ "raw-instructions", "{1}< (and {count:more function|more functions})> holds data, or instructions that capstone does not know; they are shown raw" },
 	{ "missing-source", "cannot read {1}< (and {count:more source file|more source files})>",
 	  "if it has moved, give --source-prefix OLD=NEW" },
-	{ "newer-source", "{1}< (and {count:more source file|more source files})> is newer than {2}, so its lines may not match" },
+	{ "newer-source", "{1}< (and {count:more source file|more source files})> is not shown, as it has changed since {2} was built: {detail}",
+	  "give the original's folder with --source-prefix OLD=NEW; --trust-files shows it all the same" },
+
+	// What is passed on.
+	{ "left-out", "{1}< (and {count:more file|more files})> is left out, as nothing vouches for it and it lies outside the current folder",
+	  "if it may be passed on, name its folder with --debug-dir, or give a kallsyms with --kallsyms" },
+	{ "left-out/page", "{1}< (and {count:more file|more files})> is left out of the page, as nothing vouches for it and it lies outside the current folder",
+	  "if it may be passed on, name its folder with --source-prefix or --debug-dir" },
 };
 // clang-format on
 

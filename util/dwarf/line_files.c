@@ -13,6 +13,7 @@ struct reader {
 struct field {
 	const char *string;
 	uint64_t number;
+	const uint8_t *md5;
 };
 
 static const char *folder_at(struct reader *reader, uint64_t index)
@@ -36,7 +37,7 @@ static void read_old_lists(struct reader *reader, struct line_files *files)
 	while (*(name = cursor_string(lists))) {
 		const char *folder = folder_at(reader, leb128_read(lists, false));
 
-		vector_push(files, (struct line_file){ folder, name });
+		vector_push(files, (struct line_file){ folder, name, NULL });
 		leb128_read(lists, false);  // its time
 		leb128_read(lists, false);  // its size
 	}
@@ -49,6 +50,15 @@ static const char *read_string_in(struct reader *reader, enum dwarf_section sect
 	uint64_t offset = reader->header.is_64_bit ? cursor_u64(lists) : cursor_u32(lists);
 
 	return offset < cursor_left(strings) ? (const char *)strings->at + offset : NULL;
+}
+
+/** Assemblers write zeros for a file that they have no checksum of. */
+static const uint8_t *read_md5(struct cursor *lists)
+{
+	const uint8_t *md5 = lists->at;
+	uint64_t first = cursor_u64(lists), second = cursor_u64(lists);
+
+	return (first || second) && !lists->overrun ? md5 : NULL;
 }
 
 static struct field read_field(struct reader *reader, uint64_t form)
@@ -73,8 +83,7 @@ static struct field read_field(struct reader *reader, uint64_t form)
 	case DW_FORM_data8:
 		return (struct field){ .number = cursor_u64(lists) };
 	case DW_FORM_data16:
-		cursor_take(lists, 16);
-		break;
+		return (struct field){ .md5 = read_md5(lists) };
 	case DW_FORM_block:
 		cursor_take(lists, leb128_read(lists, false));
 		break;
@@ -109,6 +118,8 @@ static void read_list(struct reader *reader, struct line_files *entries)
 				entry.name = field.string;
 			else if (meanings[i] == DW_LNCT_directory_index)
 				folder = field.number;
+			else if (meanings[i] == DW_LNCT_MD5)
+				entry.md5 = field.md5;
 		}
 		if (entries != &reader->folders)
 			entry.folder = folder_at(reader, folder);

@@ -9,6 +9,7 @@
 /** The strings lie in the debug sections. Either may be NULL. */
 struct line_file {
 	const char *folder, *name;
+	const uint8_t *md5;  // of its text, which only some compilers give; or NULL
 };
 
 DEFINE_VECTOR(line_files, struct line_file);

@@ -40,6 +40,8 @@ struct lines {
 	struct u64_map name_positions;	// from the address of a mangled name or a DIE, plus 1
 	struct string_vector names;
 	VECTOR(struct call) calls;
+	struct u64_map md5_positions;  // from the hash of a path
+	VECTOR(const uint8_t *) md5s;
 	struct arena arena;
 };
 
@@ -112,6 +114,8 @@ void lines_free(struct lines *lines)
 	u64_map_fini(&lines->name_positions);
 	vector_fini(&lines->names);
 	vector_fini(&lines->calls);
+	u64_map_fini(&lines->md5_positions);
+	vector_fini(&lines->md5s);
 	arena_fini(&lines->arena);
 	split_dwarf_free(lines->split);
 	debug_file_fini(&lines->debug);
@@ -154,7 +158,18 @@ static const char *file_path(struct lines *lines, struct unit *unit, uint64_t in
 	    !(starts_with(path, folder) && path[strlen(folder)] == '/'))
 		path = arena_printf(&lines->arena, "%s/%s", folder, path);
 	unit->paths.items[index] = path;
+	if (file->md5) {
+		*u64_map_at(&lines->md5_positions, hash_string(path)) = lines->md5s.count;
+		vector_push(&lines->md5s, file->md5);
+	}
 	return path;
+}
+
+const uint8_t *lines_md5(const struct lines *lines, const char *file)
+{
+	uint64_t position = u64_map_get(&lines->md5_positions, hash_string(file), UINT64_MAX);
+
+	return position == UINT64_MAX ? NULL : lines->md5s.items[position];
 }
 
 static const char *unmangled_name(struct lines *lines, Dwarf_Die *die)

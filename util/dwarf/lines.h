@@ -22,3 +22,6 @@ void lines_free(struct lines *lines);
 /** As image_lines(). The strings last until lines_free(). */
 size_t lines_find(struct lines *lines, uint64_t address,
 		  struct source_line found[MAX_INLINE_DEPTH]);
+
+/** The checksum of a @file that lines_find() gave, or NULL. */
+const uint8_t *lines_md5(const struct lines *lines, const char *file);

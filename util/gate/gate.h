@@ -32,7 +32,7 @@ struct part {
 };
 
 /** Where a change comes from. */
-struct origin {
+struct gate_origin {
 	const char *symbol, *dso;   // the row's own; failing those keys, what changed most in it
 	struct string_vector path;  // outermost first; empty without callers
 	bool is_path_cut;	    // further callers are left out
@@ -54,7 +54,7 @@ struct judged_row {
 	struct change change;
 	double shares[2];  // of the run
 	enum outcome outcome;
-	struct origin origin;  // unless it is unchanged
+	struct gate_origin origin;  // unless it is unchanged
 };
 
 struct judged_budget {

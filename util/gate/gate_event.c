@@ -258,7 +258,7 @@ static void judge_rows(struct judged_event *event, const struct sheet *sheet,
 			row.outcome = UNCHANGED;
 		}
 		if (row.outcome != UNCHANGED) {
-			origin_init(&row.origin, &query, arena);
+			gate_origin_init(&row.origin, &query, arena);
 			find_path_in_pairs(&row, query,
 					   sheet->judged + number * evidence->runs->all.count,
 					   sheet->totals, arena);
@@ -352,7 +352,7 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 void judged_event_fini(struct judged_event *event)
 {
 	vector_each(row, &event->rows)
-		origin_fini(&row->origin);
+		gate_origin_fini(&row->origin);
 	vector_fini(&event->rows);
 	vector_fini(&event->timings);
 	vector_fini(&event->budgets);

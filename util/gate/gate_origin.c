@@ -71,7 +71,8 @@ static const char *function_name(const struct profile *profile, frame_id frame)
  * Climbs from the function through whichever caller changed most. Whole stacks are too many to
  * rank in a deep program, so it stops once they part: where no caller has half of the change.
  */
-static void find_path(struct origin *origin, const struct origin_query *query, struct heap start)
+static void find_path(struct gate_origin *origin, const struct origin_query *query,
+		      struct heap start)
 {
 	const struct profile *profile = query->evidence->report->profile;
 	AUTO_VECTOR struct visits left = { 0 };
@@ -118,7 +119,8 @@ static void find_path(struct origin *origin, const struct origin_query *query, s
 	vector_push(&origin->path, origin->symbol);
 }
 
-static void find_lines(struct origin *origin, const struct origin_query *query, struct arena *arena)
+static void find_lines(struct gate_origin *origin, const struct origin_query *query,
+		       struct arena *arena)
 {
 	const struct profile *profile = query->evidence->report->profile;
 	int costlier = query->costlier_side;
@@ -160,7 +162,8 @@ static void find_lines(struct origin *origin, const struct origin_query *query, 
 	}
 }
 
-void origin_init(struct origin *origin, const struct origin_query *query, struct arena *arena)
+void gate_origin_init(struct gate_origin *origin, const struct origin_query *query,
+		      struct arena *arena)
 {
 	const struct profile *profile = query->evidence->report->profile;
 	AUTO(tally_fini) struct tally functions = { 0 };
@@ -172,7 +175,7 @@ void origin_init(struct origin *origin, const struct origin_query *query, struct
 	struct heap top = tally_top(&functions);
 	const char *inlined = site_inlined_name(profile, top.site);
 
-	*origin = (struct origin){
+	*origin = (struct gate_origin){
 		.symbol = function_name(profile, top.site.frame),
 		.dso = frame_dso(profile, profile_frame(profile, top.site.frame))->name,
 	};
@@ -183,7 +186,7 @@ void origin_init(struct origin *origin, const struct origin_query *query, struct
 	origin->symbol = inlined ?: origin->symbol;
 }
 
-void origin_fini(struct origin *origin)
+void gate_origin_fini(struct gate_origin *origin)
 {
 	vector_fini(&origin->path);
 	vector_fini(&origin->lines);

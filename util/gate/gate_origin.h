@@ -11,5 +11,6 @@ struct origin_query {
 };
 
 /** Texts are the profile's, or are kept in @arena. */
-void origin_init(struct origin *origin, const struct origin_query *query, struct arena *arena);
-void origin_fini(struct origin *origin);
+void gate_origin_init(struct gate_origin *origin, const struct origin_query *query,
+		      struct arena *arena);
+void gate_origin_fini(struct gate_origin *origin);

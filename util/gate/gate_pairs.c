@@ -56,7 +56,7 @@ void find_path_in_pairs(struct judged_row *row, struct origin_query query, const
 		return;
 
 	AUTO_FREE double *scales = xcalloc(runs->all.count, sizeof(*scales));
-	AUTO(origin_fini) struct origin unwound;
+	AUTO(gate_origin_fini) struct gate_origin unwound;
 
 	vector_each(run, &runs->for_stacks) {
 		seen[evidence_side(evidence, *run)] +=
@@ -79,7 +79,7 @@ void find_path_in_pairs(struct judged_row *row, struct origin_query query, const
 			scales[*run] = seen[side] / costs[side];
 	}
 	query.run_scales = scales;
-	origin_init(&unwound, &query, arena);
+	gate_origin_init(&unwound, &query, arena);
 	if (!shows_change)
 		unwound.path_costs[!costlier] = NAN;
 	if (!unwound.path.count || strcmp(unwound.symbol, row->origin.symbol) != 0)

@@ -23,10 +23,10 @@ static void find_unwind_tables(struct inventory_dso *item)
 	}
 }
 
-static struct inventory_dso describe(struct change_detector *detector, const struct dso *dso,
-				     const struct image *image, struct findings findings)
+static struct inventory_dso describe(const struct dso *dso, const struct image *image,
+				     struct findings findings)
 {
-	struct diagnosis diagnosis = fault_diagnose(detector, image);
+	struct diagnosis diagnosis = fault_diagnose(image);
 	enum dso_kind kind = dso->kind;
 	struct inventory_dso item = { .dso = dso,
 				      .image = image,
@@ -61,7 +61,6 @@ void inventory_init(struct inventory *inventory, const struct replay *replay,
 		    const struct profile *profile)
 {
 	const struct recording *recording = replay->recording;
-	AUTO(change_detector_fini) struct change_detector detector = { .recording = recording };
 	AUTO_FREE struct findings *findings = xcalloc(profile->dsos.count, sizeof(*findings));
 
 	*inventory = (struct inventory){ .recording = recording };
@@ -87,9 +86,8 @@ void inventory_init(struct inventory *inventory, const struct replay *replay,
 		const struct dso *dso = profile->dsos.items[i].origin;
 
 		if (dso)
-			vector_push(
-				&inventory->dsos,
-				describe(&detector, dso, replay_image(replay, dso), findings[i]));
+			vector_push(&inventory->dsos,
+				    describe(dso, replay_image(replay, dso), findings[i]));
 		else
 			inventory->unmapped_samples += findings[i].samples;
 	}

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "util/base/arena.h"
-#include "util/elf/elf_file.h"
+#include "util/locate/trust.h"
 
 enum attempt_outcome {
 	ATTEMPT_ACCEPTED,
 	ATTEMPT_MISSING,
 	ATTEMPT_UNUSABLE,
 	ATTEMPT_OTHER_BUILD,
+	ATTEMPT_CONTRADICTED,  // by anything but a build-id
 };
 
 struct attempt {
@@ -26,6 +27,13 @@ struct dso_files {
 	struct elf_file *symbols;  // has the best symbol table
 	struct elf_file *debug;	   // has DWARF
 	bool has_mini_symbols;	   // @symbols lies inside @runtime, and only adds to its .dynsym
+
+	// Of @runtime, or else of @symbols or of a JIT's file. TRUST_CONTRADICTED if there is none
+	// for that reason, which also rules out whatever the recorded build-id would find.
+	enum trust trust;
+	bool is_hosts;	// vouched for, and this host's own: so are the sources that it names
+	bool has_secret_kallsyms;  // the running kernel's, whose addresses the recording lacks
+	uint64_t kallsyms_cut;	// the last symbol, whose end is unknown, of a list cut short; or 0
 
 	VECTOR(struct attempt) attempts;  // in the order tried
 	VECTOR(struct elf_file *) opened;

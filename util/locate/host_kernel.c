@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "util/elf/elf_file.h"
+#include "util/locate/origin.h"
 #include "util/system/file.h"
 
 static struct build_id read_build_id(const char *path)
@@ -56,7 +57,7 @@ bool host_kernel_has_release(const struct features *features)
 bool host_kernel_matches(const struct features *features, const struct build_id *recorded)
 {
 	if (!recorded->size)
-		return host_kernel_has_release(features);
+		return host_kernel_has_release(features) && origin_host(features) != HOST_OTHER;
 
 	struct build_id running = host_kernel_build_id();
 

@@ -15,5 +15,5 @@ struct text host_vdso(void);
 
 bool host_kernel_has_release(const struct features *features);
 
-/** Goes by the build-id if one was @recorded, and else by release and architecture. */
+/** Goes by the build-id if one was @recorded, and else by host, release and architecture. */
 bool host_kernel_matches(const struct features *features, const struct build_id *recorded);

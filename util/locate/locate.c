@@ -1,9 +1,13 @@
 #include "util/locate/locate.h"
 
 #include <elfutils/libdwelf.h>
+#include <inttypes.h>
+#include <sys/stat.h>
 
 #include "util/locate/search.h"
+#include "util/locate/stored_root.h"
 #include "util/system/decompress.h"
+#include "util/system/file.h"
 
 #define DELETED " (deleted)"
 
@@ -82,8 +86,10 @@ static struct search search_for(const struct symbol_options *options, const stru
 {
 	struct search search = { options, files, options->symfs ?: "", dso->build_id, NULL };
 
-	if (files->runtime && !search.build_id.size)
+	if (files->runtime)
 		search.build_id = files->runtime->build_id;
+	else if (files->trust == TRUST_CONTRADICTED)
+		search.build_id = (struct build_id){ 0 };
 	return search;
 }
 
@@ -94,13 +100,95 @@ static uint64_t symtab_size(const struct elf_file *file)
 	return section && elf_file_has_symtab(file) ? section->header.sh_size : 0;
 }
 
+/** Returns @file, the latest to be tried, unless it is NULL or contradicted. */
+static struct elf_file *believed(struct search *search, const struct dso *dso,
+				 struct elf_file *file)
+{
+	struct dso_files *files = search->files;
+
+	if (!file)
+		return NULL;
+
+	struct belief belief = trust_binary(search->options->origin, dso, file);
+
+	files->trust = belief.trust;
+	if (belief.trust != TRUST_CONTRADICTED)
+		return file;
+	vector_last(&files->attempts).outcome = ATTEMPT_CONTRADICTED;
+	vector_last(&files->attempts).reason = belief.reason;
+	return NULL;
+}
+
+/** Returns what the archive has by inode, which may also be word that there was none to pack. */
+static struct elf_file *try_stored_inode(struct search *search, const struct dso *dso)
+{
+	AUTO_FREE char *path = stored_root_inode_path(search->options->stored_root, dso);
+	struct stat status;
+
+	if (stat(path, &status))
+		return NULL;
+	if (status.st_size)
+		return believed(search, dso, search_open(search, path));
+	search->files->trust = TRUST_CONTRADICTED;
+	dso_files_note(search->files, path, ATTEMPT_CONTRADICTED,
+		       "it was not the file that ran when the archive was made");
+	return NULL;
+}
+
+/** Tries the path of @dso, and notes how far what is there is believed. */
+static struct elf_file *try_recorded(struct search search, const struct dso *dso, const char *path)
+{
+	struct elf_file *file = NULL;
+
+	if (trust_doubts_build_id(search.options->origin, dso)) {
+		search.build_id = (struct build_id){ 0 };
+		search.files->trust = TRUST_CONTRADICTED;
+	}
+	if (search.options->stored_root)
+		file = try_stored_inode(&search, dso);
+	return file ?: believed(&search, dso, search_recorded(&search, path));
+}
+
+/** A stranger may send a binary with its build-id, but cannot put it at its path or in ~/.debug. */
+static bool is_hosts_own(const struct symbol_options *options, const struct dso *dso,
+			 const struct elf_file *file)
+{
+	AUTO_FREE char *real = realpath(file->path, NULL);
+
+	if (options->origin->host == HOST_THIS && !options->symfs &&
+	    ends_with(options->buildid_dir, "/.debug") &&
+	    starts_with(file->path, options->buildid_dir))
+		return true;
+	return real && !strcmp(real, dso->path) &&
+	       (options->origin->host == HOST_THIS ||
+		trust_inode(options->origin, dso, real).trust == TRUST_VOUCHED);
+}
+
+void locate_add_key(const struct symbol_options *options, const struct dso *dso, struct text *key)
+{
+	const struct origin *origin = options->origin;
+
+	text_printf(key, "%d ", origin->host == HOST_THIS);
+	if (dso->build_id.size && !trust_doubts_build_id(origin, dso))
+		return;
+
+	AUTO_FREE char *place = file_path_in_root(options->symfs ?: "", dso->path);
+	struct belief belief = trust_inode(origin, dso, place);
+
+	text_printf(key, "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %d %d %s", dso->inode,
+		    dso->generation, dso->last_code_offset, dso->longest_code, dso->is_superseded,
+		    belief.trust, belief.reason ?: "");
+}
+
 void locate_file(const struct symbol_options *options, const struct dso *dso,
 		 struct dso_files *files)
 {
 	struct search search = search_for(options, dso, files);
 	AUTO_FREE char *path = path_to_try(dso);
 
-	files->runtime = search_recorded(&search, path);
+	files->runtime = try_recorded(search, dso, path);
+	if (files->trust == TRUST_CONTRADICTED)
+		return;
 	search = search_for(options, dso, files);
 	if (!files->runtime)
 		search_build_id_paths(&search);
@@ -108,6 +196,9 @@ void locate_file(const struct symbol_options *options, const struct dso *dso,
 
 	struct elf_file *file = files->runtime;
 
+	if (dso->build_id.size && (!file || build_id_equal(&file->build_id, &dso->build_id)))
+		files->trust = TRUST_VOUCHED;
+	files->is_hosts = file && files->trust == TRUST_VOUCHED && is_hosts_own(options, dso, file);
 	if (!file || !elf_file_has_symtab(file) || !elf_file_has_dwarf(file))
 		try_debug_files(&search, path, file);
 	// perf's cache mostly holds a plain copy, which is no better than the file that ran.

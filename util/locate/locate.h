@@ -1,6 +1,6 @@
 /**
- * Finding the ELF files of a DSO. A file is used only if it has the recorded build-id or, where
- * none was recorded, if it belongs with the file that is at the recorded path now.
+ * Finding the ELF files of a DSO. The one that ran must pass trust_binary(), and the others must
+ * have its build-id or, where there is none, belong with it.
  */
 #pragma once
 
@@ -11,6 +11,9 @@
 /** Searches for the files of a DSO_FILE. */
 void locate_file(const struct symbol_options *options, const struct dso *dso,
 		 struct dso_files *files);
+
+/** Adds what of the recording bears on locate_file(), so that an equal @key means equal files. */
+void locate_add_key(const struct symbol_options *options, const struct dso *dso, struct text *key);
 
 /** Goes on to the costly places if @files has no DWARF. Call it when that is first needed. */
 void locate_debug(const struct symbol_options *options, const struct dso *dso,

@@ -91,6 +91,13 @@ static void try_module(struct search *search, const char *release, const char *p
 	}
 }
 
+static void try_rooted_module(struct search *search, const char *release, const char *path)
+{
+	AUTO_FREE char *place = search_place(search, path);
+
+	try_module(search, release, place);
+}
+
 /** Whether @file_name is that of the module @name, such as nf-nat.ko.xz for [nf_nat]. */
 static bool is_named_for(const char *file_name, const char *name)
 {
@@ -114,7 +121,8 @@ static int compare_entries(const FTSENT **a, const FTSENT **b)
 static void try_module_tree(struct search *search, const char *release, const char *folder,
 			    const char *name)
 {
-	AUTO_FREE char *top = xasprintf("%s%s/modules/%s", search->root, folder, release);
+	AUTO_FREE char *path = xasprintf("%s/modules/%s", folder, release);
+	AUTO_FREE char *top = search_place(search, path);
 	FTS *tree =
 		fts_open((char *[]){ top, NULL },
 			 FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, compare_entries);
@@ -123,20 +131,19 @@ static void try_module_tree(struct search *search, const char *release, const ch
 		return;
 	for (const FTSENT *entry; (entry = fts_read(tree));)
 		if (is_named_for(entry->fts_name, name))
-			try_module(search, release, entry->fts_path);
+			try_rooted_module(search, release, entry->fts_path + strlen(search->root));
 	fts_close(tree);
 }
 
 static void try_module_debug_files(struct search *search, const char *release, const char *path)
 {
 	const char *suffix = strstr(base_name(path), ".ko");
-	AUTO_FREE char *plain =
-		xasprintf("%s" DEBUG_ROOT "%.*s.ko", search->root,
-			  (int)(suffix ? (size_t)(suffix - path) : strlen(path)), path);
+	AUTO_FREE char *plain = xasprintf(
+		DEBUG_ROOT "%.*s.ko", (int)(suffix ? (size_t)(suffix - path) : strlen(path)), path);
 	AUTO_FREE char *suffixed = xasprintf("%s.debug", plain);
 
-	try_module(search, release, plain);
-	try_module(search, release, suffixed);
+	try_rooted_module(search, release, plain);
+	try_rooted_module(search, release, suffixed);
 }
 
 void locate_module(const struct symbol_options *options, const char *release, const struct dso *dso,
@@ -153,9 +160,7 @@ void locate_module(const struct symbol_options *options, const char *release, co
 			try_module(&search, release, stored);
 	}
 	if (has_path) {
-		AUTO_FREE char *path = xasprintf("%s%s", search.root, dso->path);
-
-		try_module(&search, release, path);
+		try_rooted_module(&search, release, dso->path);
 		is_at_path = files->symbols;
 		try_module_debug_files(&search, release, dso->path);
 	}

@@ -8,6 +8,7 @@
 #include "util/base/text.h"
 #include "util/locate/debug_dirs.h"
 #include "util/locate/debuginfod.h"
+#include "util/system/file.h"
 
 static struct error *check_build(const struct search *search, const struct elf_file *file)
 {
@@ -58,17 +59,29 @@ static char *path_under(const char *root, const char *path)
 	return xasprintf("%s%s%s", root, *root && *path != '/' ? "/" : "", path);
 }
 
+char *search_place(const struct search *search, const char *path)
+{
+	char *place = file_path_in_root(search->root, path);
+
+	// A link out of the root may be meant as one, and is safe where the file can be checked.
+	if (!(search->build_id.size || search->checksum || search->options->trusts_files) ||
+	    !access(place, F_OK))
+		return place;
+	free(place);
+	return path_under(search->root, path);
+}
+
 /** The recording's own copy of @path if there is one, and else @path under the search's root. */
 static char *place_of(const struct search *search, const char *path)
 {
 	if (search->options->stored_root) {
-		char *stored = path_under(search->options->stored_root, path);
+		char *stored = file_path_in_root(search->options->stored_root, path);
 
 		if (!access(stored, F_OK))
 			return stored;
 		free(stored);
 	}
-	return path_under(search->root, path);
+	return search_place(search, path);
 }
 
 struct elf_file *search_recorded(struct search *search, const char *path)

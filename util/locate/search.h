@@ -17,6 +17,9 @@ struct search {
 /** Opens exactly @path if it is of the right build; else NULL. */
 struct elf_file *search_open(struct search *search, const char *path);
 
+/** Where @path is under the search's root, which the caller frees. */
+RETURNS_MEMORY char *search_place(const struct search *search, const char *path);
+
 /** Tries a path under the search's root for the roles that are still to be filled. */
 PRINTF_LIKE(2, 3) void search_path(struct search *search, const char *format, ...);
 

@@ -25,3 +25,9 @@ char *stored_root_name(const struct recording *recording)
 	}
 	return xasprintf(STORED_ROOTS "/%016" PRIx64, fingerprint);
 }
+
+char *stored_root_inode_path(const char *root, const struct dso *dso)
+{
+	return xasprintf("%s/.inodes/%" PRIu64 "-%" PRIu64 "-%016" PRIx64, root, dso->inode,
+			 dso->generation, (uint64_t)XXH64(dso->path, strlen(dso->path), 0));
+}

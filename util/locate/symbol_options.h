@@ -15,9 +15,12 @@ struct symbol_options {
 	 */
 	const char *stored_root;
 	bool demangle;
+	bool trusts_files;		   // whatever contradicts them, but for a build-id
 	char buildid_dir[PATH_MAX];	   // perf's build-id cache; or ""
 	struct string_vector debug_roots;  // --debug-dir
 	unsigned jobs;
+
+	const struct origin *origin;  // of the recording; NULL in the cache's own copy
 
 	// The cache fills these in, in its own copy. Either may be NULL.
 	struct debug_dirs *debug_dirs;

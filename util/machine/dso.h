@@ -24,13 +24,22 @@ struct dso {
 	const char *name;	     // as reports show it: libc.so.6, [ext4], [JIT] tid 7
 	struct build_id build_id;    // the one that a file must have, if any was recorded
 	uint64_t inode, generation;  // 0 if not recorded
-	int32_t pid;		     // DSO_JIT
+	uint64_t device;	     // likewise
+	int32_t pid;		     // DSO_JIT and DSO_JITDUMP
 	bool is_32_bit;		     // DSO_VDSO
+
+	// DSO_FILE and DSO_JITDUMP: what util/locate/trust.h judges a file by.
+	bool has_listed_id;   // the build-id is from the table that perf wrote last, by path alone
+	bool shares_path;     // with another inode
+	bool is_superseded;   // which took the path later, or for which another build-id is listed
+	bool is_overwritten;  // a later process announced the same inode as its dump
+	uint64_t first_mapped_ns, last_mapped_ns;
+	uint64_t last_code_offset, longest_code;  // of its executable mappings
 
 	// DSO_JITDUMP: the file. DSO_JIT: that of the same process, or NULL.
 	struct jitdump *jitdump;
 
-	uint64_t start, size;  // DSO_MODULE and DSO_KSYMBOL: where it was loaded
+	uint64_t start, size;  // DSO_KERNEL, DSO_MODULE and DSO_KSYMBOL: where it was loaded
 
 	// DSO_KERNEL: a symbol such as _text and its run-time address, which undoes KASLR; or 0.
 	const char *anchor_name;

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 
 #include "util/base/text.h"
 #include "util/machine/jitdump.h"
@@ -15,7 +16,7 @@ enum {
 
 /** What tells two DSOs apart. It has no padding, so its bytes can be interned. */
 struct identity {
-	uint64_t kind, path, inode, start, size;
+	uint64_t kind, path, inode, start, size, pid, generation;
 	uint8_t build_id[BUILD_ID_MAX_SIZE + 4];
 };
 
@@ -64,8 +65,13 @@ void dso_catalog_init(struct dso_catalog *catalog, const struct features *featur
 	*catalog = (struct dso_catalog){ .features = features };
 	for (size_t i = 0; i < features->build_ids.count; i++) {
 		const char *name = listed_name(catalog, &features->build_ids.items[i]);
+		uint32_t number = interner_add_string(&catalog->names, name);
+		uint64_t earlier = u64_map_get(&catalog->listed, number, i);
 
-		*u64_map_at(&catalog->listed, interner_add_string(&catalog->names, name)) = i;
+		if (!build_id_equal(&features->build_ids.items[earlier].id,
+				    &features->build_ids.items[i].id))
+			*u64_map_at(&catalog->contested, number) = true;
+		*u64_map_at(&catalog->listed, number) = i;
 	}
 }
 
@@ -77,6 +83,7 @@ void dso_catalog_fini(struct dso_catalog *catalog)
 	vector_fini(&catalog->dsos);
 	interner_fini(&catalog->names);
 	u64_map_fini(&catalog->listed);
+	u64_map_fini(&catalog->contested);
 	interner_fini(&catalog->identities);
 	vector_fini(&catalog->dso_of_identity);
 	arena_fini(&catalog->arena);
@@ -106,6 +113,10 @@ static struct dso *add(struct dso_catalog *catalog, const struct dso *wanted)
 		.inode = wanted->inode,
 		.start = wanted->start,
 		.size = wanted->size,
+		// A child that was running before the recording began has its parent's dump mapped.
+		.pid = wanted->first_mapped_ns ? wanted->pid : 0,
+		// Dumps are looked up more than once, so not in order of time.
+		.generation = wanted->kind == DSO_JITDUMP ? wanted->generation : 0,
 	};
 
 	memcpy(identity.build_id, wanted->build_id.bytes, BUILD_ID_MAX_SIZE);
@@ -132,6 +143,75 @@ static struct dso *add(struct dso_catalog *catalog, const struct dso *wanted)
 	return dso;
 }
 
+/** Adds @wanted as the file that @mmap maps. */
+static struct dso *add_file(struct dso_catalog *catalog, struct dso wanted,
+			    const struct sideband *mmap)
+{
+	wanted.inode = mmap->mmap.inode;
+	wanted.generation = mmap->mmap.generation;
+	wanted.device = makedev(mmap->mmap.major, mmap->mmap.minor);
+	wanted.first_mapped_ns = mmap->head.time_ns;
+
+	struct dso *dso = add(catalog, &wanted);
+
+	dso->last_mapped_ns = max_u64(dso->last_mapped_ns, mmap->head.time_ns);
+	if (mmap->mmap.protection & PROT_EXEC) {
+		dso->last_code_offset = max_u64(dso->last_code_offset, mmap->mmap.file_offset);
+		dso->longest_code = max_u64(dso->longest_code, mmap->mmap.length);
+	}
+	return dso;
+}
+
+static bool can_have_rivals(const struct dso *dso)
+{
+	return dso->inode && (dso->kind == DSO_FILE || dso->kind == DSO_JITDUMP);
+}
+
+/** Equal paths are one pointer. */
+static uint64_t place_of(const struct dso *dso)
+{
+	return hash_pair((uintptr_t)dso->path, dso->device);
+}
+
+static uint64_t file_of(const struct dso *dso)
+{
+	return hash_pair(hash_pair(place_of(dso), dso->inode), dso->generation);
+}
+
+static void raise_to(uint64_t *latest, uint64_t time_ns)
+{
+	*latest = max_u64(*latest, time_ns);
+}
+
+// A file that is mapped again after another has come lives beside it, in another container.
+void dso_catalog_find_rivals(struct dso_catalog *catalog)
+{
+	AUTO(u64_map_fini) struct u64_map counts = { 0 }, arrivals = { 0 };
+
+	vector_each(each, &catalog->dsos) {
+		const struct dso *dso = *each;
+
+		if (!can_have_rivals(dso))
+			continue;
+		++*u64_map_at(&counts, (uintptr_t)dso->path);
+		raise_to(u64_map_at(&arrivals, place_of(dso)), dso->first_mapped_ns);
+		raise_to(u64_map_at(&arrivals, file_of(dso)), dso->first_mapped_ns);
+	}
+	vector_each(each, &catalog->dsos) {
+		struct dso *dso = *each;
+
+		if (!can_have_rivals(dso))
+			continue;
+		dso->shares_path = u64_map_get(&counts, (uintptr_t)dso->path, 0) > 1;
+		dso->is_overwritten = u64_map_get(&arrivals, file_of(dso), 0) > dso->last_mapped_ns;
+		dso->is_superseded =
+			u64_map_get(&arrivals, place_of(dso), 0) > dso->last_mapped_ns ||
+			(dso->shares_path &&
+			 u64_map_get(&catalog->contested,
+				     interner_add_string(&catalog->names, dso->path), false));
+	}
+}
+
 static bool is_anonymous(const struct sideband *mmap)
 {
 	const char *name = mmap->name;
@@ -153,10 +233,14 @@ struct dso *dso_catalog_jit(struct dso_catalog *catalog, int32_t pid)
 
 struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideband *mmap)
 {
-	return add(catalog, &(struct dso){ .kind = DSO_JITDUMP,
-					   .path = mmap->name,
-					   .name = base_name(mmap->name),
-					   .inode = mmap->mmap.inode });
+	struct dso dso = {
+		.kind = DSO_JITDUMP,
+		.path = mmap->name,
+		.name = base_name(mmap->name),
+		.pid = mmap->pid,
+	};
+
+	return add_file(catalog, dso, mmap);
 }
 
 /** Only a 32-bit task has its vdso in the first 4 GiB of a 64-bit machine. */
@@ -183,9 +267,8 @@ const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sid
 		dso.is_32_bit = mmap->mmap.start <= UINT32_MAX;
 	}
 	dso.build_id = expected_build_id(catalog, mmap, dso.path);
-	dso.inode = mmap->mmap.inode;
-	dso.generation = mmap->mmap.generation;
-	return add(catalog, &dso);
+	dso.has_listed_id = dso.build_id.size && !mmap->mmap.build_id.size;
+	return add_file(catalog, dso, mmap);
 }
 
 const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct sideband *mmap)
@@ -198,6 +281,8 @@ const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct s
 		.name = listed && strstr(listed->path, "vmlinux") ? "[kernel.vmlinux]"
 								  : KERNEL_NAME,
 		.build_id = expected_build_id(catalog, mmap, KERNEL_NAME),
+		.start = mmap->mmap.start,
+		.size = mmap->mmap.length,
 		.anchor_name = interner_keep(&catalog->names, bracket ? bracket + 1 : ""),
 		.anchor_address = mmap->mmap.file_offset,
 	};

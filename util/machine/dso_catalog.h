@@ -10,7 +10,8 @@ struct dso_catalog {
 	struct dso *kernel;	    // or NULL
 
 	struct interner names;
-	struct u64_map listed;	// a name's number to its place in the recording's build-id table
+	struct u64_map listed;	   // a name's number to its place in the recording's build-id table
+	struct u64_map contested;  // has the numbers of names that are listed with several ids
 	struct interner identities;
 	struct u32_vector dso_of_identity;
 	const struct features *features;
@@ -27,6 +28,9 @@ struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideba
 const struct dso *dso_catalog_kernel(struct dso_catalog *catalog, const struct sideband *mmap);
 const struct dso *dso_catalog_module(struct dso_catalog *catalog, const struct sideband *mmap);
 const struct dso *dso_catalog_ksymbol(struct dso_catalog *catalog, const struct sideband *ksymbol);
+
+/** Notes which of the files so far had their paths taken by others. */
+void dso_catalog_find_rivals(struct dso_catalog *catalog);
 
 /** Whether the name of a kernel mapping is that of the kernel image itself. */
 bool dso_is_kernel_image(const char *name);

@@ -35,6 +35,10 @@ void jit_code_read(const struct recording *recording, struct jit_roots roots,
 	bool is_timed = is_in_time_order(recording);
 	struct u64_map reads = { 0 };
 
+	vector_each(record, &recording->sideband)
+		if (jitdump_is_announced_by(record))
+			dso_catalog_jitdump(catalog, record);
+	dso_catalog_find_rivals(catalog);
 	vector_each(record, &recording->sideband) {
 		if (!jitdump_is_announced_by(record))
 			continue;
@@ -43,7 +47,7 @@ void jit_code_read(const struct recording *recording, struct jit_roots roots,
 
 		if (dso->jitdump)
 			continue;
-		dso->jitdump = jitdump_new(recording, record, roots, &reads);
+		dso->jitdump = jitdump_new(recording, record, dso, roots, &reads);
 		dso_catalog_jit(catalog, record->pid)->jitdump = dso->jitdump;
 		add_events(events, dso, record, is_timed);
 	}

@@ -231,24 +231,38 @@ static void drop_contents(struct jitdump *dump)
 	text_fini(&dump->bytes);
 }
 
-static void try_path(struct jitdump *dump, const struct recording *recording,
-		     const struct sideband *mmap, const char *folder, const char *rest,
-		     struct u64_map *reads)
+struct dump_search {
+	struct jitdump *dump;
+	const struct recording *recording;
+	const struct sideband *mmap;
+	const struct dso *dso;
+	struct jit_roots roots;
+	struct u64_map *reads;
+};
+
+static void try_path(const struct dump_search *search, const char *root, const char *rest)
 {
-	if (dump->path || !folder)
+	struct jitdump *dump = search->dump;
+	const struct jit_roots *roots = &search->roots;
+
+	if (dump->path || !root)
 		return;
 
-	struct jit_attempt attempt = { .path = arena_printf(&dump->arena, "%s%s", folder, rest) };
-	AUTO_CLOSE int fd = file_open_regular(attempt.path);
+	AUTO_FREE char *path = file_path_in_root(root, rest);
+	struct jit_attempt attempt = { .path = arena_strdup(&dump->arena, path) };
+	AUTO_CLOSE int fd = file_open_regular(path);
 
 	if (fd < 0) {
 		attempt.is_missing = errno == ENOENT;
 		attempt.refusal = errno == EINVAL ? "not a regular file"
 						  : arena_strdup(&dump->arena, strerror(errno));
-	} else if (!count_read(fd, reads)) {
+	} else if (roots->contradiction &&
+		   (attempt.refusal = roots->contradiction(roots->context, search->dso, path))) {
+		attempt.is_contradicted = true;
+	} else if (!count_read(fd, search->reads)) {
 		attempt.refusal = "too many mappings lead to this one file";
 	} else {
-		attempt.refusal = read_file(dump, fd, recording, mmap);
+		attempt.refusal = read_file(dump, fd, search->recording, search->mmap);
 	}
 	vector_push(&dump->attempts, attempt);
 	if (attempt.refusal)
@@ -258,16 +272,18 @@ static void try_path(struct jitdump *dump, const struct recording *recording,
 }
 
 struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
-			    struct jit_roots roots, struct u64_map *reads)
+			    const struct dso *dso, struct jit_roots roots, struct u64_map *reads)
 {
 	struct jitdump *dump = xcalloc(1, sizeof(*dump));
+	const struct dump_search search = { dump, recording, mmap, dso, roots, reads };
 	AUTO_FREE char *beside =
-		xstrndup(recording->path, base_name(recording->path) - recording->path);
+		xasprintf("%.*s%s", (int)(base_name(recording->path) - recording->path),
+			  recording->path, base_name(mmap->name));
 
 	dump->recorded_path = mmap->name;
-	try_path(dump, recording, mmap, roots.stored, mmap->name, reads);
-	try_path(dump, recording, mmap, roots.symfs ?: "", mmap->name, reads);
-	try_path(dump, recording, mmap, beside, base_name(mmap->name), reads);
+	try_path(&search, roots.stored, mmap->name);
+	try_path(&search, roots.symfs ?: "", mmap->name);
+	try_path(&search, "", beside);
 	return dump;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "util/base/text.h"
+#include "util/machine/dso.h"
 #include "util/perfdata/recording.h"
 
 struct jit_function {
@@ -32,7 +33,7 @@ struct jit_placement {
 struct jit_attempt {
 	const char *path;
 	const char *refusal;  // NULL for the file that was read
-	bool is_missing;
+	bool is_missing, is_contradicted;
 };
 
 struct jitdump {
@@ -52,6 +53,9 @@ struct jitdump {
 /** Folders that hold files at their recorded paths. Either may be NULL. */
 struct jit_roots {
 	const char *stored, *symfs;
+	/** Why the file at @path is not the dump @dso, or NULL. Without it, any is believed. */
+	const char *(*contradiction)(const void *context, const struct dso *dso, const char *path);
+	const void *context;
 };
 
 /** Whether @record is the mapping by which a runtime announces its jit-PID.dump. */
@@ -62,7 +66,7 @@ bool jitdump_is_announced_by(const struct sideband *record);
  * @reads, one for all the dumps of a recording, keeps a file from being read over and over.
  */
 struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
-			    struct jit_roots roots, struct u64_map *reads);
+			    const struct dso *dso, struct jit_roots roots, struct u64_map *reads);
 void jitdump_free(struct jitdump *dump);
 
 /** The source position of the code at @offset; false if the dump gives none. */

@@ -278,6 +278,7 @@ struct machine *machine_new(const struct recording *recording, struct jit_roots 
 	}
 	while (next < jit.count)
 		apply_jit_event(machine, &jit.items[next++]);
+	dso_catalog_find_rivals(&machine->catalog);
 	return machine;
 }
 

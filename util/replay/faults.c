@@ -3,10 +3,16 @@
 const struct warning_kind *fault_text(enum fault fault)
 {
 	static const char *const kinds[FAULT_COUNT] = {
-		[FAULT_OTHER_BUILD] = "other-build",	    [FAULT_CHANGED] = "changed-binary",
-		[FAULT_MISSING] = "missing-binary",	    [FAULT_STRIPPED] = "stripped-binary",
-		[FAULT_KERNEL] = "no-kernel-symbols",	    [FAULT_JIT] = "no-jit-symbols",
-		[FAULT_JIT_DOUBT] = "doubtful-jit-symbols", [FAULT_NO_LINES] = "no-lines",
+		[FAULT_OTHER_BUILD] = "other-build",
+		[FAULT_CHANGED] = "changed-binary",
+		[FAULT_MISSING] = "missing-binary",
+		[FAULT_STRIPPED] = "stripped-binary",
+		[FAULT_KERNEL] = "no-kernel-symbols",
+		[FAULT_JIT] = "no-jit-symbols",
+		[FAULT_JIT_DOUBT] = "doubtful-jit-symbols",
+		[FAULT_NO_LINES] = "no-lines",
+		[FAULT_KERNEL_CUT] = "no-kernel-symbols/cut",
+		[FAULT_JIT_OTHER_RUN] = "no-jit-symbols/other-run",
 		[FAULT_GO_LAYOUT] = "unknown-go-layout",
 	};
 
@@ -22,13 +28,15 @@ static const char *first_reason(const struct image *image, enum attempt_outcome 
 	return NULL;
 }
 
-static struct diagnosis diagnose_file(struct change_detector *detector, const struct image *image)
+static struct diagnosis diagnose_file(const struct image *image)
 {
-	const char *change = change_detector_check(detector, image);
+	const char *change = first_reason(image, ATTEMPT_CONTRADICTED);
 	const char *other_build = first_reason(image, ATTEMPT_OTHER_BUILD);
 
-	if (change)
-		return (struct diagnosis){ FAULT_CHANGED, change, true };
+	if (image->files.trust == TRUST_CONTRADICTED && !image->symbols_path)
+		return (struct diagnosis){ FAULT_CHANGED,
+					   change ?: "the listed build-id is another file's",
+					   true };
 	if (image->files.runtime || image->symbols_path)
 		return (struct diagnosis){ FAULT_STRIPPED,
 					   other_build ? "a debug file was refused for its build-id"
@@ -39,40 +47,45 @@ static struct diagnosis diagnose_file(struct change_detector *detector, const st
 	return (struct diagnosis){ FAULT_MISSING, first_reason(image, ATTEMPT_UNUSABLE), true };
 }
 
-static struct diagnosis diagnose(struct change_detector *detector, const struct image *image)
+static struct diagnosis diagnose(const struct image *image)
 {
 	bool is_nameless = !image->symbols_path;
 	const char *unusable = first_reason(image, ATTEMPT_UNUSABLE);
+	const char *contradiction = first_reason(image, ATTEMPT_CONTRADICTED);
 
 	switch (image->dso->kind) {
 	case DSO_FILE:
-		return diagnose_file(detector, image);
+		return diagnose_file(image);
 	case DSO_VDSO:	// every vdso is stripped, and nothing mends that
 		return (struct diagnosis){ is_nameless ? FAULT_MISSING : FAULT_NONE, NULL, true };
 	case DSO_KERNEL:
 	case DSO_MODULE:
+		if (image->files.kallsyms_cut)
+			return (struct diagnosis){ FAULT_KERNEL_CUT, NULL, false };
 		return (struct diagnosis){ is_nameless ? FAULT_KERNEL : FAULT_NONE,
-					   unusable ?: first_reason(image, ATTEMPT_OTHER_BUILD),
+					   contradiction ?: unusable ?: first_reason(image, ATTEMPT_OTHER_BUILD),
 					   true };
 	case DSO_JIT:
 	case DSO_JITDUMP:
 		if (first_reason(image, ATTEMPT_ACCEPTED))
 			return (struct diagnosis){ FAULT_JIT_DOUBT,
 						   first_reason(image, ATTEMPT_ACCEPTED), true };
+		if (contradiction && is_nameless)
+			return (struct diagnosis){ FAULT_JIT_OTHER_RUN, contradiction, true };
 		return (struct diagnosis){ FAULT_JIT, unusable, is_nameless };
 	default:
 		return (struct diagnosis){ .fault = FAULT_NONE };
 	}
 }
 
-struct diagnosis fault_diagnose(struct change_detector *detector, const struct image *image)
+struct diagnosis fault_diagnose(const struct image *image)
 {
 	// Another input that reads lines may be adding to the image's files.
 	pthread_mutex_t *lock = (pthread_mutex_t *)&image->lock;
 
 	pthread_mutex_lock(lock);
 
-	struct diagnosis diagnosis = diagnose(detector, image);
+	struct diagnosis diagnosis = diagnose(image);
 
 	pthread_mutex_unlock(lock);
 	return diagnosis;

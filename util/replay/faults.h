@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/base/warning.h"
-#include "util/replay/changed_file.h"
+#include "util/symbols/image.h"
 
 enum fault {
 	FAULT_NONE,
@@ -11,7 +11,9 @@ enum fault {
 	FAULT_MISSING,
 	FAULT_STRIPPED,
 	FAULT_KERNEL,
+	FAULT_KERNEL_CUT,
 	FAULT_JIT,
+	FAULT_JIT_OTHER_RUN,
 	FAULT_JIT_DOUBT,
 	FAULT_NO_LINES,
 	FAULT_GO_LAYOUT,
@@ -23,7 +25,7 @@ const struct warning_kind *fault_text(enum fault fault);
 
 static inline bool fault_is_doubt(enum fault fault)
 {
-	return fault == FAULT_CHANGED || fault == FAULT_JIT_DOUBT;
+	return fault == FAULT_JIT_DOUBT;
 }
 
 struct diagnosis {
@@ -35,4 +37,4 @@ struct diagnosis {
 	bool spoils_stacks;
 };
 
-struct diagnosis fault_diagnose(struct change_detector *detector, const struct image *image);
+struct diagnosis fault_diagnose(const struct image *image);

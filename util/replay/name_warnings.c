@@ -13,7 +13,6 @@ struct suspect {
 
 struct inquiry {
 	const struct replay *replay;
-	struct change_detector detector;
 	VECTOR(struct suspect) suspects;
 	uint64_t total;
 	bool counts_callers[FAULT_COUNT];  // so a sample may count for several faults
@@ -21,12 +20,11 @@ struct inquiry {
 
 static struct inquiry inquiry_of(const struct replay *replay)
 {
-	return (struct inquiry){ .replay = replay, .detector.recording = replay->recording };
+	return (struct inquiry){ .replay = replay };
 }
 
 static void inquiry_fini(struct inquiry *inquiry)
 {
-	change_detector_fini(&inquiry->detector);
 	vector_fini(&inquiry->suspects);
 }
 
@@ -37,7 +35,7 @@ static struct suspect *add_suspect(struct inquiry *inquiry, const struct dso *ds
 	if (dso) {
 		const struct image *image = replay_image(inquiry->replay, dso);
 
-		suspect.diagnosis = fault_diagnose(&inquiry->detector, image);
+		suspect.diagnosis = fault_diagnose(image);
 		suspect.drops_inlines = !image->had_dwarf && go_table_drops_inlines(image->go);
 	}
 	vector_push(&inquiry->suspects, suspect);
@@ -78,7 +76,8 @@ static void warn_of(struct inquiry *inquiry, enum fault fault)
 			warning.detail = diagnosis->detail;
 	}
 	warning.share = (double)samples / (double)max_u64(inquiry->total, 1);
-	if (warning.share >= TRIVIAL_SHARE || (samples && fault == FAULT_OTHER_BUILD))
+	if (warning.share >= TRIVIAL_SHARE ||
+	    (samples && (fault == FAULT_OTHER_BUILD || fault == FAULT_CHANGED)))
 		diagnostics_warn(inquiry->replay->diagnostics, &warning);
 }
 

@@ -29,10 +29,7 @@ struct error *replay_open(struct replay *replay, const char *path,
 	if (error)
 		return error;
 	replay->run = run_name_of_recording(replay->recording);
-	replay->machine =
-		machine_new(replay->recording,
-			    (struct jit_roots){ symbolizer_find_stored_root(replay->symbolizer),
-						options->symfs });
+	replay->machine = machine_new(replay->recording, symbolizer_begin(replay->symbolizer));
 	replay->unwinder = unwinder_new(replay->recording, replay->machine, replay->symbolizer);
 	return NULL;
 }

@@ -103,6 +103,8 @@ static bool to_address(const struct image *image, uint64_t offset, uint64_t bias
 
 bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol)
 {
+	if (image->files.kallsyms_cut && address >= image->files.kallsyms_cut)
+		return false;
 	return symtab_find(image->stubs, address, symbol) ||
 	       symtab_find(image->symtab, address, symbol) ||
 	       go_table_symbol(image->go, address, symbol) ||
@@ -148,4 +150,23 @@ size_t image_lines(struct image *image, uint64_t offset, struct source_line line
 
 	pthread_mutex_unlock(&image->lock);
 	return count;
+}
+
+const uint8_t *image_source_md5(struct image *image, const char *file)
+{
+	pthread_mutex_lock(&image->lock);
+
+	const uint8_t *md5 = image->lines ? lines_md5(image->lines, file) : NULL;
+
+	pthread_mutex_unlock(&image->lock);
+	return md5;
+}
+
+bool image_may_pass_on(const struct image *image, const char *path)
+{
+	// Such code is in no file that a recording could name.
+	if (image->dso->kind == DSO_VDSO || (image->kallsyms && ends_with(path, "/kcore")))
+		return !image->files.has_secret_kallsyms;
+	return image->files.trust == TRUST_VOUCHED ||
+	       trust_is_users_own(image->options, path, NULL);
 }

@@ -48,6 +48,12 @@ struct image_sources {
 struct image *image_new(const struct dso *dso, const struct symbol_options *options);
 void image_free(struct image *image);
 
+/** The checksum of a source @file that image_lines() gave, or NULL. */
+const uint8_t *image_source_md5(struct image *image, const char *file);
+
+/** Whether the file at @path, which @image was loaded from, may go into a page or an archive. */
+bool image_may_pass_on(const struct image *image, const char *path);
+
 /** As image_symbol(), but by the addresses that the image's symbols have. */
 bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol);
 

@@ -1,9 +1,6 @@
 #include "util/symbols/image.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include "util/machine/jitdump.h"
 #include "util/system/file.h"
@@ -20,23 +17,10 @@ static void note_refused_dumps(struct image *image, const struct jitdump *dump)
 	vector_each(attempt, &dump->attempts)
 		if (attempt->refusal)
 			note(image, attempt->path, dump->recorded_path,
-			     attempt->is_missing ? ATTEMPT_MISSING : ATTEMPT_UNUSABLE,
+			     attempt->is_missing	? ATTEMPT_MISSING
+			     : attempt->is_contradicted ? ATTEMPT_CONTRADICTED
+							: ATTEMPT_UNUSABLE,
 			     attempt->refusal);
-}
-
-/** Nothing but the pid ties a map in this machine's /tmp to a recording, and pids recur. */
-static const char *doubt_about(int fd, const struct recording *recording)
-{
-	const char *recorded_on = recording->features.hostname;
-	struct utsname host;
-	struct statx status;
-
-	if (*recorded_on && !uname(&host) && strcmp(host.nodename, recorded_on) != 0)
-		return "the recording was made on another host";
-	if (recording->modified && !statx(fd, "", AT_EMPTY_PATH, STATX_BTIME, &status) &&
-	    (status.stx_mask & STATX_BTIME) && status.stx_btime.tv_sec > recording->modified + 3600)
-		return "the map was created long after the recording";
-	return NULL;
 }
 
 static void try_map(struct image *image, const struct image_sources *sources, const char *root)
@@ -45,7 +29,8 @@ static void try_map(struct image *image, const struct image_sources *sources, co
 		return;
 
 	const char *recorded_path = image->dso->path;
-	const char *path = arena_printf(&image->files.arena, "%s%s", root, recorded_path);
+	AUTO_FREE char *place = file_path_in_root(root, recorded_path);
+	const char *path = arena_strdup(&image->files.arena, place);
 	AUTO_CLOSE int fd = file_open_regular(path);
 	AUTO(text_fini) struct text text = { 0 };
 
@@ -55,9 +40,17 @@ static void try_map(struct image *image, const struct image_sources *sources, co
 		     errno == EINVAL ? "not a regular file" : strerror(errno));
 		return;
 	}
-	note(image, path, recorded_path, ATTEMPT_ACCEPTED,
-	     *root ? NULL : doubt_about(fd, sources->recording));
+
+	struct belief belief =
+		trust_perf_map(sources->options.origin, image->dso->pid, path, !*root);
+
+	if (belief.reason) {
+		note(image, path, recorded_path, ATTEMPT_CONTRADICTED, belief.reason);
+		return;
+	}
+	note(image, path, recorded_path, ATTEMPT_ACCEPTED, NULL);
 	image->perf_map = perf_map_new(&text);
+	image->files.trust = belief.trust;
 	image->symbols_path = path;
 }
 
@@ -81,6 +74,7 @@ void image_load_jitdump(struct image *image, const struct image_sources *sources
 	     : dump->has_estimated_times ? "recorded without -k mono, so load times are estimates"
 					 : NULL);
 	image->symbols_path = dump->path;
+	image->files.trust = trust_jitdump(sources->options.origin, image->dso, dump->path).trust;
 
 	struct raw_symbols symbols = { 0 };
 

@@ -16,10 +16,25 @@ enum {
 struct kallsyms_search {
 	struct image *image;
 	const struct image_sources *sources;
+	const struct dso *kernel;  // or NULL
 	const char *module;
 	struct kallsyms_loader *loaders;
 	const struct kallsyms *found;
 };
+
+static bool has_anchor(const struct dso *kernel)
+{
+	return kernel && kernel->anchor_name && kernel->anchor_address;
+}
+
+static struct kernel_marks marks_of_kallsyms(const struct kallsyms *kallsyms,
+					     const struct dso *kernel)
+{
+	if (!kallsyms || !has_anchor(kernel))
+		return (struct kernel_marks){ 0 };
+	return (struct kernel_marks){ kallsyms_address_of(kallsyms, kernel->anchor_name),
+				      kallsyms_ends(kallsyms).text, kallsyms_ends(kallsyms).data };
+}
 
 static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const char *format, ...)
 {
@@ -37,10 +52,17 @@ static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const
 	const char *path = arena_strdup(&image->files.arena, text_string(&text));
 	const struct kallsyms *kallsyms =
 		kallsyms_loader_get(kallsyms_loader_for(search->loaders, path), &failure);
+	const struct origin *origin = search->sources->options.origin;
+	struct kernel_marks marks = marks_of_kallsyms(kallsyms, search->kernel);
+	const char *contradiction = trust_kernel(origin, search->kernel, marks).reason;
 
-	if (!kallsyms && search->sources->options.kallsyms)
+	if ((!kallsyms || contradiction) && search->sources->options.kallsyms)
 		WARN(search->sources->diagnostics, "unused-file", 1, .subjects = { path },
-		     .detail = failure);
+		     .detail = contradiction ?: failure);
+	if (contradiction) {
+		dso_files_note(&image->files, path, ATTEMPT_CONTRADICTED, contradiction);
+		return;
+	}
 	if (kallsyms && !kallsyms_symtab(kallsyms, search->module))
 		failure = *search->module ? "it does not list the module" : "it lists only modules";
 	if (failure) {
@@ -53,6 +75,15 @@ static PRINTF_LIKE(2, 3) void try_kallsyms(struct kallsyms_search *search, const
 	image->kallsyms = kallsyms;
 	image->symbols_path = path;
 	search->found = kallsyms;
+	// Within its last pages, a list is as good as whole.
+	if (!*search->module && trust_kernel_is_cut(origin, search->kernel, marks) &&
+	    kallsyms_ends(kallsyms).last - marks.anchor + UINT64_C(2) * PAGE_BYTES <
+		    search->kernel->size)
+		image->files.kallsyms_cut = kallsyms_ends(kallsyms).last;
+	image->files.has_secret_kallsyms =
+		!search->sources->options.kallsyms && !strcmp(path, HOST_KALLSYMS) &&
+		origin->host == HOST_OTHER &&
+		!(marks.anchor && marks.anchor == search->kernel->anchor_address);
 }
 
 static void try_cached_kallsyms(struct kallsyms_search *search, const struct build_id *build_id)
@@ -83,7 +114,7 @@ static const struct kallsyms *borrow_kallsyms(struct image *image,
 					      const struct dso *kernel, const char *module)
 {
 	const struct symbol_options *options = &sources->options;
-	struct kallsyms_search search = { image, sources, module, sources->kallsyms, NULL };
+	struct kallsyms_search search = { image, sources, kernel, module, sources->kallsyms, NULL };
 	struct build_id recorded = kernel ? kernel->build_id : (struct build_id){ 0 };
 
 	if (options->kallsyms) {
@@ -97,7 +128,8 @@ static const struct kallsyms *borrow_kallsyms(struct image *image,
 		try_kallsyms(&search, "%s/kallsyms", sources->recording->kcore_folder);
 	search.loaders = sources->kallsyms;
 	if (!search.found && !options->symfs) {
-		if (host_kernel_matches(sources->features, &recorded))
+		if (host_kernel_matches(sources->features, &recorded) ||
+		    (options->trusts_files && !recorded.size))
 			try_kallsyms(&search, HOST_KALLSYMS);
 		else
 			dso_files_note(&image->files, HOST_KALLSYMS, ATTEMPT_OTHER_BUILD,
@@ -105,11 +137,6 @@ static const struct kallsyms *borrow_kallsyms(struct image *image,
 	}
 	try_cached_kallsyms(&search, &recorded);
 	return search.found;
-}
-
-static bool has_anchor(const struct dso *kernel)
-{
-	return kernel && kernel->anchor_name && kernel->anchor_address;
 }
 
 /** What undoes KASLR for a source that has the anchor at @anchor, which is 0 if it lacks it. */
@@ -135,6 +162,30 @@ uint64_t image_vmlinux_bias(const struct image *image)
 		       : 0;
 }
 
+/** Without a build-id, its length is all that there is to go by. */
+static void judge_vmlinux(struct image *image, const struct origin *origin)
+{
+	struct dso_files *files = &image->files;
+	const struct elf_file *vmlinux = files->symbols;
+	const struct dso *dso = image->dso;
+
+	if (!vmlinux || !has_anchor(dso))
+		return;
+
+	struct kernel_marks marks = { elf_symbols_value_of(vmlinux, dso->anchor_name),
+				      elf_symbols_value_of(vmlinux, "_etext"),
+				      elf_symbols_value_of(vmlinux, "_edata") };
+	const char *contradiction = trust_kernel(origin, dso, marks).reason;
+
+	if (!contradiction)
+		return;
+	vector_each(attempt, &files->attempts)
+		if (attempt->outcome == ATTEMPT_ACCEPTED)
+			*attempt = (struct attempt){ attempt->path, ATTEMPT_CONTRADICTED,
+						     contradiction, NULL };
+	files->runtime = files->symbols = files->debug = NULL;
+}
+
 static void find_vmlinux(struct image *image, const struct image_sources *sources)
 {
 	const struct dso *dso = image->dso;
@@ -142,9 +193,13 @@ static void find_vmlinux(struct image *image, const struct image_sources *source
 	struct build_id build_id = dso->build_id;
 
 	if (!build_id.size && !sources->options.vmlinux &&
-	    host_kernel_has_release(sources->features))
+	    host_kernel_matches(sources->features, &build_id))
 		build_id = host_kernel_build_id();
 	locate_vmlinux(&sources->options, sources->features->os_release, &build_id, files);
+	if (dso->build_id.size)
+		files->trust = TRUST_VOUCHED;
+	else
+		judge_vmlinux(image, sources->options.origin);
 	if (!files->symbols && sources->options.vmlinux) {
 		const char *reason = files->attempts.items[0].reason;
 
@@ -197,6 +252,8 @@ static void find_module(struct image *image, const struct image_sources *sources
 	    host_kernel_matches(sources->features, &kernel->build_id))
 		build_id = host_module_build_id(dso->name);
 	locate_module(&sources->options, sources->features->os_release, dso, &build_id, files);
+	if (build_id.size)
+		files->trust = TRUST_VOUCHED;
 	if (!files->symbols || relocatable_has_code(files->symbols))
 		return;
 	dso_files_note(files, files->symbols->path, ATTEMPT_UNUSABLE,

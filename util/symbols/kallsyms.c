@@ -41,6 +41,7 @@ struct kallsyms {
 	struct text text;  // with a NUL after each name, and after each line
 	struct module_table modules;
 	struct last_search *last_search;
+	struct kallsyms_ends ends;
 };
 
 /** "ADDRESS TYPE NAME", and perhaps a tab and "[MODULE]". */
@@ -101,6 +102,14 @@ static struct module *enter_module(struct kallsyms *kallsyms, const char *name)
 	return module;
 }
 
+static void note_end(struct kallsyms_ends *ends, const struct line *line)
+{
+	if (!strcmp(line->name, "_etext"))
+		ends->text = line->address;
+	else if (!strcmp(line->name, "_edata"))
+		ends->data = line->address;
+}
+
 static struct error *read_lines(struct kallsyms *kallsyms)
 {
 	char *at = kallsyms->text.items, *text_end = at + kallsyms->text.count;
@@ -115,7 +124,11 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 		*end = '\0';
 		for (char *last = end; last != at && (last[-1] == '\r' || last[-1] == ' ');)
 			*--last = '\0';
-		if (!parse_line(at, &line) || !is_wanted(&line))
+		if (!parse_line(at, &line))
+			continue;
+		if (line.name[0] == '_' && line.name[1] == 'e')
+			note_end(&kallsyms->ends, &line);
+		if (!is_wanted(&line))
 			continue;
 
 		char *owner = strchrnul(line.name, '\t');
@@ -168,6 +181,8 @@ struct error *kallsyms_parse(struct text *text, struct kallsyms **result)
 	}
 	vector_each(module, &kallsyms->modules) {
 		limit_last_symbol(&module->symbols);
+		if (!*module->name)
+			kallsyms->ends.last = vector_last(&module->symbols).start;
 		module->symtab = symtab_new(&module->symbols, false, "");
 	}
 	*result = kallsyms;
@@ -207,6 +222,11 @@ uint64_t kallsyms_first_code(const struct kallsyms *kallsyms, const char *module
 	const struct module *found = find_module(kallsyms, module);
 
 	return found ? found->first_code : 0;
+}
+
+struct kallsyms_ends kallsyms_ends(const struct kallsyms *kallsyms)
+{
+	return kallsyms->ends;
 }
 
 static uint64_t scan_for(const struct kallsyms *kallsyms, const char *name)

@@ -19,5 +19,13 @@ struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *modu
 /** The lowest address of any function of @module, or 0. */
 uint64_t kallsyms_first_code(const struct kallsyms *kallsyms, const char *module);
 
+/** Each is 0 if it is not listed. */
+struct kallsyms_ends {
+	uint64_t text, data;  // _etext and _edata
+	uint64_t last;	      // the kernel's own last symbol
+};
+
+struct kallsyms_ends kallsyms_ends(const struct kallsyms *kallsyms);
+
 /** The address of the symbol called @name, or 0. It scans, unless that was the last name. */
 uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name);

@@ -50,6 +50,11 @@ void perf_map_free(struct perf_map *map)
 	free(map);
 }
 
+bool perf_map_has_symbols(const struct perf_map *map)
+{
+	return map && map->symbols.count;
+}
+
 bool perf_map_symbol(const struct perf_map *map, uint64_t address, struct symbol *symbol)
 {
 	uint32_t position = map ? range_map_find(&map->ranges, address) : RANGE_MAP_NONE;

@@ -196,13 +196,13 @@ static struct text key_of(const struct image_sources *sources, const struct dso 
 	text_printf(&key, "%d %s ", dso->kind, build_id_format(&dso->build_id).hex);
 	add_key_part(&key, dso->path);
 	add_key_part(&key, dso->name);
-	// Each recording judges by these whether the file has changed, and reads them in the image.
-	if (!dso->build_id.size)
-		text_printf(&key, "%" PRIu64 " %" PRIu64, dso->inode, dso->generation);
+	if (dso->kind == DSO_FILE)
+		locate_add_key(&sources->options, dso, &key);
 	if (dso->kind == DSO_KERNEL) {
 		add_key_part(&key, sources->features->os_release);
 		add_key_part(&key, dso->anchor_name ?: "");
-		text_printf(&key, "%" PRIx64 " %d", dso->anchor_address,
+		text_printf(&key, "%" PRIx64 " %" PRIx64 " %d %d", dso->anchor_address, dso->size,
+			    sources->options.origin->host,
 			    host_kernel_matches(sources->features, &dso->build_id));
 	}
 	return key;

@@ -10,6 +10,7 @@ struct symbolizer {
 	struct symbol_cache *cache;
 	struct image_sources sources;
 	char *stored_root;
+	struct origin origin;
 
 	pthread_mutex_t lock;
 	VECTOR(struct image *) images;	// by the index of their DSO; NULL until asked for
@@ -50,11 +51,12 @@ void symbolizer_free(struct symbolizer *symbolizer)
 	vector_fini(&symbolizer->images);
 	symbol_cache_release(symbolizer->cache, &symbolizer->sources);
 	pthread_mutex_destroy(&symbolizer->lock);
+	origin_fini(&symbolizer->origin);
 	free(symbolizer->stored_root);
 	free(symbolizer);
 }
 
-const char *symbolizer_find_stored_root(struct symbolizer *symbolizer)
+static const char *find_stored_root(struct symbolizer *symbolizer)
 {
 	struct symbol_options *options = &symbolizer->sources.options;
 	AUTO_FREE char *roots = xasprintf("%s/" STORED_ROOTS, options->buildid_dir);
@@ -68,6 +70,28 @@ const char *symbolizer_find_stored_root(struct symbolizer *symbolizer)
 	options->stored_root =
 		access(symbolizer->stored_root, F_OK) ? NULL : symbolizer->stored_root;
 	return options->stored_root;
+}
+
+static const char *dump_contradiction(const void *origin, const struct dso *dso, const char *path)
+{
+	return trust_jitdump(origin, dso, path).reason;
+}
+
+struct jit_roots symbolizer_begin(struct symbolizer *symbolizer)
+{
+	struct symbol_options *options = &symbolizer->sources.options;
+	struct origin *origin = &symbolizer->origin;
+
+	origin_init(origin, symbolizer->sources.recording, options->trusts_files);
+	origin->stored_root = find_stored_root(symbolizer);
+	options->origin = origin;
+	return (struct jit_roots){ options->stored_root, options->symfs, dump_contradiction,
+				   origin };
+}
+
+const struct symbol_options *symbolizer_options(const struct symbolizer *symbolizer)
+{
+	return &symbolizer->sources.options;
 }
 
 static bool may_have_kernel_samples(const struct recording *recording)

@@ -9,7 +9,7 @@
 
 #include "util/elf/symbol.h"
 #include "util/locate/symbol_options.h"
-#include "util/machine/dso.h"
+#include "util/machine/jitdump.h"
 #include "util/perfdata/recording.h"
 
 struct symbol_cache;
@@ -24,10 +24,13 @@ MUST_CHECK struct error *symbolizer_new(struct symbol_cache *cache,
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /**
- * Sets the options' stored root, if the build-id cache has one for this recording, and returns it.
- * Call it once the recording is indexed, and before any image is asked for.
+ * Works out the origin, which files are judged by, and looks for a stored root. Call it once the
+ * recording is indexed, and before any image is asked for. Returns where its jitdumps may be.
  */
-const char *symbolizer_find_stored_root(struct symbolizer *symbolizer);
+struct jit_roots symbolizer_begin(struct symbolizer *symbolizer);
+
+/** With the recording's origin and stored root. */
+const struct symbol_options *symbolizer_options(const struct symbolizer *symbolizer);
 
 /**
  * Starts on the kernel's symbols in the background, as /proc/kallsyms is slow to read. It needs

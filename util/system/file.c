@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,6 +20,57 @@ int file_open_regular(const char *path)
 	}
 	// O_NONBLOCK means nothing to a regular file, but covers a FIFO swapped in since the stat.
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
+/** Fails if the links go round in a circle. */
+static bool follow_in_root(struct text *place, const char *path, int *links_left, size_t top)
+{
+	for (const char *end; *path; path = end + !!*end) {
+		size_t parent = place->count;
+		char target[PATH_MAX];
+
+		end = strchrnul(path, '/');
+		if (end - path == 2 && starts_with(path, "..")) {
+			while (place->count > top && vector_pop(place) != '/')
+				continue;
+		} else if (end - path > 1 || (end > path && *path != '.')) {
+			text_add_char(place, '/');
+			text_add_bytes(place, path, end - path);
+
+			ssize_t size = readlink(text_string(place), target, sizeof(target) - 1);
+
+			if (size <= 0)
+				continue;
+			target[size] = '\0';
+			place->count = *target == '/' ? top : parent;
+			if (!(*links_left)-- || !follow_in_root(place, target, links_left, top))
+				return false;
+		}
+	}
+	return true;
+}
+
+// openat2() would give a descriptor, where a name is wanted, and containers often forbid it.
+char *file_path_in_root(const char *root, const char *path)
+{
+	AUTO(text_fini) struct text place = { 0 };
+	int links_left = MAXSYMLINKS;
+	struct stat plain_status, status;
+
+	if (!*root)
+		return xstrdup(path);
+	text_add(&place, root);
+	if (!follow_in_root(&place, path, &links_left, place.count))
+		return xstrdup(root);
+
+	// The plain spelling is the better one to show, if it comes to the same.
+	AUTO_FREE char *plain = xasprintf("%s%s%s", root, *path == '/' ? "" : "/", path);
+	bool is_same = stat(plain, &plain_status) ? access(text_string(&place), F_OK)
+						  : !stat(text_string(&place), &status) &&
+							    status.st_dev == plain_status.st_dev &&
+							    status.st_ino == plain_status.st_ino;
+
+	return xstrdup(is_same ? plain : text_string(&place));
 }
 
 ssize_t file_read_at(int fd, void *buffer, size_t size, uint64_t offset)

@@ -12,6 +12,12 @@
  */
 int file_open_regular(const char *path);
 
+/**
+ * Where @path leads on a machine whose root is the folder @root: neither `..` nor a symbolic link
+ * leads out of it. If @root is "", that is @path. The caller frees the result, which may not exist.
+ */
+RETURNS_MEMORY char *file_path_in_root(const char *root, const char *path);
+
 /** Reads until @size bytes or the end of the file. Returns how many, or -1 with errno set. */
 ssize_t file_read_at(int fd, void *buffer, size_t size, uint64_t offset);
 
