@@ -243,7 +243,6 @@ static const struct routine *find_routine(const struct subject *subject,
 	struct routine wanted = {
 		.name = function->name,
 		.dso = subject->profile.dsos.items[function->dso.n].name,
-		.identity = function_identity(&subject->profile, function),
 	};
 
 	return routine_table_find(&subject->routines.all, &wanted);

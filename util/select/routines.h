@@ -13,12 +13,9 @@ enum routine_kind {
 	ROUTINE_JIT
 };
 
-#define function_identity identity_place
-
 struct routine {
-	const char *name;   // for unnamed code, the DSO's name in brackets
-	const char *dso;    // its short name
-	uint64_t identity;  // not compared
+	const char *name;  // for unnamed code, the DSO's name in brackets
+	const char *dso;   // its short name
 	bool is_inlined, is_named;
 
 	// These follow from the first site that is in it.
