@@ -5,8 +5,12 @@
 #include <fts.h>
 #include <sys/stat.h>
 
+#include "util/archive/pack.h"
 #include "util/perfdata/file_header.h"
+#include "util/perfdata/file_kind.h"
+#include "util/system/decompress.h"
 #include "util/system/file.h"
+#include "util/system/read_guard.h"
 
 #define LIST_MARK "file://"
 
@@ -92,21 +96,68 @@ static bool is_named(const struct invocation *invocation, const struct stat *fil
 	return found;
 }
 
-/**
- * Which files a recording leads to is known only once it has been read. But they are of kinds that
- * no command writes, so none of those is ever replaced.
- */
-static const char *kind_of_input(const char *path)
+static bool begins_with_magic(const char *path, char magic[MAGIC_SIZE])
 {
 	AUTO_CLOSE int fd = file_open_regular(path);
-	AUTO_FREE char *target = realpath(path, NULL);
+
+	return file_read_at(fd, magic, MAGIC_SIZE, 0) == MAGIC_SIZE &&
+	       file_header_has_magic(magic, MAGIC_SIZE);
+}
+
+/** The parts of a directory have no header, so the one beside them tells. */
+static bool is_part_of_any(const char *path)
+{
+	const char *name = base_name(path);
+	AUTO_FREE char *folder = xstrndup(path, name - path);
+	bool is_kernels = ends_with(folder, "/kcore_dir/");
+	AUTO_FREE char *header = xasprintf("%s%sdata", folder, is_kernels ? "../" : "");
+	char magic[MAGIC_SIZE];
+
+	return (is_kernels || is_part_name(name)) && begins_with_magic(header, magic);
+}
+
+/** Other binary formats can pass for the start of a pprof file, but not by name or packed. */
+static bool is_profile(int fd, const char *path)
+{
 	char magic[MAGIC_SIZE] = "";
 
 	file_read_at(fd, magic, sizeof(magic), 0);
+	return decompress_recognises(magic, sizeof(magic)) ||
+	       !fnmatch("*.@(pb|pprof|prof)", path, FNM_EXTMATCH);
+}
+
+/** Only the command that makes such a file may replace one. */
+static const char *kind_of_stored(const struct invocation *invocation, const char *path)
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+	enum file_kind kind = FILE_KIND_RECORDING;
+	struct error *unreadable = file_kind_of(fd, path, &kind),
+		     *no_archive = pack_check_name(path);
+	const char *what = NULL;
+
+	if (!unreadable && kind != FILE_KIND_PPROF)
+		what = "a recording";
+	else if (!unreadable && !invocation->query.needs.is_for_storage && is_profile(fd, path))
+		what = "a stored profile";
+	else if (!no_archive && invocation->command->run != archive_command)
+		what = "an archive";
+	error_free(unreadable);
+	error_free(no_archive);
+	return what;
+}
+
+/** -o is easily typed for -i, and no command writes files of these kinds. */
+static const char *kind_of_input(const char *path)
+{
+	AUTO_FREE char *target = realpath(path, NULL);
+	char magic[MAGIC_SIZE] = "";
+
+	if (begins_with_magic(path, magic))
+		return "a recording";
 	if (!memcmp(magic, ELFMAG, SELFMAG))
 		return "a binary";
-	if (file_header_has_magic(magic, sizeof(magic)))
-		return "a recording";
+	if (is_part_of_any(target ?: path))
+		return "a part of a recording";
 	if (!fnmatch("perf-[0-9]*.map", base_name(target ?: path), 0))
 		return "a JIT map";
 	return fnmatch("jit-[0-9]*.dump", base_name(target ?: path), 0) ? NULL : "a jitdump";
@@ -120,7 +171,8 @@ static struct error *refuse_input(const char *output)
 struct error *protect_inputs(const struct invocation *invocation, const char *output)
 {
 	struct input_list inputs = invocation->query.inputs,
-			  usual = { &(struct input){ .path = "perf.data" }, 1, 1 };
+			  usual = { (struct input[]){ { .path = DEFAULT_INPUT }, { .path = "-" } },
+				    2, 2 };
 	struct stat file;
 	bool exists = strcmp(output, "-") != 0 && !stat(output, &file) && S_ISREG(file.st_mode);
 
@@ -138,8 +190,9 @@ struct error *protect_inputs(const struct invocation *invocation, const char *ou
 	if (is_named(invocation, &file))
 		return refuse_input(output);
 
-	const char *kind = kind_of_input(output);
+	const char *kind = kind_of_input(output) ?: kind_of_stored(invocation, output);
 
+	read_guard_watch(&file);
 	return kind ? error_new("%s is %s, which may be an input; name another file to write",
 				output, kind)
 		    : NULL;

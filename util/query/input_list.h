@@ -5,13 +5,17 @@
  */
 #pragma once
 
+#include "util/base/diagnostics.h"
 #include "util/query/new_labels.h"
+
+#define DEFAULT_INPUT "perf.data"
 
 struct input {
 	const char *path;
 	struct new_labels labels;
 	uint32_t side;	   // of a comparison
 	const char *name;  // for messages, if the path would say nothing; or NULL
+	bool is_default;   // nobody named it, so standard input may take its place
 };
 
 DEFINE_VECTOR(input_list, struct input);
@@ -22,3 +26,6 @@ MUST_CHECK struct error *input_list_add(struct input_list *inputs, const char *w
 
 /** Names the inputs on @side in a few words. */
 const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena);
+
+/** "-" if a recording or a profile comes on standard input, or else DEFAULT_INPUT. It may wait. */
+const char *input_default(struct diagnostics *diagnostics);

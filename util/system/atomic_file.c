@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "util/base/text.h"
+#include "util/system/read_guard.h"
 
 static char *descriptor_path(int fd)
 {
@@ -60,6 +61,19 @@ static char *follow_links(const char *path)
 	return place;
 }
 
+/** Opening /dev/stdout anew would start at the top of a file that the shell is adding to. */
+static int open_directly(const char *path)
+{
+	char *end;
+	int fd = (int)strtol(base_name(path), &end, 10);
+	struct stat named, own;
+
+	if (!*end && !stat(path, &named) && !fstat(fd, &own) && named.st_dev == own.st_dev &&
+	    named.st_ino == own.st_ino)
+		return fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	return open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+}
+
 struct error *atomic_file_open(struct atomic_file *file, const char *name, mode_t mode)
 {
 	*file = (struct atomic_file){ .fd = -1, .path = follow_links(name) };
@@ -70,7 +84,7 @@ struct error *atomic_file_open(struct atomic_file *file, const char *name, mode_
 	bool exists = !lstat(path, &old);
 
 	if (exists && !S_ISREG(old.st_mode)) {
-		file->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, mode);
+		file->fd = open_directly(path);
 	} else if (*path && (!exists || !access(path, W_OK))) {
 		file->temporary_path = unused_path(folder);
 		file->fd = open_unnamed(folder, mode);
@@ -105,6 +119,8 @@ static bool put_in_place(struct atomic_file *file)
 
 struct error *atomic_file_close(struct atomic_file *file, struct error *error)
 {
+	if (!error && read_guard_was_read())
+		error = error_new("%s is an input; name another file to write", file->path);
 	if (!error && !put_in_place(file))
 		error = error_from_errno("cannot write %s", file->path);
 	if (error && file->temporary_path && file->has_name)

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/system/read_guard.h"
+
 #define MAX_WHOLE_FILE_BYTES (UINT64_C(1) << 32)  // of kallsyms, a JIT map, a jitdump or a list
 
 int file_open_regular(const char *path)
@@ -19,7 +21,7 @@ int file_open_regular(const char *path)
 		return -1;
 	}
 	// O_NONBLOCK means nothing to a regular file, but covers a FIFO swapped in since the stat.
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	return read_guard_note(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
 }
 
 /** Fails if the links go round in a circle. */
@@ -124,7 +126,7 @@ bool file_read_rest(int fd, struct text *text)
 
 struct error *file_read(const char *path, struct text *text)
 {
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	AUTO_CLOSE int fd = read_guard_note(open(path, O_RDONLY | O_CLOEXEC));
 
 	if (fd < 0 || !file_read_rest(fd, text))
 		return error_from_errno("cannot read %s", path);
