@@ -85,6 +85,8 @@ static struct error *measure(struct bench *bench, struct pair *pair)
 	source_free(source);
 	symbol_cache_free(symbols);
 	charge(bench, pair);
+	// perf falls back to user code by itself only with some options.
+	bench->runner.recorder.is_user_only |= !error && !pair->has_kernel;
 	return error;
 }
 
@@ -103,7 +105,9 @@ static struct error *play(struct bench *bench, enum purpose purpose, struct pair
 	// Each side starts once in every two pairs, in an order that no rotation falls in with.
 	*pair = (struct pair){ purpose == TO_JUDGE ? bench->pair_count : NOT_JUDGED,
 			       purpose == TO_WARM_UP ? SCHEDULE_SERIAL : bench->schedule,
-			       purpose == TO_UNWIND ? STACKS_DWARF : options->stacks,
+			       purpose == TO_WARM_UP  ? ONLY_SWITCHES
+			       : purpose == TO_UNWIND ? STACKS_DWARF
+						      : options->stacks,
 			       .first = __builtin_parityl(bench->played++), .data = -1 };
 	for (int side = BASE; side <= CANDIDATE && options->commands[side].count; side++) {
 		variants[side] =
@@ -306,7 +310,7 @@ bool bench_has_time(const struct bench *bench)
 {
 	uint64_t spent = spent_ns(bench);
 
-	return spent + spent / bench->played <= bench->options->time_limit_ns;
+	return spent + spent / bench->played / 2 <= bench->options->time_limit_ns;
 }
 
 struct error *bench_add_pair(struct bench *bench)

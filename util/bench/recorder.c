@@ -26,6 +26,7 @@ static const struct method {
 	[STACKS_NONE] = { "--no-buildid", 19997, 1024 },
 	[STACKS_FP] = { "--call-graph=fp", 19997, 4096 },
 	[STACKS_DWARF] = { "--call-graph=dwarf", 1999, 16384 },
+	[ONLY_SWITCHES] = { "--no-buildid", 97, 1024 },
 };
 
 static long kernel_setting(const char *name, long otherwise)
@@ -92,6 +93,8 @@ static struct error *explain(struct text *said)
 	bool is_refusal = strstr(all, "perf_event_paranoid") || strcasestr(all, "permi");
 	AUTO(text_fini) struct text line = { 0 };
 
+	if (strstr(all, "mapping pages"))
+		return error_new("perf may not lock the memory for its buffers; raise 'ulimit -l'");
 	if (is_refusal && paranoia > 2)
 		return error_new(
 			"recording is not allowed, as kernel.perf_event_paranoid is %ld; run 'sudo sysctl kernel.perf_event_paranoid=2'",
@@ -145,12 +148,15 @@ struct error *recorder_start(struct recorder *recorder, const char *pids, enum s
 		AUTO(arena_fini) struct arena arena = { 0 };
 		AUTO(text_fini) struct text said = { 0 };
 		unsigned kib = min_u64(method->buffer_kib, recorder->most_buffer_kib ?: UINT32_MAX);
-		// Where the kernel may not be sampled, perf falls back to cpu-clock:u by itself.
+		// Some kernels refuse to walk their own stack for a user, even for user samples.
+		const char *chains =
+			recorder->is_user_only ? "--user-callchains" : "--no-user-callchains";
 		const char *const words[] = {
 			"perf",
 			"record",
-			"--event=cpu-clock",
+			recorder->is_user_only ? "--event=cpu-clock:u" : "--event=cpu-clock",
 			method->option,
+			chains,
 			"--switch-events",
 			arena_printf(&arena, "--count=%" PRIu64, period_ns(method)),
 			arena_printf(&arena, "--mmap-pages=%uK", kib),
@@ -166,13 +172,18 @@ struct error *recorder_start(struct recorder *recorder, const char *pids, enum s
 		};
 		struct error *error = try_start(recorder, words, data, &said);
 
-		// An ordinary user may lock only so much memory.
-		if (!error || kib == LEAST_BUFFER_KIB ||
-		    !memmem(said.items ?: "", said.count, "mlock", strlen("mlock")) ||
+		bool lacks_memory = memmem(said.items ?: "", said.count, "mapping pages",
+					   strlen("mapping pages"));
+
+		// An ordinary user may lock only so much memory, and perhaps not sample the kernel.
+		if (!error || (lacks_memory ? kib == LEAST_BUFFER_KIB : recorder->is_user_only) ||
 		    ftruncate(data, 0))
 			return error_blame(ERROR_SYSTEM, error);
 		error_free(error);
-		recorder->most_buffer_kib = kib / 2;
+		if (lacks_memory)
+			recorder->most_buffer_kib = kib / 2;
+		else
+			recorder->is_user_only = true;
 	}
 }
 

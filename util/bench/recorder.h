@@ -12,13 +12,16 @@ enum stack_method {
 	STACKS_NONE,
 	STACKS_FP,
 	STACKS_DWARF,
+	ONLY_SWITCHES,	// and next to no samples, so that it costs no time
 };
 
 /** A zeroed one is ready. It may be started again once it has been stopped. */
 struct recorder {
 	pid_t pid;
 	int socket, messages;
-	unsigned most_buffer_kib;  // learnt from a refusal; or 0
+	// These are learnt from refusals.
+	unsigned most_buffer_kib;  // or 0
+	bool is_user_only;
 };
 
 /** Records the @pids, a list with commas, and their descendants into the empty file @data. */

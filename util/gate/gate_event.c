@@ -116,7 +116,8 @@ static void test_sheet(struct significance *result, struct change timings[TIMING
 		.is_waiting = is_off_cpu(evidence),
 	};
 	struct paired_test test = { &evidence->runs->pairs, sheet->judged_totals,
-				    evidence->options->look_share ?: LAST_LOOK_SHARE };
+				    evidence->options->look_share ?: LAST_LOOK_SHARE,
+				    evidence->options->threshold };
 
 	if (test.pairs->count)
 		paired_significance_init(result, timings, &in, &test);

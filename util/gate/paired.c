@@ -13,6 +13,11 @@
 // Few builds say little of how builds differ, but Student's t alone would then hide everything.
 #define BORROWED_FREEDOM 5
 
+enum {
+	LEAST_PAIRS_TO_SWAP = 10,  // fewer cannot be swapped in enough ways
+	SWAPS_PER_PAIR = 1024,
+};
+
 struct observation {
 	double costs[2];
 	double log_ratio, sampling;  // the second is the variance that sampling gives the first
@@ -29,6 +34,7 @@ struct group {
 struct paired_noise {
 	double pairs, sampling, spread;	 // the spread includes the sampling
 	double variants, between;	 // that between the variants is beyond the spread
+	double critical;  // standard errors that swapping the sides calls for; or 0 if not known
 };
 
 double paired_look_share(size_t pairs)
@@ -87,6 +93,8 @@ static double margin(struct paired_noise noise, double tail)
 	double within = fmax(student_quantile(normal, noise.pairs - 1) * sqrt(noise.spread),
 			     normal * sqrt(noise.sampling));
 
+	if (noise.critical)
+		within = fmin(within, noise.critical * sqrt(fmax(noise.spread, noise.sampling)));
 	return hypot(within, student_quantile(normal, noise.variants - 1 + BORROWED_FREEDOM) *
 				     sqrt(noise.between)) /
 	       sqrt(noise.pairs);
@@ -111,9 +119,10 @@ static struct change means_of(const struct observations *all)
 	return change;
 }
 
-static void test_change(struct change *change, const struct observations *all, double tail)
+static void test_change(struct change *change, const struct observations *all, double tail,
+			double critical)
 {
-	struct paired_noise noise = { .pairs = (double)all->count };
+	struct paired_noise noise = { .pairs = (double)all->count, .critical = critical };
 	double mean = 0;
 
 	vector_each(one, all) {
@@ -158,10 +167,68 @@ static void observe_row(struct observations *all, const struct measurements *in,
 	}
 }
 
+static int compare_descending(const void *left, const void *right, UNUSED void *context)
+{
+	return COMPARE(*(const double *)right, *(const double *)left);
+}
+
+/**
+ * If nothing changed, the sides of any pair could as well be swapped. So swapping them at random
+ * shows by how many standard errors the worst row stands out by chance, and passes the @threshold
+ * too. That is much less than dividing the chance among the rows assumes. @all is row by row.
+ */
+static double critical_by_swapping(const struct observations *all, size_t pairs, double threshold,
+				   double tail)
+{
+	size_t rows = all->count / pairs, steps = SWAPS_PER_PAIR * pairs;
+	double n = (double)pairs, least = 0.9 * log1p(threshold), lowest = normal_quantile(tail);
+	AUTO_FREE struct sums {
+		double ratios, squares, sampling;
+	} *sums = xcalloc(rows, sizeof(*sums));
+	AUTO_FREE bool *is_swapped = xcalloc(pairs, sizeof(*is_swapped));
+	AUTO_VECTOR VECTOR(double) extremes = { 0 };
+
+	for (size_t pair = 0; pair < pairs; pair++)
+		is_swapped[pair] = hash_pair(pair, 1) >> 32 & 1;
+	for (size_t i = 0; i < all->count; i++) {
+		const struct observation *one = &all->items[i];
+
+		sums[i / pairs].ratios += is_swapped[i % pairs] ? -one->log_ratio : one->log_ratio;
+		sums[i / pairs].squares += one->log_ratio * one->log_ratio;
+		sums[i / pairs].sampling += one->sampling / n;
+	}
+	// One pair is swapped in each step. The steps are always the same, and so is the verdict.
+	for (size_t step = 0; step < steps; step++) {
+		size_t pair = (hash_u64(hash_pair(step, 2)) >> 16) % pairs;
+		double shift = (is_swapped[pair] ^= 1) ? -2 : 2, worst = 0;
+
+		for (size_t row = 0; row < rows; row++) {
+			struct sums *own = &sums[row];
+			double mean =
+				(own->ratios += shift * all->items[row * pairs + pair].log_ratio) /
+				n;
+
+			if (fabs(mean) >= least)
+				worst = fmax(worst, mean * mean * n /
+							    fmax((own->squares - n * mean * mean) /
+									 (n - 1),
+								 own->sampling));
+		}
+		if (worst > lowest * lowest)
+			vector_push(&extremes, sqrt(worst));
+	}
+	vector_sort(&extremes, compare_descending, NULL);
+
+	// Half of them are falls.
+	size_t allowed = (size_t)(2 * tail * (double)steps);
+
+	return allowed < extremes.count ? extremes.items[allowed] : lowest;
+}
+
 static void judge_rows(struct change *rows, const struct measurements *in,
 		       const struct paired_test *test)
 {
-	AUTO_VECTOR struct observations all = { 0 };
+	AUTO_VECTOR struct observations all = { 0 }, of_tested = { 0 };
 	double totals[2] = { 0 }, tested = 0;
 
 	vector_each(pair, test->pairs)
@@ -178,12 +245,20 @@ static void judge_rows(struct change *rows, const struct measurements *in,
 		rows[row].is_tested = share > 0 && share >= in->min_share &&
 				      !(in->is_ignored && in->is_ignored[row]);
 		tested += rows[row].is_tested;
+		if (rows[row].is_tested)
+			vector_extend(&of_tested, all.items, all.count);
 	}
+
+	double critical = test->look_share == LAST_LOOK_SHARE && all.count >= LEAST_PAIRS_TO_SWAP
+				  ? critical_by_swapping(&of_tested, all.count, test->threshold,
+							 ROW_ALARM_RATE * LAST_LOOK_SHARE)
+				  : 0;
+
 	for (size_t row = 0; row < in->rows; row++) {
 		if (!rows[row].is_tested)
 			continue;
 		observe_row(&all, in, test, row);
-		test_change(&rows[row], &all, ROW_ALARM_RATE * test->look_share / tested);
+		test_change(&rows[row], &all, ROW_ALARM_RATE * test->look_share / tested, critical);
 	}
 }
 
@@ -212,7 +287,7 @@ static struct change judge_total(const struct measurements *in, const struct pai
 
 	struct change change = means_of(&all);
 
-	test_change(&change, &all, WHOLE_ALARM_RATE * test->look_share);
+	test_change(&change, &all, WHOLE_ALARM_RATE * test->look_share, 0);
 	return change;
 }
 
@@ -242,7 +317,7 @@ static struct change judge_timing(const struct measurements *in, const struct pa
 
 	struct change change = means_of(&all);
 
-	test_change(&change, &all, WHOLE_ALARM_RATE * test->look_share);
+	test_change(&change, &all, WHOLE_ALARM_RATE * test->look_share, 0);
 	if (timing == TIMING_KERNEL)
 		change.is_tested = fmax(change.before, change.after) >= in->min_share * mean_cpu;
 	if (timing == TIMING_WAITING) {
@@ -271,7 +346,7 @@ static void test_parallelism(struct change *path, const struct paired_test *test
 				    (double)after[RUN_CRITICAL_PATH] * scale },
 			(double[2]){ 0 });
 	}
-	test_change(path, &all, WHOLE_ALARM_RATE * test->look_share);
+	test_change(path, &all, WHOLE_ALARM_RATE * test->look_share, 0);
 }
 
 void paired_significance_init(struct significance *result, struct change timings[TIMINGS],

@@ -37,6 +37,7 @@ struct paired_test {
 	const struct run_pairs *pairs;	     // two or more
 	const struct weight *judged_totals;  // of each run, without what is filtered out or ignored
 	double look_share;		     // of the chance of a false alarm
+	double threshold;		     // the least growth that will be one
 };
 
 /** The share for a look after that many @pairs, or 0 if there is none to be taken then. */
