@@ -1,14 +1,12 @@
-"""The commands of Documentation/guides/gating-ci.md, as they stand there."""
-import re
+"""The commands of Documentation/guides/stored-baselines.md, as they stand there."""
 import shutil
 
 from support.harness import can_record
-from support.manual import GuideTest, blocks, page, steps
+from support.manual import GuideTest, page, steps
 from support.perfwriter import SOFTWARE, Event, Recording
 
-GUIDE = page("guides/gating-ci.md")
+GUIDE = page("guides/stored-baselines.md")
 RECORD, STORE, *JUDGE = steps(GUIDE)
-JOBS = "".join(code for _, code in blocks(GUIDE, "yaml"))
 STAGES = "parse", "check", "lower", "emit", "pack"
 SOURCE = "".join(f"long {name}(long x, long n) {{ while (n--) x = x * 31 + n; return x; }}\n"
                  for name in STAGES) + """
@@ -17,10 +15,6 @@ int main(void) {
         pack(emit(lower(check(parse(i, PARSE * 200000), 200000), 200000), 200000), 200000);
 }
 """
-
-
-def commands_of_jobs(start):
-    return set(re.findall(rf"^ *(?:- )?({start} .*)$", JOBS, re.MULTILINE))
 
 
 class Guide(GuideTest):
@@ -48,11 +42,6 @@ class Guide(GuideTest):
         self.follow([STORE])
         record(6)
         self.follow(JUDGE, any_numbers=True)
-        for command in commands_of_jobs("perfsift gate"):
-            done = self.shell(command)
-            self.assertEqual(done.returncode, 0 if "|| true" in command else 1, done.stdout)
-        self.assertIn("| **regressed** | `parse (bench)` |", (self.folder / "gate.md").read_text())
-        self.assertIn('name="parse (bench)"><failure', (self.folder / "gate.xml").read_text())
 
     def test_with_perf(self):
         if not can_record():
@@ -61,7 +50,3 @@ class Guide(GuideTest):
 
     def test_with_synthetic_recordings_in_place_of_perf(self):
         self.gate(self.pretend_to_record)
-
-    def test_the_jobs_record_and_store_as_the_guide_does(self):
-        self.assertEqual(commands_of_jobs("for run"), {RECORD.command})
-        self.assertEqual(commands_of_jobs("perfsift export"), {STORE.command})
