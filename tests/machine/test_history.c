@@ -91,7 +91,7 @@ static void every_past_moment_agrees_with_a_replay(void **state)
 	AUTO_FREE struct naive_machine *after = xcalloc(STEPS, sizeof(*after));
 
 	for (int round = 0; round < ROUNDS; round++) {
-		struct recording recording = { 0 };
+		struct recording recording = { .features.hostname = "elsewhere" };
 		struct naive_machine naive = { 0 };
 
 		for (int step = 0; step < STEPS; step++) {

@@ -29,5 +29,12 @@ class Dump:
             struct.pack(self.order + "Qii", address + offset, line, 0) + file + b"\0"
             for offset, line, file in rows))
 
+    def unwind(self, program, distance=-0x30):
+        """An x86-64 table for 32 bytes of the next load; `program` is in hexadecimal."""
+        entries = [bytes.fromhex("00000000 017a5200 01781001 1b0c0708 90010000"),
+                   struct.pack(self.order + "IiIB", 28, distance, 32, 0) + bytes.fromhex(program)]
+        table = b"".join(struct.pack(self.order + "I", len(entry)) + entry for entry in entries)
+        return self.add(4, 0, "3Q", len(table) + 20, 20, 0, tail=table + bytes(20))
+
     def reuse(self, first, second):
         return self.load(first, CODE, "first").load(second, CODE, "second", 1)

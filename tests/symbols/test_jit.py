@@ -36,6 +36,36 @@ class PerfMaps(TestCase):
         self.write(f"tmp/perf-{PID}.map", f"\ufeff{CODE:x} 10 f\r\n\0\0\0{CODE + 16:x} 10 g\r")
         self.assertEqual(self.names(0, 16), {"[.] f": 1, "[.] g": 1})
 
+    def test_named_memory_is_named_by_address(self):
+        self.write(f"tmp/perf-{PID}.map", f"{CODE:x} 10 f\n")
+        self.write("app/Shop.dll", "MZ")
+        for path, flags, name in [("/memfd:doublemapper (deleted)", 1, "[.] f"),
+                                  ("[anon:code space]", 2, "[.] f"), ("/app/Shop.dll", 2, "[.] f"),
+                                  ("/dev/shm/code (deleted)", 1, "[.] f"),
+                                  ("/missing/program", 2, f"[.] {0x5000:#018x}")]:
+            data = Recording()
+            data.mmap2(PID, CODE, 0x1000, path, 0x5000, flags=flags)
+            data.sample(PID, CODE)
+            self.assertEqual(self.periods(data, "dso,symbol", "--symfs", self.folder),
+                             {(path.rpartition("/")[2], name): 1})
+
+    def test_a_parents_map_names_only_what_a_child_inherited(self):
+        self.write(f"tmp/perf-{PID}.map", f"{CODE:x} 10 inherited\n{CODE + 16:x} 10 later\n"
+                   f"{CODE + 0x1000:x} 10 never_ran\n")
+        self.write("tmp/perf-11.map", f"{CODE + 16:x} 10 own\n")
+        self.write("tmp/perf-13.map", "")
+        for child, parent, second in (11, PID, "own"), (12, PID, "later"), (13, 11, "own"):
+            data = Recording()
+            anonymous(data, CODE, 0x1000)
+            if parent != PID:
+                data.fork(parent, PID)
+            data.fork(child, parent)
+            anonymous(data, CODE, 0x2000, child)  # a new page, which the kernel merges
+            for offset in 0, 16, 0x1000:
+                data.sample(child, CODE + offset)
+            self.assertEqual(self.periods(data, "symbol", "--symfs", self.folder), {
+                "[.] inherited": 1, f"[.] {second}": 1, f"[.] {CODE + 0x1000:#018x}": 1})
+
     def test_a_fifo_is_not_opened(self):
         (self.folder / "tmp").mkdir()
         os.mkfifo(self.folder / f"tmp/perf-{PID}.map")
@@ -121,6 +151,37 @@ class Jitdumps(TestCase):
         dump = Dump(mark=0xdeadbeef).lines(CODE, (64, 3, b"a.js"), (72, 5, b"a.js"))
         data = self.recording(dump.load(SECOND, CODE, "f"))
         self.assertEqual(self.periods(data, "srcline"), {"a.js:3": 1, "a.js:5": 2})
+
+    def test_so_does_llvm_which_has_no_mark(self):
+        dump = Dump().lines(CODE, (64, 3, b"a.c"), (72, 5, b"a.c")).load(SECOND, CODE, "f")
+        self.assertEqual(self.periods(self.recording(dump), "srcline"), {"a.c:3": 1, "a.c:5": 2})
+
+    def test_a_late_first_line_alone_is_no_bias(self):
+        dump = Dump().lines(CODE, (64, 3, b"A.java"), (72, 5, b"A.java"))
+        dump.load(SECOND, CODE, "f", size=99).lines(CODE + 128, (4, 9, b"A.java"))
+        data = self.recording(dump.load(SECOND, CODE + 128, "g", 1))
+        self.assertEqual(self.periods(data, "srcline"), {"A.java:3": 3})
+
+    def test_node_20_spoils_the_start_of_a_scripts_name(self):
+        for script in b"/srv/application/main.js", b"/a/main.js":
+            spoilt = (b"\x9cz\2" + bytes(13))[:len(script)] + script[16:]
+            dump = Dump(mark=0xdeadbeef).lines(CODE, (64, 3, spoilt), (68, 4, spoilt + b"x"),
+                                               (72, 5, spoilt))
+            data = self.recording(dump.load(SECOND, CODE, f"JS:*f {script.decode()}:2:13"))
+            data.sample(PID, CODE + 5, time=6 * SECOND, period=4)
+            self.assertEqual(self.periods(data, "srcline"), {
+                "main.js:3": 1, "main.js:5": 2, f"JS:*f {script.decode()}:2:13+5": 4})
+
+    def test_code_in_a_memfd_whose_pages_are_reported_anew(self):
+        data = self.recording(Dump().load(SECOND + 5, CODE, "f"))
+        data.mmap2(PID, CODE, 0x2000, "/memfd:doublemapper (deleted)", flags=1, time=2 * SECOND)
+        self.assertEqual(self.periods(data, "symbol"), {"[.] f": 3})
+
+    def test_a_page_that_was_writable_for_a_while_keeps_its_functions(self):
+        data = self.recording(Dump().load(SECOND + 5, CODE, "f"))
+        anonymous(data, CODE, 0x1000, time=2 * SECOND, executable=False)
+        anonymous(data, CODE, 0x1000, time=2 * SECOND + 1)
+        self.assertEqual(self.periods(data, "symbol"), {"[.] f": 3})
 
     def test_garbled_lines_are_dropped(self):
         dump = Dump().lines(CODE, (0, 3, b"stray" + bytes(12))).load(SECOND, CODE, "f")

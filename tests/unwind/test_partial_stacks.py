@@ -2,6 +2,7 @@
 import random
 from collections import Counter
 
+from support.jitwriter import Dump
 from support.harness import needs
 from support.machines import PID, STACK, X86_64, UnwindTest, frame, function, root
 from support.perfwriter import Branch, Event, Recording
@@ -105,6 +106,15 @@ class PartialStacks(UnwindTest):
             self.add(data, X86_64, {7: STACK, 8: code + pc}, words)
         self.assertEqual(self.folded(data, "--symfs", self.folder),
                          {"begin;py::g;py::f;a": 1, "begin;py::f": 3})
+
+    def test_a_jitdumps_table_serves_only_its_own_function(self):
+        code, begin, decoy = 0x7000000, self.app["begin"], self.app["d"]
+        dump = Dump().unwind("440e18").load(0, code, "f").load(0, code + 32, "g", 1)
+        data = self.start(X86_64, self.app, [7, 8])
+        data.mmap2(PID, 0x1000, 4096, self.write("jit-1.dump", dump.bytes))
+        for pc, words in (0, [begin]), (4, [decoy, decoy, begin]), (32, [begin]):
+            self.add(data, X86_64, {7: STACK, 8: code + pc}, words)
+        self.assertEqual(self.folded(data, "--trust-files"), {"begin;f": 2, "[partial];g": 1})
 
     def test_dump_that_the_kernel_could_not_take(self):
         self.assert_stack(self.sampled(X86_64, self.app, self.app["a"], []), "[partial];a",

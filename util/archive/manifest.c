@@ -7,6 +7,7 @@
 #include "util/base/text.h"
 #include "util/locate/stored_root.h"
 #include "util/symbols/image.h"
+#include "util/system/zip.h"
 
 struct lister {
 	struct manifest *manifest;
@@ -98,7 +99,17 @@ static void add_binary(struct lister *lister, const struct dso *dso, const struc
 {
 	struct member member = { .source = file->path };
 	bool is_vdso = dso->kind == DSO_VDSO;
+	const char *separator = strstr(dso->path, ZIP_SEPARATOR);
+	AUTO_FREE char *outer = zip_outer_path(file->path);
 
+	if (separator &&
+	    strcmp(outer, file->path) != 0) {  // only the zip tells what an offset is of
+		AUTO_FREE char *recorded = xstrndup(dso->path, separator - dso->path);
+
+		member.source = arena_strdup(&lister->manifest->arena, outer);
+		add_stored(lister, recorded, member);
+		return;
+	}
 	if (is_vdso) {	// which may have come from memory
 		member.source = NULL;
 		member.bytes = elf_rawfile(file->elf, &member.size);
@@ -165,8 +176,9 @@ static bool may_pack(struct lister *lister, const struct image *image, const cha
 /** A dump is stored by its path, which belongs to the last that was there. */
 static bool is_useful_jit_file(const struct image *image)
 {
-	return image->dso->kind == DSO_JITDUMP ? !image->dso->is_superseded
-					       : perf_map_has_symbols(image->perf_map);
+	return image->dso->kind == DSO_JITDUMP
+		       ? !image->dso->is_superseded
+		       : image->own_jit || perf_map_has_symbols(image->perf_map);
 }
 
 static void add_image(struct lister *lister, const struct image *image)

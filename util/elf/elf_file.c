@@ -9,6 +9,7 @@
 #include "util/elf/relocatable.h"
 #include "util/system/decompress.h"
 #include "util/system/file.h"
+#include "util/system/zip.h"
 
 enum {
 	MAX_UNPACKED_SIZE = 1 << 30,
@@ -165,12 +166,24 @@ static struct error *unpack(const char *path, const char *packed, size_t size,
 		       ?: elf_file_from_memory(path, &bytes, result);
 }
 
+static struct error *unzip(const char *path, int fd, const char *member, struct elf_file **result)
+{
+	AUTO(text_fini) struct text bytes = { 0 };
+
+	return zip_read(fd, member, &bytes)
+		       ? elf_file_from_memory(path, &bytes, result)
+		       : error_new("the zip has no such member that can be mapped");
+}
+
 struct error *elf_file_open(const char *path, struct elf_file **result)
 {
-	AUTO_CLOSE int fd = file_open_regular(path);
+	AUTO_FREE char *outer = zip_outer_path(path);
+	AUTO_CLOSE int fd = file_open_regular(outer);
 
 	if (fd < 0)
 		return error_new("%s", errno == EINVAL ? "not a regular file" : strerror(errno));
+	if (path[strlen(outer)])
+		return unzip(path, fd, path + strlen(outer) + strlen(ZIP_SEPARATOR), result);
 
 	errno = 0;
 

@@ -30,7 +30,8 @@ struct elf_file {
 	VECTOR(GElf_Phdr) segments;	      // those that are loaded
 };
 
-/** Opens a regular file, which may be compressed. The error gives the cause, without the path. */
+/** Opens a regular file, which may be compressed or a zip's member. The error gives the cause,
+ * without the path. */
 MUST_CHECK struct error *elf_file_open(const char *path, struct elf_file **result);
 
 /** The same for a file that was unpacked from @path. On success it takes over @bytes. */

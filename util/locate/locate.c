@@ -93,6 +93,12 @@ static struct search search_for(const struct symbol_options *options, const stru
 	return search;
 }
 
+static struct search in_container(struct search search, const struct dso *dso)
+{
+	search.root = dso->container_root;
+	return search;
+}
+
 static uint64_t symtab_size(const struct elf_file *file)
 {
 	const struct elf_section *section = elf_file_section(file, ".symtab");
@@ -186,7 +192,10 @@ void locate_file(const struct symbol_options *options, const struct dso *dso,
 	struct search search = search_for(options, dso, files);
 	AUTO_FREE char *path = path_to_try(dso);
 
-	files->runtime = try_recorded(search, dso, path);
+	if (dso->container_root)
+		files->runtime = try_recorded(in_container(search, dso), dso, path);
+	if (!files->runtime)
+		files->runtime = try_recorded(search, dso, path);
 	if (files->trust == TRUST_CONTRADICTED)
 		return;
 	search = search_for(options, dso, files);
@@ -199,8 +208,15 @@ void locate_file(const struct symbol_options *options, const struct dso *dso,
 	if (dso->build_id.size && (!file || build_id_equal(&file->build_id, &dso->build_id)))
 		files->trust = TRUST_VOUCHED;
 	files->is_hosts = file && files->trust == TRUST_VOUCHED && is_hosts_own(options, dso, file);
-	if (!file || !elf_file_has_symtab(file) || !elf_file_has_dwarf(file))
-		try_debug_files(&search, path, file);
+	if (!file || !elf_file_has_symtab(file) || !elf_file_has_dwarf(file)) {
+		struct search inside = in_container(search, dso);
+
+		if (dso->container_root)
+			try_debug_files(&inside, path, file);
+		// Without a build-id, nothing ties the host's debug file to a container's program.
+		if (!dso->container_root || search.build_id.size)
+			try_debug_files(&search, path, file);
+	}
 	// perf's cache mostly holds a plain copy, which is no better than the file that ran.
 	if (file && files->symbols && !files->debug &&
 	    symtab_size(file) == symtab_size(files->symbols))

@@ -9,6 +9,7 @@
 #include "util/locate/debug_dirs.h"
 #include "util/locate/debuginfod.h"
 #include "util/system/file.h"
+#include "util/system/zip.h"
 
 static struct error *check_build(const struct search *search, const struct elf_file *file)
 {
@@ -76,8 +77,9 @@ static char *place_of(const struct search *search, const char *path)
 {
 	if (search->options->stored_root) {
 		char *stored = file_path_in_root(search->options->stored_root, path);
+		AUTO_FREE char *outer = zip_outer_path(stored);
 
-		if (!access(stored, F_OK))
+		if (!access(outer, F_OK))
 			return stored;
 		free(stored);
 	}

@@ -13,6 +13,7 @@
 
 #include "util/locate/stored_root.h"
 #include "util/system/file.h"
+#include "util/system/zip.h"
 
 #define SECOND ((int64_t)NS_PER_SECOND)
 // Nix, Bazel and zip files give every file a time in or before 1980.
@@ -47,8 +48,9 @@ static uint32_t generation_of(const char *path)
 }
 
 /** The file is opened only if its generation could tell it from that of @dso, which may be NULL. */
-static struct file_facts facts_of(const char *path, const struct dso *dso)
+static struct file_facts facts_of(const char *name, const struct dso *dso)
 {
+	AUTO_FREE char *path = zip_outer_path(name);
 	struct statfs system;
 	struct statx status;
 
@@ -77,17 +79,25 @@ static struct file_facts facts_of(const char *path, const struct dso *dso)
 	};
 }
 
+static bool is_under(const char *root, const struct dso *dso, const struct file_facts *file)
+{
+	AUTO_FREE char *place = file_path_in_root(root, dso->path);
+	AUTO_FREE char *outer = zip_outer_path(place);
+	struct stat status;
+
+	return !stat(outer, &status) && status.st_dev == file->device &&
+	       status.st_ino == file->inode;
+}
+
 /** Whether @file is the one at the path of @dso, by whatever name, and this the recorded host. */
 static bool is_in_place(const struct origin *origin, const struct dso *dso,
 			const struct file_facts *file)
 {
-	struct stat status;
-
 	if (origin->host == HOST_OTHER ||
 	    (origin->host == HOST_UNNAMED && dso->device && dso->device != file->device))
 		return false;
-	return !stat(dso->path, &status) && status.st_dev == file->device &&
-	       status.st_ino == file->inode;
+	return is_under("", dso, file) ||
+	       (dso->container_root && is_under(dso->container_root, dso, file));
 }
 
 /** Whether @file is the recorded inode, whatever has been written to it since. */
@@ -358,7 +368,8 @@ static const char *rest_under(const char *real, const char *folder)
 bool trust_is_users_own(const struct symbol_options *options, const char *path, const char *folder)
 {
 	const char *named[] = { folder, options->symfs, options->buildid_dir, options->vmlinux };
-	AUTO_FREE char *real = realpath(path, NULL);
+	AUTO_FREE char *outer = zip_outer_path(path);
+	AUTO_FREE char *real = realpath(outer, NULL);
 
 	if (!real)
 		return false;

@@ -6,10 +6,12 @@
 
 #include "util/base/build_id.h"
 
+#define PERF_MAP_PATH "/tmp/perf-%d.map"
+
 enum dso_kind {
 	DSO_FILE,     // offsets are file offsets
 	DSO_VDSO,     // from the start of the image
-	DSO_JIT,      // anonymous executable memory of one process; run-time addresses
+	DSO_JIT,      // the generated code of one process; run-time addresses
 	DSO_JITDUMP,  // the functions of one jitdump; file offsets, at which it has their code
 	DSO_DATA,     // anonymous data, such as [heap], which has no symbols; run-time addresses
 	DSO_KERNEL,   // run-time addresses
@@ -35,6 +37,14 @@ struct dso {
 	bool is_overwritten;  // a later process announced the same inode as its dump
 	uint64_t first_mapped_ns, last_mapped_ns;
 	uint64_t last_code_offset, longest_code;  // of its executable mappings
+
+	// DSO_FILE and DSO_JIT: the root of a running container that maps it; or NULL.
+	const char *container_root;
+	int32_t inner_pid;  // DSO_JIT: that of its process in there; or 0
+
+	// DSO_JIT: if its memory has a name of its own or was inherited, it is named by these, in
+	// turn: the process's plain DSO_JIT, and the parent's at the fork or NULL.
+	const struct dso *own_jit, *parent_jit;
 
 	// DSO_JITDUMP: the file. DSO_JIT: that of the same process, or NULL.
 	struct jitdump *jitdump;

@@ -14,9 +14,13 @@ enum {
 	RECORDED_MAP_HUGETLB = 0x40000
 };
 
+enum {
+	MAX_JIT_ANCESTORS = 16	// beyond which a child's own perf map is not looked at
+};
+
 /** What tells two DSOs apart. It has no padding, so its bytes can be interned. */
 struct identity {
-	uint64_t kind, path, inode, start, size, pid, generation;
+	uint64_t kind, path, jit_name, parent_jit, inode, start, size, pid, generation;
 	uint8_t build_id[BUILD_ID_MAX_SIZE + 4];
 };
 
@@ -81,6 +85,7 @@ void dso_catalog_fini(struct dso_catalog *catalog)
 		if ((*dso)->kind == DSO_JITDUMP)
 			jitdump_free((*dso)->jitdump);
 	vector_fini(&catalog->dsos);
+	containers_fini(&catalog->containers);
 	interner_fini(&catalog->names);
 	u64_map_fini(&catalog->listed);
 	u64_map_fini(&catalog->contested);
@@ -113,6 +118,9 @@ static struct dso *add(struct dso_catalog *catalog, const struct dso *wanted)
 		.inode = wanted->inode,
 		.start = wanted->start,
 		.size = wanted->size,
+		.jit_name = wanted->own_jit ? 1 + interner_add_string(&catalog->names, wanted->name)
+					    : 0,
+		.parent_jit = wanted->parent_jit ? 1 + wanted->parent_jit->index : 0,
 		// A child that was running before the recording began has its parent's dump mapped.
 		.pid = wanted->first_mapped_ns ? wanted->pid : 0,
 		// Dumps are looked up more than once, so not in order of time.
@@ -154,6 +162,8 @@ static struct dso *add_file(struct dso_catalog *catalog, struct dso wanted,
 
 	struct dso *dso = add(catalog, &wanted);
 
+	dso->container_root =
+		dso->container_root ?: containers_find(&catalog->containers, mmap->pid).root;
 	dso->last_mapped_ns = max_u64(dso->last_mapped_ns, mmap->head.time_ns);
 	if (mmap->mmap.protection & PROT_EXEC) {
 		dso->last_code_offset = max_u64(dso->last_code_offset, mmap->mmap.file_offset);
@@ -222,13 +232,54 @@ static bool is_anonymous(const struct sideband *mmap)
 	       (mmap->mmap.flags & RECORDED_MAP_HUGETLB);
 }
 
+bool dso_catalog_is_identified(struct dso_catalog *catalog, const struct sideband *mmap)
+{
+	return is_anonymous(mmap) || expected_build_id(catalog, mmap, mmap->name).size ||
+	       recorded_symbols_find(&catalog->features->recorded_symbols, mmap->name);
+}
+
 struct dso *dso_catalog_jit(struct dso_catalog *catalog, int32_t pid)
 {
-	AUTO_FREE char *path = xasprintf("/tmp/perf-%" PRId32 ".map", pid);
+	AUTO_FREE char *path = xasprintf(PERF_MAP_PATH, pid);
 	AUTO_FREE char *name = xasprintf("[JIT] tid %" PRId32, pid);
+	struct container container = containers_find(&catalog->containers, pid);
 
-	return add(catalog,
-		   &(struct dso){ .kind = DSO_JIT, .path = path, .name = name, .pid = pid });
+	return add(catalog, &(struct dso){ .kind = DSO_JIT,
+					   .path = path,
+					   .name = name,
+					   .pid = pid,
+					   .container_root = container.root,
+					   .inner_pid = container.inner_pid });
+}
+
+static const struct dso *add_jit_part(struct dso_catalog *catalog, int32_t pid, const char *name,
+				      const struct dso *parent)
+{
+	const struct dso *own = dso_catalog_jit(catalog, pid);
+	struct dso part = *own;
+
+	part.name = name ?: own->name;
+	part.own_jit = own;
+	part.parent_jit = parent;
+	return add(catalog, &part);
+}
+
+const struct dso *dso_catalog_named_jit(struct dso_catalog *catalog, int32_t pid, const char *path)
+{
+	return add_jit_part(catalog, pid, base_name(path), NULL);
+}
+
+const struct dso *dso_catalog_inherited_jit(struct dso_catalog *catalog, int32_t pid,
+					    const struct dso *parent)
+{
+	bool is_named = parent->own_jit && parent->name != parent->own_jit->name;
+	size_t ancestors = 0;
+
+	for (const struct dso *dso = parent; dso; dso = dso->parent_jit)
+		ancestors++;
+	return ancestors > MAX_JIT_ANCESTORS
+		       ? parent
+		       : add_jit_part(catalog, pid, is_named ? parent->name : NULL, parent);
 }
 
 struct dso *dso_catalog_jitdump(struct dso_catalog *catalog, const struct sideband *mmap)

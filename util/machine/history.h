@@ -7,6 +7,7 @@
 
 #include "util/machine/dso_catalog.h"
 #include "util/machine/machine.h"
+#include "util/machine/mapped_files.h"
 
 struct space_version {
 	struct moment since;
@@ -41,6 +42,7 @@ DEFINE_VECTOR(thread_history, struct thread_version);
 
 struct machine {
 	struct dso_catalog catalog;
+	struct mapped_files mapped_files;
 	struct address_spaces spaces;
 	struct u64_map thread_of_tid;
 	VECTOR(struct thread_history) threads;

@@ -82,6 +82,28 @@ space_id jit_code_map_area(struct address_spaces *spaces, space_id space, space_
 	while (take_gap(spaces, *known, DSO_JIT, &rest, &fresh))
 		while (take_gap(spaces, space, DSO_JITDUMP, &fresh, &bare))
 			space = address_space_map(spaces, space, bare);
-	*known = address_space_map(spaces, *known, area);
+	if (area.dso->kind == DSO_JIT)
+		*known = address_space_map(spaces, *known, area);
+	return space;
+}
+
+space_id jit_code_inherit(struct address_spaces *spaces, space_id space, space_id known,
+			  struct dso_catalog *catalog, int32_t pid)
+{
+	const struct mapping *next;
+
+	for (uint64_t at = 0; (next = address_space_next(spaces, known, at));) {
+		next = address_space_next(spaces, space, max_u64(at, next->start));
+		if (!next)
+			break;
+
+		struct mapping part = *next;
+
+		at = part.end;
+		if (part.dso->kind != DSO_JIT)
+			continue;
+		part.dso = dso_catalog_inherited_jit(catalog, pid, part.dso);
+		space = address_space_map(spaces, space, part);
+	}
 	return space;
 }

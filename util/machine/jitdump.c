@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "util/machine/jitdump_lines.h"
 #include "util/system/file.h"
 
 enum {
@@ -10,9 +11,6 @@ enum {
 	HEADER_SIZE = 40,
 	RECORD_HEAD_SIZE = 16,
 	FLAG_COUNTER_TIMES = 1,
-	RECORD_ALIGNMENT = 8,
-	// V8 adds to the address of each line the size of the ELF header that perf inject writes.
-	V8_LINE_BIAS = 64,
 	// Each container may have a jit-1.dump, and all lead to the one beside the recording.
 	MAX_READS_OF_A_FILE = 64,
 };
@@ -21,6 +19,8 @@ enum record_kind {
 	KIND_LOAD,
 	KIND_MOVE,
 	KIND_LINES,
+	KIND_CLOSE,
+	KIND_UNWIND,
 };
 
 #define V8_MARK 0xdeadbeef  // in the unused word of the header
@@ -32,7 +32,7 @@ enum record_kind {
 
 struct parser {
 	struct jitdump *dump;
-	uint64_t line_bias;  // what the runtime added to the addresses of lines
+	struct cursor eh_frame;	 // for the next load
 	struct u64_map function_of_index;
 	struct u64_map lines_of_address;  // a position in `lines` plus 1, until a load takes them
 	VECTOR(struct cursor) lines;
@@ -46,41 +46,12 @@ bool jitdump_is_announced_by(const struct sideband *record)
 	       ends_with(name, ".dump");
 }
 
-/** Adds the rows of a line record to the dump, and gives them to @function. */
-static void parse_lines(struct parser *parser, struct cursor rows, struct jit_function *function)
-{
-	struct jitdump *dump = parser->dump;
-	size_t first = dump->rows.count;
-	struct jit_row row = { 0 };
-
-	for (uint64_t left = cursor_u64(&rows); left && !rows.overrun; left--) {
-		uint64_t address = cursor_u64(&rows) - parser->line_bias;
-
-		// The prologue, which comes before the first row, is given that row.
-		if (row.file)
-			row.address = max_u64(row.address, address);
-		row.line = cursor_u32(&rows);
-		cursor_u32(&rows);  // the discriminator
-
-		const char *file = cursor_string(&rows);
-
-		if (strcmp(file, "\xff") != 0)	// which means "as before"
-			row.file = file;
-		if (row.file)
-			vector_push(&dump->rows, row);
-	}
-	// Node 20 sometimes writes stray memory for a file's name, and its NULs garble every row.
-	if (rows.overrun || cursor_left(&rows) >= RECORD_ALIGNMENT)
-		dump->rows.count = first;
-	function->first_row = first;
-	function->row_count = dump->rows.count - first;
-}
-
 static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
 {
 	struct jitdump *dump = parser->dump;
-	struct jit_function function = { 0 };
+	struct jit_function function = { .eh_frame = parser->eh_frame };
 
+	parser->eh_frame = (struct cursor){ 0 };
 	cursor_take(&body, 16);	 // the pid may be that of a namespace, so the mapping's is used
 	function.address = cursor_u64(&body);
 	function.size = cursor_u64(&body);
@@ -93,7 +64,7 @@ static void parse_load(struct parser *parser, uint64_t time, struct cursor body)
 		return;
 	function.offset = (const char *)body.end - dump->bytes.items - function.size;
 	if (*lines && *lines <= parser->lines.count)
-		parse_lines(parser, parser->lines.items[*lines - 1], &function);
+		jitdump_lines_parse(dump, parser->lines.items[*lines - 1], &function);
 	*lines = 0;
 	*u64_map_at(&parser->function_of_index, index) = dump->functions.count;
 	vector_push(&dump->placements,
@@ -116,9 +87,18 @@ static void parse_move(struct parser *parser, uint64_t time, struct cursor body)
 			    (struct jit_placement){ time, address, function });
 }
 
-static void parse_records(struct jitdump *dump, struct cursor records, uint64_t line_bias)
+/** The table comes first and then its index, which one function has no need of. */
+static struct cursor parse_unwind(struct cursor body)
 {
-	struct parser parser = { .dump = dump, .line_bias = line_bias };
+	uint64_t size = cursor_u64(&body), index_size = cursor_u64(&body);
+
+	cursor_u64(&body);  // how much of it is mapped
+	return cursor_slice(&body, size - index_size);
+}
+
+static void parse_records(struct jitdump *dump, struct cursor records)
+{
+	struct parser parser = { .dump = dump };
 
 	while (cursor_left(&records)) {
 		uint32_t kind = cursor_u32(&records);
@@ -131,6 +111,8 @@ static void parse_records(struct jitdump *dump, struct cursor records, uint64_t 
 			parse_load(&parser, time, body);
 		} else if (kind == KIND_MOVE) {
 			parse_move(&parser, time, body);
+		} else if (kind == KIND_UNWIND) {
+			parser.eh_frame = parse_unwind(body);
 		} else if (kind == KIND_LINES) {
 			uint64_t address = cursor_u64(&body);
 
@@ -210,7 +192,10 @@ static const char *read_file(struct jitdump *dump, int fd, const struct recordin
 	struct cursor records = cursor_over(dump->bytes.items, dump->bytes.count, swap);
 
 	cursor_take(&records, max_u64(load_u32(header + 8, swap), HEADER_SIZE));
-	parse_records(dump, records, load_u32(header + 16, swap) == V8_MARK ? V8_LINE_BIAS : 0);
+	dump->line_bias = load_u32(header + 16, swap) == V8_MARK ? JIT_LINE_BIAS : 0;
+	parse_records(dump, records);
+	if (jitdump_lines_look_biased(dump))
+		dump->line_bias = JIT_LINE_BIAS;
 	return convert_times(dump, recording, mmap->head.time_ns, load_u64(header + 24, swap),
 			     load_u64(header + 32, swap) & FLAG_COUNTER_TIMES);
 }
@@ -282,6 +267,7 @@ struct jitdump *jitdump_new(const struct recording *recording, const struct side
 
 	dump->recorded_path = mmap->name;
 	try_path(&search, roots.stored, mmap->name);
+	try_path(&search, dso ? dso->container_root : NULL, mmap->name);
 	try_path(&search, roots.symfs ?: "", mmap->name);
 	try_path(&search, "", beside);
 	return dump;
@@ -303,7 +289,7 @@ static int compare_offset(const void *key, const void *item)
 	return offset < function->offset ? -1 : offset - function->offset >= function->size;
 }
 
-static const struct jit_function *function_at(const struct jitdump *dump, uint64_t offset)
+const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t offset)
 {
 	if (!dump->functions.count)
 		return NULL;
@@ -313,18 +299,19 @@ static const struct jit_function *function_at(const struct jitdump *dump, uint64
 
 bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line)
 {
-	const struct jit_function *function = function_at(dump, offset);
+	const struct jit_function *function = jitdump_function(dump, offset);
 
 	if (!function || !function->row_count)
 		return false;
 
 	const struct jit_row *row = &dump->rows.items[function->first_row];
-	uint64_t address = function->address + (offset - function->offset);
+	uint64_t address = function->address + (offset - function->offset) + dump->line_bias;
 
+	// The prologue, which comes before the first row, is given that row.
 	for (size_t left = function->row_count; left > 1; left -= left / 2)
 		if (row[left / 2].address <= address)
 			row += left / 2;
 	*file = row->file;
 	*line = row->line;
-	return true;
+	return row->file;
 }

@@ -14,12 +14,13 @@ struct jit_function {
 	uint64_t address;	// at which it was first loaded
 	const char *name;
 	size_t first_row, row_count;
+	struct cursor eh_frame;	 // its unwind table, in the file; mostly empty
 };
 
 /** The position of the code from an address on. Within a function the addresses never fall. */
 struct jit_row {
 	uint64_t address;
-	const char *file;
+	const char *file;  // or NULL
 	uint32_t line;
 };
 
@@ -42,6 +43,8 @@ struct jitdump {
 	const char *path;		      // of the file that was read, or NULL
 	bool is_cut;			      // its last record is not whole
 	bool has_estimated_times;	      // the recording has another clock
+
+	uint64_t line_bias;  // what the runtime added to the addresses of rows
 
 	struct text bytes;
 	VECTOR(struct jit_function) functions;	  // by offset
@@ -68,6 +71,9 @@ bool jitdump_is_announced_by(const struct sideband *record);
 struct jitdump *jitdump_new(const struct recording *recording, const struct sideband *mmap,
 			    const struct dso *dso, struct jit_roots roots, struct u64_map *reads);
 void jitdump_free(struct jitdump *dump);
+
+/** The function whose code is at @offset, or NULL. */
+const struct jit_function *jitdump_function(const struct jitdump *dump, uint64_t offset);
 
 /** The source position of the code at @offset; false if the dump gives none. */
 bool jitdump_line(const struct jitdump *dump, uint64_t offset, const char **file, uint32_t *line);

@@ -106,8 +106,15 @@ static void apply_fork(struct machine *machine, const struct sideband *fork)
 	if (fork->pid == fork->tid && !made_up) {
 		struct process *from = process_of(machine, parent),
 			       *to = process_of(machine, child);
+		space_id space = latest_space(&from->history).space;
 
-		change_space(&to->history, now, latest_space(&from->history).space);
+		// Most children write no map, and so cost nothing.
+		if (from->jit_areas.n &&
+		    mapped_files_have_perf_map(&machine->mapped_files, fork->pid))
+			space = jit_code_inherit(&machine->spaces, space, from->jit_areas,
+						 &machine->catalog, fork->pid);
+		change_space(&to->history, now, space);
+		to->jit_areas = from->jit_areas;
 		to->program = from->program;
 	}
 }
@@ -131,8 +138,12 @@ static space_id map_anonymous_part(struct machine *machine, struct process *proc
 {
 	area.start = area.offset = max_u64(area.start, start);
 	area.end = min_u64(area.end, end);
-	if (process->jitdump && area.dso->kind == DSO_JIT)
+	// Data replaces a JIT's code, unless the times of a jitdump say what does.
+	if (area.dso->kind == DSO_JIT || process->jitdump)
 		return jit_code_map_area(&machine->spaces, space, &process->jit_areas, area);
+	if (process->jit_areas.n)
+		process->jit_areas = address_space_unmap(&machine->spaces, process->jit_areas,
+							 area.start, area.end);
 	return address_space_map(&machine->spaces, space, area);
 }
 
@@ -181,9 +192,14 @@ static void apply_jit_event(struct machine *machine, const struct jit_event *eve
 			     address_space_map(&machine->spaces, latest.space, event->mapping));
 }
 
-static void apply_user_mmap(struct machine *machine, const struct sideband *mmap)
+static void apply_user_mmap(struct machine *machine, const struct sideband *record)
 {
-	const struct dso *dso = dso_catalog_user(&machine->catalog, mmap);
+	const struct sideband unzipped = mapped_files_unzip(&machine->mapped_files, record);
+	const struct sideband *mmap = &unzipped;
+	const struct dso *dso =
+		mapped_files_is_generated(&machine->mapped_files, record)
+			? dso_catalog_named_jit(&machine->catalog, mmap->pid, mmap->name)
+			: dso_catalog_user(&machine->catalog, mmap);
 	struct process *process = process_of(machine, current_life(machine, mmap->pid, mmap->tid));
 	bool is_anonymous = dso->kind == DSO_JIT || dso->kind == DSO_DATA;
 
@@ -268,6 +284,10 @@ struct machine *machine_new(const struct recording *recording, struct jit_roots 
 
 	machine->recording = recording;
 	dso_catalog_init(&machine->catalog, &recording->features);
+	machine->mapped_files =
+		(struct mapped_files){ .catalog = &machine->catalog, .roots = roots };
+	if (!roots.symfs)
+		containers_init(&machine->catalog.containers, recording);
 	rename_thread(machine, current_life(machine, 0, 0), 0, "swapper", DAWN);
 	jit_code_read(recording, roots, &machine->catalog, &jit);
 	vector_each(record, &recording->sideband) {
@@ -296,6 +316,7 @@ void machine_free(struct machine *machine)
 	u64_map_fini(&machine->thread_of_tid);
 	u64_map_fini(&machine->cgroups);
 	address_spaces_fini(&machine->spaces);
+	mapped_files_fini(&machine->mapped_files);
 	dso_catalog_fini(&machine->catalog);
 	arena_fini(&machine->arena);
 	free(machine);

@@ -14,7 +14,7 @@ struct suspect {
 struct inquiry {
 	const struct replay *replay;
 	VECTOR(struct suspect) suspects;
-	uint64_t total;
+	uint64_t total, unmapped;
 	bool counts_callers[FAULT_COUNT];  // so a sample may count for several faults
 };
 
@@ -81,8 +81,33 @@ static void warn_of(struct inquiry *inquiry, enum fault fault)
 		diagnostics_warn(inquiry->replay->diagnostics, &warning);
 }
 
+/** The warning that says why @recording lacks mappings; NULL if nothing shows that it does. */
+static const char *loss_of_mappings(const struct recording *recording)
+{
+	vector_each(event, &recording->events)
+		if (attr_has(&event->attr, ATTR_WRITE_BACKWARD))
+			return "no-mappings";
+	vector_each(word, &recording->features.command_line) {
+		if (!strcmp(*word, "--"))
+			break;
+		if (starts_with(*word, "--switch-o"))
+			return "no-mappings/earlier";
+		if (starts_with(*word, "--synth"))
+			return "no-mappings/unlisted";
+	}
+	return NULL;
+}
+
 static void warn(struct inquiry *inquiry)
 {
+	const struct recording *recording = inquiry->replay->recording;
+	const char *loss = loss_of_mappings(recording);
+	double share = (double)inquiry->unmapped / (double)max_u64(inquiry->total, 1);
+
+	if (loss && share >= TRIVIAL_SHARE)
+		diagnostics_warn(
+			inquiry->replay->diagnostics,
+			&(struct warning){ loss, .input = recording->path, .share = share });
 	for (enum fault fault = FAULT_NONE + 1; fault < FAULT_COUNT; fault++)
 		warn_of(inquiry, fault);
 }
@@ -138,6 +163,8 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 		uint64_t *samples = inquiry.suspects.items[leaf->dso.n].samples;
 
 		inquiry.total += entry->weight.samples;
+		if (!leaf->dso.n && leaf->cpumode == PERF_RECORD_MISC_USER)
+			inquiry.unmapped += entry->weight.samples;
 		samples[fault_of_frame(&inquiry, profile, leaf)] += entry->weight.samples;
 		if (shows_lines && leaf->dso.n && frame_is_named(profile, leaf) &&
 		    !leaf->line_count)
@@ -158,6 +185,7 @@ void name_warnings_of_counts(const struct replay *replay, const struct dso_sampl
 
 	for (size_t i = 0; i < count; i++) {
 		inquiry.total += dsos[i].samples;
+		inquiry.unmapped += dsos[i].dso ? 0 : dsos[i].samples - dsos[i].in_kernel;
 		if (!dsos[i].dso)
 			add_suspect(&inquiry, NULL)->samples[FAULT_KERNEL] = dsos[i].in_kernel;
 		if (!dsos[i].dso || !dsos[i].samples)

@@ -93,7 +93,8 @@ static const char *explain(struct text *text, struct stack_end end,
 		text_printf(text, "%s was not found", end.dso->path);
 		return "supply it with --symfs or --debug-dir";
 	}
-	if (end.cause == STACK_NO_TABLE && end.dso->kind == DSO_JIT) {
+	if (end.cause == STACK_NO_TABLE &&
+	    (end.dso->kind == DSO_JIT || end.dso->kind == DSO_JITDUMP)) {
 		text_printf(text, "%s keeps no frame pointers", end.dso->name);
 		return "have the runtime keep them";
 	}

@@ -108,7 +108,7 @@ bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbo
 	return symtab_find(image->stubs, address, symbol) ||
 	       symtab_find(image->symtab, address, symbol) ||
 	       go_table_symbol(image->go, address, symbol) ||
-	       perf_map_symbol(image->perf_map, address, symbol);
+	       image_jit_symbol(image, address, symbol);
 }
 
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)

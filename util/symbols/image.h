@@ -25,6 +25,7 @@ struct image {
 	bool had_dwarf;		    // when loaded; more may be found later, under the lock
 	struct go_table *go;	    // of a Go program that lacks symbols or DWARF
 	struct perf_map *perf_map;  // of a DSO_JIT
+	const struct image *own_jit, *parent_jit;  // or else the images that have it: see dso.h
 
 	pthread_mutex_t lock;  // for loading, and for every call into libelf and libdw
 	bool is_loaded;
@@ -67,6 +68,7 @@ void image_load_elf_symbols(struct image *image);
 
 /** A file that is used in spite of a doubt is noted as accepted, with the doubt as its reason. */
 void image_load_perf_map(struct image *image, const struct image_sources *sources);
+bool image_jit_symbol(const struct image *image, uint64_t address, struct symbol *symbol);
 void image_load_jitdump(struct image *image, const struct image_sources *sources);
 
 /** Adds what simpleperf or hiperf stored, unless the image has found better. */

@@ -23,13 +23,15 @@ static void note_refused_dumps(struct image *image, const struct jitdump *dump)
 			     attempt->refusal);
 }
 
-static void try_map(struct image *image, const struct image_sources *sources, const char *root)
+static void try_map(struct image *image, const struct image_sources *sources, const char *root,
+		    int32_t pid)
 {
 	if (!root || image->perf_map)
 		return;
 
 	const char *recorded_path = image->dso->path;
-	AUTO_FREE char *place = file_path_in_root(root, recorded_path);
+	AUTO_FREE char *name = xasprintf(PERF_MAP_PATH, pid);
+	AUTO_FREE char *place = file_path_in_root(root, name);
 	const char *path = arena_strdup(&image->files.arena, place);
 	AUTO_CLOSE int fd = file_open_regular(path);
 	AUTO(text_fini) struct text text = { 0 };
@@ -41,8 +43,8 @@ static void try_map(struct image *image, const struct image_sources *sources, co
 		return;
 	}
 
-	struct belief belief =
-		trust_perf_map(sources->options.origin, image->dso->pid, path, !*root);
+	struct belief belief = trust_perf_map(sources->options.origin, image->dso->pid, path,
+					      !*root || root == image->dso->container_root);
 
 	if (belief.reason) {
 		note(image, path, recorded_path, ATTEMPT_CONTRADICTED, belief.reason);
@@ -54,12 +56,40 @@ static void try_map(struct image *image, const struct image_sources *sources, co
 	image->symbols_path = path;
 }
 
+/** What was tried for @lender, which lasts as long as @image, then counts as tried for both. */
+static void borrow(struct image *image, const struct image *lender)
+{
+	if (!lender)
+		return;
+	vector_extend(&image->files.attempts, lender->files.attempts.items, lender->load_attempts);
+	if (lender->symbols_path && (!image->symbols_path || lender->files.trust != TRUST_VOUCHED))
+		image->files.trust = lender->files.trust;
+	image->symbols_path = image->symbols_path ?: lender->symbols_path;
+}
+
 void image_load_perf_map(struct image *image, const struct image_sources *sources)
 {
-	if (image->dso->jitdump)
-		note_refused_dumps(image, image->dso->jitdump);
-	try_map(image, sources, sources->options.stored_root);
-	try_map(image, sources, sources->options.symfs ?: "");
+	const struct dso *dso = image->dso;
+
+	if (image->own_jit) {
+		borrow(image, image->own_jit);
+		borrow(image, image->parent_jit);
+		return;
+	}
+	if (dso->jitdump)
+		note_refused_dumps(image, dso->jitdump);
+	try_map(image, sources, sources->options.stored_root, dso->pid);
+	if (dso->inner_pid)
+		try_map(image, sources, dso->container_root, dso->inner_pid);
+	try_map(image, sources, sources->options.symfs ?: "", dso->pid);
+}
+
+bool image_jit_symbol(const struct image *image, uint64_t address, struct symbol *symbol)
+{
+	for (; image; image = image->parent_jit)
+		if (perf_map_symbol((image->own_jit ?: image)->perf_map, address, symbol))
+			return true;
+	return false;
 }
 
 void image_load_jitdump(struct image *image, const struct image_sources *sources)

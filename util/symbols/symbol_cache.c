@@ -179,7 +179,7 @@ static bool can_share(const struct image_sources *sources, const struct dso *dso
 {
 	if (sources->options.stored_root || sources->features->recorded_symbols.tables.count)
 		return false;
-	return dso->kind == DSO_FILE ||
+	return (dso->kind == DSO_FILE && !dso->container_root) ||
 	       (dso->kind == DSO_KERNEL && dso->build_id.size && !sources->recording->kcore_folder);
 }
 

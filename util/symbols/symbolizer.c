@@ -128,6 +128,11 @@ static struct image *find_image(struct symbolizer *symbolizer, const struct dso 
 struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *dso,
 			       const struct dso *kernel)
 {
+	struct image *own_jit =
+		dso->own_jit ? symbolizer_image(symbolizer, dso->own_jit, kernel) : NULL;
+	struct image *parent_jit =
+		dso->parent_jit ? symbolizer_image(symbolizer, dso->parent_jit, kernel) : NULL;
+
 	pthread_mutex_lock(&symbolizer->lock);
 	if (dso->index >= symbolizer->images.count)
 		vector_resize(&symbolizer->images, (size_t)dso->index + 1);
@@ -136,6 +141,10 @@ struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *
 
 	struct image *image = symbolizer->images.items[dso->index];
 
+	if (own_jit && !image->own_jit) {
+		image->own_jit = own_jit;
+		image->parent_jit = parent_jit;
+	}
 	pthread_mutex_unlock(&symbolizer->lock);
 	image_load(image, &symbolizer->sources, kernel);
 	return image;

@@ -5,6 +5,7 @@
 #include "util/dwarf/dwarf_sections.h"
 #include "util/symbols/image.h"
 #include "util/unwind/cfi_check.h"
+#include "util/unwind/jit_tables.h"
 #include "util/unwind/rule.h"
 #include "util/unwind/rule_index.h"
 #include "util/unwind/start_code.h"
@@ -25,6 +26,7 @@ struct dso_rules {
 	struct elf_file *frame_file;
 	Dwarf *frame_dwarf;
 	void *inflated_frames;
+	struct jit_tables jit_tables;
 };
 
 struct dso_rules *dso_rules_new(struct image *image, const struct arch *arch)
@@ -43,6 +45,7 @@ void dso_rules_free(struct dso_rules *rules)
 	dwarf_end(rules->frame_dwarf);
 	elf_file_free(rules->frame_file);
 	free(rules->inflated_frames);
+	jit_tables_fini(&rules->jit_tables);
 	rule_index_fini(&rules->known);
 	interner_fini(&rules->distinct);
 	free(rules);
@@ -212,7 +215,10 @@ static struct rule work_out(struct dso_rules *rules, uint64_t offset)
 	struct symbol symbol;
 	uint64_t address;
 
-	if (image->dso->kind == DSO_JIT)
+	if (image->dso->kind == DSO_JITDUMP &&
+	    jit_tables_rule(&rules->jit_tables, image->dso->jitdump, arch, offset, &rule))
+		return rule;
+	if (image->dso->kind == DSO_JIT || image->dso->kind == DSO_JITDUMP)
 		return generated_code_rule(rules, offset);
 	layout = layout ?: runtime;
 	if (!layout || layout->header.e_machine != arch->elf_machine)

@@ -82,7 +82,8 @@ const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *c
 	static const struct rule no_table = { .kind = RULE_NO_TABLE };
 	size_t number = (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
 
-	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO && dso->kind != DSO_JIT)
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO && dso->kind != DSO_JIT &&
+	    dso->kind != DSO_JITDUMP)
 		return &no_table;
 	if (unlikely(!cache->slots))
 		cache->slots = xcalloc(1 << RULE_CACHE_BITS, sizeof(*cache->slots));
