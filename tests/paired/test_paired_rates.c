@@ -72,7 +72,7 @@ static struct findings look(const struct draw *draw, size_t count, double share)
 {
 	struct run_pair pairs[MOST_PAIRS];
 	struct weight totals[2 * MOST_PAIRS];
-	uint64_t periods[MOST_ROWS * 2 * MOST_PAIRS];
+	uint64_t periods[MOST_ROWS * 2 * MOST_PAIRS] = { 0 };
 	size_t rows = draw->program->rows;
 
 	for (size_t run = 0; run < 2 * count; run++) {

@@ -102,6 +102,8 @@ static const struct warning_kind kinds[] = {
 	{ "empty-side", "{input}<, like {count} more of the inputs,> has no samples within {detail}" },
 	{ "empty-side/event", "{input} has no samples of {1} to show, so all its shares are 0" },
 	{ "uncompared-event", "the event {1} is not compared, as {input} lacks it" },
+	{ "unmoved-code", "{input} stayed in the same pages of memory for all runs, which can make one of its functions seem slower or faster",
+	  "keep it on a disk and not on tmpfs, and run it nowhere else meanwhile" },
 	{ "replaced-label", "{input} had another {1}, which the given label replaces" },
 	{ "not-stored/branches", "{input}: its samples are stored, and not their branches",
 	  "for those, add --keep symbol_from,symbol_to,cycles" },

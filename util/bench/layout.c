@@ -111,7 +111,7 @@ void layout_move_files(struct layout_shuffler *shuffler, const size_t variants[2
 		if (file->variant == variants[file->side] &&
 		    u64_map_get(&shuffler->sides_of_path, (uintptr_t)file->path, 0) != 3 &&
 		    !move_file(shuffler, file->path) && !is_of_system(file->path))
-			(void)diagnostics;
+			WARN(diagnostics, "unmoved-code", 1, .input = file->path);
 }
 
 void layout_shuffler_fini(struct layout_shuffler *shuffler)
