@@ -49,9 +49,8 @@ DEFINE_WRAPPER(32)
 DEFINE_WRAPPER(64)
 
 /**
- * A table is a CIE and then the FDE, whose 32-bit address counts from itself. By the format, the
- * table follows the code at once, but Python 3.13 writes another distance. So the FDE is taken to
- * begin with its function, whatever it says.
+ * A table is a CIE and then one FDE, whose 32-bit address counts from itself. That FDE begins with
+ * the function, so the distance that the runtime assumed between code and table does not matter.
  */
 static uint64_t start_of(struct cursor table)
 {
