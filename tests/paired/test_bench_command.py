@@ -95,9 +95,10 @@ class Verdicts(Recorded):
 
         diff = self.perfsift("diff", "pairs.pb.gz", "pairs.pb.gz").stdout
         self.assertRegex(diff, r"\+[1-4]\d\.\d\d%.* parse")
-        sides = {side: self.periods("pairs.pb.gz", "symbol", "--where", f"bench.side={side}")
+        sides = {side: self.periods("pairs.pb.gz", "symbol", "-S", "parse",
+                                    "--where", f"bench.side={side}")["[.] parse"]
                  for side in ("baseline", "candidate")}
-        self.assertGreater(sides["candidate"]["[.] parse"], 2 * sides["baseline"]["[.] parse"])
+        self.assertGreater(sides["candidate"], 2 * sides["baseline"])
         self.perfsift("export", "--base", "pairs.pb.gz", "-i", "pairs.pb.gz", "-o", "change.html")
         manual = (ROOT / "Documentation/man/perfsift-bench.md").read_text()
         for example in re.findall(r"^    perfsift ((?!bench).*)", manual, re.M):
@@ -147,8 +148,11 @@ class Verdicts(Recorded):
         self.assertGreater(len({run[2] for run in runs}), 6)
 
     def test_one_command_makes_a_baseline_for_the_gate(self):
-        done = self.perfsift("bench", "--base", "old/app parse 20", "--save", "a.pb.gz", *BRIEFLY)
+        shutil.copy(self.app.path, self.folder / "relinked")
+        done = self.perfsift("bench", "--base", "old/app parse 20", "--base", "./relinked parse 20",
+                             "--save", "a.pb.gz", *BRIEFLY)
         self.assertEqual(done.stdout, "Stored 6 runs.\n")
+        self.assertEqual(set(self.periods("a.pb.gz", "dso")) & {"app", "relinked"}, {"app"})
         done = self.perfsift("gate", "--base", "a.pb.gz", "--candidate", "a.pb.gz", status=2)
         self.assertIn("6 baseline runs, 6 candidate runs", done.stdout)
         self.assert_refused("gate", "a.pb.gz", naming="has no pairs")

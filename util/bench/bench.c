@@ -206,6 +206,25 @@ static void split_into_runs(const struct bench *bench, const struct pair *pair,
 		event->lost_samples = 0;
 }
 
+/** The builds of a side may be called app1, app2 and so on, but their functions are the same rows.
+ */
+static void name_builds_alike(const struct bench *bench, const struct pair *pair,
+			      struct profile *profile)
+{
+	for (int side = BASE; side <= CANDIDATE; side++) {
+		vector_each(dso, &profile->dsos) {
+			const char *first =
+				dso->kind == DSO_FILE && dso->path
+					? layout_counterpart(&bench->shuffler, side,
+							     pair->runs[side].variant, dso->path)
+					: dso->path;
+
+			if (first != dso->path)
+				dso->name = profile_string(profile, base_name(first));
+		}
+	}
+}
+
 /** All pairs have much the same to say, so the first speaks for the rest. */
 static void pass_on_warnings(struct bench *bench, const struct diagnostics *from)
 {
@@ -243,6 +262,7 @@ static struct error *read_pair(struct bench *bench, const struct pair *pair,
 
 	if (!error) {
 		split_into_runs(bench, pair, &source->profile);
+		name_builds_alike(bench, pair, &source->profile);
 		merge_profile(&bench->profile, &source->profile);
 		if (pair->number != NOT_JUDGED)
 			pass_on_warnings(bench, source->diagnostics);

@@ -35,6 +35,33 @@ void layout_note_file(struct layout_shuffler *shuffler, int side, size_t variant
 		vector_push(&shuffler->files, (struct mapped_file){ path, side, variant });
 }
 
+/** Adds the files that the side's command @own runs and its command @other does not. */
+static void add_own_files(const struct layout_shuffler *shuffler, int side, size_t own,
+			  size_t other, struct string_vector *paths)
+{
+	vector_each(file, &shuffler->files) {
+		uint64_t key[] = { (uintptr_t)file->path, side, other };
+
+		if (file->side == side && file->variant == own &&
+		    !interned_table_find(&shuffler->known.table,
+					 &(struct interned){ key, sizeof(key) }))
+			vector_push(paths, file->path);
+	}
+}
+
+const char *layout_counterpart(const struct layout_shuffler *shuffler, int side, size_t variant,
+			       const char *path)
+{
+	AUTO_VECTOR struct string_vector own = { 0 }, firsts = { 0 };
+
+	add_own_files(shuffler, side, variant, 0, &own);
+	add_own_files(shuffler, side, 0, variant, &firsts);
+	for (size_t i = 0; own.count == firsts.count && i < own.count; i++)
+		if (!strcmp(own.items[i], path))
+			return firsts.items[i];
+	return path;
+}
+
 /** The pages that were freed last are the first to be given out, so a file would get its own. */
 static void occupy(struct layout_shuffler *shuffler, size_t size)
 {

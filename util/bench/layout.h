@@ -27,6 +27,10 @@ void layout_note_file(struct layout_shuffler *shuffler, int side, size_t variant
  * does not. */
 void layout_move_files(struct layout_shuffler *shuffler, const size_t variants[2],
 		       struct diagnostics *diagnostics);
+
+/** The file that the side's first command runs where its @variant runs @path; or else @path. */
+const char *layout_counterpart(const struct layout_shuffler *shuffler, int side, size_t variant,
+			       const char *path);
 void layout_shuffler_fini(struct layout_shuffler *shuffler);
 
 /** Our environment, and a variable of random length. */
