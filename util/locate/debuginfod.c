@@ -60,11 +60,11 @@ static char *cache_folder(void)
 				 : xasprintf("%s/.cache/debuginfod_client", home);
 }
 
-static struct error *find_in_cache(const struct build_id *id, bool wants_program, char **path)
+static struct error *find_in_cache(const char *id, bool wants_program, char **path)
 {
 	AUTO_FREE char *folder = cache_folder();
-	AUTO_FREE char *file = xasprintf("%s/%s/%s", folder, build_id_format(id).hex,
-					 wants_program ? "executable" : "debuginfo");
+	AUTO_FREE char *file =
+		xasprintf("%s/%s/%s", folder, id, wants_program ? "executable" : "debuginfo");
 	struct stat status;
 
 	if (stat(file, &status) || !status.st_size)  // an empty one stands for a miss
@@ -73,8 +73,8 @@ static struct error *find_in_cache(const struct build_id *id, bool wants_program
 	return NULL;
 }
 
-static struct error *fetch(struct debuginfod *servers, const struct build_id *id,
-			   bool wants_program, char **path)
+static struct error *fetch(struct debuginfod *servers, const char *id, bool wants_program,
+			   char **path)
 {
 	struct error *error = servers->client ? NULL : libdebuginfod_load(&servers->library);
 
@@ -89,7 +89,7 @@ static struct error *fetch(struct debuginfod *servers, const struct build_id *id
 
 	AUTO_CLOSE int fd = (wants_program ? servers->library.debuginfod_find_executable
 					   : servers->library.debuginfod_find_debuginfo)(
-		servers->client, id->bytes, id->size, path);
+		servers->client, (const unsigned char *)id, 0, path);
 
 	servers->has_timed_out = fd == -ETIME;
 	if (fd < 0)
@@ -97,8 +97,8 @@ static struct error *fetch(struct debuginfod *servers, const struct build_id *id
 	return NULL;
 }
 
-struct error *debuginfod_fetch(struct debuginfod *servers, const struct build_id *id,
-			       bool wants_program, char **path)
+struct error *debuginfod_fetch(struct debuginfod *servers, const char *id, bool wants_program,
+			       char **path)
 {
 	pthread_mutex_lock(&servers->lock);
 

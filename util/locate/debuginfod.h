@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "util/base/build_id.h"
 #include "util/base/error.h"
 
 struct debuginfod;
@@ -13,6 +12,9 @@ struct debuginfod;
 struct debuginfod *debuginfod_new(void);
 void debuginfod_free(struct debuginfod *servers);
 
-/** Gives the @path, which the caller frees, of the program or debug file in the client's cache. */
-MUST_CHECK struct error *debuginfod_fetch(struct debuginfod *servers, const struct build_id *id,
+/**
+ * Gives the @path, which the caller frees, of the program or debug file in the client's cache.
+ * The build-id @id is in hex.
+ */
+MUST_CHECK struct error *debuginfod_fetch(struct debuginfod *servers, const char *id,
 					  bool wants_program, char **path);

@@ -170,16 +170,18 @@ static void try_debug_dirs(struct search *search, struct elf_file *const *role)
 
 static void try_servers(struct search *search, bool wants_program)
 {
+	const struct elf_file *runtime = search->files->runtime;
+	struct build_id_text recorded = build_id_format(&search->build_id);
+	const char *id = runtime && runtime->long_build_id ? runtime->long_build_id : recorded.hex;
 	AUTO_FREE char *path = NULL;
-	AUTO_FREE char *request =
-		xasprintf("debuginfod:/buildid/%s/%s", build_id_format(&search->build_id).hex,
-			  wants_program ? "executable" : "debuginfo");
+	AUTO_FREE char *request = xasprintf("debuginfod:/buildid/%s/%s", id,
+					    wants_program ? "executable" : "debuginfo");
 
 	if (dso_files_was_tried(search->files, request))
 		return;
 
-	struct error *error = debuginfod_fetch(search->options->debuginfod, &search->build_id,
-					       wants_program, &path);
+	struct error *error =
+		debuginfod_fetch(search->options->debuginfod, id, wants_program, &path);
 
 	if (error)
 		dso_files_note(search->files, request, ATTEMPT_MISSING, error->message);
