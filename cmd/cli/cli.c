@@ -236,7 +236,8 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 		return NULL;
 	}
 	parser_init(&parser, cli);
-	while (!error && !invocation->asked_for_help && optind < invocation->argc) {
+	while (!error && !invocation->asked_for_help && optind < invocation->argc &&
+	       !(cli->passes_on && operands->count)) {
 		const char *word = invocation->argv[optind];
 		int code =
 			getopt_long(invocation->argc, invocation->argv,

@@ -100,6 +100,7 @@ struct cli_group {
 struct cli {
 	const struct cli_group *groups;	 // ended by one without options
 	struct string_vector *operands;	 // NULL if the command takes none
+	bool passes_on;	 // the first operand ends the options, since the rest are another program's
 };
 
 #define cli_each_option(option, cli)                                                    \

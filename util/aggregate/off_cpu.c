@@ -86,6 +86,9 @@ static void join_ranges(struct intervals *ranges, bool are_slices)
 static struct error *set_window(struct off_cpu *off_cpu, const struct recording *recording,
 				const struct request *request)
 {
+	if (request->on_off.on || request->on_off.off)
+		return error_new("--off-cpu cannot be switched on or off by events; use --time");
+
 	struct window *window = &off_cpu->window;
 	struct interval span = off_cpu->absences.span_ns;
 	struct error *error =

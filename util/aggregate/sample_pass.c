@@ -9,6 +9,7 @@
 #include "util/perfdata/chunk_reader.h"
 #include "util/profile/merge.h"
 #include "util/replay/name_warnings.h"
+#include "util/replay/on_off.h"
 #include "util/system/parallel.h"
 
 // Enough work that waiting for the turn to merge it is rare.
@@ -134,6 +135,7 @@ struct error *sample_pass_window(const struct replay *replay, const struct reque
 					   recording->last_sample_ns);
 	if (!error && request->cpus)
 		error = window_parse_cpus(window, request->cpus);
+	error = error ?: on_off_narrow(replay, request->on_off, window);
 	if (error || !replay_has_field(replay, UINT64_MAX))
 		return error;
 	if (request->times && !replay_has_field(replay, PERF_SAMPLE_TIME))

@@ -8,6 +8,7 @@ struct symbol {
 	const char *name;      // demangled, if that was asked for
 	uint64_t start, size;  // as offsets in the DSO
 	bool is_object;	       // data, not code
+	uint8_t binding;       // STB_LOCAL, STB_GLOBAL or STB_WEAK
 	const char *linkage;   // the name as the table has it; or NULL if that is @name
 	const char *unit;      // the source file of a local symbol; or NULL
 };

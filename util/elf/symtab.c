@@ -1,5 +1,6 @@
 #include "util/elf/symtab.h"
 
+#include <elf.h>
 #include <pthread.h>
 
 #include "util/base/arena.h"
@@ -13,6 +14,7 @@
 /** The alias that was chosen. */
 struct names {
 	const char *shown, *linkage, *unit;
+	uint8_t merit;
 };
 
 struct symtab {
@@ -157,7 +159,7 @@ static const struct names *names_at(struct symtab *symtab, size_t position)
 	if (!*known) {
 		struct names names = { arena_printf(arena, "%s%s", demangled ?: raw->name,
 						    is_folded ? " [folded]" : symtab->suffix),
-				       raw->name, raw->unit };
+				       raw->name, raw->unit, raw->merit };
 
 		if (*symtab->suffix)
 			names.linkage = arena_printf(arena, "%s%s", raw->name, symtab->suffix);
@@ -189,7 +191,10 @@ static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *s
 				   .unit = names->unit,
 				   .start = raw->start,
 				   .size = end - raw->start,
-				   .is_object = raw->is_object };
+				   .is_object = raw->is_object,
+				   .binding = !(names->merit & MERIT_NOT_WEAK) ? STB_WEAK
+					      : names->merit & MERIT_GLOBAL    ? STB_GLOBAL
+									       : STB_LOCAL };
 	return true;
 }
 

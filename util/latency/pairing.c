@@ -302,12 +302,10 @@ struct error *pairing_run(struct pairing *pairing, const struct answer *answer,
 			  void *context)
 {
 	const struct replay *replay = &answer->replay;
-	struct pairer pairer = { pairing,
-				 options,
-				 answer,
-				 { .times_ns = answer->window.times_ns },
+	struct pairer pairer = { pairing, options, answer, answer->window,
 				 .lanes = { pairing, consume, .context = context } };
 
+	pairer.window.cpus.count = 0;  // a call may end on another CPU
 	*pairing = (struct pairing){ 0 };
 	vector_push(&pairing->paths, (struct call_path){ 0 });
 	find_span(pairing, replay->recording, &pairer.window);

@@ -68,6 +68,7 @@ struct error *chunk_reader_load(struct chunk_reader *reader, size_t chunk)
 			"%s shrank while it was being read; try again once nothing is writing to it",
 			recording->path);
 	reader->chunk = next;
+	reader->record.head.moment.time_ns = 0;
 	reader->buffer.count = next->size;
 	for (size_t i = 0; i < next->counter_count; i++)
 		counter_table_intern(&reader->counters,
@@ -233,6 +234,25 @@ static bool read_sideband(struct chunk_reader *reader, struct raw_record record)
 	return true;
 }
 
+/** It has no time, so it stays behind the record before it, within the times of its chunk. */
+static void read_record_of_perf(struct chunk_reader *reader, struct raw_record record)
+{
+	const struct chunk *chunk = reader->chunk;
+	struct moment moment = { min_u64(max_u64(reader->record.head.moment.time_ns,
+						 chunk->first_ns),
+					 chunk->last_ns),
+				 chunk->first_position + (record.bytes - reader->buffer.items) };
+
+	reader->previous = NULL;
+	reader->previous_is_plain = false;
+	reader->record.sideband = (struct sideband){
+		{ moment, 0, record.type, record.misc, .pid = -1, .tid = -1, .cpu = -1 },
+		.pid = -1,
+		.tid = -1,
+		.name = "",
+	};
+}
+
 /** Kept out of line, so that the common case need not save the registers that this one uses. */
 __attribute__((noinline)) static const union record *read_any_record(struct chunk_reader *reader)
 {
@@ -250,6 +270,10 @@ __attribute__((noinline)) static const union record *read_any_record(struct chun
 			break;
 		}
 		reader->offset += record.size;
+		if (record.type >= RECORD_FIRST_USER_TYPE && reader->wanted & RECORDS_OF_PERF) {
+			read_record_of_perf(reader, record);
+			return &reader->record;
+		}
 		if (record.type >= RECORD_FIRST_USER_TYPE ||
 		    !(reader->wanted & RECORD_BIT(record.type)))
 			continue;

@@ -19,6 +19,8 @@ union record {
 };
 
 #define RECORD_BIT(type) (UINT64_C(1) << (type))
+/** Stands for all the types that perf writes itself. They have a head, and nothing more. */
+#define RECORDS_OF_PERF RECORD_BIT(RECORD_FIRST_USER_TYPE - 1)
 
 /** @wanted has a RECORD_BIT() for each kernel record type to hand out; the rest are skipped. */
 struct chunk_reader *chunk_reader_new(const struct recording *recording, uint64_t wanted);

@@ -46,6 +46,9 @@ static struct error *prepare(struct pass *pass)
 {
 	const struct request *request = pass->request;
 
+	if (request->on_off.on || request->on_off.off)
+		return cannot_answer(pass, request->on_off.on ? "--switch-on" : "--switch-off",
+				     "order of events", "use the recording");
 	if (!request->times && !request->cpus && !request->by_weight)
 		return NULL;
 

@@ -10,6 +10,12 @@
 #define OFF_CPU_EVENT "offcpu"
 #define STATE_LABEL "state"
 
+/** Samples count from each of one event to the next of another. Either name may be NULL. */
+struct on_off_events {
+	const char *on, *off;
+	bool are_shown;	 // the samples that switch count too
+};
+
 struct request {
 	struct string_vector labels;  // by name: see label_sources.c and trace_labels.h
 	size_t spare_labels;  // so many at the end are only read in case, and may be missing
@@ -20,10 +26,11 @@ struct request {
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
 	bool off_cpu;	   // the one event is the time that threads spent off the CPU
-	bool is_for_storage;	      // so a pprof input gives all the labels that it has
-	bool checks_times;	      // the command itself says so if the samples have none
-	uint64_t time_quantum_ns;     // the width of the slices of the "time" label
-	const char *times, *cpus;     // as window.h reads them; or NULL
+	bool is_for_storage;	   // so a pprof input gives all the labels that it has
+	bool checks_times;	   // the command itself says so if the samples have none
+	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
+	const char *times, *cpus;  // as window.h reads them; or NULL
+	struct on_off_events on_off;
 	const struct filter *filter;  // the query's, so that warnings are of what will be shown
 };
 

@@ -153,8 +153,24 @@ struct error *window_parse_duration(const char *text, uint64_t *duration_ns)
 	return error_new("'%s' is not a length of time such as 100ms (ns, us, ms or s)", text);
 }
 
+bool window_is_on(const struct window *window, struct moment moment)
+{
+	size_t passed = 0, end = window->flips.count;
+
+	while (passed < end) {
+		size_t middle = passed + (end - passed) / 2;
+
+		if (moment_before(moment, window->flips.items[middle]))
+			end = middle;
+		else
+			passed = middle + 1;
+	}
+	return passed % 2 == 0;
+}
+
 void window_fini(struct window *window)
 {
+	vector_fini(&window->flips);
 	vector_fini(&window->times_ns);
 	vector_fini(&window->cpus);
 }

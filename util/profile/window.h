@@ -1,4 +1,4 @@
-/** The part of a recording that --time and --cpu select. Samples outside it count for nothing. */
+/** The part of a recording that a filter selects. Samples outside it count for nothing. */
 #pragma once
 
 #include "util/perfdata/recording.h"
@@ -12,6 +12,8 @@ DEFINE_VECTOR(intervals, struct interval);
 /** An empty list selects everything. */
 struct window {
 	struct intervals times_ns, cpus;
+	VECTOR(struct moment)
+	flips;	// samples are off from the first, on from the second, and so on
 };
 
 /**
@@ -38,10 +40,14 @@ static inline bool intervals_touch(const struct intervals *list, uint64_t first,
 	return !list->count;
 }
 
+bool window_is_on(const struct window *window, struct moment moment);
+
 static inline bool window_holds(const struct window *window, const struct record_head *head)
 {
 	return intervals_touch(&window->times_ns, head->time_ns, head->time_ns) &&
-	       intervals_touch(&window->cpus, (uint32_t)head->cpu, (uint32_t)head->cpu);
+	       intervals_touch(&window->cpus, (uint32_t)head->cpu, (uint32_t)head->cpu) &&
+	       (!window->flips.count || head->type != PERF_RECORD_SAMPLE ||
+		window_is_on(window, head->moment));
 }
 
 static inline bool window_touches(const struct window *window, const struct chunk *chunk)

@@ -38,7 +38,8 @@ struct error *query_stream(const struct answer *answer, const struct stream_cons
 						     answer->only_event, consumer->needs) };
 	struct ordered_consumer ordered = { RECORD_BIT(PERF_RECORD_SAMPLE) |
 						    consumer->other_records,
-					    &stream, take_batch, finish_batch };
+					    &stream, take_batch, finish_batch,
+					    consumer->keeps_file_order };
 
 	source_warn_if_empty(answer->only);
 

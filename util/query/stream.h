@@ -18,6 +18,7 @@ struct stream_consumer {
 		     const union record *record);
 	/** Runs for one batch at a time, in order. False ends the stream. */
 	bool (*finish)(void *context, unsigned worker);
+	bool keeps_file_order;
 };
 
 /** Follows query_samples(). */

@@ -133,11 +133,21 @@ static void plan_spans(struct ordered_stream *stream)
 	}
 }
 
+static void plan_span_of_each_chunk(struct ordered_stream *stream)
+{
+	for (size_t i = 0; i < stream->replay->recording->chunks.count; i++) {
+		vector_push(&stream->spans, (struct span){ { UINT64_MAX, UINT64_MAX }, i, 1 });
+		vector_push(&stream->chunks, i);
+	}
+}
+
 static struct error *gather(const struct ordered_stream *stream, struct worker *worker,
 			    size_t number)
 {
 	const struct span *span = &stream->spans.items[number];
-	struct moment start = number ? span[-1].end : (struct moment){ 0, 0 };
+	struct moment start = number && !stream->consumer->keeps_file_order
+				      ? span[-1].end
+				      : (struct moment){ 0, 0 };
 
 	for (size_t i = 0; i < span->chunk_count; i++) {
 		if (i == worker->readers.count)
@@ -174,7 +184,8 @@ static void prepare_span(void *context, unsigned worker_number, size_t span)
 	if (worker->error)
 		return;
 	// The chunks were read in file order and the sort is stable, which settles equal times.
-	vector_radix_sort(&worker->order);
+	if (!stream->consumer->keeps_file_order)
+		vector_radix_sort(&worker->order);
 	vector_each(timed, &worker->order)
 		vector_push(&worker->batch, &worker->records.items[timed->item]);
 	if (stream->consumer->prepare)
@@ -198,7 +209,7 @@ struct error *ordered_stream_run(const struct replay *replay, const struct windo
 	struct ordered_stream stream = { replay, window, consumer, .workers = workers };
 	struct error *error = NULL;
 
-	plan_spans(&stream);
+	(consumer->keeps_file_order ? plan_span_of_each_chunk : plan_spans)(&stream);
 	diagnostics_begin_stage(replay->diagnostics, "reading samples", stream.spans.count);
 	parallel_in_order(replay->jobs, stream.spans.count, prepare_span, finish_span, &stream);
 	for (struct worker *worker = workers; worker < workers + replay->jobs; worker++) {

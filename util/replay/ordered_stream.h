@@ -29,6 +29,7 @@ struct ordered_consumer {
 	void (*prepare)(void *context, unsigned worker, const struct batch *batch);
 	/** Then runs on the same worker, one batch at a time, in order. False ends the stream. */
 	bool (*finish)(void *context, unsigned worker, const struct batch *batch);
+	bool keeps_file_order;	// in place of that of time
 };
 
 /** Records outside @window are left out. */

@@ -155,6 +155,7 @@ void filter_request(const struct filter *filter, struct request *request)
 	request->stacks |= filter->skip_inner || filter->on_stack;
 	request->times = filter->times;
 	request->cpus = filter->cpus;
+	request->on_off = filter->on_off;
 }
 
 uint32_t filter_marks(const struct filter *filter, struct frame_names frame)

@@ -35,8 +35,9 @@ enum filter_kind {
 
 /** A zeroed filter passes everything. */
 struct filter {
-	const char *times, *cpus;  // as window.h reads them; or NULL
-	const char *event;	   // with or without its modifiers; or NULL for all
+	const char *times, *cpus;     // as window.h reads them; or NULL
+	struct on_off_events on_off;  // which narrow the times
+	const char *event;	      // with or without its modifiers; or NULL for all
 	struct label_filter labels;
 	uint64_t skip_inner;
 	bool exclude_other;  // hide the samples that have no parent

@@ -191,6 +191,11 @@ const struct trace_format *tracepoints_format(const struct tracepoints *decoder,
 							      : NULL;
 }
 
+const struct tep_event *tracepoints_parsed(const struct tracepoints *decoder, uint32_t event)
+{
+	return decoder->events.items[event].parsed;
+}
+
 /**
  * Prints one @field, or the whole sample if that is NULL. The library reads wherever a format
  * sends it, and expects strings to end, so it is given a copy that zeros follow.

@@ -21,6 +21,9 @@ void tracepoints_free(struct tracepoints *decoder);
 /** NULL if the recording's @event is no tracepoint of a known format, or if @decoder is NULL. */
 const struct trace_format *tracepoints_format(const struct tracepoints *decoder, uint32_t event);
 
+/** The library's own form of an @event whose format is known. */
+const struct tep_event *tracepoints_parsed(const struct tracepoints *decoder, uint32_t event);
+
 /** One field in the library's words, good until the next call. @sample fits the field's format. */
 const char *tracepoints_print_field(struct tracepoints *decoder, const struct trace_field *field,
 				    const struct sample *sample);
