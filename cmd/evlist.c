@@ -7,6 +7,7 @@ static const struct cli_option option_group[] = {
 	{ "verbose", 'v', CLI_FLAG, AT(verbose), NULL, "show every field of each event's attr" },
 	{ "freq", 'F', CLI_FLAG, AT(frequency), NULL, "show the sampling frequency or period" },
 	{ "group", 'g', CLI_FLAG, AT(groups), NULL, "show which events form groups" },
+	{ "trace-fields", 0, CLI_FLAG, AT(trace_fields), NULL, "show the fields of tracepoints" },
 	{ 0 },
 };
 

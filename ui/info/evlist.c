@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ui/info/attr_text.h"
+#include "util/tracepoint/tracepoints.h"
 
 void evlist_add_group(const struct event *leader, struct text *text)
 {
@@ -28,6 +29,25 @@ static void print_groups(const struct recording *recording, struct text *text)
 	}
 }
 
+static void add_trace_fields(const struct trace_format *format, struct text *text)
+{
+	const char *separator = "trace_fields: ";
+
+	if (!format) {
+		text_add(text, "(not a tracepoint)");
+		return;
+	}
+	vector_each(field, &format->fields) {
+		if (field->is_common)
+			continue;
+		text_add(text, separator);
+		text_add_visible(text, field->name);
+		separator = ",";
+	}
+	if (*separator != ',')
+		text_add(text, "(no trace field)");
+}
+
 void evlist_print(const struct recording *recording, const struct evlist_options *options,
 		  struct text *text)
 {
@@ -35,6 +55,10 @@ void evlist_print(const struct recording *recording, const struct evlist_options
 		print_groups(recording, text);
 		return;
 	}
+
+	struct tracepoints *decoder =
+		options->trace_fields ? tracepoints_new(recording, NULL, NULL) : NULL;
+
 	vector_each(event, &recording->events) {
 		text_add_visible(text, event->name);
 		if (options->verbose) {
@@ -45,6 +69,12 @@ void evlist_print(const struct recording *recording, const struct evlist_options
 				    attr_has(&event->attr, ATTR_FREQ) ? "freq" : "period",
 				    event->attr.sample_period);
 		}
+		if (options->trace_fields) {
+			text_add(text, options->verbose || options->frequency ? ", " : ": ");
+			add_trace_fields(
+				tracepoints_format(decoder, event - recording->events.items), text);
+		}
 		text_add_char(text, '\n');
 	}
+	tracepoints_free(decoder);
 }

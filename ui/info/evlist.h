@@ -7,7 +7,8 @@
 struct evlist_options {
 	bool verbose;	 // every field of the attr; it overrides the next
 	bool frequency;	 // the sampling frequency or period
-	bool groups;	 // a line for each group; it overrides the others
+	bool trace_fields;
+	bool groups;  // a line for each group; it overrides the others
 };
 
 void evlist_print(const struct recording *recording, const struct evlist_options *options,

@@ -95,6 +95,9 @@ static void add_record(void *context, unsigned worker, struct sample_view *view,
 {
 	struct sample_json *writer = &((struct writing *)context)->writers[worker];
 
+	if (writer->format->choice && record->head.type == PERF_RECORD_SAMPLE &&
+	    !script_choice_apply(writer->format->choice, view))
+		return;
 	writer->view = view;
 	text_add(&writer->text, writer->format->is_list ? "," : "");
 	json_open_object(&writer->json);
@@ -123,9 +126,8 @@ struct error *sample_json_write(const struct answer *answer, struct sample_needs
 {
 	AUTO_FREE struct sample_json *writers = xcalloc(answer->subject.jobs, sizeof(*writers));
 	struct writing writing = { writers, output, false };
-	struct stream_consumer consumer = {
-		format->shown_records, needs, &writing, NULL, add_record, write_batch
-	};
+	struct stream_consumer consumer = { format->shown_records, needs, &writing,
+					    .take = add_record, .finish = write_batch };
 
 	for (unsigned i = 0; i < answer->subject.jobs; i++) {
 		writers[i] = (struct sample_json){ .format = format };

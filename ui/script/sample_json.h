@@ -1,6 +1,7 @@
 /** What the formats with a JSON object for each sample share: the workers, and the stacks. */
 #pragma once
 
+#include "ui/script/script_choice.h"
 #include "ui/write/json.h"
 #include "util/base/cache_line.h"
 #include "util/query/stream.h"
@@ -35,6 +36,7 @@ struct sample_json_format {
 	/** These add an object's members. The first runs once the view has taken the record. */
 	void (*add_record)(struct sample_json *writer, const union record *record);
 	void (*add_frame)(struct json *json, const struct json_frame *frame, uint32_t fields);
+	const struct script_choice *choice;  // or NULL
 };
 
 /** Writes a line for each record that the filter shows, in time order. */

@@ -36,7 +36,38 @@ static const struct {
 				   "--data-page-size" },
 	[FIELD_CODE_PAGE_SIZE] = { "code_page_size", PERF_SAMPLE_CODE_PAGE_SIZE,
 				   "--code-page-size" },
+	[FIELD_MISC] = { "misc", 0, NULL },
+	[FIELD_TOD] = { "tod", PERF_SAMPLE_TIME, "-k monotonic" },
+	[FIELD_FLAGS] = { "flags", 0, NULL },
+	[FIELD_CGROUP] = { "cgroup", PERF_SAMPLE_CGROUP, "--all-cgroups" },
+	[FIELD_DSOFF] = { "dsoff", 0, NULL },
+	[FIELD_INSNLEN] = { "insnlen", 0, NULL },
+	[FIELD_INSN] = { "insn", 0, NULL },
+	[FIELD_DISASM] = { "disasm", 0, NULL },
+	[FIELD_SRCCODE] = { "srccode", 0, NULL },
+	[FIELD_BRSTACKOFF] = { "brstackoff", PERF_SAMPLE_BRANCH_STACK, "-b" },
+	[FIELD_BRSTACKINSN] = { "brstackinsn", PERF_SAMPLE_BRANCH_STACK, "-b" },
+	[FIELD_BRSTACKINSNLEN] = { "brstackinsnlen", PERF_SAMPLE_BRANCH_STACK, "-b" },
+	[FIELD_BRSTACKDISASM] = { "brstackdisasm", PERF_SAMPLE_BRANCH_STACK, "-b" },
 };
+
+/** The fields of perf that are refused. */
+static const struct {
+	const char *name, *reason;
+} left_out_fields[] = {
+	{ "callindent", "it comes from hardware traces, which are not decoded" },
+	{ "ipc", "it comes from hardware traces, which are not decoded" },
+	{ "synth", "it comes from hardware traces, which are not decoded" },
+	{ "metric", "it needs perf's tables of formulas for each processor" },
+	{ "brcntr", "the counters of branch records are not read" },
+	{ "bpf-output", "'script -D' shows the bytes that a BPF program wrote" },
+	{ "machine_pid", "guests are not told apart" },
+	{ "vcpu", "guests are not told apart" },
+};
+
+#define TEXT_ONLY_FIELDS                                                          \
+	(FIELD(MISC) | FIELD(TOD) | FIELD(FLAGS) | FIELD(CGROUP) | FIELD(DSOFF) | \
+	 FIELD(BRSTACKOFF) | INSTRUCTION_FIELDS | BLOCK_FIELDS | FIELD(SRCCODE))
 
 static const char *const type_prefixes[] = {
 	[PERF_TYPE_HARDWARE] = "hw:",	   [PERF_TYPE_SOFTWARE] = "sw:",
@@ -48,7 +79,7 @@ static const char *const type_prefixes[] = {
 struct edit {
 	const char *type_prefix;  // or NULL for all events
 	bool replaces;
-	uint32_t added, removed;
+	field_set added, removed;
 };
 
 const char *script_field_name(enum script_field field)
@@ -56,14 +87,14 @@ const char *script_field_name(enum script_field field)
 	return known_fields[field].name;
 }
 
-static uint32_t default_fields(const struct event *event)
+static field_set default_fields(const struct event *event)
 {
 	const struct attr *attr = &event->attr;
-	const uint32_t common = FIELD(COMM) | FIELD(TID) | FIELD(CPU) | FIELD(TIME) | FIELD(EVENT);
-	const uint32_t code = FIELD(IP) | FIELD(SYM) | FIELD(SYMOFF) | FIELD(DSO);
-	const uint32_t memory = FIELD(ADDR) | FIELD(DATA_SRC) | FIELD(WEIGHT) | FIELD(INS_LAT) |
-				FIELD(RETIRE_LAT) | FIELD(PHYS_ADDR) | FIELD(DATA_PAGE_SIZE) |
-				FIELD(CODE_PAGE_SIZE);
+	const field_set common = FIELD(COMM) | FIELD(TID) | FIELD(CPU) | FIELD(TIME) | FIELD(EVENT);
+	const field_set code = FIELD(IP) | FIELD(SYM) | FIELD(SYMOFF) | FIELD(DSO);
+	const field_set memory = FIELD(ADDR) | FIELD(DATA_SRC) | FIELD(WEIGHT) | FIELD(INS_LAT) |
+				 FIELD(RETIRE_LAT) | FIELD(PHYS_ADDR) | FIELD(DATA_PAGE_SIZE) |
+				 FIELD(CODE_PAGE_SIZE);
 
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return common | FIELD(TRACE) |
@@ -71,27 +102,33 @@ static uint32_t default_fields(const struct event *event)
 	return common | FIELD(PERIOD) | code | (attr->type == PERF_TYPE_RAW ? memory : 0);
 }
 
-static uint32_t available_fields(const struct attr *attr)
+static field_set available_fields(const struct recording *recording, const struct attr *attr)
 {
-	uint32_t fields = IP_FOR_STACK_ONLY;
+	field_set fields = IP_FOR_STACK_ONLY;
 
 	for (int field = 0; field < FIELD_COUNT; field++)
 		if (!known_fields[field].needs || (attr->sample_type & known_fields[field].needs))
-			fields |= UINT32_C(1) << field;
-	return fields;
+			fields |= UINT64_C(1) << field;
+	return features_has(&recording->features, FEATURE_CLOCK_DATA) ? fields
+								      : fields & ~FIELD(TOD);
 }
 
-static struct error *add_field(const char *name, uint32_t *fields)
+static struct error *add_field(const char *name, field_set *fields)
 {
 	AUTO(text_fini) struct text known = { 0 };
 
 	for (int field = 0; field < FIELD_COUNT; field++) {
 		if (!strcmp(known_fields[field].name, name)) {
-			*fields |= UINT32_C(1) << field;
+			*fields |= UINT64_C(1) << field;
 			return NULL;
 		}
 		text_printf(&known, " %s", known_fields[field].name);
 	}
+	for (size_t i = 0; i < ARRAY_LEN(left_out_fields); i++)
+		if (!strcmp(left_out_fields[i].name, name))
+			return error_new(
+				"-F: '%s' is a field of perf that perfsift does not support: %s",
+				name, left_out_fields[i].reason);
 	return error_wrap(typo_refuse("or unsupported field", name, text_string(&known)), "-F");
 }
 
@@ -122,12 +159,13 @@ static struct error *parse_edit(const char *text, struct edit *edit)
 }
 
 static struct error *apply_edit(const struct recording *recording, struct edit edit,
-				uint32_t *fields)
+				field_set *fields)
 {
-	uint32_t available = 0;
+	field_set available = 0;
 
 	vector_each(event, &recording->events) {
-		uint32_t type = event->attr.type, *own = &fields[event - recording->events.items];
+		uint32_t type = event->attr.type;
+		field_set *own = &fields[event - recording->events.items];
 		const char *prefix =
 			type_prefixes[type < ARRAY_LEN(type_prefixes) ? type : PERF_TYPE_HARDWARE];
 
@@ -136,12 +174,12 @@ static struct error *apply_edit(const struct recording *recording, struct edit e
 		*own = ((edit.replaces ? 0 : *own) | edit.added) & ~edit.removed;
 		if (edit.added & FIELD(IP))
 			*own &= ~IP_FOR_STACK_ONLY;
-		available |= available_fields(&event->attr);
+		available |= available_fields(recording, &event->attr);
 	}
 	if (!available || !(edit.added & ~available))
 		return NULL;
 
-	int missing = __builtin_ctz(edit.added & ~available);
+	int missing = __builtin_ctzll(edit.added & ~available);
 
 	return error_new("-F: the samples of %s have no '%s'; record with 'perf record %s'",
 			 recording->path, known_fields[missing].name,
@@ -149,11 +187,12 @@ static struct error *apply_edit(const struct recording *recording, struct edit e
 }
 
 struct error *script_fields_choose(const struct recording *recording,
-				   const struct string_vector *edits, uint32_t more_defaults,
-				   struct u32_vector *fields)
+				   const struct string_vector *edits, bool is_json,
+				   struct u64_vector *fields)
 {
 	vector_each(event, &recording->events)
-		vector_push(fields, default_fields(event) | more_defaults);
+		vector_push(fields,
+			    default_fields(event) | (is_json ? FIELD(PID) | FIELD(PERIOD) : 0));
 	vector_each(text, edits) {
 		struct edit edit;
 		struct error *error =
@@ -161,8 +200,12 @@ struct error *script_fields_choose(const struct recording *recording,
 
 		if (error)
 			return error;
+		if (is_json && edit.added & TEXT_ONLY_FIELDS)
+			return error_new(
+				"-F: '%s' is for text; leave it out with jsonl",
+				known_fields[__builtin_ctzll(edit.added & TEXT_ONLY_FIELDS)].name);
 	}
 	for (size_t i = 0; i < fields->count; i++)
-		fields->items[i] &= available_fields(&recording->events.items[i].attr);
+		fields->items[i] &= available_fields(recording, &recording->events.items[i].attr);
 	return NULL;
 }

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "ui/script/script_fields.h"
 #include "util/base/cache_line.h"
+#include "util/symbols/image.h"
 
 enum {
 	ADDRESS_WIDTH = 16,
@@ -24,17 +24,11 @@ struct recent_call {
 
 void script_frames_fini(struct script_frames *frames)
 {
+	frame_code_fini(&frames->code);
 	vector_fini(&frames->texts);
 	last_stack_fini(&frames->last_stack);
 	arena_fini(&frames->arena);
 	free(frames->recent);
-}
-
-static const char *dso_path(const struct dso *dso)
-{
-	if (!dso)
-		return "[unknown]";
-	return dso->kind == DSO_MODULE && !dso->build_id.size ? dso->name : dso->path;
 }
 
 static void add_symbol(const struct named_frame *frame, const char *name, bool with_offset,
@@ -47,20 +41,45 @@ static void add_symbol(const struct named_frame *frame, const char *name, bool w
 	}
 }
 
-static void add_dso(const struct named_frame *frame, const char *opening, struct text *text)
+static const char *dso_path(const struct script_frames *frames, const struct named_frame *frame)
 {
-	text_add(text, opening);
-	text_add_visible(text, dso_path(frame->place.dso));
+	const struct dso *dso = frame->place.dso;
+
+	if (!dso)
+		return "[unknown]";
+	if (frames->kernel_paths && (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE)) {
+		const struct elf_file *file =
+			frame_image(&frames->view->namer, frame)->files.symbols;
+
+		return file ? file->path : dso->path;
+	}
+	return dso->kind == DSO_MODULE && !dso->build_id.size ? dso->name : dso->path;
+}
+
+static void add_dso(const struct script_frames *frames, const struct named_frame *frame,
+		    uint32_t fields, struct text *text)
+{
+	if (!(fields & DSO_FIELDS))
+		return;
+	text_add(text, " (");
+	text_add_visible(text, dso_path(frames, frame));
+	if (fields & FIELD(DSOFF) && frame->place.dso) {
+		text_add(text, "+0x");
+		text_add_hex(text, frame->place.offset + frame->is_return, 0, '0');
+	}
 	text_add_char(text, ')');
 }
 
-static void add_srcline(const struct named_frame *frame, size_t level, struct text *text)
+void script_frames_add_line(const struct script_frames *frames, const struct named_frame *frame,
+			    size_t level, const char *opening, struct text *text)
 {
+	const char *file = level < frame->line_count ? frame->lines[level].file : NULL;
+
 	if (!frame->place.dso)
 		return;
-	text_add(text, "\n  ");
-	if (level < frame->line_count && frame->lines[level].file) {
-		text_add_visible(text, base_name(frame->lines[level].file));
+	text_add(text, opening);
+	if (file) {
+		text_add_visible(text, frames->full_source_paths ? file : base_name(file));
 		text_printf(text, ":%" PRIu32, frame->lines[level].line);
 	} else {
 		text_add_visible(text, frame->place.dso->name);
@@ -68,18 +87,18 @@ static void add_srcline(const struct named_frame *frame, size_t level, struct te
 	}
 }
 
-static void add_level(const struct named_frame *frame, size_t level, bool is_inlined,
-		      uint32_t fields, struct text *text)
+static void add_level(const struct script_frames *frames, const struct named_frame *frame,
+		      size_t level, bool is_inlined, uint32_t fields, struct text *text)
 {
 	if (fields & FIELD(SYM)) {
 		text_add_char(text, ' ');
 		add_symbol(frame, is_inlined ? frame->lines[level].function : frame->symbol.name,
 			   fields & FIELD(SYMOFF), text);
 	}
-	if (fields & FIELD(DSO) && !is_inlined)
-		add_dso(frame, " (", text);
+	if (!is_inlined)
+		add_dso(frames, frame, fields, text);
 	if (fields & FIELD(SRCLINE))
-		add_srcline(frame, level, text);
+		script_frames_add_line(frames, frame, level, "\n  ", text);
 	if (is_inlined)
 		text_add(text, " (inlined)");
 }
@@ -87,12 +106,13 @@ static void add_level(const struct named_frame *frame, size_t level, bool is_inl
 void script_frames_add_names(struct script_frames *frames, struct call call, uint32_t fields,
 			     struct text *text)
 {
-	add_level(frame_namer_get(&frames->view->namer, call), 0, false, fields, text);
+	add_level(frames, frame_namer_get(&frames->view->namer, call), 0, false, fields, text);
 }
 
-static void add_frame_lines(const struct sample_view *view, const struct named_frame *frame,
+static void add_frame_lines(const struct script_frames *frames, const struct named_frame *frame,
 			    uint64_t address, uint32_t fields, struct text *text)
 {
+	const struct sample_view *view = frames->view;
 	bool unfolds = view->filter->sites.inlines && frame->symbol.name && frame->line_count;
 	size_t levels = unfolds ? frame->line_count : 1;
 
@@ -101,7 +121,7 @@ static void add_frame_lines(const struct sample_view *view, const struct named_f
 	for (size_t level = 0; level < levels; level++) {
 		text_add_char(text, '\t');
 		text_add_hex(text, address, ADDRESS_WIDTH, ' ');
-		add_level(frame, level, level + 1 < levels, fields, text);
+		add_level(frames, frame, level, level + 1 < levels, fields, text);
 		text_add_char(text, '\n');
 	}
 }
@@ -149,7 +169,7 @@ static bool make_recent(struct script_frames *frames, struct call call, uint32_t
 	size_t start = text->count;
 
 	if (known->fields != fields) {
-		add_frame_lines(frames->view, &namer->frames.items[position],
+		add_frame_lines(frames, &namer->frames.items[position],
 				call_is_gap(call) ? 0 : call.address, fields, text);
 		if (known->fields)
 			return false;
@@ -243,25 +263,35 @@ void script_frames_add_stack(struct script_frames *frames, uint32_t fields, stru
 	frames->last_stack_end = text->count;
 	frames->last_fields = fields;
 	if (view->hangs_from_partial_root)
-		add_frame_lines(view, &(struct named_frame){ .symbol.name = "[partial]" }, 0,
+		add_frame_lines(frames, &(struct named_frame){ .symbol.name = "[partial]" }, 0,
 				fields, text);
 }
 
-static void add_branch_end(struct script_frames *frames, uint64_t address, bool by_name,
+/** A program that is always loaded at one place has its addresses for offsets, as in perf. */
+static bool is_movable(const struct frame_namer *namer, const struct named_frame *frame)
+{
+	const struct image *image = frame_image(namer, frame);
+
+	return !image || !image->layout || image->layout->header.e_type != ET_EXEC;
+}
+
+/** @form is one of the fields brstack, brstacksym and brstackoff. */
+static void add_branch_end(struct script_frames *frames, uint64_t address, field_set form,
 			   uint32_t fields, struct text *text)
 {
 	struct sample_view *view = frames->view;
 	struct call call = sample_view_call_at(view, address);
 	const struct named_frame *frame = frame_namer_get(&view->namer, call);
 
-	if (by_name) {
+	if (form == FIELD(BRSTACKOFF) && is_movable(&view->namer, frame))
+		address = frame->place.offset;
+	if (form == FIELD(BRSTACKSYM)) {
 		add_symbol(frame, frame->symbol.name, true, text);
 	} else {
 		text_add(text, "0x");
 		text_add_hex(text, address, 0, '0');
 	}
-	if (fields & FIELD(DSO))
-		add_dso(frame, " (", text);
+	add_dso(frames, frame, fields, text);
 }
 
 static void add_branch_flags(struct branch branch, struct text *text)
@@ -287,18 +317,18 @@ static void add_branch_flags(struct branch branch, struct text *text)
 }
 
 void script_frames_add_branches(struct script_frames *frames, const struct sample *sample,
-				uint32_t fields, struct text *text)
+				field_set fields, struct text *text)
 {
-	bool by_name = !(fields & FIELD(BRSTACK));
+	field_set form = fields & FIELD(BRSTACK) ?: fields & FIELD(BRSTACKSYM) ?: FIELD(BRSTACKOFF);
 
 	for (size_t i = 0; i < sample_branch_count(sample); i++) {
 		struct branch branch = sample_branch(sample, i);
 
-		if (!by_name || !i)
+		if (form != FIELD(BRSTACKSYM) || !i)
 			text_add_char(text, ' ');
-		add_branch_end(frames, branch.from, by_name, fields, text);
+		add_branch_end(frames, branch.from, form, frame_fields(fields), text);
 		text_add_char(text, '/');
-		add_branch_end(frames, branch.to, by_name, fields, text);
+		add_branch_end(frames, branch.to, form, frame_fields(fields), text);
 		add_branch_flags(branch, text);
 	}
 }

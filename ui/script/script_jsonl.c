@@ -1,7 +1,7 @@
 #include "ui/script/script_output.h"
 
-#include "ui/script/register_names.h"
 #include "ui/script/sample_json.h"
+#include "ui/script/sample_parts.h"
 #include "ui/script/script_fields.h"
 
 /** Adds a member if the `fields` in scope have @field. */
@@ -80,7 +80,7 @@ static void add_registers(struct sample_json *writer, const char *key,
 }
 
 static void add_branch_end(struct sample_json *writer, const char *key, uint64_t address,
-			   uint32_t fields)
+			   field_set fields)
 {
 	struct call call = sample_view_call_at(writer->view, address);
 	struct json_frame frame = sample_json_frame(writer, call);
@@ -92,7 +92,7 @@ static void add_branch_end(struct sample_json *writer, const char *key, uint64_t
 	json_close_object(&writer->json);
 }
 
-static void add_branches(struct sample_json *writer, const struct sample *sample, uint32_t fields)
+static void add_branches(struct sample_json *writer, const struct sample *sample, field_set fields)
 {
 	struct json *json = &writer->json;
 
@@ -112,13 +112,13 @@ static void add_branches(struct sample_json *writer, const struct sample *sample
 }
 
 static bool shows_stack(const struct script_style *style, const struct event *event,
-			uint32_t fields)
+			field_set fields)
 {
 	return fields & FIELD(IP) && !style->hides_stacks && event_has_stacks(event);
 }
 
 static void add_sample(struct sample_json *writer, const struct event *event,
-		       const struct sample *sample, uint32_t fields)
+		       const struct sample *sample, field_set fields)
 {
 	struct json *json = &writer->json;
 
@@ -134,11 +134,11 @@ static void add_sample(struct sample_json *writer, const struct event *event,
 	if (fields & FIELD(IP)) {
 		struct json_frame leaf = sample_json_frame(writer, writer->view->leaf);
 
-		add_frame(json, &leaf, fields);
+		add_frame(json, &leaf, frame_fields(fields));
 	}
 	if (shows_stack(writer->format->context, event, fields)) {
 		json_string(json, "stack");
-		sample_json_add_stack(writer, fields);
+		sample_json_add_stack(writer, frame_fields(fields));
 		if (writer->view->walk.end.cause != STACK_WHOLE)
 			JSON_MEMBER(json, "partial", bool, true);
 	}
@@ -189,7 +189,7 @@ static void add_record(struct sample_json *writer, const union record *record)
 	const struct recording *recording = writer->view->locator.replay->recording;
 	const struct record_head *head = &record->head;
 	const struct task *task = writer->view->task;
-	uint32_t fields = style->fields.items[head->event];
+	field_set fields = style->fields.items[head->event];
 	uint64_t origin_ns = style->relative_time ? recording->first_sample_ns : 0;
 	struct task_name_buffer buffer;
 	struct json *json = &writer->json;
@@ -210,12 +210,13 @@ static void add_record(struct sample_json *writer, const union record *record)
 struct error *script_jsonl_write(const struct answer *answer, const struct script_style *style,
 				 struct output *output)
 {
-	struct sample_json_format format = { style->shown_records, false, style, add_record,
-					     add_frame };
-	struct sample_needs needs = { .payloads = true };
+	struct sample_json_format format = { style->shown_records, false,     style,
+					     add_record,	   add_frame, &style->choice };
+	struct sample_needs needs = { .symbols = script_choice_needs_symbols(&style->choice),
+				      .payloads = true };
 
 	for (size_t i = 0; i < style->fields.count; i++) {
-		uint32_t fields = style->fields.items[i];
+		field_set fields = style->fields.items[i];
 
 		needs.stacks |=
 			shows_stack(style, &answer->replay.recording->events.items[i], fields);

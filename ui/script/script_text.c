@@ -2,21 +2,23 @@
 
 #include <inttypes.h>
 
-#include "ui/script/register_names.h"
-#include "ui/script/script_fields.h"
-#include "ui/script/script_frames.h"
+#include "ui/script/sample_parts.h"
+#include "ui/script/script_code.h"
+#include "ui/script/script_sequence.h"
 #include "util/base/cache_line.h"
-#include "util/keys/data_source.h"
 
 enum {
 	COMM_WIDTH = 16,
+	NARROW_COMM_WIDTH = 8,
+	MISC_WIDTH = 6,
+	FLAGS_WIDTH = 24,
 	ID_WIDTH = 7,
 	WORD_WIDTH = 16
 };
 
 /** What is the same for every sample of an event. */
 struct event_style {
-	uint32_t fields;
+	field_set fields;
 	bool prints_stack;
 	bool names_addr;
 	struct text name;  // padded, with its colon
@@ -26,28 +28,18 @@ struct worker {
 	struct sample_view *view;
 	struct script_frames frames;
 	struct text text;
+	struct insertions insertions;
+	struct record_bytes bytes;
 	GAP_BETWEEN_WORKERS;
 };
 
 struct script {
 	const struct recording *recording;
 	const struct script_style *style;
-	struct output *output;
+	struct script_sequence sequence;
 	VECTOR(struct event_style) events;
 	struct worker *workers;
 };
-
-/** Moves what was added from @start on to the right, so that it takes @width columns. */
-static void align_right(struct text *text, size_t start, size_t width)
-{
-	size_t size = text->count - start, columns = text_columns(text_string(text) + start, size);
-
-	if (columns >= width)
-		return;
-	text_repeat(text, ' ', (ptrdiff_t)(width - columns));
-	memmove(text->items + start + width - columns, text->items + start, size);
-	memset(text->items + start, ' ', width - columns);
-}
 
 static void add_id(int32_t id, int width, struct text *text)
 {
@@ -57,7 +49,7 @@ static void add_id(int32_t id, int width, struct text *text)
 		text_add_decimal(text, id, width, ' ');
 }
 
-static void add_ids(const struct record_head *head, uint32_t fields, struct text *text)
+static void add_ids(const struct record_head *head, field_set fields, struct text *text)
 {
 	if (!(fields & (FIELD(PID) | FIELD(TID))))
 		return;
@@ -72,33 +64,75 @@ static void add_ids(const struct record_head *head, uint32_t fields, struct text
 	text_add_char(text, ' ');
 }
 
-static void add_time(const struct script *script, uint64_t time_ns, struct text *text)
+static void add_misc(const struct record_head *head, struct text *text)
+{
+	static const char *const modes[PERF_RECORD_MISC_CPUMODE_MASK + 1] = { "",  "K", "U", "H",
+									      "G", "g", "",  "" };
+	bool is_switch =
+		head->type == PERF_RECORD_SWITCH || head->type == PERF_RECORD_SWITCH_CPU_WIDE;
+	size_t end = text->count + MISC_WIDTH;
+
+	text_add(text, modes[record_cpumode(head)]);
+	if (record_is_mmap(head) && head->misc & PERF_RECORD_MISC_MMAP_DATA)
+		text_add_char(text, 'M');
+	if (head->type == PERF_RECORD_COMM && head->misc & PERF_RECORD_MISC_COMM_EXEC)
+		text_add_char(text, 'E');
+	if (is_switch && head->misc & PERF_RECORD_MISC_SWITCH_OUT)
+		text_add(text, head->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? "Sp" : "S");
+	text_repeat(text, ' ', (ptrdiff_t)end - (ptrdiff_t)text->count);
+}
+
+static void add_time_of_day(const struct script *script, uint64_t time_ns, struct text *text)
+{
+	const struct clock_data *clock = &script->recording->features.clock_data;
+	uint64_t wall_ns = clock->wall_ns + (time_ns - clock->event_ns);
+	time_t seconds = (time_t)(wall_ns / NS_PER_SECOND);
+	char date[64] = "";
+	struct tm parts;
+
+	if (localtime_r(&seconds, &parts))
+		strftime(date, sizeof(date), "%F %T", &parts);
+	text_add(text, date);
+	script_add_fraction(script->style, wall_ns, text);
+	text_add_char(text, ' ');
+}
+
+static void add_time(const struct script *script, struct worker *worker, uint64_t time_ns)
 {
 	if (script->style->relative_time)
 		time_ns -= min_u64(time_ns, script->recording->first_sample_ns);
-	text_add_decimal(text, time_ns / NS_PER_SECOND, 5, ' ');
-	text_add_char(text, '.');
-	if (script->style->nanoseconds)
-		text_add_decimal(text, time_ns % NS_PER_SECOND, 9, '0');
+	if (script->style->delta_time)
+		vector_push(
+			&worker->insertions,
+			(struct insertion){ worker->text.count, INSERT_DELTA, .time_ns = time_ns });
 	else
-		text_add_decimal(text, time_ns % NS_PER_SECOND / 1000, 6, '0');
-	text_add(text, ": ");
+		script_add_time(script->style, time_ns, &worker->text);
 }
 
-static void add_head(const struct script *script, const struct record_head *head,
-		     const struct task *task, struct text *text)
+static void add_head(const struct script *script, struct worker *worker,
+		     const struct record_head *head)
 {
+	const struct task *task = worker->view->task;
+	struct text *text = &worker->text;
+	bool is_narrow = script->style->is_narrow;
 	const struct event_style *event = &script->events.items[head->event];
 	struct task_name_buffer buffer;
 	size_t start = text->count;
 
 	if (event->fields & FIELD(COMM)) {
 		text_add_visible(text, task_name(task->name, task->tid, &buffer));
-		align_right(text, start, event->prints_stack ? 0 : COMM_WIDTH);
+		if (is_narrow)
+			text_clip(text, start, NARROW_COMM_WIDTH);
+		align_right(text, start,
+			    is_narrow		  ? NARROW_COMM_WIDTH
+			    : event->prints_stack ? 0
+						  : COMM_WIDTH);
 		text_add_char(text, ' ');
 	}
 	add_ids(head, event->fields, text);
-	if (event->fields & FIELD(CPU)) {
+	if (event->fields & FIELD(CPU) && is_narrow) {
+		text_printf(text, "%3d ", head->cpu);
+	} else if (event->fields & FIELD(CPU)) {
 		text_add_char(text, '[');
 		if (head->cpu < 0)
 			text_add(text, "-01");
@@ -106,26 +140,12 @@ static void add_head(const struct script *script, const struct record_head *head
 			text_add_decimal(text, head->cpu, 3, '0');
 		text_add(text, "] ");
 	}
+	if (event->fields & FIELD(MISC))
+		add_misc(head, text);
+	if (event->fields & FIELD(TOD))
+		add_time_of_day(script, head->time_ns, text);
 	if (event->fields & FIELD(TIME))
-		add_time(script, head->time_ns, text);
-}
-
-static void add_data_source(uint64_t source, struct text *text)
-{
-	static const struct {
-		const char *title;
-		void (*describe)(uint64_t source, struct text *text);
-	} parts[] = {
-		{ " |OP ", data_source_operation }, { "|LVL ", data_source_level },
-		{ "|SNP ", data_source_snoop },	    { "|TLB ", data_source_tlb },
-		{ "|LCK ", data_source_locked },    { "|BLK  ", data_source_blocked },
-	};
-
-	text_add_hex(text, source, WORD_WIDTH, ' ');
-	for (size_t i = 0; i < ARRAY_LEN(parts); i++) {
-		text_add(text, parts[i].title);
-		parts[i].describe(source, text);
-	}
+		add_time(script, worker, head->time_ns);
 }
 
 static void add_memory(struct worker *worker, const struct event_style *event,
@@ -139,10 +159,14 @@ static void add_memory(struct worker *worker, const struct event_style *event,
 		text_add_hex(text, sample->addr, WORD_WIDTH, ' ');
 		if (event->names_addr)
 			script_frames_add_names(&worker->frames, data,
-						event->fields & ~FIELD(SRCLINE), text);
+						frame_fields(event->fields & ~FIELD(SRCLINE)),
+						text);
 	}
-	if (event->fields & FIELD(DATA_SRC))
-		add_data_source(sample->data_source, text);
+	if (event->fields & FIELD(DATA_SRC)) {
+		text_add_hex(text, sample->data_source, WORD_WIDTH, ' ');
+		text_add_char(text, ' ');
+		data_source_add(sample->data_source, text);
+	}
 	if (event->fields & FIELD(WEIGHT))
 		text_add_decimal(text, sample->weight, WORD_WIDTH, ' ');
 	if (event->fields & FIELD(INS_LAT))
@@ -154,33 +178,12 @@ static void add_memory(struct worker *worker, const struct event_style *event,
 static void add_registers(const struct script *script, const struct registers *registers,
 			  struct text *text)
 {
-	uint64_t mask = registers->mask;
-
-	if (!registers->abi)
-		return;
-	text_printf(text, " ABI:%" PRIu64 " ", registers->abi);
-	for (size_t i = 0; mask && i < registers->values.count; i++, mask &= mask - 1) {
-		size_t start = text->count;
-
-		register_name_add(script->recording->features.arch, __builtin_ctzll(mask), text);
-		align_right(text, start, 5);
-		text_printf(text, ":0x%" PRIx64 " ", words_at(registers->values, i));
-	}
+	if (registers->abi)
+		text_printf(text, " ABI:%" PRIu64 " ", registers->abi);
+	registers_add(script->recording->features.arch, registers, text);
 }
 
-static void add_page_size(uint64_t size, struct text *text)
-{
-	const char *unit = "BKMGT";
-
-	for (; size >= 1024 && unit[1]; unit++)
-		size /= 1024;
-	if (size)
-		text_printf(text, " %" PRIu64 "%c", size, *unit);
-	else
-		text_add(text, " N/A");
-}
-
-static void add_tail(const struct script *script, struct worker *worker, uint32_t fields,
+static void add_tail(const struct script *script, struct worker *worker, field_set fields,
 		     const struct sample *sample)
 {
 	struct text *text = &worker->text;
@@ -189,14 +192,29 @@ static void add_tail(const struct script *script, struct worker *worker, uint32_
 		add_registers(script, &sample->interrupt_registers, text);
 	if (fields & FIELD(UREGS))
 		add_registers(script, &sample->user_registers, text);
-	if (fields & (FIELD(BRSTACK) | FIELD(BRSTACKSYM)))
+	if (fields & (FIELD(BRSTACK) | FIELD(BRSTACKSYM) | FIELD(BRSTACKOFF)))
 		script_frames_add_branches(&worker->frames, sample, fields, text);
+	if (fields & INSTRUCTION_FIELDS)
+		script_code_add_instruction(&worker->frames, fields, text);
+	if (fields & BLOCK_FIELDS)
+		script_code_add_blocks(&worker->frames, sample, fields, script->style->most_blocks,
+				       text);
 	if (fields & FIELD(PHYS_ADDR))
 		text_add_hex(text, sample->physical_addr, WORD_WIDTH, ' ');
 	if (fields & FIELD(DATA_PAGE_SIZE))
-		add_page_size(sample->data_page_size, text);
+		page_size_add(sample->data_page_size, text);
 	if (fields & FIELD(CODE_PAGE_SIZE))
-		add_page_size(sample->code_page_size, text);
+		page_size_add(sample->code_page_size, text);
+}
+
+static void note_source(struct worker *worker)
+{
+	struct sample_view *view = worker->view;
+	uint32_t frame = frame_namer_add(&view->namer, view->leaf);
+
+	vector_push(&worker->insertions,
+		    (struct insertion){ worker->text.count, INSERT_SOURCE,
+					.source = { &view->namer, frame, view->task->tid } });
 }
 
 static void add_sample(const struct script *script, struct worker *worker,
@@ -205,34 +223,48 @@ static void add_sample(const struct script *script, struct worker *worker,
 	const struct event_style *event = &script->events.items[sample->head.event];
 	struct text *text = &worker->text;
 
-	add_head(script, &sample->head, worker->view->task, text);
+	add_head(script, worker, &sample->head);
 	if (event->fields & FIELD(PERIOD)) {
 		text_add_decimal(text, sample->period, 10, ' ');
 		text_add_char(text, ' ');
 	}
 	if (event->fields & FIELD(EVENT))
 		text_add_bytes(text, event->name.items, event->name.count);
+	if (event->fields & FIELD(FLAGS))  // only the branches of a hardware trace have any
+		text_repeat(text, ' ', FLAGS_WIDTH);
 	if (event->fields & FIELD(TRACE))
 		text_add_visible(text, tracepoints_print(worker->view->tracepoints, sample) ?: "");
 	add_memory(worker, event, sample);
+	if (event->fields & FIELD(CGROUP)) {
+		text_add_char(text, ' ');
+		text_add_visible(text, machine_cgroup(worker->view->locator.machine, sample->cgroup)
+					       ?: "unknown");
+	}
 	if (event->prints_stack) {
 		text_add_char(text, '\n');
-		script_frames_add_stack(&worker->frames, event->fields, text);
+		script_frames_add_stack(&worker->frames, frame_fields(event->fields), text);
 	} else if (event->fields & FIELD(IP)) {
 		text_add_char(text, ' ');
 		text_add_hex(text, worker->view->leaf.address, WORD_WIDTH, ' ');
-		script_frames_add_names(&worker->frames, worker->view->leaf, event->fields, text);
+		script_frames_add_names(&worker->frames, worker->view->leaf,
+					frame_fields(event->fields), text);
 	}
 	add_tail(script, worker, event->fields, sample);
 	text_add_char(text, '\n');
+	if (event->fields & FIELD(SRCCODE))
+		note_source(worker);
 }
 
 static void add_sideband(const struct script *script, struct worker *worker,
 			 const struct sideband *record)
 {
+	uint32_t type = record->head.type;
 
-	add_head(script, &record->head, worker->view->task, &worker->text);
-	sideband_text_add(record, &worker->text);
+	if (type < RECORD_FIRST_USER_TYPE && script->style->shown_records & RECORD_BIT(type))
+		add_head(script, worker, &record->head);
+	else if (type != RECORD_FINISHED_ROUND || !script->style->shows_rounds)
+		return;
+	sideband_text_add(script->recording, record, &worker->bytes, &worker->text);
 	text_add_char(&worker->text, '\n');
 }
 
@@ -243,7 +275,7 @@ static bool peek(void *context, unsigned worker, const union record *record,
 
 	if (next && next->head.type == PERF_RECORD_SAMPLE)
 		script_frames_foresee(&script->workers[worker].frames, &next->sample);
-	return record->head.type != PERF_RECORD_SAMPLE ||
+	return record->head.type != PERF_RECORD_SAMPLE || script->style->dumps ||
 	       script->events.items[record->head.event].fields;
 }
 
@@ -251,31 +283,35 @@ static void add_record(void *context, unsigned worker_number, struct sample_view
 		       const union record *record)
 {
 	const struct script *script = context;
+	const struct script_style *style = script->style;
 	struct worker *worker = &script->workers[worker_number];
+	bool is_sample = record->head.type == PERF_RECORD_SAMPLE;
 
 	worker->view = worker->frames.view = view;
-	if (record->head.type == PERF_RECORD_SAMPLE)
-		add_sample(script, worker, &record->sample);
-	else
+	if (is_sample && !script_choice_apply(&style->choice, view))
+		return;
+	if (style->event_outputs)
+		vector_push(&worker->insertions,
+			    (struct insertion){
+				    worker->text.count, INSERT_OUTPUT,
+				    .output = is_sample ? style->event_outputs[record->head.event]
+							: script->sequence.main_output });
+	if (style->dumps)
+		record_dump_add(view, record, &worker->bytes, &worker->text);
+	if (!is_sample)
 		add_sideband(script, worker, &record->sideband);
+	else if (script->events.items[record->head.event].fields)
+		add_sample(script, worker, &record->sample);
 }
 
 static bool write_batch(void *context, unsigned worker_number)
 {
-	const struct script *script = context;
+	struct script *script = context;
 	struct worker *worker = &script->workers[worker_number];
 
-	output_write(script->output, worker->text.items, worker->text.count);
-	worker->text.count = 0;
+	script_sequence_write(&script->sequence, &worker->text, &worker->insertions);
 	script_frames_restart(&worker->frames);
-	return !script->output->stopped;
-}
-
-static bool is_page_fault(const struct attr *attr)
-{
-	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_PAGE_FAULTS ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
-						    attr->config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+	return !script->sequence.main_output->stopped;
 }
 
 /** Also notes in @needs what the fields need. */
@@ -286,7 +322,7 @@ static void style_events(struct script *script, bool inlines, struct sample_need
 	vector_each(event, &script->recording->events)
 		name_width = max_u64(name_width, strlen(event->name));
 	vector_each(event, &script->recording->events) {
-		uint32_t fields = script->style->fields.items[script->events.count];
+		field_set fields = script->style->fields.items[script->events.count];
 
 		if (fields & IP_FOR_STACK_ONLY && script->style->hides_stacks)
 			fields &= ~(FIELD(IP) | FIELD(SYM));
@@ -303,9 +339,10 @@ static void style_events(struct script *script, bool inlines, struct sample_need
 		text_add(&style.name, ": ");
 		vector_push(&script->events, style);
 		needs->stacks |= style.prints_stack;
-		needs->symbols |= fields & (FIELD(SYM) | FIELD(BRSTACKSYM));
-		needs->shows_lines |= fields & FIELD(SRCLINE);
-		needs->lines |= fields & FIELD(SRCLINE) || (style.prints_stack && inlines);
+		needs->symbols |= (fields & (FIELD(SYM) | FIELD(BRSTACKSYM) | FIELD(SRCCODE) |
+					     INSTRUCTION_FIELDS | BLOCK_FIELDS)) != 0;
+		needs->shows_lines |= (fields & (FIELD(SRCLINE) | FIELD(SRCCODE))) != 0;
+		needs->lines |= needs->shows_lines || (style.prints_stack && inlines);
 	}
 }
 
@@ -314,22 +351,41 @@ struct error *script_text_write(const struct answer *answer, const struct script
 {
 	unsigned jobs = answer->subject.jobs;
 	AUTO_FREE struct worker *workers = xcalloc(jobs, sizeof(*workers));
-	struct script script = { answer->replay.recording, style, output, .workers = workers };
+	struct script script = { answer->replay.recording,
+				 style,
+				 { style, output, .sources.symfs = answer->query->files.symfs },
+				 .workers = workers };
 	struct stream_consumer consumer = {
-		style->shown_records, { .payloads = true }, &script, peek, add_record, write_batch
+		style->dumps ? UINT64_MAX
+			     : style->shown_records | (style->shows_rounds ? RECORDS_OF_PERF : 0),
+		{ .symbols = script_choice_needs_symbols(&style->choice), .payloads = true },
+		&script,
+		peek,
+		add_record,
+		write_batch,
+		style->keeps_file_order
 	};
 
+	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
+		worker->frames.full_source_paths = style->full_source_paths;
+		worker->frames.kernel_paths = style->kernel_paths;
+	}
 	style_events(&script, answer->query->filter.sites.inlines, &consumer.needs);
 
 	struct error *error = query_stream(answer, &consumer);
 
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
+		error = error_first(error, worker->frames.code.error);
+		worker->frames.code.error = NULL;
 		script_frames_fini(&worker->frames);
+		vector_fini(&worker->insertions);
+		record_bytes_fini(&worker->bytes);
 		text_fini(&worker->text);
 	}
 
 	vector_each(event, &script.events)
 		text_fini(&event->name);
 	vector_fini(&script.events);
+	script_sequence_fini(&script.sequence);
 	return error;
 }

@@ -280,7 +280,7 @@ static struct error *pair_all(struct pairer *pairer, const struct replay *replay
 						     RECORD_BIT(PERF_RECORD_FORK) |
 						     RECORD_BIT(PERF_RECORD_EXIT) |
 						     RECORD_BIT(PERF_RECORD_COMM),
-					     pairer, decode_batch, pair_batch };
+					     pairer, decode_batch, .finish = pair_batch };
 
 	pairer->decoders = step_decoders_new(pairer->answer, &pairer->sources, pairer->options);
 	pairing_counters_init(&pairer->counters, replay->recording);

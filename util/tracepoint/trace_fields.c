@@ -103,10 +103,15 @@ size_t trace_field_count(const struct trace_field *field, const struct sample *s
 	return extent_of(field, sample).size / field->item_size;
 }
 
+const uint8_t *trace_field_bytes(const struct trace_field *field, const struct sample *sample)
+{
+	return sample->raw + extent_of(field, sample).start;
+}
+
 uint64_t trace_field_item(const struct trace_field *field, const struct sample *sample,
 			  size_t index)
 {
-	const uint8_t *at = sample->raw + extent_of(field, sample).start + index * field->item_size;
+	const uint8_t *at = trace_field_bytes(field, sample) + index * field->item_size;
 	uint64_t value = field->item_size == 8	 ? load_u64(at, field->swap)
 			 : field->item_size == 4 ? load_u32(at, field->swap)
 			 : field->item_size == 2 ? load_u16(at, field->swap)

@@ -64,6 +64,9 @@ static inline uint64_t trace_sign_extend(uint64_t value, unsigned bits)
 /** The number of integers in an array. */
 size_t trace_field_count(const struct trace_field *field, const struct sample *sample);
 
+/** Where the field's value lies in the sample, in the recording's byte order. */
+const uint8_t *trace_field_bytes(const struct trace_field *field, const struct sample *sample);
+
 /** An integer of an array, with its sign extended if it has one. @index is below the count. */
 uint64_t trace_field_item(const struct trace_field *field, const struct sample *sample,
 			  size_t index);
