@@ -100,6 +100,14 @@ static struct error *write_report(struct invocation *invocation, const struct op
 	AUTO(report_fini) struct report report;
 
 	report_plan_run(&plan, answer, &report);
+
+	uint32_t most_events = 0;
+
+	vector_each(table, &report.tables)
+		most_events = max_u64(most_events, table->event_count);
+	if (most_events && options->rows.leading_member >= most_events)
+		return error_new(
+			"--group-sort-idx: no table has that many events; they count from 0, and --group puts them side by side");
 	if (options->format == TABLE_TEXT)
 		write_text(invocation, options, &report);
 	else
@@ -132,6 +140,9 @@ static struct error *check_format(const struct invocation *invocation, struct op
 	    (describes || options->style.separator || options->widths))
 		return error_new(
 			"--header, --stats, -t and -w are for text; leave them out with JSON or CSV");
+	if (options->format == TABLE_CSV && options->rows.layout.hierarchy)
+		return error_new(
+			"CSV cannot nest rows; use --hierarchy with JSON, or leave it out");
 	if (options->format != TABLE_TEXT && asks_for_graphs(options))
 		return error_new(
 			"JSON and CSV reports have no call graphs; use 'perfsift stacks' or 'perfsift functions'");

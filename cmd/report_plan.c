@@ -28,6 +28,10 @@ const struct cli_option row_option_group[] = {
 	  "add columns for kernel and user mode" },
 	{ "group", 0, CLI_CHOICE, AT(group), NULL,
 	  "show events side by side (default: as recorded)" },
+	{ "group-sort-idx", 0, CLI_COUNT, AT(leading_member), CLI_VALUE("N"),
+	  "sort by this event of a group (default: 0, the first)" },
+	{ "hierarchy", 'H', CLI_FLAG, AT(layout.hierarchy), NULL,
+	  "nest the rows, with a level for each key" },
 	{ "branch-stack", 'b', CLI_CHOICE, AT(branch_stack), NULL,
 	  "count branches, not samples (default: if recorded)" },
 	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "weigh memory accesses by their latency" },
@@ -64,6 +68,10 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 		return error_new("--mem-mode cannot be used with -b or with branch keys");
 	if (layout_find(&asked, "overhead_children") >= 0 && rows->children == CLI_OFF)
 		return error_new("overhead_children cannot be used with --no-children");
+	if (layout.hierarchy &&
+	    (rows->children == CLI_ON || layout_find(&asked, "overhead_children") >= 0))
+		return error_new(
+			"--hierarchy has no Children, as its rows add up to the row above them");
 	if (by_branch && !traits.has_branches)
 		return error_new(
 			"the recording has no branch stacks; record with 'perf record -b'");
@@ -71,7 +79,7 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 	bool shows_children = !layout.fields || *layout.fields == '+' ||
 			      layout_find(&asked, "overhead_children") >= 0;
 
-	layout.children = traits.has_stacks && !by_branch && shows_children &&
+	layout.children = traits.has_stacks && !by_branch && shows_children && !layout.hierarchy &&
 			  cli_chosen(rows->children, true);
 	layout.default_keys = by_branch			       ? BRANCH_KEYS
 			      : rows->layout.default_keys      ? rows->layout.default_keys
@@ -117,6 +125,7 @@ struct error *report_plan_make(struct report_plan *plan, struct invocation *invo
 			    : rows->group == CLI_ON  ? GROUP_FORCED
 						     : GROUP_NONE,
 		.percent_limit = rows->percent_limit,
+		.leading_member = rows->leading_member,
 	};
 
 	// The recorded events are only what off-CPU time is made from.
@@ -131,6 +140,8 @@ struct error *report_plan_make(struct report_plan *plan, struct invocation *invo
 		return error;
 	if (invocation->given.tests[FILTER_PARENT])
 		layout_add(&plan->layout, sort_key_find("parent"));
+	if (rows->layout.hierarchy)
+		layout_make_hierarchy(&plan->layout);
 	if (layout_find(&plan->layout, "parent") >= 0)
 		filter_default_parent(&query->filter);
 	report_request(&plan->report, request);

@@ -11,6 +11,7 @@ struct row_options {
 	const char *graph, *time_quantum;
 	enum cli_choice children, group, branch_stack;
 	bool inverted, mem_mode;
+	uint64_t leading_member;
 	double percent_limit;  // negative if it was not given
 };
 

@@ -23,7 +23,7 @@ static const struct left_out {
 	{ "report", "--symbol-filter", "choose functions with --symbols" },
 	{ "report", "--socket-filter", "choose CPUs with --cpu" },
 	{ "report", "--samples", "'perfsift script' prints single samples" },
-	{ "report", "--ignore-vmlinux --ignore-callees --group-sort-idx --branch-history --show-ref-call-graph" " -H --hierarchy --ns --total-cycles --skip-empty --latency --parallelism", NULL },
+	{ "report", "--ignore-vmlinux --ignore-callees --branch-history --show-ref-call-graph --ns --total-cycles --skip-empty --latency --parallelism", NULL },
 	{ "script", "-s --script -g --gen-script -l --list --dlfilter --dlarg --list-dlfilters", "no scripts or plug-ins are run; pipe --format jsonl into yours" },
 	{ "script", "-a --all-cpus", "nothing is recorded; use 'perf record -a'" },
 	{ "script", "--insn-trace --xed --call-trace --call-ret-trace --graph-function", "hardware traces are not decoded" },

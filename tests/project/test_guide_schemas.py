@@ -84,7 +84,7 @@ class Schemas(SceneTest):
 
     def runs_of_report(self):
         return [("-i", DEMO, *SYMFS, *EVERY_KEY, "--show-cpu-utilization"),
-                ("-i", DEMO, *SYMFS, "--no-children")]
+                ("-i", DEMO, *SYMFS, "--no-children"), ("-i", DEMO, *SYMFS, "--hierarchy")]
 
     def runs_of_diff(self):
         files = self.stacks({"main;parse": 2, "main": 1}), self.stacks({"main;emit": 5, "main": 1})

@@ -62,6 +62,20 @@ class ReportScreen(tmux.TestCase, SceneTest):
         self.terminal.wait_until(lambda screen: rows_on(screen) == rows,
                                  "\n".join(map(str, rows)))
 
+    def test_a_hierarchy_opens_level_by_level(self):
+        terminal = self.open("-H", "-s", "comm,sym")
+        terminal.wait_for(r"Command / Symbol *\n\+ +80.00%  app *\n\+ +20.00%  worker")
+        terminal.press("a")
+        terminal.wait_for("no known function")
+        terminal.press("Enter")
+        terminal.wait_for(r"- +80.00%  app *\n\+ +40.00%     \[.\] leaf")
+        terminal.press("Down", "Enter")
+        terminal.wait_for(r"(?s)- +40.00%     \[.\] leaf.*parse")
+        terminal.press("C")
+        terminal.wait_for("row 1 of 2")
+        self.answer("/", "sched")
+        terminal.wait_for(r"Symbol *\n- +20.00%  worker *\n\+ +20.00%     \[k\] schedule")
+
     def test_moving_and_leaving(self):
         terminal = self.open(size=(80, 8))
         terminal.wait_for("5 samples of cycles")

@@ -8,7 +8,10 @@ enum {
 	MARGIN = 12,
 	LEVEL_WIDTH = 11,
 	FLAT_VALUE_MARGIN = 11,
-	FLAT_FRAME_MARGIN = 16
+	FLAT_FRAME_MARGIN = 16,
+	// These two keep the text of deep stacks from growing with the cube of their depth.
+	MOST_LEVELS = 32,   // the indent then starts again from the left
+	MOST_FRAMES = 256,  // with children on, where each frame has a graph that goes on from it
 };
 
 struct drawing {
@@ -21,8 +24,9 @@ struct drawing {
 
 	bool hides_first_frame;
 	unsigned margin;
-	uint32_t first_depth;	 // of the nodes that are drawn as branches
-	struct u32_vector path;	 // the nodes that the one being drawn hangs from, and itself
+	uint32_t first_depth;	   // of the nodes that are drawn as branches
+	struct u32_vector path;	   // the nodes that the one being drawn hangs from, and itself
+	struct u32_vector frames;  // for each depth down to there, the frames that lie above it
 };
 
 static void add_value(struct drawing *drawing, struct weight weight, uint64_t whole, bool colour)
@@ -56,8 +60,15 @@ static bool has_remainder(const struct drawing *drawing, const struct graph_node
 /** Indents past the first @levels of the path, with a line for each that has siblings to come. */
 static void indent(struct drawing *drawing, size_t levels)
 {
-	text_repeat(drawing->text, ' ', drawing->margin);
-	for (size_t level = 0; level < levels; level++) {
+	size_t skipped =
+		drawing->path.count ? (drawing->path.count - 1) / MOST_LEVELS * MOST_LEVELS : 0;
+	size_t start = drawing->text->count;
+
+	if (skipped)
+		text_printf(drawing->text, "   [+%zu]", skipped);
+	text_repeat(drawing->text, ' ',
+		    (ptrdiff_t)(start + drawing->margin - drawing->text->count));
+	for (size_t level = skipped; level < levels; level++) {
 		const struct graph_node *node = path_node(drawing, level);
 
 		text_add_char(drawing->text,
@@ -92,28 +103,60 @@ static void climb_to(struct drawing *drawing, size_t levels)
 	}
 }
 
+/** How many frames of @node come before the limit. Nodes are to be given in order. */
+static uint32_t frames_to_draw(struct drawing *drawing, const struct graph_node *node)
+{
+	vector_resize(&drawing->frames, node->depth + 2);
+
+	uint32_t above = drawing->frames.items[node->depth];
+
+	drawing->frames.items[node->depth + 1] = above + node->length;
+	if (!drawing->report->options.children)
+		return node->length;
+	return above < MOST_FRAMES ? min_u64(node->length, MOST_FRAMES - above) : 0;
+}
+
+static void mark_cut(struct drawing *drawing, const struct graph_node *node)
+{
+	bool has_callees =
+		node != &vector_last(&drawing->graph.nodes) && node[1].depth > node->depth;
+
+	if (!drawing->report->options.children ||
+	    drawing->frames.items[node->depth + 1] + has_callees <= MOST_FRAMES)
+		return;
+	indent(drawing, drawing->path.count);
+	text_add(drawing->text,
+		 "[deeper frames: see that function's row, or give --no-children]\n");
+}
+
 static void draw_branch(struct drawing *drawing, uint32_t number)
 {
 	const struct graph_node *node = &drawing->graph.nodes.items[number];
 	size_t level = node->depth - drawing->first_depth;
+	uint32_t length = frames_to_draw(drawing, node);
 
+	if (!length)
+		return;
 	climb_to(drawing, level);
 	vector_push(&drawing->path, number);
 	indent(drawing, level);
 	text_add(drawing->text, "|          \n");
 	start_branch(drawing, node, node->total, node->is_last && !has_remainder(drawing, node));
-	for (uint32_t i = 0; i < node->length; i++) {
+	for (uint32_t i = 0; i < length; i++) {
 		if (i)
 			indent(drawing, level + 1);
 		add_frame_line(drawing, node, i);
 	}
+	mark_cut(drawing, node);
 }
 
 /** A single root that carries the whole row needs no number. */
 static void draw_trunk(struct drawing *drawing, const struct graph_node *root)
 {
+	uint32_t length = frames_to_draw(drawing, root);
+
 	drawing->first_depth = 1;
-	for (uint32_t i = drawing->hides_first_frame; i < root->length; i++) {
+	for (uint32_t i = drawing->hides_first_frame; i < length; i++) {
 		indent(drawing, 0);
 		if (drawing->margin == MARGIN) {
 			text_add(drawing->text, "|\n");
@@ -123,6 +166,7 @@ static void draw_trunk(struct drawing *drawing, const struct graph_node *root)
 		}
 		add_frame_line(drawing, root, i);
 	}
+	mark_cut(drawing, root);
 }
 
 static void draw_tree(struct drawing *drawing)
@@ -236,4 +280,5 @@ void graph_text_add(const struct report *report, const struct report_table *tabl
 	}
 	call_graph_fini(&drawing.graph);
 	vector_fini(&drawing.path);
+	vector_fini(&drawing.frames);
 }

@@ -2,12 +2,14 @@
 
 #include "ui/report/report_text.h"
 #include "ui/write/colour.h"
+#include "util/report/hierarchy.h"
 #include "util/report/row_graphs.h"
 
 enum {
 	PERCENT_WIDTH = 8,
 	COUNT_WIDTH = 12,
 	ID_WIDTH = 7,
+	LEVEL_INDENT = 3,
 };
 
 static const char *const key_of_filter[] = {
@@ -15,6 +17,14 @@ static const char *const key_of_filter[] = {
 	[FILTER_COMM] = "comm",
 	[FILTER_SYMBOL] = "symbol",
 };
+
+/** The room that the deepest rows of a hierarchy need for their indent. */
+static int hierarchy_indent(const struct printed_table *printed)
+{
+	unsigned levels = printed->report->options.layout->levels;
+
+	return levels && !printed->style->separator ? (int)(levels - 1) * LEVEL_INDENT : 0;
+}
 
 static void add_cell(const struct cell *cell, struct text *text)
 {
@@ -120,6 +130,14 @@ void printed_table_choose_columns(struct printed_table *printed)
 	vector_each(column, &report->columns)
 		has_free_key |= !sort_key_is_measure(column->key) &&
 				!is_redundant(printed, column - report->columns.items);
+	if (printed->table->nests.count) {
+		has_free_key = false;  // no level is left out
+		printed->has_rows_below = xcalloc(printed->table->rows.count, sizeof(bool));
+		vector_each(row, &printed->table->shown)
+			if (hierarchy_level(printed->table, *row))
+				printed->has_rows_below[printed->table->nests.items[*row].parent] =
+					true;
+	}
 	for (size_t i = 0; printed->figures && i < printed->figures->columns.count; i++) {
 		const struct figure *figure = &printed->figures->columns.items[i];
 
@@ -152,10 +170,41 @@ static size_t full_width(const struct printed_table *printed, const struct print
 		       strlen(title_of(printed, column)));
 }
 
+static void add_hierarchy_titles(const struct printed_table *printed, struct text *text)
+{
+	const char *gap = printed->style->separator ?: "  ";
+	size_t start = text->count + strlen("# ");
+
+	text_printf(text, "# %*s", hierarchy_indent(printed), "");
+	vector_each(column, &printed->columns)
+		if (sort_key_is_measure(column->key))
+			text_printf(text, "%*s%s", (int)full_width(printed, column),
+				    title_of(printed, column), gap);
+
+	size_t keys = text->count;
+
+	hierarchy_add_title(printed->report->options.layout, text);
+
+	size_t end = text->count;
+
+	if (!printed->style->separator) {
+		text_add(text, "\n# ");
+		text_repeat(text, '.', (ptrdiff_t)(keys - start - strlen(gap)));
+		text_add(text, gap);
+		text_repeat(text, '.', (ptrdiff_t)(end - keys));
+		text_add(text, "\n#");
+	}
+	text_add_char(text, '\n');
+}
+
 void printed_table_add_titles(const struct printed_table *printed, struct text *text)
 {
 	const char *separator = "# ";
 
+	if (printed->table->nests.count) {
+		add_hierarchy_titles(printed, text);
+		return;
+	}
 	vector_each(column, &printed->columns) {
 		int width = (int)full_width(printed, column);
 
@@ -238,14 +287,25 @@ void printed_table_add_row(const struct printed_table *printed, uint32_t row, st
 {
 	const char *separator = printed->style->separator;
 	size_t row_start = text->count;
+	int indent = (int)hierarchy_level(printed->table, row) * LEVEL_INDENT;
+	int before_keys = hierarchy_indent(printed);
+	bool is_first = true;
 
+	text_repeat(text, ' ', indent);
 	vector_each(column, &printed->columns) {
-		if (!separator || column != printed->columns.items)
+		if (column->key &&
+		    !hierarchy_shows(printed->report, printed->table, row, column->column))
+			continue;
+		if (!separator || !is_first)
 			text_add(text, separator ?: "  ");
+		is_first = false;
 		if (!column->key || sort_key_is_measure(column->key)) {
 			(column->key ? add_measure : add_figure)(printed, column, row, text);
 			continue;
 		}
+
+		text_repeat(text, ' ', before_keys);
+		before_keys = 0;
 
 		size_t start = text->count;
 		bool is_last = column == &vector_last(&printed->columns);
@@ -266,6 +326,9 @@ void printed_table_add_row(const struct printed_table *printed, uint32_t row, st
 	while (!separator && text->count > row_start && vector_last(text) == ' ')
 		text->count--;
 	text_add_char(text, '\n');
+	if (hierarchy_is_inner(printed->table, row) && !printed->has_rows_below[row] && !separator)
+		text_printf(text, "%*sno entry >= %.2f%%\n", indent + 2 * LEVEL_INDENT, "",
+			    printed->report->options.percent_limit);
 	if (row_has_graph(printed->report, printed->table, row))
 		graph_text_add(printed->report, printed->table, row, printed->style, text);
 }
@@ -288,6 +351,7 @@ void printed_table_prefetch_row(const struct printed_table *printed, uint32_t ro
 void printed_table_fini(struct printed_table *printed)
 {
 	vector_fini(&printed->columns);
+	free(printed->has_rows_below);
 }
 
 void printed_table_add_fixed_keys(const struct report *report, const struct filter *filter,

@@ -16,6 +16,7 @@ struct printed_table {
 	const struct report_style *style;
 	const struct figures *figures;	// or NULL
 	VECTOR(struct printed_column) columns;
+	bool *has_rows_below;  // for each row of a hierarchy: whether any is shown
 };
 
 void printed_table_choose_columns(struct printed_table *printed);

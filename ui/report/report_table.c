@@ -1,18 +1,30 @@
 #include "ui/report/report_table.h"
 
+#include "util/report/hierarchy.h"
+
 /** A label or a tracepoint's field can have the name of something else in a report or a diff. */
 static char *column_name(const struct sort_key *key)
 {
 	static const char *const taken[] = {
-		"event",	   "samples",
-		"period",	   "percent",
-		"children_period", "children_percent",
-		"kernel_period",   "user_period",
-		"kernel",	   "pid_name",
-		"tgid_name",	   "file",
-		"baseline_period", "baseline_percent",
-		"changes",	   "delta",
-		"ratio",	   "wdiff",
+		"event",
+		"samples",
+		"period",
+		"percent",
+		"children_period",
+		"children_percent",
+		"kernel_period",
+		"user_period",
+		"kernel",
+		"pid_name",
+		"tgid_name",
+		"file",
+		"baseline_period",
+		"baseline_percent",
+		"changes",
+		"delta",
+		"ratio",
+		"wdiff",
+		"rows",
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(taken); i++)
@@ -59,7 +71,7 @@ void report_table_add_keys(struct table *table, const struct report *report,
 	for (size_t i = 0; i < report->columns.count; i++) {
 		const struct sort_key *key = report->columns.items[i].key;
 
-		if (sort_key_is_measure(key))
+		if (sort_key_is_measure(key) || !hierarchy_shows(report, rows, row, i))
 			continue;
 
 		struct cell cell = report_shown_cell(report, rows, row, i);
@@ -95,7 +107,19 @@ static void add_row(const struct report *report, const struct report_table *rows
 	add_costs(report, table, report_cost(rows, row, member),
 		  report_total(report, rows, member));
 	report_table_add_keys(table, report, rows, row);
-	table_close_record(table);
+	if (hierarchy_is_inner(rows, row))
+		table_open_list(table, "rows", TABLE_JSON_ONLY);
+	else
+		table_close_record(table);
+}
+
+/** Closes the inner rows of a hierarchy until @wanted of the @open ones are left. */
+static void close_rows(struct table *table, uint32_t open, uint32_t wanted)
+{
+	for (; open > wanted; open--) {
+		table_close_list(table);
+		table_close_record(table);
+	}
 }
 
 static void add_event(const struct report *report, const struct report_table *rows, size_t member,
@@ -104,6 +128,7 @@ static void add_event(const struct report *report, const struct report_table *ro
 	const struct profile_event *event =
 		&report->profile->events.items[rows->first_event + member];
 	struct weight total = report_total(report, rows, member);
+	uint32_t open = 0;
 
 	table_open_record(table);
 	table_string(table, table_is_flat(table) ? "event" : "name", event->name);
@@ -116,9 +141,13 @@ static void add_event(const struct report *report, const struct report_table *ro
 	vector_each(row, &rows->shown) {
 		const struct row_cost *cost = report_cost(rows, *row, member);
 
-		if (cost->self.samples || cost->children_period)
-			add_row(report, rows, *row, member, table);
+		if (!cost->self.samples && !cost->children_period)
+			continue;
+		close_rows(table, open, hierarchy_level(rows, *row));
+		add_row(report, rows, *row, member, table);
+		open = hierarchy_level(rows, *row) + hierarchy_is_inner(rows, *row);
 	}
+	close_rows(table, open, 0);
 	table_close_list(table);
 	table_close_record(table);
 }

@@ -85,7 +85,8 @@ static void print(void *context)
 	row_text_add_titles(&format, &text);
 	text_add_char(&text, '\n');
 	vector_each(printed, &job->rows) {
-		if (printed->mark == '-' && !printed->chain)
+		if (printed->mark == '-' && !printed->chain &&
+		    !hierarchy_is_inner(job->table, printed->row))
 			make_missing_chain(job, printed);
 		row_text_add(&format, printed->row, printed->mark, &text);
 		text_add_char(&text, '\n');

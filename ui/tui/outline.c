@@ -97,9 +97,47 @@ static void set_fold(struct fold *fold, bool is_open, bool wholly)
 		chain_fold_all(fold->chain, is_open);
 }
 
+static void list_rows(struct outline *outline)
+{
+	const struct report_table *table = outline->table;
+	uint32_t open_levels = 0;
+	size_t kept = 0;
+
+	outline->rows.count = 0;
+	row_choice_list(outline->sheet, table, outline->filter, &outline->rows);
+	vector_each(row, &outline->rows) {
+		if (hierarchy_level(table, *row) > open_levels)
+			continue;
+		open_levels = hierarchy_level(table, *row) + outline->folds[*row].is_open;
+		outline->rows.items[kept++] = *row;
+	}
+	outline->rows.count = kept;
+}
+
+static bool is_below(const struct report_table *table, uint32_t row, uint32_t top)
+{
+	while (hierarchy_level(table, row) > hierarchy_level(table, top))
+		row = table->nests.items[row].parent;
+	return row == top;
+}
+
+/** After rows of a hierarchy have opened or closed. The cursor stays, or goes to a row above. */
+static void relist(struct outline *outline)
+{
+	uint32_t was = outline_row(outline, outline->cursor);
+
+	list_rows(outline);
+	for (size_t i = 0; i < outline->rows.count; i++)
+		if (is_below(outline->table, was, outline->rows.items[i]))
+			outline->cursor = (struct spot){ i, 0 };
+	if (is_before(outline->cursor, outline->top))
+		outline->top = outline->cursor;
+}
+
 void outline_toggle(struct outline *outline, bool wholly)
 {
 	struct fold *fold = outline_fold(outline, outline->cursor);
+	uint32_t row = outline_row(outline, outline->cursor);
 
 	if (outline->cursor.line) {
 		uint32_t line = fold->chain->visible.items[outline->cursor.line - 1];
@@ -107,6 +145,12 @@ void outline_toggle(struct outline *outline, bool wholly)
 		chain_fold(fold->chain, line, !fold->chain->lines.items[line].is_open, wholly);
 	} else {
 		set_fold(fold, !fold->is_open, wholly);
+	}
+	if (hierarchy_is_inner(outline->table, row)) {
+		for (uint32_t other = 0; wholly && other < outline->table->rows.count; other++)
+			if (is_below(outline->table, other, row))
+				set_fold(&outline->folds[other], fold->is_open, true);
+		relist(outline);
 	}
 	outline_fit(outline, outline->height);
 }
@@ -116,7 +160,14 @@ void outline_fold_all(struct outline *outline, bool is_open)
 	for (size_t row = 0; row < outline->table->rows.count; row++)
 		set_fold(&outline->folds[row], is_open, true);
 	outline->cursor.line = 0;
+	if (outline->table->nests.count)
+		relist(outline);
 	outline_fit(outline, outline->height);
+}
+
+static bool lacks_chain(const struct outline *outline, uint32_t row)
+{
+	return !outline->folds[row].chain && !hierarchy_is_inner(outline->table, row);
 }
 
 bool outline_wants_chain(const struct outline *outline, uint32_t *row)
@@ -128,12 +179,12 @@ bool outline_wants_chain(const struct outline *outline, uint32_t *row)
 
 	// The cursor's is made ahead, so that it is there when Enter is pressed.
 	*row = outline_row(outline, outline->cursor);
-	for (int y = 0; outline->folds[*row].chain && y < outline->height; y++) {
+	for (int y = 0; !lacks_chain(outline, *row) && y < outline->height; y++) {
 		if (outline_fold(outline, spot)->is_open)
 			*row = outline_row(outline, spot);
 		outline_next(outline, &spot);
 	}
-	return !outline->folds[*row].chain;
+	return lacks_chain(outline, *row);
 }
 
 void outline_set_chain(struct outline *outline, uint32_t row, struct chain *chain)
@@ -181,7 +232,8 @@ static void follow(struct outline *outline, const struct outline *old)
 	for (struct spot spot = old->top; is_before(spot, row) && outline_next(old, &spot);)
 		y++;
 	outline->top = moved(outline, outline->cursor, -y);
-	if (outline->folds != old->folds && outline_has_chains(outline))
+	if (outline->folds != old->folds && outline_has_chains(outline) &&
+	    !outline->table->nests.count)
 		set_fold(outline_fold(outline, outline->cursor), fold->is_open, fold->opens_wholly);
 }
 
@@ -190,12 +242,15 @@ void outline_show(struct outline *outline, const struct sheet *sheet,
 {
 	struct outline old = *outline;
 
-	*outline = (struct outline){ sheet, table, .height = old.height };
+	*outline = (struct outline){ sheet, table, filter, .height = old.height };
 	if (table) {
 		outline->folds = table == old.table
 					 ? old.folds
 					 : xcalloc(table->rows.count, sizeof(*outline->folds));
-		row_choice_list(sheet, table, filter, &outline->rows);
+		// What a filter finds is not to stay hidden in closed rows.
+		for (uint32_t row = 0; filter.text && row < table->nests.count; row++)
+			outline->folds[row].is_open |= hierarchy_is_inner(table, row);
+		list_rows(outline);
 	}
 	if (old.rows.count && outline->rows.count)
 		follow(outline, &old);

@@ -27,8 +27,9 @@ struct row_filter {
 struct outline {
 	const struct sheet *sheet;
 	const struct report_table *table;  // NULL if there are no samples
-	struct u32_vector rows;
-	struct fold *folds;  // for each row of the table
+	struct row_filter filter;
+	struct u32_vector rows;	 // of a hierarchy, those below open rows alone
+	struct fold *folds;	 // for each row of the table
 	struct spot cursor, top;
 	int height;
 };
@@ -64,10 +65,10 @@ static inline bool outline_has_chains(const struct outline *outline)
 	return outline->rows.count && outline->table->graphs;
 }
 
-/** What a row begins with: + or - if it has call chains. */
+/** What a row begins with: + or - if it has call chains, or rows below it. */
 static inline char outline_mark(const struct outline *outline, uint32_t row)
 {
-	if (!outline_has_chains(outline))
+	if (!outline_has_chains(outline) && !hierarchy_is_inner(outline->table, row))
 		return ' ';
 	return outline->folds[row].is_open ? '-' : '+';
 }

@@ -108,6 +108,11 @@ static struct pane_target target_of(const struct browser *browser)
 	if (!outline->rows.count || !(outline->cursor.line || outline->sheet->has_functions))
 		return (struct pane_target){ 0 };
 
+	if (!outline->cursor.line &&
+	    outline->sheet->layout.columns.items[outline->sheet->code_column].level >
+		    hierarchy_level(outline->table, outline_row(outline, outline->cursor)))
+		return (struct pane_target){ 0 };
+
 	struct site site = outline_site(outline);
 	const struct frame *frame = profile_frame(profile, site.frame);
 
@@ -158,9 +163,11 @@ static void fold(struct browser *browser, uint32_t key)
 {
 	struct outline *outline = &browser->outline;
 
-	if (outline_has_chains(outline) && (key == 'E' || key == 'C'))
+	if (outline->rows.count && (key == 'E' || key == 'C') &&
+	    (outline_has_chains(outline) || outline->table->nests.count))
 		outline_fold_all(outline, key == 'E');
-	else if (outline_has_chains(outline))
+	else if (outline->rows.count &&
+		 outline_mark(outline, outline_row(outline, outline->cursor)) != ' ')
 		outline_toggle(outline, key == 'e');
 	else if (outline->rows.count && key == TUI_ENTER)
 		offer_menu(&browser->screen);

@@ -43,8 +43,14 @@ static bool *find_matches(const struct sheet *sheet, const struct report_table *
 			contains[i] = cell_contains(&cells->items[i], part, &scratch);
 		for (uint32_t row = 0; row < table->rows.count; row++)
 			matches[row] |=
+				!hierarchy_is_inner(table, row) &&
 				contains[report_cell(report, table, row, column) - cells->items];
 	}
+	for (uint32_t row = 0; row < table->nests.count; row++)
+		for (uint32_t up = row; matches[row] && hierarchy_level(table, up);) {
+			up = table->nests.items[up].parent;
+			matches[up] = true;
+		}
 	return matches;
 }
 

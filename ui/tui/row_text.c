@@ -5,6 +5,7 @@
 
 enum {
 	GAP = 2,
+	LEVEL_INDENT = 3,
 	LEAST_KEY_WIDTH = 12,
 	LEAST_DSO_WIDTH = sizeof("[kernel.kallsyms]") - 1
 };
@@ -67,7 +68,7 @@ void row_format_init(struct row_format *format, const struct sheet *sheet,
 	*format = (struct row_format){ sheet, table, .full_names = full_names };
 	for (size_t column = 0; column < count; column++)
 		vector_push(&format->widths, natural_width(format, column));
-	if (!full_names)
+	if (!full_names && !sheet->layout.levels)
 		narrow_keys(format, screen_width);
 	for (size_t column = 0; column < min_u64(count, fixed->count); column++)
 		format->widths.items[column] = fixed->items[column] ?: format->widths.items[column];
@@ -109,9 +110,15 @@ void row_text_add_titles(const struct row_format *format, struct text *text)
 
 	text_add_char(text, ' ');
 	for (size_t column = 0; column < format->widths.count; column++) {
+		if (format->table->nests.count && !is_measure(format, column))
+			continue;
 		field.count = 0;
 		text_add_visible(&field, sheet_column_title(format->sheet, column));
 		add_field(format, column, &field, false, text);
+	}
+	if (format->table->nests.count) {
+		text_repeat(text, ' ', GAP);
+		hierarchy_add_title(&format->sheet->layout, text);
 	}
 }
 
@@ -137,11 +144,14 @@ static void add_measure(const struct row_format *format, uint32_t row, size_t co
 void row_text_add(const struct row_format *format, uint32_t row, char mark, struct text *text)
 {
 	AUTO(text_fini) struct text field = { 0 };
+	ptrdiff_t indent = (ptrdiff_t)hierarchy_level(format->table, row) * LEVEL_INDENT;
 
 	text_add_char(text, mark);
 	for (size_t column = 0; column < format->widths.count; column++) {
 		bool is_number = true;
 
+		if (!hierarchy_shows(&format->sheet->report, format->table, row, column))
+			continue;
 		field.count = 0;
 		if (is_measure(format, column)) {
 			add_measure(format, row, column, &field);
@@ -149,6 +159,8 @@ void row_text_add(const struct row_format *format, uint32_t row, char mark, stru
 			struct cell cell = report_shown_cell(&format->sheet->report, format->table,
 							     row, column);
 
+			text_repeat(text, ' ', indent);
+			indent = 0;
 			sheet_add_cell(&cell, format->full_names, &field);
 			is_number = !cell.text && !cell.marker;
 		}

@@ -125,12 +125,21 @@ void sheet_add_keys(const struct sheet *sheet, struct text *text)
 			text_printf(text, "%s%s", text->count > start ? "," : "", key->name);
 }
 
+/** An inner row of a hierarchy has none for the keys below it. */
+static bool has_cell(const struct sheet *sheet, const struct report_table *table, uint32_t row,
+		     ptrdiff_t column)
+{
+	return column >= 0 &&
+	       sheet->layout.columns.items[column].level <= hierarchy_level(table, row);
+}
+
 const struct cell *sheet_cell(const struct sheet *sheet, const struct report_table *table,
 			      uint32_t row, const char *name)
 {
 	ptrdiff_t column = layout_find(&sheet->layout, name);
-	const struct cell *cell =
-		column < 0 ? NULL : report_cell(&sheet->report, table, row, column);
+	const struct cell *cell = has_cell(sheet, table, row, column)
+					  ? report_cell(&sheet->report, table, row, column)
+					  : NULL;
 
 	return cell && cell->form != CELL_ABSENT ? cell : NULL;
 }
@@ -138,7 +147,10 @@ const struct cell *sheet_cell(const struct sheet *sheet, const struct report_tab
 struct site sheet_row_site(const struct sheet *sheet, const struct report_table *table,
 			   uint32_t row)
 {
-	if (sheet->code_column < 0)
-		return (struct site){ 0 };
-	return report_cell(&sheet->report, table, row, sheet->code_column)->example;
+	if (has_cell(sheet, table, row, sheet->code_column))
+		return report_cell(&sheet->report, table, row, sheet->code_column)->example;
+
+	const struct cell *dso = sheet_cell(sheet, table, row, "dso");
+
+	return dso ? dso->example : (struct site){ 0 };
 }

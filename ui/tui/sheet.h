@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/report/report.h"
+#include "util/report/hierarchy.h"
 #include "util/select/zoom.h"
 
 struct sheet_settings {

@@ -44,11 +44,20 @@ struct sort_key {
 	bool is_of_function;	 // the same for all sites of one site_plain_function()
 	bool is_of_some_events;	 // as a tracepoint's field is; the tables of others leave it out
 	bool is_summed;		 // splits rows by each sample's value, but shows their total
+
+	// In a hierarchy:
+	unsigned level;
+	bool shares_level;  // with the key before it
 };
 
 static inline bool sort_key_is_measure(const struct sort_key *key)
 {
 	return key->kind >= MEASURE_CHILDREN;
+}
+
+static inline bool sort_key_divides_rows(const struct sort_key *key)
+{
+	return key->kind <= KEY_OF_FRAME;
 }
 
 /** All keys, ended by one without a name. */

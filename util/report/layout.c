@@ -35,15 +35,24 @@ static struct error *add_keys(struct layout *layout, const struct layout_options
 			      const char *option, const char *list, struct key_list *keys)
 {
 	AUTO_FREE char *copy = xstrdup(list);
-	const char *gaps =
-		", {}";	 // perf groups keys with braces, which a flat table does not show
+	const char *gaps = ", {}", *group = NULL;
 	char *rest;
 
 	for (char *name = strtok_r(copy, gaps, &rest); name; name = strtok_r(NULL, gaps, &rest)) {
+		size_t first = keys->count;
 		struct error *error = add_key(layout, options, name, keys);
 
 		if (error)
 			return error_wrap(error, "%s", option);
+
+		// Braces put keys on one level of a hierarchy.
+		const char *open = memrchr(list, '{', name - copy);
+
+		if (open && memchr(open, '}', list + (name - copy) - open))
+			open = NULL;
+		for (size_t i = first; i < keys->count; i++)
+			keys->items[i].shares_level = i > first || (open && open == group);
+		group = open;
 	}
 	return NULL;
 }
@@ -126,6 +135,16 @@ struct error *layout_parse(struct layout *layout, const struct layout_options *o
 	vector_each(key, &shown)
 		layout_add(layout, key);
 	return NULL;
+}
+
+void layout_make_hierarchy(struct layout *layout)
+{
+	vector_each(key, &layout->columns) {
+		key->shares_level =
+			layout->levels && (key->shares_level || !sort_key_divides_rows(key));
+		layout->levels += !sort_key_is_measure(key) && !key->shares_level;
+		key->level = layout->levels - !!layout->levels;
+	}
 }
 
 bool layout_needs_branches(const struct layout *layout)

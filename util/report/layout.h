@@ -9,12 +9,14 @@ struct layout_options {
 	const char *fields;  // the same for the columns
 	bool children, show_samples, show_period, show_cpu_utilization;
 	bool raw_trace;
+	bool hierarchy;
 	struct input_keys input;
 };
 
 struct layout {
 	VECTOR(struct sort_key) columns;
 	struct u32_vector order;  // positions of columns, the most significant first
+	unsigned levels;	  // of a hierarchy; else 0
 	struct arena arena;
 };
 
@@ -26,5 +28,8 @@ void layout_add(struct layout *layout, const struct sort_key *key);
 
 /** The position of the column called @name, or -1. */
 ptrdiff_t layout_find(const struct layout *layout, const char *name);
+
+/** Gives each key, or each group of them in braces, a level. No column may be added after. */
+void layout_make_hierarchy(struct layout *layout);
 
 bool layout_needs_branches(const struct layout *layout);

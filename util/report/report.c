@@ -1,5 +1,6 @@
 #include "util/report/report.h"
 
+#include "util/report/hierarchy.h"
 #include "util/report/row_graphs.h"
 
 enum {
@@ -288,7 +289,13 @@ void report_init(struct report *report, const struct profile *profile,
 	add_self_costs(report, table_of_event);
 	if (options->children || draws_graphs(options))
 		row_graphs_add(report);
+	vector_each(table, &report->tables)
+		if (options->layout->levels)
+			hierarchy_add_rows(report, table);
 	row_order_sort(report);
+	vector_each(table, &report->tables)
+		if (options->layout->levels)
+			hierarchy_nest_rows(table);
 }
 
 void report_fini(struct report *report)
@@ -298,6 +305,7 @@ void report_fini(struct report *report)
 		row_table_fini(&table->rows);
 		vector_fini(&table->costs);
 		vector_fini(&table->shown);
+		vector_fini(&table->nests);
 	}
 	vector_each(column, &report->columns) {
 		cell_table_fini(&column->cells);

@@ -26,6 +26,7 @@ struct report_options {
 	enum grouping grouping;
 	bool children;
 	double percent_limit;
+	uint64_t leading_member;  // the event of a group that rows are sorted by first
 	unsigned jobs;
 };
 
@@ -51,11 +52,19 @@ static inline bool row_equal(const struct row *a, const struct row *b)
 
 DEFINE_TABLE(row_table, struct row, row_hash, row_equal);
 
+#define NO_PARENT_ROW UINT32_MAX
+
+struct row_nest {
+	uint32_t parent, level;
+	bool is_inner;
+};
+
 struct report_table {
 	uint32_t first_event, event_count;
 	struct row_table rows;		// a row's position here is its number
 	VECTOR(struct row_cost) costs;	// for each row, one for each event
 	struct u32_vector shown;	// numbers of rows, in order
+	VECTOR(struct row_nest) nests;	// for each row of a hierarchy; else empty
 	struct row_graphs *graphs;	// of the first event; NULL unless they were asked for
 };
 

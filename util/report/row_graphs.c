@@ -1,6 +1,7 @@
 #include "util/report/row_graphs.h"
 
 #include "util/report/chain_keys.h"
+#include "util/report/hierarchy.h"
 #include "util/report/row_tree.h"
 #include "util/system/parallel.h"
 
@@ -156,8 +157,9 @@ struct pruning row_graph_pruning(const struct report *report, const struct repor
 
 bool row_has_graph(const struct report *report, const struct report_table *table, uint32_t row)
 {
-	return table->graphs && report_row_period(report, table, row) >=
-					pruning_threshold(row_graph_pruning(report, table), 0);
+	return table->graphs && !hierarchy_is_inner(table, row) &&
+	       report_row_period(report, table, row) >=
+		       pruning_threshold(row_graph_pruning(report, table), 0);
 }
 
 static void add_own_samples(const struct report *report, const struct row_graphs *graphs,

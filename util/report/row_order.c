@@ -101,6 +101,7 @@ static void sort_table(const struct report *report, struct report_table *table,
 		       uint32_t *const *ranks)
 {
 	const struct u32_vector *order = &report->options.layout->order;
+	size_t leader = report->options.leading_member;
 	struct sorter sorter = { 0 };
 
 	vector_resize(&sorter.packed, table->rows.count);
@@ -110,11 +111,14 @@ static void sort_table(const struct report *report, struct report_table *table,
 	for (size_t i = order->count; i--;) {
 		const struct sort_key *key = report->columns.items[order->items[i]].key;
 
-		if (!sort_key_is_measure(key))
+		if (!sort_key_is_measure(key)) {
 			sort_by_key(report, table, order->items[i], ranks[i], &sorter);
-		else
-			for (size_t member = table->event_count; member--;)
-				sort_by_measure(table, member, key->kind, &sorter);
+			continue;
+		}
+		for (size_t member = table->event_count; member--;)
+			sort_by_measure(table, member, key->kind, &sorter);
+		if (leader && leader < table->event_count)
+			sort_by_measure(table, leader, key->kind, &sorter);
 	}
 	sort_by_packed(&sorter);
 	vector_each(row, &sorter.rows)
