@@ -163,12 +163,12 @@ static struct error *choose_and_show(struct invocation *invocation, const struct
 	AUTO(hot_functions_fini) struct hot_functions hot;
 
 	hot_functions_init(&hot, &subject->profile, &subject->selection);
+
+	struct error *error = hot.all.count ? hot_functions_keep(&hot, &options->names) : NULL;
+
 	if (!hot.all.count && hot.events.count)
 		return error_new(
 			"no sample is in a known function, so there is nothing to annotate; 'perfsift info' shows which binaries are missing");
-
-	struct error *error =
-		options->names.count ? hot_functions_keep(&hot, &options->names) : NULL;
 
 	bool wants_text = options->stdio || options->format || invocation->given.output;
 

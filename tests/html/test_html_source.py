@@ -58,7 +58,7 @@ class SourceTab(PageTest):
         self.assertEqual([text.split(" <")[0] for text in self.browser.texts(f"{rows} .text")],
                          [instruction["text"] for instruction in work["instructions"]])
         self.assertEqual(self.text(f"{rows} .warmth"), "75.00%|25.00%")
-        self.assertEqual(self.text(".functions .name"), "work|leaf|[libgone.so]")
+        self.assertEqual(self.text(".functions .name"), "work|leaf|[libgone.so]|main")
         self.assertEqual(self.text(".hot-lines .name"), f"sink = n * n; // {MARKUP}|leaf();")
         self.assertEqual(self.browser.texts("img"), [])
         self.assertNotIn("far from", self.text(".source"))
@@ -98,6 +98,16 @@ class SourceTab(PageTest):
         self.browser.press("ArrowDown")
         self.browser.press("a")
         self.assertIn("stripped or missing", self.text(".excuse"))
+
+    def test_a_call_shows_what_it_costs(self):
+        data = self.sampled()
+        data.sample(PID, self.program["leaf"], callers=[self.call + 5, self.program["main"]],
+                    period=320)
+        self.show(data, tab="source?function=work", height=1200)
+        self.assertEqual(self.chosen_address(), self.call)
+        self.assertEqual(self.text(f".assembly {CHOSEN} .warmth"), "85.00%|25.00%")
+        self.assertEqual(self.text(f".source {CHOSEN} .warmth"), "85.00%|25.00%")
+        self.assertEqual(self.text(".detail small"), "app · 2 samples · 3 samples with callees")
 
     def test_missing_code_has_a_reason(self):
         self.perfsift("export", "-i", self.sampled(), "-o", "x.pb.gz")

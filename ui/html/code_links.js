@@ -33,9 +33,9 @@ class CodeLinks {
     const hits = listings.flatMap((listing) => listing.hits.map((hit) => ({ listing, hit })));
     /** @type {Map<string, [routine: number, at: string]>} */
     const hottest = new Map();
-    for (const { listing, hit } of hits.sort((a, b) => b.hit[2] - a.hit[2])) {
+    for (const { listing, hit } of hits.sort((a, b) => b.hit[3] - a.hit[3])) {
       const { places, names, instructions } = listing;
-      const [offset, , innermost] = instructions[hit[0]];
+      const [offset, , innermost] = instructions[hit[5]];
       const owner = routines[listing.routine];
       for (let at = innermost; at >= 0 && places[at][0] >= 0; at = places[at][0]) {
         const key = `${owner.dso}\n${names[places[at][1]]}`;
@@ -92,7 +92,7 @@ class CodeLinks {
     const gap = this.gaps.get(routine);
     if (gap) return `This code cannot be shown: ${gap}.`;
     const count = counted(this.listings.size, "function");
-    return this.profile.absence || `The page has the code of ${count}: the hottest, by samples of \
-their own. 'perfsift export --annotate N' takes more.`;
+    return this.profile.absence || `The page has the code of ${count}: the hottest. \
+'perfsift export --annotate N' takes more.`;
   }
 }

@@ -113,9 +113,9 @@ class CodePanes {
   sourceColumns() {
     /** @type {Column<SourceRow>[]} */
     const total = [fixedColumn("Total", "heat", ({ line }) => heatCell(line?.total),
-      "Self, and the code that was inlined at this line")];
+      "Self, and the code that was inlined or called at this line")];
     return [
-      ...this.listing.hasInlines ? total : [],
+      ...this.listing.hasInlines || this.listing.hasCalls ? total : [],
       fixedColumn("Self", "heat", ({ line }) => heatCell(line?.share), "Share of the function"),
       fixedColumn("Line", "number", ({ line }) => [line ? String(line.number) : ""]),
       fixedColumn("Source", "text", ({ line, heading }) =>
@@ -125,7 +125,13 @@ class CodePanes {
 
   /** @returns {Column<CodeRow>[]} */
   codeColumns() {
+    /** @type {Column<CodeRow>[]} */
+    const total = [fixedColumn("Total", "heat", ({ instruction, place }) =>
+      heatCell(place ? 0 : instruction.total).map((cell) =>
+        Object.assign(cell, { title: counted(instruction.totalSamples, "sample") })),
+    "Self, and what was called here, as a share of the function with its callees")];
     return [
+      ...this.listing.hasCalls ? total : [],
       fixedColumn("Self", "heat", ({ instruction: { share, samples }, place }) =>
         heatCell(place ? 0 : share).map((cell) =>
           Object.assign(cell, { title: counted(samples, "sample") })), "Share of the function"),
@@ -197,8 +203,8 @@ class CodePanes {
 
   /** Goes to the next sampled instruction in order of heat. @param {1 | -1} step */
   chooseNextHottest(step) {
-    const hot = this.listing.instructions.filter(({ share }) => share)
-      .sort((a, b) => b.share - a.share);
+    const hot = this.listing.instructions.filter(({ total }) => total)
+      .sort((a, b) => b.total - a.total);
     const now = hot.findIndex((instruction) => instruction === this.chosen);
     if (hot.length) this.choose(hot.at(now < 0 ? 0 : (now + step) % hot.length));
   }

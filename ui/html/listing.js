@@ -1,6 +1,9 @@
 // A function's instructions and source lines, from what listings.c wrote.
 
 /**
+ * @typedef {[event: number, samples: number, period: number, totalSamples: number,
+ *   totalPeriod: number, ...where: number[]]} PackedCost
+ *
  * @typedef {object} PackedListing
  * @property {number} routine
  * @property {string} start the address, in hexadecimal
@@ -10,7 +13,9 @@
  * @property {[outer: number, name: number, file: number, line: number][]} places -1 for none
  * @property {string[]} names
  * @property {string[]} shortNames the same, with fewer template arguments
- * @property {[instruction: number, event: number, samples: number, period: number][]} hits
+ * @property {PackedCost[]} costs of the whole function
+ * @property {PackedCost[]} hits where is an instruction
+ * @property {PackedCost[]} lineHits where is a file and a line
  * @property {{head: number, tail: number, lane: number}[]} loops
  * @property {string[]} notes
  *
@@ -19,8 +24,8 @@
  * @property {number} number
  * @property {string} text
  * @property {number} share of the function, in the instructions whose innermost line it is
- * @property {number} total with the code that was inlined here
- * @property {Instruction[]} instructions those that make up the total
+ * @property {number} total with the code that was inlined or called here
+ * @property {Instruction[]} instructions with those that were inlined here
  *
  * @typedef {object} Place A line, and the function that it is in.
  * @property {Place | undefined} outer where that function was inlined
@@ -38,7 +43,11 @@
  * @property {string | undefined} targetName
  * @property {number} share
  * @property {number} samples
+ * @property {number} total with what it called
+ * @property {number} totalSamples
  */
+
+const NO_COST = { share: 0, samples: 0, total: 0, totalSamples: 0 };
 
 /** The outermost first. @param {Place | undefined} place */
 function placeChain(place) {
@@ -53,13 +62,13 @@ function linePosition({ path, number }) {
 }
 
 /**
- * The first of the greatest.
- * @template {{share: number}} Item
+ * The first of those with the greatest total.
+ * @template {{total: number}} Item
  * @param {Item[]} items
  * @returns {Item | undefined}
  */
 function hottestOf(items) {
-  return items.reduce((best, item) => item.share > best.share ? item : best, items[0]);
+  return items.reduce((best, item) => item.total > best.total ? item : best, items[0]);
 }
 
 /**
@@ -105,40 +114,38 @@ class Listing {
     }
     /** @type {Instruction[]} */
     this.instructions = packed.instructions.map(([offset, text, at, target, targetName], i) => (
-      { position: i, offset, text, place: places[at], target, targetName, share: 0, samples: 0 }));
+      { position: i, offset, text, place: places[at], target, targetName, ...NO_COST }));
     for (const instruction of this.instructions) {
       for (const line of new Set(placeChain(instruction.place).map((place) => place.line))) {
         line.instructions.push(instruction);
       }
     }
     this.files = files.map((file) => [...file.values()].sort((a, b) => a.number - b.number));
+    this.lineAt = lineAt;
     this.lines = this.files.flat();
     this.hasText = packed.files.some(({ texts }) => texts.length);
     this.hasInlines = places.some(({ outer }) => outer);
     this.laneCount = packed.loops.reduce((count, { lane }) => Math.max(count, lane + 1), 0);
-    this.samples = 0;
+    this.hasCalls = packed.hits.some((hit) => hit[3] > hit[1]);
+    this.samples = this.totalSamples = 0;
   }
 
   /** Sets the shares. @param {number} event */
   weigh(event) {
-    const hits = this.packed.hits.filter((hit) => hit[1] === event);
-    const whole = hits.reduce((sum, hit) => sum + hit[3], 0) || 1;
-    this.samples = hits.reduce((sum, hit) => sum + hit[2], 0);
-    for (const instruction of this.instructions) instruction.share = instruction.samples = 0;
-    for (const [position, , samples, period] of hits) {
-      Object.assign(this.instructions[position], { samples, share: period });
+    const { costs, hits, lineHits } = this.packed;
+    const whole = costs.find((cost) => cost[0] === event) ?? [event, 0, 0, 0, 0];
+    /** @param {PackedCost} cost */
+    const shares = ([, samples, period, totalSamples, totalPeriod]) => ({
+      samples, totalSamples, share: period / (whole[2] || 1), total: totalPeriod / (whole[4] || 1),
+    });
+    [, this.samples, , this.totalSamples] = whole;
+    for (const item of [...this.instructions, ...this.lines]) Object.assign(item, NO_COST);
+    for (const hit of hits) {
+      if (hit[0] === event) Object.assign(this.instructions[hit[5]], shares(hit));
     }
-    // Periods are added up before they are divided, so that shares round as in `annotate`.
-    for (const line of this.lines) {
-      line.share = line.total = 0;
-      for (const { place, share } of line.instructions) {
-        line.total += share;
-        if (place?.line === line) line.share += share;
-      }
-      line.share /= whole;
-      line.total /= whole;
+    for (const hit of lineHits) {
+      if (hit[0] === event) Object.assign(this.lineAt(hit[5], hit[6]), shares(hit));
     }
-    for (const instruction of this.instructions) instruction.share /= whole;
   }
 
   /** @param {Instruction} instruction */

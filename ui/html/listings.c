@@ -11,6 +11,7 @@ enum {
 	OWN_CONTEXT = 3,
 	OTHER_CONTEXT = 1,
 	TAB_WIDTH = 4,
+	OWN_FACTOR = 16,
 	MAX_LINE_BYTES = 400,
 	MAX_FUNCTION_BYTES = 256 << 10,
 };
@@ -148,22 +149,44 @@ static void add_instructions(struct json *json, const struct annotation *annotat
 	json_close_array(json);
 }
 
-static void add_hits(struct json *json, const struct annotation *annotation)
+/** Adds a row for each event that @weights has a total of, beginning with the @keys. */
+static void add_costs(struct json *json, const struct annotation *annotation,
+		      const struct weight *weights, const uint64_t *keys, size_t key_count)
 {
 	const struct u32_vector *events = &annotation->hot->events;
+	const struct weight *totals = annotation_totals(annotation, weights);
 
+	for (size_t i = 0; i < events->count; i++) {
+		if (!totals[i].samples)
+			continue;
+		json_open_array(json);
+		json_unsigned(json, events->items[i]);
+		json_unsigned(json, weights[i].samples);
+		json_unsigned(json, weights[i].period);
+		json_unsigned(json, totals[i].samples);
+		json_unsigned(json, totals[i].period);
+		for (size_t key = 0; key < key_count; key++)
+			json_unsigned(json, keys[key]);
+		json_close_array(json);
+	}
+}
+
+static void add_hits(struct json *json, const struct annotation *annotation, struct u64_map *files)
+{
+	json_open_list(json, "costs");
+	add_costs(json, annotation, annotation->weights, NULL, 0);
+	json_close_array(json);
 	json_open_list(json, "hits");
-	vector_each(instruction, &annotation->instructions)
-		for (size_t i = 0; i < events->count; i++) {
-			if (!instruction->weights[i].samples)
-				continue;
-			json_open_array(json);
-			json_unsigned(json, instruction - annotation->instructions.items);
-			json_unsigned(json, events->items[i]);
-			json_unsigned(json, instruction->weights[i].samples);
-			json_unsigned(json, instruction->weights[i].period);
-			json_close_array(json);
-		}
+	for (uint64_t i = 0; i < annotation->instructions.count; i++)
+		add_costs(json, annotation, annotation->instructions.items[i].weights, &i, 1);
+	json_close_array(json);
+	json_open_list(json, "lineHits");
+	vector_each(line, &annotation->lines) {
+		struct u64_pair file = { .key = (uintptr_t)(*line)->file };
+		uint64_t keys[] = { u64_map_intern(files, &file), (*line)->line };
+
+		add_costs(json, annotation, (*line)->weights, keys, ARRAY_LEN(keys));
+	}
 	json_close_array(json);
 }
 
@@ -180,7 +203,7 @@ static void add_listing(struct json *json, uint32_t routine, const struct annota
 	add_files(json, annotation, &files);
 	add_instructions(json, annotation, &places);
 	add_places(json, &places, &files);
-	add_hits(json, annotation);
+	add_hits(json, annotation, &files);
 	json_open_list(json, "loops");
 	vector_each(loop, &annotation->loops) {
 		json_open_object(json);
@@ -248,6 +271,15 @@ static const struct routine *find_routine(const struct subject *subject,
 	return routine_table_find(&subject->routines.all, &wanted);
 }
 
+/** Whatever is on a hot path has a high total, so a function's own samples count for more. */
+static int compare_interest(const void *left, const void *right, UNUSED void *context)
+{
+	const struct hot_function *a = left, *b = right;
+
+	return COMPARE(OWN_FACTOR * b->heat + b->total_heat, OWN_FACTOR * a->heat + a->total_heat)
+		       ?: COMPARE(a->function, b->function);
+}
+
 static void add_hottest(struct json *json, const struct subject *subject,
 			const struct stack_tree *tree, const struct listing_options *options,
 			struct gaps *gaps)
@@ -268,6 +300,7 @@ static void add_hottest(struct json *json, const struct subject *subject,
 	};
 
 	hot_functions_init(&hot, &subject->profile, &subject->selection);
+	vector_sort(&hot.all, compare_interest, NULL);
 	for (uint32_t i = 0; i < tree->routines.count; i++)
 		waiting[tree->routines.items[i]] = i + 1;
 	for (size_t i = 0, count = 0; i < hot.all.count && count < options->limit; i++) {

@@ -7,7 +7,7 @@ class SourceView {
   constructor(app) {
     this.app = app;
     this.links = app.links;
-    this.self = new Float64Array();
+    this.self = this.total = new Float64Array();
     this.routine = -1;
     this.isInterleaved = innerWidth < 1000;
     /** @type {CodePanes | null} */
@@ -15,6 +15,7 @@ class SourceView {
     const { weights, profile } = app;
     /** @type {Grid<number>} */
     this.list = new Grid([
+      fixedColumn("Total", "share", (routine) => shareCell(weights.share(this.total[routine]))),
       fixedColumn("Self", "share", (routine) => shareCell(weights.share(this.self[routine]))),
       fixedColumn("Function", "main", (routine) => routineLabel(profile.routines[routine])),
     ], {
@@ -67,11 +68,13 @@ class SourceView {
   /** @param {boolean[] | null} found */
   update(found) {
     const { listings, gaps } = this.links;
-    const { self } = tally(this.app.weights, this.app.keys.symbol);
+    const { self, children } = tally(this.app.weights, this.app.keys.symbol);
     const rows = [...listings.keys(), ...gaps.keys()]
-      .filter((routine) => self[routine] && (!found || found[routine]))
-      .sort((a, b) => self[b] - self[a]);
+      .filter((routine) => (listings.has(routine) ? children : self)[routine])
+      .filter((routine) => !found || found[routine])
+      .sort((a, b) => self[b] - self[a] || children[b] - children[a]);
     this.self = self;
+    this.total = children;
     this.list.setRows(rows);
     if (rows.includes(this.routine) || !rows.length) this.show(this.routine, this.at);
     else this.show(rows.find((routine) => listings.has(routine)) ?? rows[0]);
@@ -107,6 +110,7 @@ class SourceView {
     if (!routine) return "";
     const listing = this.panes?.listing;
     const facts = [routine.dso, ...listing ? [counted(listing.samples, "sample")] : []];
+    if (listing?.hasCalls) facts.push(`${counted(listing.totalSamples, "sample")} with callees`);
     const layout = button("layout", "Interleave", () => this.switchLayout());
     layout.title = "Put the source between the instructions (key: s)";
     layout.setAttribute("aria-pressed", String(this.isInterleaved));
@@ -117,12 +121,12 @@ class SourceView {
   }
 
   /** @param {Listing} listing */
-  notes({ packed, lines, samples }) {
+  notes({ packed, lines, totalSamples }) {
     const isNarrowed = this.app.threadMask || this.app.heatMap.span;
     const notes = [
       ...packed.notes,
       lines.length ? "" : "no source, as the binary has no line information; see 'perfsift info'",
-      samples ? "" : "no samples of this event",
+      totalSamples ? "" : "no samples of this event",
       isNarrowed ? "lines and instructions count all the threads and all the time" : "",
     ].filter(Boolean);
     return element("div", "notes", ...notes.map((note) => element("span", "caveat", note)));
@@ -130,11 +134,17 @@ class SourceView {
 
   /** @param {CodePanes} panes */
   hotLines(panes) {
-    const hot = panes.listing.lines.filter(({ share }) => share).sort((a, b) => b.share - a.share);
+    const { lines, instructions, samples, totalSamples } = panes.listing;
+    // A function that mostly calls is told by its own lines, with all that they lead to.
+    const mostlyCalls = totalSamples > 2 * samples;
+    const outermost = new Set(instructions.map(({ place }) => placeChain(place)[0]?.line));
+    /** @param {SourceLine} line */
+    const heat = (line) => !mostlyCalls ? line.share : outermost.has(line) ? line.total : 0;
+    const hot = lines.filter(heat).sort((a, b) => heat(b) - heat(a));
     const list = element("div", "hot-lines", ...hot.slice(0, HOT_LINE_COUNT).map((line) => {
-      const own = line.instructions.filter(({ place }) => place?.line === line);
+      const own = line.instructions.filter(({ place }) => mostlyCalls || place?.line === line);
       const made = button("", "", () => panes.choose(hottestOf(own)));
-      made.append(element("span", "heat", ...heatCell(line.share)),
+      made.append(element("span", "heat", ...heatCell(heat(line))),
         element("span", "position", linePosition(line)), element("span", "name", line.text.trim()));
       return made;
     }));

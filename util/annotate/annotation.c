@@ -14,6 +14,7 @@ struct builder {
 	struct annotator *annotator;
 	struct image *image;
 	struct code code;
+	uint64_t counted;      // of the whole function, for hit_is_new()
 	bool *is_boundary;     // for each byte: a sample or a jump shows that an instruction starts
 	struct u64_map lines;  // from (file, line) to a position in the annotation's lines, plus 1
 };
@@ -21,7 +22,7 @@ struct builder {
 static struct weight *new_weights(struct annotation *annotation)
 {
 	return arena_alloc(&annotation->arena,
-			   annotation->hot->events.count * sizeof(struct weight));
+			   2 * annotation->hot->events.count * sizeof(struct weight));
 }
 
 static const struct origin *origin_of(const struct annotator *annotator)
@@ -31,8 +32,7 @@ static const struct origin *origin_of(const struct annotator *annotator)
 	return symbolizer ? symbolizer_options(symbolizer)->origin : NULL;
 }
 
-static const struct annotated_line *find_line(struct builder *builder,
-					      const struct source_line *position)
+static struct annotated_line *find_line(struct builder *builder, const struct source_line *position)
 {
 	struct annotation *annotation = builder->annotation;
 	struct annotator *annotator = builder->annotator;
@@ -94,9 +94,13 @@ static void name_target(struct builder *builder, const struct decoded *decoded,
 static void add_instruction(struct builder *builder, const struct decoded *decoded, size_t at)
 {
 	struct annotation *annotation = builder->annotation;
+	size_t size = min_u64(decoded->size, builder->code.size - at);
 	struct instruction instruction = {
 		.address = builder->code.address + at,
 		.text = arena_strdup(&annotation->arena, decoded->text),
+		.bytes = memcpy(arena_alloc(&annotation->arena, size), builder->code.bytes + at,
+				size),
+		.size = size,
 		.branch = decoded->branch,
 		.target = decoded->target,
 		.weights = new_weights(annotation),
@@ -152,22 +156,54 @@ static size_t instruction_at(const struct annotation *annotation, uint64_t at)
 	return low;
 }
 
-static void add_hit(const struct builder *builder, const struct hit *hit)
+static bool enters_kernel(const struct instruction *instruction)
+{
+	static const char *const names[] = { "syscall", "sysenter", "int ", "svc ", "ecall" };
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (starts_with(instruction->text, names[i]))
+			return true;
+	return false;
+}
+
+static void add_total(const struct annotation *annotation, const struct hit *hit,
+		      struct weight *weights, uint64_t *counted)
+{
+	if (hit_is_new(hit, counted))
+		weight_add(&weights[annotation->hot->events.count + hit->column], hit->weight);
+}
+
+static void add_hit(struct builder *builder, const struct hit *hit)
 {
 	struct annotation *annotation = builder->annotation;
 	uint64_t at = hit->offset - annotation->function->start;
+	struct weight own = hit->is_own ? hit->weight : (struct weight){ 0 };
 
-	weight_add(&annotation->weights[hit->column], hit->weight);
+	weight_add(&annotation->weights[hit->column], own);
+	add_total(annotation, hit, annotation->weights, &builder->counted);
+	annotation->has_calls |= !hit->is_own;
 	if (at >= builder->code.size)
 		return;
 
-	const struct instruction *instruction =
-		&annotation->instructions.items[instruction_at(annotation, at)];
+	size_t position = instruction_at(annotation, at);
+	struct instruction *instruction = &annotation->instructions.items[position];
+
+	// A stack that goes on in the kernel has the address after the system call.
+	if (!hit->is_own && !hit->is_return && position && enters_kernel(instruction - 1))
+		instruction--;
+
+	const struct annotated_place *places = instruction->places;
 	size_t depth = instruction->place_count;
 
-	weight_add(&instruction->weights[hit->column], hit->weight);
-	if (depth)
-		weight_add(&instruction->places[depth - 1].line->weights[hit->column], hit->weight);
+	weight_add(&instruction->weights[hit->column], own);
+	add_total(annotation, hit, instruction->weights, &instruction->counted);
+	if (!depth)
+		return;
+	weight_add(&places[depth - 1].line->weights[hit->column], own);
+	places->line->makes_calls |= !hit->is_own;
+	while (depth--)
+		add_total(annotation, hit, places[depth].line->weights,
+			  &places[depth].line->counted);
 }
 
 static void find_loops(struct annotation *annotation)
@@ -211,17 +247,39 @@ static int compare_heat(const void *left, const void *right, void *own_file)
 	return COMPARE(b->heat, a->heat) ?: compare_positions(left, right, own_file);
 }
 
+static int compare_total_heat(const void *left, const void *right, void *own_file)
+{
+	const struct annotated_line *a = *(struct annotated_line *const *)left;
+	const struct annotated_line *b = *(struct annotated_line *const *)right;
+
+	return COMPARE(b->total_heat, a->total_heat) ?: compare_positions(left, right, own_file);
+}
+
+static double heat_of(const struct weight *parts, const struct weight *wholes, size_t count)
+{
+	double heat = 0;
+
+	for (size_t i = 0; i < count; i++)
+		heat += (double)parts[i].period / (double)(wholes[i].period ?: 1);
+	return heat;
+}
+
 static void order_lines(struct annotation *annotation)
 {
+	size_t count = annotation->hot->events.count;
+
 	vector_each(line, &annotation->lines) {
-		for (size_t i = 0; i < annotation->hot->events.count; i++)
-			(*line)->heat += (double)(*line)->weights[i].period /
-					 (double)(annotation->weights[i].period ?: 1);
+		(*line)->heat = heat_of((*line)->weights, annotation->weights, count);
+		(*line)->total_heat =
+			heat_of((*line)->weights + count, annotation->weights + count, count);
 		if ((*line)->heat > 0)
 			vector_push(&annotation->hot_lines, *line);
+		if ((*line)->makes_calls)
+			vector_push(&annotation->calling_lines, *line);
 	}
 	vector_sort(&annotation->lines, compare_positions, annotation->own_file);
 	vector_sort(&annotation->hot_lines, compare_heat, annotation->own_file);
+	vector_sort(&annotation->calling_lines, compare_total_heat, annotation->own_file);
 }
 
 struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
@@ -259,8 +317,8 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 	}
 	builder.is_boundary = xcalloc(builder.code.size, sizeof(*builder.is_boundary));
 	vector_each(hit, &function->hits)
-		if (hit->offset - start < builder.code.size)
-			builder.is_boundary[hit->offset - start] = true;
+		if (hit->offset + hit->is_return - start < builder.code.size)
+			builder.is_boundary[hit->offset + hit->is_return - start] = true;
 	disassemble(&builder, disassembler);
 	disassembler_free(disassembler);
 	annotation->weights = new_weights(annotation);
@@ -270,7 +328,8 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 	order_lines(annotation);
 	annotation->binary = builder.code.path;
 	annotation->machine = builder.code.machine;
-	annotation->share = function->heat / (double)annotator->hot->events.count;
+	annotation->share =
+		(function->heat ?: function->total_heat) / (double)annotator->hot->events.count;
 	if (!annotator->leaves_warnings)
 		annotation_warnings_note(annotation, 1,
 					 annotator->diagnostics ?: annotator->replay->diagnostics);
@@ -285,6 +344,7 @@ void annotation_fini(struct annotation *annotation)
 	vector_fini(&annotation->loops);
 	vector_fini(&annotation->lines);
 	vector_fini(&annotation->hot_lines);
+	vector_fini(&annotation->calling_lines);
 	arena_fini(&annotation->arena);
 }
 

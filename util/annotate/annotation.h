@@ -2,7 +2,8 @@
  * A function's instructions and source lines, each with its samples. Making one needs the open
  * recording; the result needs only the annotator and the profile.
  *
- * Every `weights` has one item for each column of the hot functions.
+ * Every `weights` has one item for each column of the hot functions, with the samples that fell
+ * there. As many *totals* follow, which add what was called or inlined from there.
  */
 #pragma once
 
@@ -30,21 +31,27 @@ struct annotated_line {
 	const struct source_file *source;
 	struct weight *weights;
 	double heat;  // the sum of its shares of the function's events
+	double total_heat;
+	bool makes_calls;  // that have samples, as a line of the real function
+	uint64_t counted;  // for hit_is_new()
 };
 
 /** A line, and the function, real or inlined, that it is in. */
 struct annotated_place {
 	const char *function;  // or NULL; equal names are the same pointer
-	const struct annotated_line *line;
+	struct annotated_line *line;
 };
 
 struct instruction {
 	uint64_t address;
 	const char *text;
+	const uint8_t *bytes;
+	size_t size;
 	enum branch_kind branch;
 	uint64_t target;	  // of a branch, or of data that it refers to; 0 if unknown
 	const char *target_name;  // such as "main+0x1c"; or NULL
 	struct weight *weights;
+	uint64_t counted;		       // for hit_is_new()
 	const struct annotated_place *places;  // the real function's first, then what it inlined
 	size_t place_count;
 };
@@ -68,12 +75,14 @@ struct annotation {
 	const char *own_file;  // of source; or NULL
 	unsigned machine;      // as in an ELF header
 	bool is_raw;	       // the architecture cannot be disassembled
+	bool has_calls;	       // some totals are of samples in other functions, or in recursion
 	bool has_raw;	       // some instructions could not be
 	VECTOR(struct instruction) instructions;
 	VECTOR(struct loop) loops;  // by head
 	unsigned lane_count;
 	VECTOR(struct annotated_line *) lines;	    // by file, the function's own first, and line
 	VECTOR(struct annotated_line *) hot_lines;  // those with samples, the hottest first
+	VECTOR(struct annotated_line *) calling_lines;	// those that make calls, by total
 	struct arena arena;
 };
 
@@ -89,6 +98,13 @@ static inline struct image *annotator_image(const struct annotator *annotator,
 MUST_CHECK struct error *annotation_init(struct annotation *annotation, struct annotator *annotator,
 					 const struct hot_function *function);
 void annotation_fini(struct annotation *annotation);
+
+/** The totals that follow @weights, which may be NULL. */
+static inline const struct weight *annotation_totals(const struct annotation *annotation,
+						     const struct weight *weights)
+{
+	return weights ? weights + annotation->hot->events.count : NULL;
+}
 
 static inline const struct profile_dso *annotation_dso(const struct annotation *annotation)
 {

@@ -1,42 +1,121 @@
 #include "util/annotate/hot_functions.h"
 
+/** The stacks and the entries as one tree. Items are numbered as stacks, and then as entries. */
+struct item {
+	uint32_t parent, child, sibling;  // 0 is the root, or none
+	frame_id frame;
+	struct weight weight;  // of the event that is being laid out
+};
+
+struct layout {
+	struct hot_functions *hot;
+	struct item *items;
+	size_t item_count;
+	size_t *places;	 // of each function in the list, plus 1
+	uint64_t next_sample;
+};
+
+/** The stack of the callers of the entry's own function. */
+static stack_id callers_of(const struct profile *profile, const struct entry *entry)
+{
+	struct stack_node top = profile_stack(profile, entry->stack);
+	const struct frame *leaf = profile_frame(profile, entry->leaf);
+	const struct frame *innermost = profile_frame(profile, top.frame);
+	bool is_leaf = top.frame.n && leaf->function.n == innermost->function.n &&
+		       leaf->dso.n == innermost->dso.n;
+
+	return is_leaf ? top.caller : entry->stack;
+}
+
+/** Links the items that have samples of @event. A parent's number is lower than its children's. */
+static void link_items(struct layout *layout, uint32_t event)
+{
+	const struct profile *profile = layout->hot->profile;
+	struct item *items = layout->items, *next = items;
+
+	vector_each(node, &profile->stacks)
+		*next++ = (struct item){ node->caller.n, .frame = node->frame };
+	vector_each(entry, &layout->hot->selection->entries)
+		*next++ = entry->event != event
+				  ? (struct item){ 0 }
+				  : (struct item){ callers_of(profile, entry).n,
+						   .frame = entry->leaf, .weight = entry->weight };
+	for (size_t i = layout->item_count - 1; i; i--) {
+		struct item *parent = &items[items[i].parent];
+
+		if (!items[i].weight.samples)
+			continue;
+		weight_add(&parent->weight, items[i].weight);
+		items[i].sibling = parent->child;
+		parent->child = i;
+	}
+}
+
+static void add_hit(struct layout *layout, const struct item *item, uint32_t column)
+{
+	struct hot_functions *hot = layout->hot;
+	const struct frame *frame = profile_frame(hot->profile, item->frame);
+	const struct function *function = frame_function(hot->profile, frame);
+	size_t *place = &layout->places[frame->function.n];
+
+	if (!function)
+		return;
+	if (!*place) {
+		vector_push(&hot->all, (struct hot_function){ .function = function });
+		*place = hot->all.count;
+	}
+
+	struct hot_function *owner = &hot->all.items[*place - 1];
+	struct hit hit = { frame->offset, layout->next_sample, item->weight,
+			   column,	  !item->child,	       frame->is_return };
+	double share =
+		(double)item->weight.period / (double)(hot_event_total(hot, column).period ?: 1);
+
+	owner->has_own_samples |= hit.is_own;
+	owner->heat += hit.is_own ? share : 0;
+	owner->total_heat += hit_is_new(&hit, &owner->counted) ? share : 0;
+	vector_push(&owner->hits, hit);
+}
+
+static void lay_out(struct layout *layout, uint32_t column)
+{
+	const struct item *items = layout->items;
+
+	link_items(layout, layout->hot->events.items[column]);
+	for (uint32_t at = items->child; at;) {
+		add_hit(layout, &items[at], column);
+		if (items[at].child) {
+			at = items[at].child;
+			continue;
+		}
+		layout->next_sample += items[at].weight.samples;
+		while (at && !items[at].sibling)
+			at = items[at].parent;
+		at = items[at].sibling;
+	}
+}
+
 static int compare_heat(const void *left, const void *right, UNUSED void *context)
 {
 	const struct hot_function *a = left, *b = right;
 
-	return COMPARE(b->heat, a->heat) ?: COMPARE(a->function, b->function);
+	return COMPARE(b->heat, a->heat) ?: COMPARE(b->has_own_samples, a->has_own_samples) ?: COMPARE(b->total_heat, a->total_heat) ?: COMPARE(a->function, b->function);
 }
 
 void hot_functions_init(struct hot_functions *hot, const struct profile *profile,
 			const struct selection *selection)
 {
-	AUTO_FREE uint32_t *columns = xcalloc(profile->events.count, sizeof(*columns));
+	size_t count = profile->stacks.count + selection->entries.count;
+	AUTO_FREE struct item *items = xcalloc(count, sizeof(*items));
 	AUTO_FREE size_t *places = xcalloc(profile->functions.count, sizeof(*places));
+	struct layout layout = { hot, items, count, places, 0 };
 
 	*hot = (struct hot_functions){ .profile = profile, .selection = selection };
-	for (uint32_t event = 0; event < profile->events.count; event++) {
-		columns[event] = hot->events.count;
+	for (uint32_t event = 0; event < profile->events.count; event++)
 		if (selection->shown.items[event].samples)
 			vector_push(&hot->events, event);
-	}
-	vector_each(entry, &selection->entries) {
-		const struct frame *frame = profile_frame(profile, entry->leaf);
-		const struct function *function = frame_function(profile, frame);
-
-		if (!function || !entry->weight.samples)
-			continue;
-		if (!places[frame->function.n]) {
-			vector_push(&hot->all, (struct hot_function){ .function = function });
-			places[frame->function.n] = hot->all.count;
-		}
-
-		struct hot_function *owner = &hot->all.items[places[frame->function.n] - 1];
-
-		owner->heat += (double)entry->weight.period /
-			       (double)(selection->totals.items[entry->event].period ?: 1);
-		vector_push(&owner->hits,
-			    (struct hit){ frame->offset, columns[entry->event], entry->weight });
-	}
+	for (uint32_t column = 0; column < hot->events.count; column++)
+		lay_out(&layout, column);
 	vector_sort(&hot->all, compare_heat, NULL);
 }
 
@@ -67,9 +146,11 @@ struct error *hot_functions_keep(struct hot_functions *hot, const struct string_
 	AUTO_FREE bool *marks = xcalloc(hot->all.count, sizeof(*marks));
 	size_t kept = 0;
 
+	for (size_t i = 0; i < hot->all.count && !names->count; i++)
+		marks[i] = hot->all.items[i].has_own_samples;
 	vector_each(name, names)
 		if (!mark(hot, *name, true, marks) && !mark(hot, *name, false, marks))
-			return error_new("no function with samples of its own has '%s' in its name",
+			return error_new("no function on a sampled stack has '%s' in its name",
 					 *name);
 	for (size_t i = 0; i < hot->all.count; i++)
 		if (marks[i])
