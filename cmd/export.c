@@ -34,7 +34,7 @@ static const struct cli_option option_group[] = {
 	{ 0 },
 };
 
-static const struct cli_option listing_option_group[] = {
+static const struct cli_option page_option_group[] = {
 	{ "annotate", 0, CLI_LIMIT, offsetof(struct options, listings), CLI_N_OR_ALL,
 	  "html: embed the code and source lines of the N hottest functions (default: 20)" },
 	{ 0 },
@@ -112,8 +112,7 @@ static void tell_included(const char *page, const struct interner *paths)
 }
 
 static struct error *export_with_code(struct invocation *invocation,
-				      const struct exporter *exporter,
-				      const struct options *options)
+				      const struct exporter *exporter, struct options *options)
 {
 	const struct answer *answer = &invocation->answer;
 
@@ -158,7 +157,7 @@ struct error *export_command(struct invocation *invocation)
 	const struct query_words *given = &invocation->given;
 	const struct exporter *exporter = NULL;
 	AUTO(options_fini) struct options options = { .listings = CLI_NO_LIMIT_GIVEN };
-	const struct cli_group listing_group = { listing_option_group, &options };
+	const struct cli_group listing_group = { page_option_group, &options };
 	const struct cli_group code_group = { code_option_group, &options.code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
 	const struct cli_group groups[] =

@@ -82,9 +82,9 @@ class Annotate(TestCase):
         self.assertEqual((lines[3], lines[9]), ([60, 0], [20, 7]))
 
     def test_source_alone(self):
-        text = self.annotate("--source", "work").stdout
+        text = self.annotate("--source-only", "work").stdout
         self.assertRegex(text, r"75.00% : +3 {10}sink = n \* n;\n +: +4  }\n")
-        text = self.annotate("--source", "leaf").stdout
+        text = self.annotate("--source-only", "leaf").stdout
         self.assertEqual(re.findall(r": +(\d+)  ", text), [str(n) for n in range(1, 13)])
         self.assertNotIn("Instructions", text)
 
@@ -111,7 +111,7 @@ class Annotate(TestCase):
 
     def test_of_a_huge_source_only_the_function_is_listed(self):
         source = "\n" * 6000 + "int main(void) { return 0; }\n"
-        text = self.annotate_each(source, ["main"], "--source").stdout
+        text = self.annotate_each(source, ["main"], "--source-only").stdout
         self.assertEqual(re.findall(r": +(\d+)\b", text), ["5998", "5999", "6000", "6001"])
 
     def jitted(self, machine, code, *arguments, order="<", at=0, others=()):

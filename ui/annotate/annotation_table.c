@@ -15,6 +15,8 @@ static void write_costs(struct table *table, const struct annotation *annotation
 			const struct weight *weights)
 {
 	const struct hot_functions *hot = annotation->hot;
+	const struct weight *totals = annotation_totals(annotation, weights);
+	const struct weight *whole = annotation_totals(annotation, annotation->weights);
 	bool is_whole = weights == annotation->weights;
 
 	table_open_list(table, "costs", is_whole ? TABLE_JSON_ONLY : TABLE_SPREADS);
@@ -26,6 +28,10 @@ static void write_costs(struct table *table, const struct annotation *annotation
 		table_percent(table, "percent", weights[i].period,
 			      is_whole ? hot_event_total(hot, i).period
 				       : annotation->weights[i].period);
+		table_count(table, "children_samples", totals[i].samples);
+		table_count(table, "children_period", totals[i].period);
+		table_percent(table, "children_percent", totals[i].period,
+			      is_whole ? hot_event_total(hot, i).period : whole[i].period);
 		table_close_record(table);
 	}
 	table_close_list(table);

@@ -1,15 +1,8 @@
 #include "ui/annotate/listing.h"
 
-#include <inttypes.h>
-
-#include "ui/write/colour.h"
-#include "ui/write/short_name.h"
-
 enum {
 	CONTEXT_LINES = 3,
-	TAB_WIDTH = 8,
-	CELL_WIDTH = 8,
-	PERIOD_WIDTH = 14,
+	FOLD_CONTEXT = 8,  // rows on either side of one with samples
 };
 
 /** Adds the lines of @row's instruction from the first level at which they differ from @previous.
@@ -112,121 +105,55 @@ void listing_add_whole_source(struct listing *listing, const struct annotation *
 	add_files(listing, annotation, UINT32_MAX);
 }
 
-void listing_write_cell(struct text *text, const struct annotation *annotation,
-			const struct annotation_style *style, const struct weight *weights,
-			size_t column)
+static bool has_samples(const struct annotation *annotation, const struct listing_row *row)
 {
-	int width = style->shows_period ? PERIOD_WIDTH : CELL_WIDTH;
-
-	if (!weights || !weights[column].samples)
-		text_repeat(text, ' ', width);
-	else if (style->shows_period)
-		text_add_decimal(text, weights[column].period, width, ' ');
-	else if (style->shows_samples)
-		text_add_decimal(text, weights[column].samples, width, ' ');
-	else
-		colour_add_percent(text, weights[column].period, annotation->weights[column].period,
-				   width - 1, style->colour);
-	text_add_char(text, ' ');
+	for (size_t i = 0; row->weights && i < annotation->hot->events.count; i++)
+		if (annotation_totals(annotation, row->weights)[i].samples)
+			return true;
+	return false;
 }
 
-void listing_write_lanes(struct text *text, const struct annotation *annotation,
-			 const struct listing_row *row)
+/** Adds a gap for the rows from @first to before @end, and says again where the code is from. */
+static void add_gap(struct listing *folded, const struct listing *listing, size_t first, size_t end)
 {
-	const struct loop *turn = row->turn;
+	const struct listing_row *rows = listing->items;
+	struct listing_row gap = { LISTING_GAP, .instruction = rows[first].instruction };
+	bool has_places = false;
 
-	if (!row->instruction || !annotation->lane_count)
-		return;
-	for (unsigned lane = 0; lane < annotation->lane_count; lane++) {
-		const char *filler = turn && lane >= turn->lane ? "-" : " ";
-
-		text_add(text, turn && lane == turn->lane    ? "+"
-			       : row->open_lanes >> lane & 1 ? "|"
-							     : filler);
-		text_add(text, filler);
+	for (size_t i = first; i < end; i++) {
+		gap.number += rows[i].kind == LISTING_INSTRUCTION || rows[i].kind == LISTING_SOURCE;
+		has_places |= rows[i].kind == LISTING_PLACE;
 	}
-	text_add(text, !turn								 ? "  "
-		       : row->instruction == &annotation->instructions.items[turn->head] ? "> "
-											 : "- ");
+	vector_push(folded, gap);
+	if (has_places && end < listing->count)
+		add_places(folded,
+			   (struct listing_row){ .instruction = rows[end].instruction,
+						 .open_lanes = rows[end].open_lanes },
+			   NULL);
 }
 
-/** Tabs become spaces. */
-static void add_source(struct text *text, const char *source)
+void listing_fold(struct listing *listing, const struct annotation *annotation)
 {
-	size_t column = 0;
+	const struct listing_row *rows = listing->items;
+	struct listing folded = { 0 };
 
-	while (source && *source) {
-		size_t length = strcspn(source, "\t"), start = text->count;
-		AUTO_FREE char *piece = xstrndup(source, length);
+	for (size_t first = 0, end; first < listing->count; first = end + 1) {
+		for (end = first; end < listing->count && rows[end].kind != LISTING_FILE; end++)
+			if (has_samples(annotation, &rows[end]))
+				break;
+		if (end - first > 3 * FOLD_CONTEXT) {
+			size_t resumed = end < listing->count ? end - FOLD_CONTEXT : end;
 
-		text_add_visible(text, piece);
-		column += text_columns(text->items + start, text->count - start);
-		source += length;
-		if (*source) {
-			text_repeat(text, ' ', (ptrdiff_t)(TAB_WIDTH - column % TAB_WIDTH));
-			column = 0;
-			source++;
+			while (resumed < end && rows[resumed].kind == LISTING_PLACE)
+				resumed++;
+			vector_extend(&folded, rows + first, FOLD_CONTEXT);
+			while (vector_last(&folded).kind == LISTING_PLACE && folded.count > 1)
+				folded.count--;
+			add_gap(&folded, listing, first + FOLD_CONTEXT, resumed);
+			first = resumed;
 		}
+		vector_extend(&folded, rows + first, min_u64(end + 1, listing->count) - first);
 	}
-}
-
-static void add_name(struct text *text, const struct annotation_style *style, const char *name)
-{
-	AUTO(text_fini) struct text scratch = { 0 };
-
-	text_add_visible(text, style->full_names ? name : short_name(name, &scratch));
-}
-
-void listing_write_line(struct text *text, const struct annotated_line *line)
-{
-	const char *source = source_file_line(line->source, line->line) ?: "";
-
-	text_add_visible(text, base_name(line->file));
-	text_printf(text, ":%" PRIu32 "  ", line->line);
-	add_source(text, source + strspn(source, " \t"));
-}
-
-static void write_instruction(struct text *text, const struct annotation_style *style,
-			      const struct instruction *instruction)
-{
-	text_printf(text, "    %" PRIx64 ":  %s", instruction->address, instruction->text);
-	if (instruction->target_name) {
-		text_add(text, " <");
-		add_name(text, style, instruction->target_name);
-		text_add_char(text, '>');
-	}
-}
-
-static void write_place(struct text *text, const struct annotation_style *style,
-			const struct annotated_place *place, size_t level)
-{
-	text_repeat(text, ' ', (ptrdiff_t)level * 2);
-	if (level) {
-		add_name(text, style, place->function ?: "[unknown]");
-		text_add(text, " (inlined) ");
-	}
-	listing_write_line(text, place->line);
-}
-
-void listing_write_words(struct text *text, const struct annotation_style *style,
-			 const struct listing_row *row)
-{
-	switch (row->kind) {
-	case LISTING_INSTRUCTION:
-		write_instruction(text, style, row->instruction);
-		break;
-	case LISTING_PLACE:
-		write_place(text, style, &row->instruction->places[row->level], row->level);
-		break;
-	case LISTING_FILE:
-		text_add_visible(text, row->line->source->path ?: row->line->file);
-		break;
-	case LISTING_SOURCE:
-		text_printf(text, "%5" PRIu64 "  ", row->number);
-		add_source(text, source_file_line(row->line->source, row->number));
-		break;
-	case LISTING_GAP:
-		text_add(text, "  ...");
-		break;
-	}
+	vector_fini(listing);
+	*listing = folded;
 }

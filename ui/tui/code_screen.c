@@ -94,7 +94,6 @@ static void follow(struct code_screen *screen)
 	struct code_screen *callee = push(pane->panes, pane->screen.app, pane->event);
 
 	callee->view.style = screen->view.style;
-	callee->view.hides_places = screen->view.hides_places;
 	callee->label = instruction->target_name;
 	callee->dso = function->dso;
 	callee->offset = function->start + at;
@@ -131,19 +130,19 @@ static int compare_lines(const void *left, const void *right, void *view)
 	const struct annotated_line *a = *(const struct annotated_line *const *)left;
 	const struct annotated_line *b = *(const struct annotated_line *const *)right;
 
-	return COMPARE(code_view_weight(view, b->weights).period, code_view_weight(view, a->weights).period)
+	return COMPARE(code_view_total(view, b->weights).period, code_view_total(view, a->weights).period)
 		?: strcmp(a->file, b->file) ?: COMPARE(a->line, b->line);
 }
 
 static void offer_hot_lines(struct code_screen *screen)
 {
 	const struct code_view *view = &screen->view;
-	struct weight whole = code_view_weight(view, view->annotation->weights);
+	struct weight whole = code_view_total(view, view->annotation->weights);
 	char *items[MOST_HOT_LINES];
 
 	screen->menu.count = 0;
 	vector_each(line, &view->annotation->lines)
-		if (code_view_weight(view, (*line)->weights).samples)
+		if (code_view_total(view, (*line)->weights).samples)
 			vector_push(&screen->menu, *line);
 	vector_sort(&screen->menu, compare_lines, view);
 
@@ -154,8 +153,8 @@ static void offer_hot_lines(struct code_screen *screen)
 		struct text text = { 0 };
 
 		text_printf(&text, "%6.2f%%  ",
-			    flame_percent(code_view_weight(view, line->weights).period, whole));
-		listing_write_line(&text, line);
+			    flame_percent(code_view_total(view, line->weights).period, whole));
+		listing_write_line(&text, &view->style, line);
 		items[i] = text_release(&text);
 	}
 	if (count)
@@ -176,8 +175,7 @@ static void toggle_source(struct code_screen *screen, bool alone)
 			   "This function has no line information; see 'perfsift info'");
 		return;
 	}
-	if (!alone)
-		view->hides_places = !view->hides_places;
+	view->style.hides_source = !alone && !view->style.hides_source;
 	view->style.source_only = alone && !view->style.source_only;
 	screen->jumped_from.count = 0;
 	code_view_list(view);
@@ -202,7 +200,7 @@ static bool press_in_code(struct code_screen *screen, uint32_t key)
 	case TUI_BACK_TAB:
 		if (!(key == 'H' ? code_view_go_hottest(view, NULL)
 				 : code_view_go_hot(view, key == TUI_TAB)))
-			screen_say(base, "This function has no samples of its own");
+			screen_say(base, "This function has no samples");
 		return true;
 	case TUI_ENTER:
 	case TUI_RIGHT:
@@ -272,7 +270,11 @@ static void draw_title(const struct code_screen *screen, struct canvas *canvas)
 		text_add(&what, "of ");
 	if (view->rows.count) {
 		struct weight weight = code_view_weight(view, view->annotation->weights);
+		struct weight total = code_view_total(view, view->annotation->weights);
 
+		if (total.samples > weight.samples)
+			text_printf(&figures, "children %.2f%%; ",
+				    pane_percent(&screen->pane, total.period));
 		text_printf(&figures, "%" PRIu64 " sample%s, %.2f%% of ", weight.samples,
 			    text_plural(weight.samples),
 			    pane_percent(&screen->pane, weight.period));

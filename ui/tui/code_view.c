@@ -15,18 +15,26 @@ struct weight code_view_weight(const struct code_view *view, const struct weight
 	return (struct weight){ 0 };
 }
 
+struct weight code_view_total(const struct code_view *view, const struct weight *weights)
+{
+	const struct annotation *annotation = view->annotation;
+
+	return code_view_weight(view, annotation->has_calls ? annotation_totals(annotation, weights)
+							    : weights);
+}
+
 /** Orders rows from the hottest on. */
 static int compare_heat(const struct code_view *view, size_t a, size_t b)
 {
-	struct weight first = code_view_weight(view, view->rows.items[a].weights);
-	struct weight second = code_view_weight(view, view->rows.items[b].weights);
+	struct weight first = code_view_total(view, view->rows.items[a].weights);
+	struct weight second = code_view_total(view, view->rows.items[b].weights);
 
 	return COMPARE(second.period, first.period) ?: COMPARE(second.samples, first.samples) ?: COMPARE(a, b);
 }
 
 static bool is_sampled(const struct code_view *view, size_t row)
 {
-	return code_view_weight(view, view->rows.items[row].weights).samples;
+	return code_view_total(view, view->rows.items[row].weights).samples;
 }
 
 static bool go(struct code_view *view, size_t row)
@@ -57,7 +65,7 @@ void code_view_list(struct code_view *view)
 	if (view->style.source_only)
 		listing_add_whole_source(&view->rows, view->annotation);
 	else
-		listing_add_instructions(&view->rows, view->annotation, !view->hides_places);
+		listing_add_instructions(&view->rows, view->annotation, !view->style.hides_source);
 	if (!(old.instruction && code_view_go_address(view, old.instruction->address)) &&
 	    !(line_of(&old) && code_view_go_line(view, line_of(&old))))
 		code_view_go_hottest(view, NULL);
@@ -125,7 +133,7 @@ bool code_view_go_line(struct code_view *view, const struct annotated_line *line
 static const char *words_of(const struct code_view *view, size_t row, struct text *text)
 {
 	text->count = 0;
-	listing_write_words(text, &view->style, &view->rows.items[row]);
+	listing_write_words(text, view->annotation, &view->style, &view->rows.items[row]);
 	return text_string(text);
 }
 
@@ -148,8 +156,8 @@ static bool shows_column(const struct code_view *view, size_t column, int cell_w
 {
 	const struct u32_vector *events = &view->annotation->hot->events;
 
-	return events->items[column] == view->event ||
-	       (int)events->count * cell_width <= width * 2 / 5;
+	return events->items[column % events->count] == view->event ||
+	       (int)listing_column_count(view->annotation) * cell_width <= width * 2 / 5;
 }
 
 /** Draws the cells of @weights, or the names of their events in row 0. Returns the column after. */
@@ -158,9 +166,10 @@ static int draw_cells(const struct code_view *view, struct canvas *canvas, int y
 {
 	const struct annotation *annotation = view->annotation;
 	AUTO(text_fini) struct text cell = { 0 };
+	size_t count = listing_column_count(annotation), events = annotation->hot->events.count;
 	int x = 0;
 
-	for (size_t column = 0; column < annotation->hot->events.count; column++) {
+	for (size_t column = 0; column < count; column++) {
 		double percent =
 			weights ? flame_percent(weights[column].period, annotation->weights[column])
 				: 0;
@@ -172,9 +181,10 @@ static int draw_cells(const struct code_view *view, struct canvas *canvas, int y
 		if (y)
 			canvas_text(canvas, x, y, style_of_heat(percent), text_string(&cell));
 		else
-			canvas_field(canvas, x, y,
-				     (int)cell.count - (column + 1 < annotation->hot->events.count),
-				     STYLE_HEADING, hot_event_name(annotation->hot, column));
+			canvas_field(canvas, x, y, (int)cell.count - (column + 1 < count),
+				     STYLE_HEADING,
+				     column < events ? hot_event_name(annotation->hot, column)
+						     : "Children");
 		x += (int)cell.count;
 	}
 	return x;

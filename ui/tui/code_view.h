@@ -8,7 +8,6 @@
 struct code_view {
 	const struct annotation *annotation;
 	struct annotation_style style;
-	bool hides_places;
 	uint32_t event;	 // that says what is hot
 	int shift;	 // the columns of words that are scrolled out on the left
 	struct listing rows;
@@ -25,6 +24,9 @@ static inline const struct listing_row *code_view_row(const struct code_view *vi
 
 /** The event's share of @weights, which may be NULL. */
 struct weight code_view_weight(const struct code_view *view, const struct weight *weights);
+
+/** The same with what was called, in a function that has calls with samples. */
+struct weight code_view_total(const struct code_view *view, const struct weight *weights);
 
 // These return false, and leave the cursor, if there is no such row.
 

@@ -11,6 +11,11 @@ bool colour_is_wanted(int fd)
 	return isatty(fd) && !(no_color && *no_color) && !(terminal && !strcmp(terminal, "dumb"));
 }
 
+bool colour_is_chosen(const char *when, int fd)
+{
+	return !when || !strcmp(when, "auto") ? colour_is_wanted(fd) : strcmp(when, "never") != 0;
+}
+
 static void add_two_decimals(struct text *text, double value, int width)
 {
 	double hundredths = value * 100, rounded = rint(hundredths);

@@ -10,5 +10,8 @@
 /** Whether @fd is a terminal that shows colour, and NO_COLOR does not forbid it. */
 bool colour_is_wanted(int fd);
 
+/** The same, unless @when is "never", or "always" or empty. It may be NULL. */
+bool colour_is_chosen(const char *when, int fd);
+
 /** Adds "%*.2f%%" of @part in @whole. */
 void colour_add_percent(struct text *text, uint64_t part, uint64_t whole, int width, bool colour);

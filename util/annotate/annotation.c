@@ -206,6 +206,16 @@ static void add_hit(struct builder *builder, const struct hit *hit)
 			  &places[depth].line->counted);
 }
 
+static void mark_targets(struct annotation *annotation, uint64_t size)
+{
+	struct instruction *all = annotation->instructions.items;
+
+	vector_each(instruction, &annotation->instructions)
+		if (instruction->branch && instruction->target - all->address < size)
+			all[instruction_at(annotation, instruction->target - all->address)]
+				.is_target = true;
+}
+
 static void find_loops(struct annotation *annotation)
 {
 	const struct instruction *all = annotation->instructions.items;
@@ -324,6 +334,7 @@ struct error *annotation_init(struct annotation *annotation, struct annotator *a
 	annotation->weights = new_weights(annotation);
 	vector_each(hit, &function->hits)
 		add_hit(&builder, hit);
+	mark_targets(annotation, builder.code.size);
 	find_loops(annotation);
 	order_lines(annotation);
 	annotation->binary = builder.code.path;

@@ -47,6 +47,7 @@ struct instruction {
 	const char *text;
 	const uint8_t *bytes;
 	size_t size;
+	bool is_target;	 // of a branch in its function
 	enum branch_kind branch;
 	uint64_t target;	  // of a branch, or of data that it refers to; 0 if unknown
 	const char *target_name;  // such as "main+0x1c"; or NULL

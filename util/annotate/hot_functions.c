@@ -1,5 +1,7 @@
 #include "util/annotate/hot_functions.h"
 
+#include <sys/param.h>
+
 /** The stacks and the entries as one tree. Items are numbered as stacks, and then as entries. */
 struct item {
 	uint32_t parent, child, sibling;  // 0 is the root, or none
@@ -141,7 +143,25 @@ static bool mark(const struct hot_functions *hot, const char *name, bool exactly
 	return found;
 }
 
-struct error *hot_functions_keep(struct hot_functions *hot, const struct string_vector *names)
+/** Of any event, and with the function's callees if @is_total. */
+static double greatest_percent(const struct hot_functions *hot, const struct hot_function *function,
+			       bool is_total)
+{
+	AUTO_FREE uint64_t *periods = xcalloc(hot->events.count, sizeof(*periods));
+	uint64_t counted = 0;
+	double most = 0;
+
+	vector_each(hit, &function->hits)
+		if (is_total ? hit_is_new(hit, &counted) : hit->is_own)
+			periods[hit->column] += hit->weight.period;
+	for (size_t i = 0; i < hot->events.count; i++)
+		most = MAX(most, 100.0 * (double)periods[i] /
+					 (double)(hot_event_total(hot, i).period ?: 1));
+	return most;
+}
+
+struct error *hot_functions_keep(struct hot_functions *hot, const struct string_vector *names,
+				 double least_percent)
 {
 	AUTO_FREE bool *marks = xcalloc(hot->all.count, sizeof(*marks));
 	size_t kept = 0;
@@ -153,7 +173,8 @@ struct error *hot_functions_keep(struct hot_functions *hot, const struct string_
 			return error_new("no function on a sampled stack has '%s' in its name",
 					 *name);
 	for (size_t i = 0; i < hot->all.count; i++)
-		if (marks[i])
+		if (marks[i] &&
+		    greatest_percent(hot, &hot->all.items[i], names->count) >= least_percent)
 			hot->all.items[kept++] = hot->all.items[i];
 		else
 			vector_fini(&hot->all.items[i].hits);

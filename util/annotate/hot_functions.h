@@ -50,10 +50,12 @@ void hot_functions_fini(struct hot_functions *hot);
 
 /**
  * Keeps those that are called one of @names. A name that none has stands for all that hold it.
- * Without names, it keeps those that have samples of their own.
+ * Without names, it keeps those that have samples of their own. Each must reach @least_percent
+ * of some event, to which the callees count for one that was named.
  */
 MUST_CHECK struct error *hot_functions_keep(struct hot_functions *hot,
-					    const struct string_vector *names);
+					    const struct string_vector *names,
+					    double least_percent);
 
 static inline const char *hot_event_name(const struct hot_functions *hot, size_t column)
 {

@@ -92,6 +92,22 @@ static char *folder_of_prefix(const char *new)
 				  : xasprintf("%.*s.", (int)(base_name(new) - new), new);
 }
 
+/** What is left of @name after the OLD of @prefix, in which a star is any one folder; or NULL. */
+static const char *after_prefix(const char *name, const char *prefix)
+{
+	while (*prefix != '=') {
+		if (starts_with(prefix, "*/")) {
+			const char *slash = strchr(name, '/');
+
+			name = slash ? slash + 1 : name;
+			prefix += strlen("*/");
+		} else if (*prefix++ != *name++) {
+			return NULL;
+		}
+	}
+	return name;
+}
+
 const struct source_file *source_files_get(struct source_files *files, const char *name,
 					   const struct code *code, const struct origin *origin)
 {
@@ -110,13 +126,13 @@ const struct source_file *source_files_get(struct source_files *files, const cha
 
 	vector_push(&files->files, search.file);
 	vector_each(prefix, &files->prefixes) {
-		size_t length = strcspn(*prefix, "=");
+		const char *rest = after_prefix(name, *prefix), *new = strchr(*prefix, '=') + 1;
 
-		if (strncmp(name, *prefix, length) != 0)
+		if (!rest)
 			continue;
 
-		AUTO_FREE char *path = xasprintf("%s%s", *prefix + length + 1, name + length);
-		AUTO_FREE char *folder = folder_of_prefix(*prefix + length + 1);
+		AUTO_FREE char *path = xasprintf("%s%s", new, rest);
+		AUTO_FREE char *folder = folder_of_prefix(new);
 
 		try_path(&search, path, folder);
 	}
