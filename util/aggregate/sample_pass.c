@@ -20,6 +20,8 @@ enum {
 struct worker {
 	struct tally tally;
 	struct merge merge;
+	struct shard_feed feed;
+	uint64_t position;  // in the input, of what the tally has listed
 	struct chunk_reader *reader;
 	struct error *error;
 	GAP_BETWEEN_WORKERS;
@@ -30,17 +32,30 @@ struct pass {
 	struct window window;
 	const struct off_cpu *off_cpu;	// or NULL
 	struct worker *workers;
-	struct leaf_index leaves;
+	struct shards shards;
+	struct leaf_kinds kinds;
+	struct stack_guard guard;
+	atomic_bool has_failed;
 	struct stack_ends *ends;
 };
 
+/** Sums what the worker listed for its last task, which has had its turn. */
+static void sum_lists(struct worker *worker)
+{
+	leaf_list_sum(&worker->tally.leaves, &worker->feed, worker->position);
+	stack_list_sum(&worker->tally.stacks, &worker->merge, &worker->feed, worker->position);
+}
+
 static void read_chunks(void *context, unsigned worker_number, size_t task)
 {
-	const struct pass *pass = context;
+	struct pass *pass = context;
 	const struct recording *recording = pass->replay->recording;
 	struct worker *worker = &pass->workers[worker_number];
 	size_t end = min_u64((task + 1) * CHUNKS_PER_TASK, recording->chunks.count);
 
+	if (pass->has_failed)
+		return;
+	sum_lists(worker);
 	for (size_t i = task * CHUNKS_PER_TASK; i < end && !worker->error; i++) {
 		const struct chunk *chunk = &recording->chunks.items[i];
 
@@ -57,6 +72,7 @@ static void read_chunks(void *context, unsigned worker_number, size_t task)
 			if (window_holds(&pass->window, &record->head))
 				tally_add(&worker->tally, &record->sample);
 	}
+	stack_list_search(&worker->tally.stacks, &worker->merge, &pass->guard);
 }
 
 static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t task)
@@ -65,9 +81,32 @@ static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t ta
 	struct worker *worker = &pass->workers[worker_number];
 
 	merge_step(&worker->merge);
-	leaf_list_merge(&worker->tally.leaves, &worker->merge, &pass->leaves);
-	stack_list_merge(&worker->tally.stacks, &worker->merge);
+	leaf_list_merge(&worker->tally.leaves, &worker->merge, &pass->kinds);
+	stack_list_merge(&worker->tally.stacks, &worker->merge, &pass->guard);
+	worker->position = pass->shards.position_count;
+	pass->shards.position_count +=
+		worker->tally.leaves.leaves.count + worker->tally.stacks.entries.count;
+	pass->has_failed = worker->error;
 	return !worker->error;
+}
+
+static void sum_last_lists(void *context, UNUSED unsigned thread, size_t worker)
+{
+	const struct pass *pass = context;
+
+	if (!pass->has_failed)	// which leaves some without their turn
+		sum_lists(&pass->workers[worker]);
+	shard_feed_fini(&pass->workers[worker].feed);
+}
+
+static void gather_entries(struct pass *pass, struct profile *profile)
+{
+	if (pass->kinds.count)
+		leaf_sums_gather(&pass->shards, &pass->kinds, profile);
+	else
+		stack_sums_gather(&pass->shards, profile);
+	leaf_kinds_fini(&pass->kinds);
+	shards_fini(&pass->shards);
 }
 
 static const char *period_unit(const struct attr *attr, const struct request *request)
@@ -160,11 +199,14 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	struct error *error = NULL;
 	uint64_t malformed = 0;
 
+	shards_init(&pass->shards, jobs);
+	stack_guard_init(&pass->guard);
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
 		worker->reader = chunk_reader_new(replay->recording,
 						  RECORD_BIT(PERF_RECORD_SAMPLE) |
 							  (pass->off_cpu ? SWITCH_RECORDS : 0));
 		tally_init(&worker->tally, replay, request);
+		shard_feed_init(&worker->feed, &pass->shards);
 		merge_init(&worker->merge, profile, &worker->tally.profile);
 		for (uint32_t event = 0; event < profile->events.count; event++)
 			vector_push(&worker->merge.events, event);
@@ -172,7 +214,7 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	pass->workers = workers;
 	diagnostics_begin_stage(replay->diagnostics, "reading samples", chunks);
 	parallel_in_order(jobs, tasks, read_chunks, merge_chunks, pass);
-	leaf_index_fini(&pass->leaves);
+	parallel_for(jobs, jobs, sum_last_lists, pass);
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
 		error = error_first(error, worker->error);
 		malformed += chunk_reader_malformed(worker->reader);
@@ -181,6 +223,8 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 		tally_fini(&worker->tally);
 		chunk_reader_free(worker->reader);
 	}
+	profile_seal(profile);
+	gather_entries(pass, profile);
 	profile->is_incomplete |= malformed > 0;
 	if (malformed)
 		WARN(replay->diagnostics, "damaged-samples", 1, .input = replay->recording->path,
@@ -226,7 +270,6 @@ struct error *sample_pass_read(const struct replay *replay, const struct request
 	profile->lost_records = replay->recording->lost_records;
 	profile->is_incomplete |= replay->recording->incomplete;
 	profile->counts_branches = request->by_branch;
-	profile_seal(profile);
 	if (profile->entries.count)
 		warn_of_missing_labels(replay, request);
 	if (request->symbols || request->lines)

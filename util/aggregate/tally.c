@@ -1,8 +1,14 @@
 #include "util/aggregate/tally.h"
 
+#include "util/base/meters.h"
+
 enum {
-	FRAME_CACHE_BITS = 13
-};  // small enough to stay in a core's own cache
+	// Of the cache of frames. Clearing a large one costs a short recording more than it saves.
+	SMALL_CACHE_BITS = 13,
+	LARGE_CACHE_BITS = 16,
+	LONG_RECORDING_CHUNKS = 64,
+	FORESEEN_CALLS = 12,  // the outer ones are mostly those of the sample before
+};
 
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
 {
@@ -10,7 +16,9 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 	tally->labelled_task.since.position = UINT64_MAX;  // as no task has
 	tally->has_only_leaves = !request->stacks && !request->by_branch && !request->off_cpu;
 	profile_init(&tally->profile);
-	tally->frame_cache = xcalloc(1 << FRAME_CACHE_BITS, sizeof(*tally->frame_cache));
+	tally->cache_bits = replay->recording->chunks.count < LONG_RECORDING_CHUNKS
+				    ? SMALL_CACHE_BITS
+				    : LARGE_CACHE_BITS;
 	locator_init(&tally->locator, replay);
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
@@ -30,6 +38,9 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 		tally->labels_are_of_task = false;
 	}
 	vector_resize(&tally->label_values, tally->profile.labels.count);
+	if (!tally->has_only_leaves)
+		tally->frame_cache = table_new_slots((size_t)1 << tally->cache_bits,
+						     sizeof(*tally->frame_cache));
 }
 
 void tally_fini(struct tally *tally)
@@ -39,6 +50,7 @@ void tally_fini(struct tally *tally)
 	stack_list_fini(&tally->stacks);
 	vector_fini(&tally->frames);
 	stack_walk_fini(&tally->walk);
+	meters_count("frames", tally->lookups - tally->misses, tally->misses);
 	free(tally->frame_cache);
 	vector_fini(&tally->dso_ids);
 	vector_fini(&tally->sources);
@@ -92,22 +104,45 @@ static frame_id add_frame(struct tally *tally, struct call call)
 				 : profile_add_frame(&tally->profile, frame_of(tally, call));
 }
 
-static inline frame_id add_cached_frame(struct tally *tally, struct call call)
+static inline uint64_t context_of(const struct tally *tally, struct call call)
 {
 	space_id space = call.cpumode == PERF_RECORD_MISC_USER ? tally->locator.user_space
 							       : tally->locator.kernel_space;
-	uint64_t context = (uint64_t)space.n << 4 | call.cpumode << 1 | call.is_return;
-	struct cached_frame *slot = &tally->frame_cache[hash_u64(call.address ^ context << 40) >>
-							(64 - FRAME_CACHE_BITS)];
 
+	return (uint64_t)space.n << 4 | call.cpumode << 1 | call.is_return;
+}
+
+static inline struct cached_frame *slot_of(const struct tally *tally, struct call call)
+{
+	uint64_t key = call.address ^ context_of(tally, call) << 40;
+
+	return &tally->frame_cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - tally->cache_bits)];
+}
+
+static inline frame_id add_cached_frame(struct tally *tally, struct call call)
+{
+	uint64_t context = context_of(tally, call);
+	struct cached_frame *slot = slot_of(tally, call);
+
+	tally->lookups++;
 	if (slot->address == call.address && slot->context == context && slot->frame.n)
 		return slot->frame;
 
 	frame_id frame = add_frame(tally, call);
 
+	tally->misses++;
 	if (context <= UINT32_MAX)
 		*slot = (struct cached_frame){ call.address, (uint32_t)context, frame };
 	return frame;
+}
+
+/** Lets the misses of a recorded chain overlap with that of its leaf. */
+static void prefetch_chain(const struct tally *tally, struct words chain)
+{
+	// The first two words are a marker and the leaf.
+	for (size_t i = 2; i < min_u64(chain.count, FORESEEN_CALLS); i++)
+		__builtin_prefetch(slot_of(
+			tally, (struct call){ words_at(chain, i), PERF_RECORD_MISC_USER, true }));
 }
 
 static void walk_stack(struct tally *tally, const struct task *task, const struct sample *sample,
@@ -119,6 +154,8 @@ static void walk_stack(struct tally *tally, const struct task *task, const struc
 	const struct call *calls = tally->walk.calls.items;
 	size_t count = tally->walk.calls.count;
 
+	for (size_t i = 0; i < count && !sample->chain.count; i++)
+		__builtin_prefetch(slot_of(tally, calls[i]));
 	vector_reserve(&tally->frames, count);
 	tally->frames.count = count;
 	for (size_t depth = 0; depth < count; depth++)
@@ -217,6 +254,7 @@ void tally_add(struct tally *tally, const struct sample *sample)
 		add_leaf(tally, leaf, entry.weight.period, &input);
 		return;
 	}
+	prefetch_chain(tally, sample->chain);
 	entry.leaf = add_cached_frame(tally, leaf);
 	entry.labels = add_labels(tally, &input);
 	if (request->stacks)

@@ -30,6 +30,8 @@ struct tally {
 	struct locator locator;
 	struct stack_walk walk;
 	struct cached_frame *frame_cache;
+	unsigned cache_bits;
+	uint64_t lookups, misses;
 	struct u32_vector dso_ids;  // by the machine's index; 0 until first met
 
 	VECTOR(const struct label_source *) sources;

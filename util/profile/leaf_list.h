@@ -3,11 +3,12 @@
  *
  * Nearly every address of a large program is met by every worker, so a table for each would only
  * repeat the work and the memory. A worker just lists its samples, summing those that repeat soon,
- * and one compact index finds their entries.
+ * and then adds them to the shards.
  */
 #pragma once
 
 #include "util/profile/merge.h"
+#include "util/profile/shards.h"
 
 /** All that tells an entry from others, except for its leaf's offset. These are few. */
 struct leaf_kind {
@@ -38,23 +39,16 @@ struct listed_leaf {
 };
 
 enum {
-	RECENT_LEAF_BITS = 12
+	RECENT_LEAF_BITS = 11
 };
 
 /** A zeroed list is empty. Its ids are those of the worker's own profile. */
 struct leaf_list {
 	VECTOR(struct listed_leaf) leaves;
-	uint32_t recent[1 << RECENT_LEAF_BITS];	 // by hash: where an equal leaf may be
+	struct table_slot recent[1 << RECENT_LEAF_BITS];  // by hash: where an equal leaf may be
 	struct leaf_kinds kinds;
 	uint32_t last_kind;
-	struct u32_vector merged_kinds;	 // the number of each in the index
-};
-
-/** The entries of the target, by leaf. A zeroed index is empty. */
-struct leaf_index {
-	struct leaf_kinds kinds;
-	struct leaf_slot *slots;
-	size_t size;
+	struct u32_vector merged_kinds;	 // the number of each among those of all workers
 };
 
 static inline uint64_t leaf_hash(uint64_t offset, uint32_t kind)
@@ -71,11 +65,11 @@ static inline void leaf_list_add(struct leaf_list *list, struct leaf_kind kind, 
 		list->last_kind = leaf_kinds_intern(&list->kinds, &other);
 	}
 
-	uint32_t *recent =
-		&list->recent[leaf_hash(offset, list->last_kind) >> (64 - RECENT_LEAF_BITS)];
+	uint32_t tag = leaf_hash(offset, list->last_kind) >> 32;
+	struct table_slot *recent = &list->recent[tag >> (32 - RECENT_LEAF_BITS)];
 
-	if (*recent < list->leaves.count) {
-		struct listed_leaf *leaf = &list->leaves.items[*recent];
+	if (recent->tag == tag && recent->entry < list->leaves.count) {
+		struct listed_leaf *leaf = &list->leaves.items[recent->entry];
 
 		if (leaf->offset == offset && leaf->kind == list->last_kind) {
 			leaf->samples++;
@@ -83,15 +77,18 @@ static inline void leaf_list_add(struct leaf_list *list, struct leaf_kind kind, 
 			return;
 		}
 	}
-	*recent = list->leaves.count;
+	*recent = (struct table_slot){ tag, list->leaves.count };
 	vector_push(&list->leaves, (struct listed_leaf){ offset, list->last_kind, 1, period });
 }
 
-/**
- * Empties @list into the target of @merge, which has just taken a step. The target must get all of
- * its entries in this way, through the same @index.
- */
-void leaf_list_merge(struct leaf_list *list, const struct merge *merge, struct leaf_index *index);
+/** In turn, when @merge has just taken a step: adds the list's new kinds to all workers'. */
+void leaf_list_merge(struct leaf_list *list, const struct merge *merge, struct leaf_kinds *kinds);
+
+/** After that, at any time: empties @list, whose first leaf has @position. */
+void leaf_list_sum(struct leaf_list *list, struct shard_feed *feed, uint64_t position);
 
 void leaf_list_fini(struct leaf_list *list);
-void leaf_index_fini(struct leaf_index *index);
+
+/** Gives @target all of its entries and frames. They have no index, as after profile_seal(). */
+void leaf_sums_gather(struct shards *shards, const struct leaf_kinds *kinds,
+		      struct profile *target);

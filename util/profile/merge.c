@@ -1,5 +1,9 @@
 #include "util/profile/merge.h"
 
+enum {
+	LOOK_AHEAD = 8
+};
+
 void merge_init(struct merge *merge, struct profile *target, const struct profile *source)
 {
 	*merge = (struct merge){ .target = target, .source = source };
@@ -9,6 +13,31 @@ void merge_init(struct merge *merge, struct profile *target, const struct profil
 	vector_push(&merge->stacks, 0);
 	vector_each(label, &source->labels)
 		vector_push(&merge->labels, profile_add_label(target, *label));
+}
+
+static struct frame translate_frame(const struct merge *merge, size_t id)
+{
+	struct frame frame = merge->source->frames.items[id];
+
+	frame.dso.n = merge->dsos.items[frame.dso.n];
+	frame.function.n = merge->functions.items[frame.function.n];
+	frame.line_count = 0;
+	return frame;
+}
+
+/** The slot of a frame far ahead, and the item of a nearer one. */
+static void prefetch_frames(const struct merge *merge, size_t id)
+{
+	const struct frame_table *frames = &merge->target->frames;
+
+	if (id + 2 * (size_t)LOOK_AHEAD >= merge->source->frames.count)
+		return;
+
+	struct frame far = translate_frame(merge, id + 2 * (size_t)LOOK_AHEAD);
+	struct frame near = translate_frame(merge, id + LOOK_AHEAD);
+
+	table_prefetch_slot(&frames->index, frame_hash(&far));
+	table_prefetch_item(&frames->index, frame_hash(&near), frames->items, sizeof(near));
 }
 
 static void merge_code(struct merge *merge)
@@ -27,13 +56,10 @@ static void merge_code(struct merge *merge)
 	}
 	for (size_t i = merge->frames.count; i < source->frames.count; i++) {
 		const struct frame *from = &source->frames.items[i];
-		struct frame frame = *from;
 
-		frame.dso.n = merge->dsos.items[frame.dso.n];
-		frame.function.n = merge->functions.items[frame.function.n];
-		frame.line_count = 0;
+		prefetch_frames(merge, i);
 
-		frame_id id = profile_add_frame(target, frame);
+		frame_id id = profile_add_frame(target, translate_frame(merge, i));
 
 		if (from->line_count && !profile_frame(target, id)->line_count)
 			profile_set_lines(target, id, frame_line(source, from, 0),

@@ -114,7 +114,9 @@ static stack_id add_fork(struct profile *profile, struct stack_node node)
 			return (stack_id){ slot->entry - 1 };
 	vector_push(&profile->stacks, node);
 	profile->stack_fork_count++;
-	*slot = (struct table_slot){ tag, profile->stacks.count };
+	// Workers may be searching: see struct stack_guard.
+	__atomic_store_n(&slot->tag, tag, __ATOMIC_RELAXED);
+	__atomic_store_n(&slot->entry, profile->stacks.count, __ATOMIC_RELAXED);
 	return (stack_id){ slot->entry - 1 };
 }
 

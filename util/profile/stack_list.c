@@ -1,8 +1,21 @@
 #include "util/profile/stack_list.h"
 
+#include "util/system/parallel.h"
+
 enum {
 	BATCH = 32,  // so many searches wait for memory side by side
-	RECENT_BITS = 12,
+	RECENT_BITS = 10,
+	LOOK_AHEAD = 8,
+};
+
+// Marks a listed frame that still has the worker's id, as the target did not have it yet.
+#define UNMERGED (UINT32_C(1) << 31)
+
+/** The stacks that a search may read. */
+struct settled {
+	const struct stack_node *nodes;
+	size_t count;
+	struct table_index forks;
 };
 
 /** A search for a stack, from the root. */
@@ -36,17 +49,17 @@ void stack_list_add(struct stack_list *list, struct entry entry, const struct u3
 
 	vector_resize(&list->recent, 1 << RECENT_BITS);
 
-	uint32_t *recent = &list->recent.items[hash >> (64 - RECENT_BITS)];
+	struct table_slot *recent = &list->recent.items[hash >> (64 - RECENT_BITS)];
 
-	if (*recent < list->entries.count) {
-		struct listed_entry *known = &list->entries.items[*recent];
+	if (recent->tag == (uint32_t)hash && recent->entry < list->entries.count) {
+		struct listed_entry *known = &list->entries.items[recent->entry];
 
 		if (entry_equal(&known->entry, &entry) && has_frames(list, known, frames)) {
 			weight_add(&known->entry.weight, entry.weight);
 			return;
 		}
 	}
-	*recent = list->entries.count;
+	*recent = (struct table_slot){ (uint32_t)hash, list->entries.count };
 	vector_push(&list->entries,
 		    (struct listed_entry){ entry, add_frames(list, frames), frames->count });
 }
@@ -57,21 +70,35 @@ static struct stack_node next_node(const struct descent *descent)
 }
 
 /** Goes on while each stack directly follows its caller. Returns whether any frames are left. */
-static bool follow_run(const struct profile *profile, struct descent *descent)
+static inline bool follow_run(const struct settled *stacks, struct descent *descent)
 {
 	struct descent at = *descent;
 
-	for (; at.next < at.end && profile_call_is_next(profile, next_node(&at)); at.next++)
+	for (; at.next < at.end && at.stack.n + 1 < stacks->count &&
+	       stack_node_equal(stacks->nodes[at.stack.n + 1], next_node(&at));
+	     at.next++)
 		at.stack.n++;
 	*descent = at;
-	return at.next < at.end;
+	return at.next < at.end && !(*at.next & UNMERGED);
+}
+
+/** As table_index_guess(), while slots are being filled. One that is half written is missed. */
+static uint32_t guess_fork(const struct settled *stacks, uint64_t hash)
+{
+	for (const struct table_slot *slot = table_index_first(&stacks->forks, hash >> 32);;
+	     slot = table_index_next(&stacks->forks, slot)) {
+		uint32_t entry = __atomic_load_n(&slot->entry, __ATOMIC_RELAXED);
+
+		if (!entry || __atomic_load_n(&slot->tag, __ATOMIC_RELAXED) == hash >> 32)
+			return entry && entry <= stacks->count ? entry - 1 : 0;
+	}
 }
 
 /**
  * Takes each descent as far as the profile has its stack, one fork in each round. A fork is guessed
  * from its hash alone, and checked in the next round, by when its node has come from memory.
  */
-static void descend(const struct profile *profile, struct descent *descents, size_t count)
+static void descend(const struct settled *stacks, struct descent *descents, size_t count)
 {
 	struct {
 		struct descent *descent;
@@ -81,38 +108,37 @@ static void descend(const struct profile *profile, struct descent *descents, siz
 	size_t left = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (!follow_run(profile, &descents[i]))
+		if (!follow_run(stacks, &descents[i]))
 			continue;
 		open[left].descent = &descents[i];
 		open[left++].hash = stack_node_hash(next_node(&descents[i]));
 	}
 	while ((count = left)) {
 		for (size_t i = 0; i < count; i++) {
-			open[i].guess = table_index_guess(&profile->stack_forks, open[i].hash);
-			__builtin_prefetch(&profile->stacks.items[open[i].guess]);
+			open[i].guess = guess_fork(stacks, open[i].hash);
+			__builtin_prefetch(&stacks->nodes[open[i].guess]);
 		}
 		left = 0;
 		for (size_t i = 0; i < count; i++) {
 			struct descent *descent = open[i].descent;
 			stack_id guess = { open[i].guess };
 
-			if (!stack_node_equal(profile_stack(profile, guess), next_node(descent)))
+			if (!stack_node_equal(stacks->nodes[guess.n], next_node(descent)))
 				continue;
 			descent->stack = guess;
 			descent->next++;
-			if (!follow_run(profile, descent))
+			if (!follow_run(stacks, descent))
 				continue;
 			open[left].descent = descent;
 			open[left].hash = stack_node_hash(next_node(descent));
-			table_prefetch_slot(&profile->stack_forks, open[left++].hash);
+			table_prefetch_slot(&stacks->forks, open[left++].hash);
 		}
 	}
 }
 
-static void merge_batch(struct profile *target, const uint32_t *frames, struct listed_entry *batch,
-			size_t count)
+static void search_batch(const struct settled *stacks, const uint32_t *frames,
+			 struct listed_entry *batch, size_t count)
 {
-	const struct entry_table *entries = &target->entries;
 	struct descent descents[BATCH];
 
 	for (size_t i = 0; i < count; i++) {
@@ -120,32 +146,138 @@ static void merge_batch(struct profile *target, const uint32_t *frames, struct l
 
 		descents[i] = (struct descent){ .next = first, .end = first + batch[i].depth };
 	}
-	descend(target, descents, count);
+	descend(stacks, descents, count);
 	for (size_t i = 0; i < count; i++) {
-		stack_id stack = descents[i].stack;
-
-		for (const uint32_t *frame = descents[i].next; frame < descents[i].end; frame++)
-			stack = profile_add_call(target, stack, (frame_id){ *frame });
-		batch[i].entry.stack = stack;
-		table_prefetch_slot(&entries->index, entry_hash(&batch[i].entry));
+		batch[i].entry.stack = descents[i].stack;
+		batch[i].first_frame = descents[i].next - frames;
+		batch[i].depth = descents[i].end - descents[i].next;
 	}
-	for (size_t i = 0; i < count; i++)
-		table_prefetch_item(&entries->index, entry_hash(&batch[i].entry), entries->items,
-				    sizeof(*entries->items));
-	for (size_t i = 0; i < count; i++)
-		profile_add_entry(target, batch[i].entry);
 }
 
-void stack_list_merge(struct stack_list *list, const struct merge *merge)
+void stack_list_search(struct stack_list *list, const struct merge *merge,
+		       struct stack_guard *guard)
 {
+	const struct u32_vector merged = merge->frames;
+
+	if (merge->source->frames.count >= UNMERGED)
+		alloc_fail();
 	vector_each(frame, &list->frames)
-		*frame = merge->frames.items[*frame];
-	vector_each(listed, &list->entries)
-		merge_translate_entry(merge, &listed->entry);
-	for (size_t done = 0; done < list->entries.count; done += BATCH)
-		merge_batch(merge->target, list->frames.items, list->entries.items + done,
-			    min_u64(BATCH, list->entries.count - done));
+		*frame = *frame < merged.count ? merged.items[*frame] : *frame | UNMERGED;
+	for (size_t done = 0; done < list->entries.count; done += BATCH) {
+		pthread_rwlock_rdlock(&guard->moving);
+
+		struct settled stacks = { merge->target->stacks.items, guard->settled,
+					  merge->target->stack_forks };
+
+		if (stacks.forks.size)
+			search_batch(&stacks, list->frames.items, list->entries.items + done,
+				     min_u64(BATCH, list->entries.count - done));
+		pthread_rwlock_unlock(&guard->moving);
+	}
+}
+
+/** The new part of a stack is one run, so it has at most one fork. */
+static void make_room(struct profile *target, struct stack_guard *guard, size_t depth)
+{
+	if (likely(target->stacks.count + depth <= target->stacks.capacity &&
+		   (target->stack_fork_count + 1) * 3 < target->stack_forks.size * 2))
+		return;
+	pthread_rwlock_wrlock(&guard->moving);
+	vector_reserve(&target->stacks, target->stacks.count + depth);
+	if ((target->stack_fork_count + 1) * 3 >= target->stack_forks.size * 2)
+		table_index_grow(&target->stack_forks);
+	pthread_rwlock_unlock(&guard->moving);
+}
+
+static frame_id merged_frame(const struct merge *merge, uint32_t listed)
+{
+	return (frame_id){ listed & UNMERGED ? merge->frames.items[listed & ~UNMERGED] : listed };
+}
+
+static void prefetch_rest(const struct stack_list *list, const struct merge *merge,
+			  const struct listed_entry *listed)
+{
+	if (!listed->depth)
+		return;
+
+	struct stack_node node = { listed->entry.stack,
+				   merged_frame(merge, list->frames.items[listed->first_frame]) };
+
+	__builtin_prefetch(&merge->target->stacks.items[node.caller.n + 1]);
+	table_prefetch_slot(&merge->target->stack_forks, stack_node_hash(node));
+}
+
+void stack_list_merge(struct stack_list *list, const struct merge *merge, struct stack_guard *guard)
+{
+	struct profile *target = merge->target;
+
+	if (target->frames.count >= UNMERGED)
+		alloc_fail();
+	for (size_t i = 0; i < list->entries.count; i++) {
+		struct listed_entry *listed = &list->entries.items[i];
+		const uint32_t *frames = list->frames.items + listed->first_frame;
+
+		if (i + LOOK_AHEAD < list->entries.count)
+			prefetch_rest(list, merge, listed + LOOK_AHEAD);
+		make_room(target, guard, listed->depth);
+		for (size_t depth = 0; depth < listed->depth; depth++)
+			listed->entry.stack = profile_add_call(target, listed->entry.stack,
+							       merged_frame(merge, frames[depth]));
+	}
+	guard->settled = target->stacks.count;
+}
+
+void stack_list_sum(struct stack_list *list, const struct merge *merge, struct shard_feed *feed,
+		    uint64_t position)
+{
+	vector_each(listed, &list->entries) {
+		const struct entry *entry = &listed->entry;
+		uint64_t event =
+			(uint64_t)merge->events.items[entry->event] << 1 | entry->is_partial;
+
+		shard_feed_add(feed,
+			       (struct sum){ (uint64_t)entry->stack.n << 32 |
+						     merge->frames.items[entry->leaf.n],
+					     event << 32 | merge->label_sets.items[entry->labels.n],
+					     position++, entry->weight });
+	}
 	list->entries.count = list->frames.count = 0;
+}
+
+struct gathering {
+	struct shards *shards;
+	struct entry *entries;
+	struct ranks ranks;
+};
+
+static void place_entries(void *context, UNUSED unsigned worker, size_t shard)
+{
+	const struct gathering *job = context;
+	struct sum_table *sums = &job->shards->items[shard].sums;
+
+	vector_each(sum, sums)
+		job->entries[ranks_below(&job->ranks, sum->position)] = (struct entry){
+			.event = sum->subkey >> 33,
+			.is_partial = sum->subkey >> 32 & 1,
+			.leaf = { (uint32_t)sum->key },
+			.stack = { sum->key >> 32 },
+			.labels = { (uint32_t)sum->subkey },
+			.weight = sum->weight,
+		};
+	sum_table_fini(sums);
+}
+
+void stack_sums_gather(struct shards *shards, struct profile *target)
+{
+	struct gathering job = { .shards = shards };
+	size_t count = shards_rank(shards, &job.ranks);
+
+	assert(!target->entries.count);
+	vector_reserve(&target->entries, count);
+	target->entries.count = count;
+	job.entries = target->entries.items;
+	parallel_for(shards->jobs, shards->count, place_entries, &job);
+	ranks_fini(&job.ranks);
 }
 
 void stack_list_fini(struct stack_list *list)
