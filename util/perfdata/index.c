@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "util/base/bounds.h"
+#include "util/base/cache_line.h"
 #include "util/perfdata/damage.h"
 #include "util/perfdata/decompressor.h"
 #include "util/perfdata/event_names.h"
@@ -13,7 +14,13 @@
 enum {
 	WINDOW_SIZE = 256 * 1024,  // holds the largest record, and stays in a core's cache
 	STRETCH_SIZE = RECORD_VIEW_ALIGNMENT,
-	MOST_JOBS = 8,	// more would only wait for their turn
+};
+
+/** What a worker has fetched. */
+struct stretch {
+	struct record_view view;
+	struct sample_runs runs;
+	GAP_BETWEEN_WORKERS;
 };
 
 struct walk {
@@ -28,8 +35,8 @@ struct walk {
 
 	// For fetching stretches, while another is being taken.
 	unsigned jobs;
-	struct record_view views[MOST_JOBS];  // for each worker
-	uint64_t stated_end;		      // of the stream, whatever damage is found
+	struct stretch *stretches;  // for each worker
+	uint64_t stated_end;	    // of the stream, whatever damage is found
 	_Atomic uint64_t reached;
 	atomic_bool has_payloads;  // which are copied or skipped, so fetching is wasted
 };
@@ -181,30 +188,51 @@ static uint64_t stretch_start(const struct walk *walk, size_t stretch)
 static void fetch_stretch(void *context, unsigned worker, size_t stretch)
 {
 	struct walk *walk = context;
-	struct record_view *view = &walk->views[worker];
+	struct record_view *view = &walk->stretches[worker].view;
 	uint64_t start = stretch_start(walk, stretch), reached = walk->reached;
 	uint64_t end = min_u64(start + STRETCH_SIZE, walk->stated_end);
 
 	record_view_fini(view);
+	walk->stretches[worker].runs.count = 0;
 	if (reached >= end || walk->has_payloads)
 		return;
 	record_view_move(view, walk->stream->fd, start,
 			 min_u64(end + RECORD_MAX_SIZE, walk->stated_end));
-	if (view->bytes)
-		record_view_prefetch(view, max_u64(start, reached), end, walk->recording->swap);
+	// A stream need not begin at a multiple of a word, but its records keep in step with that.
+	start = max_u64(start + walk->stream->offset % sizeof(uint64_t), walk->stream->offset);
+	if (view->bytes && start < end)
+		sample_runs_foresee(&walk->stretches[worker].runs, record_view_at(view, start),
+				    end - start, walk->recording->swap);
+}
+
+static void take_viewed(struct walk *walk, const struct record_view *view, uint64_t end)
+{
+	struct stream *rest = &walk->rest;
+
+	end = min_u64(end, view->end);
+	if (rest->offset < end)
+		rest->offset += indexer_take(&walk->indexer, record_view_at(view, rest->offset),
+					     end - rest->offset, rest->fd, rest->offset);
 }
 
 /** Takes the records that begin in a stretch, and perhaps some more. */
 static bool take_stretch(void *context, unsigned worker, size_t stretch)
 {
 	struct walk *walk = context;
-	const struct record_view *view = &walk->views[worker];
+	const struct record_view *view = &walk->stretches[worker].view;
 	struct stream *rest = &walk->rest;
 	uint64_t end = min_u64(stretch_start(walk, stretch + 1), rest->end);
 
-	if (rest->offset < view->end)
-		rest->offset += indexer_take(&walk->indexer, record_view_at(view, rest->offset),
-					     view->end - rest->offset, rest->fd, rest->offset);
+	walk->indexer.foreseen = &walk->stretches[worker].runs;
+	take_viewed(walk, view, end);
+	// Only the record that lies across the end, since the next stretch has its own runs.
+	if (rest->offset < end && rest->offset + RECORD_HEADER_SIZE <= view->end) {
+		struct raw_record last =
+			raw_record_at(record_view_at(view, rest->offset), walk->recording->swap);
+
+		take_viewed(walk, view, rest->offset + last.size);
+	}
+	walk->indexer.foreseen = NULL;
 	while (!walk->error && rest->offset < end)
 		walk->error = read_window(walk);
 	diagnostics_advance(walk->diagnostics, rest->offset - walk->reached);
@@ -257,13 +285,15 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 			      struct diagnostics *diagnostics)
 {
 	AUTO_FREE uint8_t *window = xmalloc(WINDOW_SIZE);
+	AUTO_FREE struct stretch *stretches = xcalloc(jobs, sizeof(*stretches));
 	AUTO(walk_fini)
 	struct walk walk = {
 		.recording = recording,
 		.diagnostics = diagnostics,
 		.decompressor = { .indexer = &walk.indexer, .may_use_thread = jobs > 1 },
 		.window = window,
-		.jobs = min_u64(jobs, MOST_JOBS),
+		.jobs = jobs,
+		.stretches = stretches,
 	};
 	struct error *error = NULL;
 	size_t total = 0;
@@ -272,10 +302,14 @@ struct error *recording_index(struct recording *recording, unsigned jobs,
 		total += stream->end - stream->offset;
 	diagnostics_begin_stage(diagnostics, "indexing records", total);
 	indexer_init(&walk.indexer, recording);
+	for (size_t i = 0; i < jobs && recording->events.count && !recording->swap; i++)
+		stretches[i].runs.layout = recording->events.items[0].layout;
 	for (size_t i = 0; !error && i < recording->streams.count; i++)
 		error = walk_stream(&walk, &recording->streams.items[i]);
-	for (size_t i = 0; i < walk.jobs; i++)
-		record_view_fini(&walk.views[i]);
+	for (size_t i = 0; i < jobs; i++) {
+		record_view_fini(&stretches[i].view);
+		vector_fini(&stretches[i].runs);
+	}
 	error = error_first(error, decompressor_finish(&walk.decompressor));
 	indexer_finish(&walk.indexer);
 	if (error)

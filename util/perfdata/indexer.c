@@ -137,39 +137,6 @@ static void take_readings(struct indexer *indexer, struct event *event, struct r
 		take_reading(indexer, readings_take(&readings), time_ns);
 }
 
-/** Samples of one event that follow one another. */
-struct run {
-	uint32_t count, size;
-	uint64_t first_ns, last_ns;
-};
-
-/**
- * Nearly all of a recording is runs of samples from one ring buffer. This loop touches nothing but
- * its input, which is much quicker than adding them one by one.
- */
-static struct run measure_run(const uint8_t *bytes, size_t room, struct record_layout layout,
-			      uint64_t id, size_t limit)
-{
-	struct run run = { .first_ns = UINT64_MAX };
-
-	while (run.size < limit && room - run.size >= RECORD_HEADER_SIZE) {
-		struct raw_record record = raw_record_at(bytes + run.size, false);
-
-		if (!sample_is_like(record, room - run.size, &layout, id))
-			break;
-
-		uint64_t time_ns = load_u64(record.bytes + layout.sample.time, false);
-
-		if (!time_is_real(time_ns))
-			break;
-		run.first_ns = min_u64(run.first_ns, time_ns);
-		run.last_ns = max_u64(run.last_ns, time_ns);
-		run.size += record.size;
-		run.count++;
-	}
-	return run;
-}
-
 /** Takes the samples like @first that follow it within @room, and returns the bytes they fill. */
 static size_t take_run(struct indexer *indexer, struct event *event, struct raw_record first,
 		       size_t room)
@@ -180,12 +147,13 @@ static size_t take_run(struct indexer *indexer, struct event *event, struct raw_
 	if (first.swap || !recording_is_sortable(recording) || chunk->size >= CHUNK_SIZE)
 		return 0;
 
-	struct run run = measure_run(first.bytes + first.size, room - first.size, event->layout,
-				     load_u64(first.bytes + event->layout.sample.id, false),
-				     CHUNK_SIZE - chunk->size);
+	struct sample_run run = sample_runs_at(indexer->foreseen, first.bytes, room, &event->layout,
+					       first.size + CHUNK_SIZE - chunk->size);
 
-	if (!run.count)
+	if (run.count <= 1 || run.size < first.size)  // the latter if the file is being changed
 		return 0;
+	run.count--;
+	run.size -= first.size;
 	chunk->size += run.size;
 	chunk->sample_records += run.count;
 	event->sample_records += run.count;

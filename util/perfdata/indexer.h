@@ -4,6 +4,7 @@
 #include "util/base/text.h"
 #include "util/perfdata/decode.h"
 #include "util/perfdata/recording.h"
+#include "util/perfdata/sample_runs.h"
 
 /** The kernel stopped sampling an event on one CPU or in one thread, or began again. */
 struct throttle {
@@ -14,6 +15,7 @@ struct throttle {
 
 struct indexer {
 	struct recording *recording;
+	struct sample_runs *foreseen;  // in the bytes that are being taken; or NULL
 	struct id_memo memo;
 	struct counter_table counters;
 	bool has_late_readings;	 // of a counter, that were taken before an earlier one

@@ -28,6 +28,3 @@ static inline const uint8_t *record_view_at(const struct record_view *view, uint
 {
 	return view->bytes + (offset - view->offset);
 }
-
-/** Brings the start of each record between two offsets into this core's cache. */
-void record_view_prefetch(const struct record_view *view, uint64_t offset, uint64_t end, bool swap);
