@@ -8,7 +8,6 @@
 #include "util/system/resources.h"
 
 enum {
-	MAX_LANES = 8,		// inputs open at once; more jobs than that work within them
 	FOLDER_SIZE = 1 << 30,	// a guess; only a busy machine is recorded with --threads
 };
 
@@ -23,7 +22,7 @@ struct crew {
 	const struct label_filter *filter;
 	struct u64_vector sizes;  // of the inputs; 0 for a stream
 	unsigned lane_count;
-	struct lane lanes[MAX_LANES];
+	struct lane *lanes;
 
 	// Changed only in turn:
 	struct label_counts counts;
@@ -207,10 +206,11 @@ static bool hand_on(void *context, unsigned worker, size_t number)
 
 static void crew_fini(struct crew *crew)
 {
-	for (struct lane *lane = crew->lanes; lane < crew->lanes + MAX_LANES; lane++) {
+	for (struct lane *lane = crew->lanes; lane < crew->lanes + crew->lane_count; lane++) {
 		source_free(lane->source);
 		error_free(lane->error);
 	}
+	free(crew->lanes);
 	vector_fini(&crew->sizes);
 	label_counts_fini(&crew->counts);
 	warning_digest_fini(&crew->digest);
@@ -228,8 +228,9 @@ struct error *reading_run(struct reading *reading)
 
 	vector_each(input, &answer->inputs)
 		vector_push(&crew.sizes, size_of(input->path));
-	crew.lane_count = min_u64(min_u64(answer->subject.jobs, count),
-				  min_u64(MAX_LANES, resources_spare_descriptors() ?: 1));
+	crew.lane_count =
+		min_u64(min_u64(answer->subject.jobs, count), resources_spare_descriptors() ?: 1);
+	crew.lanes = xcalloc(crew.lane_count, sizeof(*crew.lanes));
 	diagnostics_begin_stage(diagnostics, "reading the inputs", count);
 	parallel_in_order(crew.lane_count, count, read_ahead, hand_on, &crew);
 	warning_digest_tell(&crew.digest, diagnostics);

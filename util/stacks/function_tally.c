@@ -2,10 +2,8 @@
 
 #include "util/system/parallel.h"
 
-// Each part has sums for every routine, and merging them is serial.
 enum {
-	LEAST_STACKS_PER_PART = 2048,
-	MOST_PARTS = 8
+	LEAST_STACKS_PER_PART = 2048
 };
 
 struct job {
@@ -13,7 +11,7 @@ struct job {
 	const struct function_cost_options *options;
 	const uint32_t *column_of_event;
 	size_t column_count, part_count;
-	struct function_tally *parts[MOST_PARTS];
+	struct function_tally **parts;
 	struct arena *shares;
 };
 
@@ -164,9 +162,13 @@ struct function_tally *function_tally_new(const struct distinct_stacks *stacks,
 	const struct subject *subject = stacks->subject;
 	AUTO_FREE uint32_t *column_of_event =
 		xcalloc(subject->profile.events.count, sizeof(*column_of_event));
-	struct job job = { stacks, options, column_of_event, event_of_column->count,
-			   .part_count = min_u64(min_u64(subject->jobs, MOST_PARTS),
-						 stacks->all.count / LEAST_STACKS_PER_PART + 1) };
+	// Each part has sums for every routine, and merging them is serial.
+	size_t least = max_u64(LEAST_STACKS_PER_PART, subject->routines.all.count);
+	size_t part_count = min_u64(subject->jobs, stacks->all.count / least + 1);
+	AUTO_FREE struct function_tally **parts =
+		(struct function_tally **)xcalloc(part_count, sizeof(*parts));
+	struct job job = { stacks,     options,	      column_of_event, event_of_column->count,
+			   part_count, .parts = parts };
 
 	for (uint32_t column = 0; column < event_of_column->count; column++)
 		column_of_event[event_of_column->items[column]] = column;
