@@ -141,6 +141,19 @@ static void plan_span_of_each_chunk(struct ordered_stream *stream)
 	}
 }
 
+/** In halves, as compilers copy the whole with `rep movs`, which is slow to start and to wait. */
+static void keep_record(struct worker *worker, const union record *record)
+{
+	const size_t half = sizeof(*record) / 2;
+
+	vector_reserve(&worker->records, worker->records.count + 1);
+
+	char *copy = (char *)&worker->records.items[worker->records.count++];
+
+	memcpy(copy, record, half);
+	memcpy(copy + half, (const char *)record + half, sizeof(*record) - half);
+}
+
 static struct error *gather(const struct ordered_stream *stream, struct worker *worker,
 			    size_t number)
 {
@@ -168,7 +181,7 @@ static struct error *gather(const struct ordered_stream *stream, struct worker *
 				continue;
 			vector_push(&worker->order,
 				    (struct timed){ moment.time_ns, worker->records.count });
-			vector_extend(&worker->records, record, 1);
+			keep_record(worker, record);
 		}
 	}
 	return NULL;
