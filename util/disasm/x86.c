@@ -9,7 +9,8 @@
 #define ZYDIS_SYMBOLS(X) \
 	X(ZydisDecoderInit) X(ZydisDecoderDecodeFull) X(ZydisCalcAbsoluteAddress) \
 	X(ZydisFormatterInit) X(ZydisFormatterSetProperty) X(ZydisFormatterFormatInstruction) \
-	X(ZydisMnemonicGetString) X(ZydisRegisterGetLargestEnclosing)
+	X(ZydisMnemonicGetString) X(ZydisRegisterGetLargestEnclosing) \
+	X(ZydisDecoderEnableMode) X(ZydisDecoderDecodeInstruction)
 // clang-format on
 // Its structures change with the minor version, which is therefore part of the file's name.
 static_assert(ZYDIS_VERSION >> 48 == 4 && MAX_OPERANDS == ZYDIS_MAX_OPERAND_COUNT, "Zydis 4");
@@ -19,7 +20,7 @@ LIBRARY(zydis, ZYDIS_SYMBOLS, .file = ZYDIS_IS_4_0 ? "libZydis.so.4.0" : "libZyd
 
 struct x86_decoder {
 	struct zydis zydis;
-	ZydisDecoder decoder;
+	ZydisDecoder decoder, skimmer;
 	ZydisFormatter formatter;
 	bool is_64_bit, is_intel;
 };
@@ -55,6 +56,8 @@ struct error *x86_decoder_new(bool is_64_bit, bool is_intel, struct x86_decoder 
 			       is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64
 					 : ZYDIS_MACHINE_MODE_LEGACY_32,
 			       is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+	decoder->skimmer = decoder->decoder;
+	zydis.ZydisDecoderEnableMode(&decoder->skimmer, ZYDIS_DECODER_MODE_MINIMAL, true);
 	zydis.ZydisFormatterInit(&decoder->formatter, is_intel ? ZYDIS_FORMATTER_STYLE_INTEL
 							       : ZYDIS_FORMATTER_STYLE_ATT);
 	for (size_t i = 0; i < ARRAY_LEN(style); i++)
@@ -276,5 +279,34 @@ bool x86_decode(const struct x86_decoder *decoder, const uint8_t *bytes, size_t 
 	read_operands(decoder, &instruction, address, decoded);
 	if (text)
 		format(decoder, &instruction, address, text, decoded);
+	return true;
+}
+
+bool x86_skim(const struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
+	      uint64_t address, struct decoded *decoded)
+{
+	ZydisDecodedInstruction head;
+
+	if (!ZYAN_SUCCESS(decoder->zydis.ZydisDecoderDecodeInstruction(&decoder->skimmer, NULL,
+								       bytes, size, &head)))
+		return false;
+
+	bool is_call = head.mnemonic == ZYDIS_MNEMONIC_CALL;
+	uint64_t next = address + head.length;
+
+	decoded->size = head.length;
+	decoded->kind = is_call				      ? INSTRUCTION_CALL
+			: head.mnemonic == ZYDIS_MNEMONIC_LEA ? INSTRUCTION_LOAD_ADDRESS
+							      : INSTRUCTION_OTHER;
+	decoded->branch = 0;
+	decoded->target = 0;
+	if (head.raw.imm[0].is_relative) {
+		decoded->branch = is_call ? BRANCH_CALL : BRANCH_JUMP;
+		decoded->target = (next + head.raw.imm[0].value.s) &
+				  (decoder->is_64_bit ? UINT64_MAX : UINT32_MAX);
+	} else if (decoded->kind == INSTRUCTION_LOAD_ADDRESS && decoder->is_64_bit &&
+		   !head.raw.modrm.mod && head.raw.modrm.rm == 5) {  // relative to %rip
+		decoded->target = next + head.raw.disp.value;
+	}
 	return true;
 }

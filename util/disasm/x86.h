@@ -17,3 +17,10 @@ MUST_CHECK struct error *x86_decoder_new(bool is_64_bit, bool is_intel,
  */
 bool x86_decode(const struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
 		uint64_t address, struct text *text, struct decoded *decoded);
+
+/**
+ * Several times as quick. It fills in only the size, the branch, the kind of a call or a lea, and
+ * the target of a branch or a lea.
+ */
+bool x86_skim(const struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
+	      uint64_t address, struct decoded *decoded);

@@ -1,19 +1,13 @@
 #include "util/replay/hidden_callers.h"
 
-#include <dwarf.h>
-
+#include "util/base/meters.h"
 #include "util/symbols/image.h"
+#include "util/unwind/dso_rules.h"
 
 enum {
 	LARGEST_GO_WRAPPER = 64,  // Go's compiler makes no other tail calls
 	MOST_JUMPS = 3,		  // that are followed from a call to the leaf
 	MOST_CANDIDATES = 8	  // a function and those that it ends by jumping to
-};
-
-enum frame_use {
-	FRAME_UNKNOWN,
-	FRAME_KEPT,
-	FRAME_NONE,
 };
 
 /** The kinds of question whose answers are kept. */
@@ -55,51 +49,31 @@ static struct image *image_of(const struct search *search, const struct dso *dso
 	return know(search, dso).image;
 }
 
-static const struct rule *rule_at(const struct search *search, struct place place)
+static struct dso_rules *rules_of(const struct search *search, const struct dso *dso)
 {
-	return unwinder_rule(search->replay->unwinder, search->rules, search->arch, place.dso,
-			     place.offset);
-}
-
-/** Go's tables go by the stack pointer, though every frame that takes room has a frame pointer. */
-static enum frame_use frame_use(const struct arch *arch, const struct rule *rule, bool is_go)
-{
-	const struct register_rule *cfa = &rule->cfa;
-
-	if (rule->kind != RULE_STEP || rule->is_signal)
-		return FRAME_UNKNOWN;
-	if (arch->link != REGISTER_NONE)
-		return rule_for_register(rule, arch->link) &&
-				       (is_go || rule_for_register(rule, arch->fp))
-			       ? FRAME_KEPT
-			       : FRAME_NONE;
-	if (cfa->base == BASE_EXPRESSION)  // a PLT stub, or a realigned frame
-		return cfa->ops[0].atom == DW_OP_breg0 + arch->sp ? FRAME_NONE : FRAME_KEPT;
-	if (cfa->base == arch->sp)
-		return is_go && cfa->offset > arch->word_size ? FRAME_KEPT : FRAME_NONE;
-	return cfa->base == arch->fp ? FRAME_KEPT : FRAME_NONE;
+	return unwinder_rules(search->replay->unwinder, search->rules, search->arch, dso);
 }
 
 static enum frame_use frame_at(const struct search *search, const struct dso *dso, uint64_t offset)
 {
-	return frame_use(search->arch, rule_at(search, (struct place){ dso, offset }),
-			 know(search, dso).is_go);
+	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO && dso->kind != DSO_JIT)
+		return FRAME_UNKNOWN;
+	return dso_rules_frame_use(rules_of(search, dso), offset);
 }
 
 /** Returns whether the answer at *@number is still to be filled in. */
-static bool is_new(const struct search *search, uint64_t question, uint64_t leaf,
+static bool is_new(const struct search *search, uint32_t question, uint64_t leaf,
 		   struct place other, uint32_t *number)
 {
-	struct hidden_callers *callers = search->callers;
-	uint64_t key[] = { question << 1 | search->link.is_probe,
-			   (uint64_t)search->link.leaf.dso->index << 32 | other.dso->index, leaf,
-			   other.offset };
+	struct hidden_answers *answers = &search->callers->answers;
+	size_t known = answers->count;
+	struct hidden_answer asked = { leaf, other.offset, search->link.leaf.dso->index,
+				       other.dso->index,
+				       .question = question << 1 | search->link.is_probe };
 
-	*number = interner_add(&callers->questions, key, sizeof(key));
-	if (*number < callers->answers.count)
-		return false;
-	vector_push(&callers->answers, (struct hidden_caller){ 0 });
-	return true;
+	*number = hidden_answers_intern(answers, &asked);
+	search->callers->hits += *number < known;
+	return *number == known;
 }
 
 static bool function_at(const struct search *search, struct place place, struct symbol *function)
@@ -111,7 +85,7 @@ static bool function_at(const struct search *search, struct place place, struct 
 static struct site_list sites_of(const struct search *search, const struct dso *dso,
 				 const struct symbol *function)
 {
-	return call_sites_of(&search->callers->sites, image_of(search, dso), function);
+	return call_sites_of(dso_rules_call_sites(rules_of(search, dso)), function);
 }
 
 static bool enters_leaf(const struct search *search, struct place target, unsigned jumps);
@@ -138,7 +112,7 @@ static bool stub_enters_leaf(const struct search *search, const char *name, size
 		return true;
 
 	struct exported found =
-		call_sites_find_export(&search->callers->sites, image_of(search, dso), name, size);
+		call_sites_find_export(dso_rules_call_sites(rules_of(search, dso)), name, size);
 	struct place place = { dso, found.offset };
 	struct symbol resolver;
 
@@ -177,9 +151,9 @@ static bool enters_leaf(const struct search *search, struct place target, unsign
 	if (is_new(search, ENTERS_LEAF + jumps, search->leaf.start, target, &number)) {
 		bool enters = follow(search, target, jumps);
 
-		search->callers->answers.items[number].offset = enters;
+		search->callers->answers.items[number].found.offset = enters;
 	}
-	return search->callers->answers.items[number].offset;
+	return search->callers->answers.items[number].found.offset;
 }
 
 /** Whether the function at @target calls the leaf while it has no frame itself. */
@@ -332,9 +306,9 @@ static struct hidden_caller answer_for_function(struct search *search)
 		   search->link.call, &number)) {
 		struct hidden_caller found = work_out(search, use);
 
-		search->callers->answers.items[number] = found;
+		search->callers->answers.items[number].found = found;
 	}
-	return search->callers->answers.items[number];
+	return search->callers->answers.items[number].found;
 }
 
 /** The kernels of other architectures read the link register themselves. */
@@ -356,29 +330,27 @@ struct hidden_caller hidden_callers_find(struct hidden_callers *callers,
 	    (link.leaf.dso->kind != DSO_FILE && link.leaf.dso->kind != DSO_VDSO))
 		return (struct hidden_caller){ 0 };
 
-	const struct rule *rule = rule_at(&search, link.leaf);
+	enum frame_use use = frame_at(&search, link.leaf.dso, link.leaf.offset);
 
-	if (rule->kind == RULE_NO_FILE) {  // a chain does not say whether its task has 32 bits
+	if (use == FRAME_NO_FILE) {  // a chain does not say whether its task has 32 bits
 		search.arch = unwinder_arch(replay->unwinder, PERF_SAMPLE_REGS_ABI_32);
 		if (!is_affected(search.arch))
 			return (struct hidden_caller){ 0 };
-		rule = rule_at(&search, link.leaf);
+		use = frame_at(&search, link.leaf.dso, link.leaf.offset);
 	}
-	if (rule->kind == RULE_NO_FILE ||
-	    frame_use(search.arch, rule, know(&search, link.leaf.dso).is_go) == FRAME_KEPT)
+	if (use == FRAME_NO_FILE || use == FRAME_KEPT)
 		return (struct hidden_caller){ 0 };
 	if (is_new(&search, AT_ADDRESS, link.leaf.offset, link.call, &number)) {
 		struct hidden_caller found = answer_for_function(&search);
 
-		callers->answers.items[number] = found;
+		callers->answers.items[number].found = found;
 	}
-	return callers->answers.items[number];
+	return callers->answers.items[number].found;
 }
 
 void hidden_callers_fini(struct hidden_callers *callers)
 {
-	interner_fini(&callers->questions);
-	vector_fini(&callers->answers);
+	meters_count("hidden callers", callers->hits, callers->answers.count);
+	hidden_answers_fini(&callers->answers);
 	vector_fini(&callers->dsos);
-	call_sites_fini(&callers->sites);
 }

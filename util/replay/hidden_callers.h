@@ -9,7 +9,7 @@
 #pragma once
 
 #include "util/replay/locator.h"
-#include "util/unwind/call_sites.h"
+#include "util/unwind/unwinder.h"
 
 /** What stands between a leaf and the next frame of its chain. Zeros if nothing does. */
 struct hidden_caller {
@@ -23,12 +23,33 @@ struct known_dso {
 	bool is_go;
 };
 
+/** A question about a leaf and another place, and what was found. */
+struct hidden_answer {
+	uint64_t leaf, other;
+	uint32_t leaf_dso, other_dso, question;
+	struct hidden_caller found;
+};
+
+static inline uint64_t hidden_answer_hash(const struct hidden_answer *answer)
+{
+	return hash_pair(answer->leaf ^ (uint64_t)answer->leaf_dso << 40 ^
+				 (uint64_t)answer->question << 32,
+			 answer->other ^ (uint64_t)answer->other_dso << 40);
+}
+
+static inline bool hidden_answer_equal(const struct hidden_answer *a, const struct hidden_answer *b)
+{
+	return a->leaf == b->leaf && a->other == b->other && a->leaf_dso == b->leaf_dso &&
+	       a->other_dso == b->other_dso && a->question == b->question;
+}
+
+DEFINE_TABLE(hidden_answers, struct hidden_answer, hidden_answer_hash, hidden_answer_equal);
+
 /** What one worker has worked out. A zeroed one is ready. */
 struct hidden_callers {
-	struct interner questions;
-	VECTOR(struct hidden_caller) answers;
+	struct hidden_answers answers;
+	uint64_t hits;
 	VECTOR(struct known_dso) dsos;	// by index
-	struct call_sites sites;
 };
 
 /** Two frames that follow each other in a chain. Both are in code. */

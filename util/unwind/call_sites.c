@@ -1,6 +1,8 @@
 #include "util/unwind/call_sites.h"
 
 #include "util/base/cursor.h"
+#include "util/base/interner.h"
+#include "util/base/meters.h"
 #include "util/disasm/disassembler.h"
 #include "util/disasm/x86.h"
 #include "util/elf/elf_symbols.h"
@@ -12,6 +14,29 @@ enum {
 	AARCH64_BL = 0x25,  // the top six bits
 };
 
+DEFINE_VECTOR(site_vector, struct call_site);
+
+struct call_sites {
+	struct image *image;
+	pthread_mutex_t lock;
+	struct u64_map functions;  // from a start to a position among the lists
+	VECTOR(struct site_list) lists;
+	struct arena arena;
+	uint64_t hits;
+
+	struct interner names;	// of the exports
+	VECTOR(struct exported) exports;
+};
+
+struct call_sites *call_sites_new(struct image *image)
+{
+	struct call_sites *sites = xcalloc(1, sizeof(*sites));
+
+	sites->image = image;
+	sites->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	return sites;
+}
+
 static bool succeeds(struct error *error)
 {
 	bool is_fine = !error;
@@ -20,10 +45,9 @@ static bool succeeds(struct error *error)
 	return is_fine;
 }
 
-static struct site_list read_sites(struct arena *arena, struct image *image,
-				   const struct symbol *function)
+static void read_sites(struct image *image, const struct symbol *function,
+		       struct site_vector *found)
 {
-	AUTO_VECTOR VECTOR(struct call_site) found = { 0 };
 	AUTO_FREE struct x86_decoder *x86 = NULL;  // used directly, it spends no time on text
 	struct disassembler *other = NULL;
 	struct code code;
@@ -33,14 +57,14 @@ static struct site_list read_sites(struct arena *arena, struct image *image,
 	    !succeeds(code.machine == EM_AARCH64
 			      ? disassembler_new(&code, false, &other)
 			      : x86_decoder_new(code.machine == EM_X86_64, false, &x86)))
-		return (struct site_list){ 0 };
+		return;
 	for (size_t at = 0; at < code.size;) {
 		struct decoded decoded;
 
 		if (other)
 			decoded = disassembler_decode(other, at);
-		else if (!x86_decode(x86, code.bytes + at, code.size - at, code.address + at, NULL,
-				     &decoded))
+		else if (!x86_skim(x86, code.bytes + at, code.size - at, code.address + at,
+				   &decoded))
 			break;
 		at += decoded.size;
 
@@ -57,26 +81,40 @@ static struct site_list read_sites(struct arena *arena, struct image *image,
 		else if (!decoded.branch)
 			continue;
 		if (site.kind == SITE_CALL || distance >= code.size)
-			vector_push(&found, site);
+			vector_push(found, site);
 	}
 	if (other)
 		disassembler_free(other);
-	if (!found.count)
-		return (struct site_list){ 0 };
-	return (struct site_list){
-		arena_copy(arena, found.items, found.count * sizeof(*found.items)), found.count
-	};
 }
 
-struct site_list call_sites_of(struct call_sites *sites, struct image *image,
-			       const struct symbol *function)
+struct site_list call_sites_of(struct call_sites *sites, const struct symbol *function)
 {
-	uint64_t key[] = { (uintptr_t)image, function->start };
-	uint32_t number = interner_add(&sites->functions, key, sizeof(key));
+	AUTO_VECTOR struct site_vector found = { 0 };
 
-	if (number == sites->lists.count)
-		vector_push(&sites->lists, read_sites(&sites->arena, image, function));
-	return sites->lists.items[number];
+	pthread_mutex_lock(&sites->lock);
+
+	uint64_t number = u64_map_get(&sites->functions, function->start, UINT64_MAX);
+
+	if (number == UINT64_MAX) {
+		// Two workers may read one function, but neither waits for the other.
+		pthread_mutex_unlock(&sites->lock);
+		read_sites(sites->image, function, &found);
+		pthread_mutex_lock(&sites->lock);
+
+		size_t size = found.count * sizeof(*found.items);
+
+		number = *u64_map_at(&sites->functions, function->start) = sites->lists.count;
+		vector_push(&sites->lists,
+			    (struct site_list){ arena_copy(&sites->arena, found.items, size),
+						found.count });
+	} else {
+		sites->hits++;
+	}
+
+	struct site_list list = sites->lists.items[number];
+
+	pthread_mutex_unlock(&sites->lock);
+	return list;
 }
 
 /** `call *OPERAND` is ff, a byte with 2 in its middle field, and up to five more. */
@@ -121,17 +159,9 @@ bool call_sites_may_end_at(struct image *image, uint64_t end, uint64_t *target)
 	return *target || follows_x86_indirect_call(at);
 }
 
-/** The key of a name is its image and then its bytes. No name is empty. */
-static struct exported *export_slot(struct call_sites *sites, const struct image *image,
-				    const char *name, size_t size)
+static struct exported *export_slot(struct call_sites *sites, const char *name, size_t size)
 {
-	AUTO(text_fini) struct text key = { 0 };
-	uintptr_t owner = (uintptr_t)image;
-
-	text_add_bytes(&key, (const char *)&owner, sizeof(owner));
-	text_add_bytes(&key, name, size);
-
-	uint32_t number = interner_add(&sites->names, key.items, key.count);
+	uint32_t number = interner_add(&sites->names, name, size);
 
 	vector_resize(&sites->exports, interner_count(&sites->names));
 	return &sites->exports.items[number];
@@ -151,7 +181,7 @@ static void read_exports(struct call_sites *sites, struct image *image)
 		if (!*name || !symbol.st_shndx || (type != STT_FUNC && type != STT_GNU_IFUNC))
 			continue;
 
-		struct exported *slot = export_slot(sites, image, name, strlen(name));
+		struct exported *slot = export_slot(sites, name, strlen(name));
 
 		// Of two versions of a name, as of memcpy, the resolver is the newer.
 		vector_each(segment, &file->segments)
@@ -163,25 +193,30 @@ static void read_exports(struct call_sites *sites, struct image *image)
 	}
 }
 
-struct exported call_sites_find_export(struct call_sites *sites, struct image *image,
-				       const char *name, size_t size)
+struct exported call_sites_find_export(struct call_sites *sites, const char *name, size_t size)
 {
-	size_t known = sites->exports.count;
+	struct image *image = sites->image;
 
-	export_slot(sites, image, "", 0);  // which marks the image as read
-	if (sites->exports.count > known && image->files.runtime) {
+	pthread_mutex_lock(&sites->lock);
+	if (!sites->exports.count && image->files.runtime) {
 		pthread_mutex_lock(&image->lock);
 		read_exports(sites, image);
 		pthread_mutex_unlock(&image->lock);
 	}
-	return *export_slot(sites, image, name, size);
+
+	struct exported found = *export_slot(sites, name, size);
+
+	pthread_mutex_unlock(&sites->lock);
+	return found;
 }
 
-void call_sites_fini(struct call_sites *sites)
+void call_sites_free(struct call_sites *sites)
 {
-	interner_fini(&sites->functions);
+	meters_count("call sites", sites->hits, sites->lists.count);
+	u64_map_fini(&sites->functions);
 	interner_fini(&sites->names);
 	vector_fini(&sites->lists);
 	vector_fini(&sites->exports);
 	arena_fini(&sites->arena);
+	free(sites);
 }

@@ -1,8 +1,7 @@
-/** The calls and jumps that leave a function, read from its code once. One for each worker. */
+/** The calls and jumps that leave a function, read from its code once. Any thread may ask. */
 #pragma once
 
-#include "util/base/interner.h"
-#include "util/unwind/unwinder.h"
+#include "util/symbols/symbolizer.h"
 
 /** A call, a direct jump out of the function, or an address that it takes. */
 struct call_site {
@@ -25,17 +24,12 @@ struct site_list {
 	size_t count;
 };
 
-/** A zeroed one is ready. */
-struct call_sites {
-	struct interner functions, names;  // keys of the two vectors
-	VECTOR(struct site_list) lists;
-	VECTOR(struct exported) exports;
-	struct arena arena;
-};
+/** Those of one image, which must outlive them. */
+struct call_sites *call_sites_new(struct image *image);
+void call_sites_free(struct call_sites *sites);
 
-/** Empty if the code cannot be read. Good until call_sites_fini(). */
-struct site_list call_sites_of(struct call_sites *sites, struct image *image,
-			       const struct symbol *function);
+/** Empty if the code cannot be read. Good until call_sites_free(). */
+struct site_list call_sites_of(struct call_sites *sites, const struct symbol *function);
 
 /** False if the code shows that no call ends at the offset @end. @target is 0 unless known. */
 bool call_sites_may_end_at(struct image *image, uint64_t end, uint64_t *target);
@@ -43,8 +37,5 @@ bool call_sites_may_end_at(struct image *image, uint64_t end, uint64_t *target);
 /** Reads from seven bytes before @at up to that byte itself. */
 bool follows_x86_indirect_call(const uint8_t *at);
 
-/** The function that @image exports as the first @size bytes of @name. Its offset is 0 if none. */
-struct exported call_sites_find_export(struct call_sites *sites, struct image *image,
-				       const char *name, size_t size);
-
-void call_sites_fini(struct call_sites *sites);
+/** The function that is exported as the first @size bytes of @name. Its offset is 0 if none. */
+struct exported call_sites_find_export(struct call_sites *sites, const char *name, size_t size);

@@ -76,3 +76,23 @@ bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct 
 			return false;
 	return !arch->extra_column || read_register(frame, arch, arch->extra_column, rule);
 }
+
+static bool find_row(Dwarf_CFI *cfi, uint64_t address, struct cfi_row *row)
+{
+	AUTO_FREE Dwarf_Frame *frame = NULL;
+
+	return !dwarf_cfi_addrframe(cfi, address, &frame) &&
+	       dwarf_frame_info(frame, &row->start, &row->end, NULL) >= 0 && row->end > address;
+}
+
+struct cfi_row cfi_row(Dwarf_CFI *cfi, uint64_t address)
+{
+	struct cfi_row row, at_start;
+
+	if (!find_row(cfi, address, &row))
+		return (struct cfi_row){ address, address + 1 };
+	// After DW_CFA_restore_state, libdw gives the start of the row that was remembered.
+	if (row.start >= address || !find_row(cfi, row.start, &at_start) || at_start.end != row.end)
+		row.start = address;
+	return row;
+}

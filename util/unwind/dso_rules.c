@@ -20,6 +20,9 @@ struct dso_rules {
 	const struct arch *arch;
 	struct rule_index known;
 	struct interner distinct;  // few differ, so those in use stay in the processor's cache
+	struct frame_uses uses;
+	bool is_go;
+	struct call_sites *sites;  // has a lock of its own
 
 	bool tried_eh_frame, tried_debug_frame;
 	Dwarf_CFI *eh_frame, *debug_frame;
@@ -32,9 +35,15 @@ struct dso_rules {
 struct dso_rules *dso_rules_new(struct image *image, const struct arch *arch)
 {
 	struct dso_rules *rules = xcalloc(1, sizeof(*rules));
+	const struct elf_file *file = image->files.runtime;
 
 	rules->image = image;
 	rules->arch = arch;
+	rules->sites = call_sites_new(image);
+	rules->is_go = file && go_table_is_expected(file);
+	if (file && file->header.e_machine == arch->elf_machine &&
+	    (image->layout ?: file)->header.e_machine == arch->elf_machine)
+		frame_uses_init(&rules->uses, file);
 	return rules;
 }
 
@@ -46,6 +55,8 @@ void dso_rules_free(struct dso_rules *rules)
 	elf_file_free(rules->frame_file);
 	free(rules->inflated_frames);
 	jit_tables_fini(&rules->jit_tables);
+	frame_uses_fini(&rules->uses);
+	call_sites_free(rules->sites);
 	rule_index_fini(&rules->known);
 	interner_fini(&rules->distinct);
 	free(rules);
@@ -206,7 +217,8 @@ static struct rule generated_code_rule(struct dso_rules *rules, uint64_t offset)
 	return plain_frame_rule(rules->arch, bytes_left > 1 && bytes_left <= 7 ? 8 : 0);
 }
 
-static struct rule work_out(struct dso_rules *rules, uint64_t offset)
+/** If @row is not NULL and a table has the rule, the offsets that share it are put there. */
+static struct rule work_out(struct dso_rules *rules, uint64_t offset, struct cfi_row *row)
 {
 	struct image *image = rules->image;
 	const struct elf_file *layout = image->layout, *runtime = image->files.runtime;
@@ -228,8 +240,17 @@ static struct rule work_out(struct dso_rules *rules, uint64_t offset)
 	if (go_table_is_expected(layout) && image_symbol(image, offset, &symbol) &&
 	    switches_stacks(symbol.name))
 		return (struct rule){ .kind = RULE_SWITCH };
-	if (cfi_rule(eh_frame(rules), arch, address, &rule) ||
-	    cfi_rule(debug_frame(rules), arch, address, &rule))
+
+	Dwarf_CFI *table = cfi_rule(eh_frame(rules), arch, address, &rule)	? eh_frame(rules)
+			   : cfi_rule(debug_frame(rules), arch, address, &rule) ? debug_frame(rules)
+										: NULL;
+
+	if (table && row) {
+		*row = cfi_row(table, address);
+		*row = (struct cfi_row){ offset - min_u64(address - row->start, offset),
+					 offset + min_u64(row->end - address, UINT32_MAX) };
+	}
+	if (table)
 		return rule;
 
 	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
@@ -249,7 +270,7 @@ static struct rule work_out(struct dso_rules *rules, uint64_t offset)
 
 static const struct rule *add_rule(struct dso_rules *rules, uint64_t offset)
 {
-	struct rule found = work_out(rules, offset);
+	struct rule found = work_out(rules, offset, NULL);
 
 	found.return_kind = start_code_judge(rules->image, rules->arch, offset, found.kind);
 
@@ -270,4 +291,26 @@ const struct rule *dso_rules_find(struct dso_rules *rules, uint64_t offset)
 	rule = rule_index_find(&rules->known, offset) ?: add_rule(rules, offset);
 	pthread_mutex_unlock(&rules->image->lock);
 	return rule;
+}
+
+enum frame_use dso_rules_frame_use(struct dso_rules *rules, uint64_t offset)
+{
+	if (offset >= rules->uses.size)
+		return frame_use_of(rules->arch, dso_rules_find(rules, offset), rules->is_go);
+	if (likely(frame_uses_get(&rules->uses, offset)))
+		return frame_uses_get(&rules->uses, offset);
+	pthread_mutex_lock(&rules->image->lock);
+
+	struct cfi_row row = { offset, offset + 1 };
+	struct rule rule = work_out(rules, offset, &row);
+
+	frame_uses_set(&rules->uses, row.start, row.end - row.start,
+		       frame_use_of(rules->arch, &rule, rules->is_go));
+	pthread_mutex_unlock(&rules->image->lock);
+	return frame_uses_get(&rules->uses, offset);
+}
+
+struct call_sites *dso_rules_call_sites(const struct dso_rules *rules)
+{
+	return rules->sites;
 }

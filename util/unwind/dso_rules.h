@@ -5,7 +5,8 @@
 #pragma once
 
 #include "util/symbols/symbolizer.h"
-#include "util/unwind/rule.h"
+#include "util/unwind/call_sites.h"
+#include "util/unwind/frame_uses.h"
 
 struct dso_rules;
 
@@ -15,3 +16,8 @@ void dso_rules_free(struct dso_rules *rules);
 
 /** Never NULL, and good as long as the rules. Any thread may call. */
 const struct rule *dso_rules_find(struct dso_rules *rules, uint64_t offset);
+
+/** What that rule says of the frame pointer, for much less. Any thread may call. */
+enum frame_use dso_rules_frame_use(struct dso_rules *rules, uint64_t offset);
+
+struct call_sites *dso_rules_call_sites(const struct dso_rules *rules);

@@ -76,6 +76,13 @@ static inline void rule_add_load(struct rule *rule, uint8_t target, uint8_t base
  */
 bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule);
 
+struct cfi_row {
+	Dwarf_Addr start, end;
+};
+
+/** Addresses around @address that have its rule. */
+struct cfi_row cfi_row(Dwarf_CFI *cfi, uint64_t address);
+
 /**
  * Rules from .ARM.exidx and .ARM.extab, which 32-bit arm has in place of .eh_frame. False if @file
  * has nothing of use for @address. The rule is wrong in prologues and epilogues.

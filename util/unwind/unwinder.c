@@ -2,10 +2,11 @@
 
 #include <sys/utsname.h>
 
+#include "util/base/meters.h"
 #include "util/unwind/dso_rules.h"
 
 enum {
-	RULE_CACHE_BITS = 13,
+	RULE_CACHE_BITS = 14,
 	WORD_SIZES = 2,	 // a machine runs 32-bit and 64-bit tasks
 };
 
@@ -59,6 +60,12 @@ const struct arch *unwinder_arch(const struct unwinder *unwinder, uint64_t abi)
 	return abi == PERF_SAMPLE_REGS_ABI_32 ? unwinder->narrow : unwinder->wide;
 }
 
+static size_t number_of(const struct unwinder *unwinder, const struct dso *dso,
+			const struct arch *arch)
+{
+	return (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
+}
+
 static struct dso_rules *open_rules(struct unwinder *unwinder, size_t number, const struct dso *dso,
 				    const struct arch *arch)
 {
@@ -76,11 +83,23 @@ static struct dso_rules *open_rules(struct unwinder *unwinder, size_t number, co
 	return rules;
 }
 
+struct dso_rules *unwinder_rules(struct unwinder *unwinder, struct rule_cache *cache,
+				 const struct arch *arch, const struct dso *dso)
+{
+	size_t number = number_of(unwinder, dso, arch);
+
+	if (unlikely(number >= cache->dsos.count))
+		vector_resize(&cache->dsos, number + 1);
+	if (unlikely(!cache->dsos.items[number]))
+		cache->dsos.items[number] = open_rules(unwinder, number, dso, arch);
+	return cache->dsos.items[number];
+}
+
 const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *cache,
 				 const struct arch *arch, const struct dso *dso, uint64_t offset)
 {
 	static const struct rule no_table = { .kind = RULE_NO_TABLE };
-	size_t number = (size_t)dso->index * WORD_SIZES + (arch == unwinder->wide);
+	size_t number = number_of(unwinder, dso, arch);
 
 	if (dso->kind != DSO_FILE && dso->kind != DSO_VDSO && dso->kind != DSO_JIT &&
 	    dso->kind != DSO_JITDUMP)
@@ -92,18 +111,19 @@ const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *c
 		&cache->slots[hash_u64(offset ^ (uint64_t)number << 40) >> (64 - RULE_CACHE_BITS)];
 
 	if (unlikely(slot->offset != offset || slot->number != number || !slot->rule)) {
-		if (number >= cache->dsos.count)
-			vector_resize(&cache->dsos, number + 1);
-		if (!cache->dsos.items[number])
-			cache->dsos.items[number] = open_rules(unwinder, number, dso, arch);
-		*slot = (struct cached_rule){ offset, number,
-					      dso_rules_find(cache->dsos.items[number], offset) };
+		struct dso_rules *rules = unwinder_rules(unwinder, cache, arch, dso);
+
+		*slot = (struct cached_rule){ offset, number, dso_rules_find(rules, offset) };
+		cache->misses++;
 	}
+	cache->lookups++;
 	return slot->rule;
 }
 
 void rule_cache_fini(struct rule_cache *cache)
 {
+	meters_count("unwind rules", cache->lookups - cache->misses, cache->misses);
+	cache->lookups = cache->misses = 0;
 	free(cache->slots);
 	cache->slots = NULL;
 	vector_fini(&cache->dsos);

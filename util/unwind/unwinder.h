@@ -20,7 +20,11 @@ const struct arch *unwinder_arch(const struct unwinder *unwinder, uint64_t abi);
 struct rule_cache {
 	struct cached_rule *slots;
 	VECTOR(struct dso_rules *) dsos;  // those that this worker has opened, which takes locks
+	uint64_t lookups, misses;
 };
+
+struct dso_rules *unwinder_rules(struct unwinder *unwinder, struct rule_cache *cache,
+				 const struct arch *arch, const struct dso *dso);
 
 /** The rule at @offset in @dso; never NULL. */
 const struct rule *unwinder_rule(struct unwinder *unwinder, struct rule_cache *cache,
