@@ -102,7 +102,8 @@ static struct error *complete_options(struct options *options, const struct invo
 	const struct query *query = &invocation->query;
 	struct bench_options *bench = &options->bench;
 	bool needs_stacks = options->gate.children || query->filter.on_stack ||
-			    query->filter.skip_inner || strstr(options->gate.sort ?: "", "parent");
+			    query->filter.on_calls || query->filter.skip_inner ||
+			    strstr(options->gate.sort ?: "", "parent");
 
 	if (query->off_cpu)
 		return error_new(

@@ -136,7 +136,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 					    answer->first ? answer->traits : UNKNOWN_TRAITS);
 	if (error)
 		return error;
-	if (plan.report.children || query->filter.skip_inner ||
+	if (plan.report.children || query->filter.skip_inner || query->filter.on_calls ||
 	    invocation->given.tests[FILTER_PARENT])
 		warn_of_missing_stacks(&answer->comparison, &invocation->diagnostics);
 

@@ -101,6 +101,8 @@ static void show(struct invocation *invocation, const struct options *options,
 	function_costs_init(&costs, &stacks, wanted);
 	vector_each(row, &costs.rows)
 		if (listing.rows.count < options->limit &&
+		    selection_has_site(&subject->selection, &subject->profile,
+				       row->routine->example) &&
 		    (!wanted->lists_stacks ||
 		     wanted->lists_stacks[row->routine - subject->routines.all.items]))
 			vector_push(&listing.rows, row);
@@ -123,6 +125,8 @@ static struct error *run(struct invocation *invocation, const struct options *op
 
 	if (!options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
+
+	invocation->query.filter.shows_children = true;
 
 	struct error *error = ask_for_stacks(invocation);
 

@@ -38,6 +38,16 @@ const struct cli_option filter_option_group[] = {
 	  "show only samples in these binaries" },
 	{ "symbols", 'S', CLI_STRING, AT(given.tests[FILTER_SYMBOL]), CLI_NAME_LIST,
 	  "show only samples in these functions" },
+	{ "symbol-filter", 0, CLI_STRING, AT(given.tests[FILTER_SYMBOL_PART]), CLI_VALUE("TEXT"),
+	  "show only functions that have TEXT in their names" },
+	{ "focus", 0, CLI_STRING, AT(given.tests[FILTER_FOCUS]), CLI_VALUE("REGEX"),
+	  "show only samples that have a matching frame in their stacks" },
+	{ "ignore", 0, CLI_STRING, AT(given.tests[FILTER_IGNORE]), CLI_VALUE("REGEX"),
+	  "show only samples that have none" },
+	{ "hide", 0, CLI_STRING, AT(given.tests[FILTER_HIDE]), CLI_VALUE("REGEX"),
+	  "take matching frames out of the stacks" },
+	{ "ignore-callees", 0, CLI_STRING, AT(given.tests[FILTER_IGNORE_CALLEES]),
+	  CLI_VALUE("REGEX"), "charge matching functions with all that they call" },
 	{ "cpu", 'C', CLI_STRING, AT(query.filter.cpus), CLI_VALUE("LIST"),
 	  "count only these CPUs, such as 0,2-5" },
 	{ "time", 0, CLI_STRING, AT(query.filter.times), CLI_VALUE("RANGES"),
@@ -225,7 +235,7 @@ struct error *refuse_stack_options(struct invocation *invocation, const char *re
 	// These two count where a filter looks at the stack.
 	const char *idle = filter->sites.max_stack && !filter->on_stack	      ? "max-stack"
 			   : filter->skip_inner && !filter_tests_code(filter) ? "skip-inner"
-			   : unfolds					      ? unfolds->name
+			   : unfolds && !filter->on_calls		      ? unfolds->name
 									      : NULL;
 
 	return idle ? error_new("--%s would change nothing, as %s shows no stacks", idle, reader)

@@ -81,6 +81,7 @@ static struct error *write_report(struct invocation *invocation, const struct op
 	struct answer *answer = &invocation->answer;
 	bool asks_for_stacks = asks_for_graphs(options) || options->rows.children == CLI_ON ||
 			       invocation->query.filter.skip_inner ||
+			       invocation->query.filter.on_calls ||
 			       invocation->given.tests[FILTER_PARENT];
 
 	if (options->header && !answer->replay.recording)

@@ -144,6 +144,7 @@ struct error *report_plan_make(struct report_plan *plan, struct invocation *invo
 		layout_make_hierarchy(&plan->layout);
 	if (layout_find(&plan->layout, "parent") >= 0)
 		filter_default_parent(&query->filter);
+	query->filter.shows_children = plan->report.children;
 	report_request(&plan->report, request);
 	return error_wrap(
 		window_parse_duration(rows->time_quantum ?: "100ms", &request->time_quantum_ns),

@@ -44,22 +44,27 @@ static void add_spelling(struct parser *parser, const char *name, struct spellin
 	}
 }
 
+bool cli_is_shadowed(const struct cli *cli, const struct cli_option *option)
+{
+	for (const struct cli_group *group = cli->groups; group->options; group++)
+		for (const struct cli_option *first = group->options; first->name; first++)
+			if (!strcmp(first->name, option->name))
+				return first != option;
+	return false;
+}
+
 static void parser_init(struct parser *parser, const struct cli *cli)
 {
 	// Operands come back in order, and a missing value is told apart from an unknown option.
 	text_add(&parser->letters, "-:h");
 	add_spelling(parser, "help", (struct spelling){ 0 });
-	for (const struct cli_group *group = cli->groups; group->options; group++) {
-		for (const struct cli_option *option = group->options; option->name; option++) {
-			void *value = (char *)group->values + option->offset;
+	cli_each_option(option, cli) {
+		void *value = (char *)group_->values + option->offset;
 
-			add_spelling(parser, option->name,
-				     (struct spelling){ option, value, false });
-			if (cli_is_negatable(option))
-				add_spelling(parser,
-					     arena_printf(&parser->arena, "no-%s", option->name),
-					     (struct spelling){ option, value, true });
-		}
+		add_spelling(parser, option->name, (struct spelling){ option, value, false });
+		if (cli_is_negatable(option))
+			add_spelling(parser, arena_printf(&parser->arena, "no-%s", option->name),
+				     (struct spelling){ option, value, true });
 	}
 	vector_push(&parser->long_options, (struct option){ 0 });
 }

@@ -103,9 +103,14 @@ struct cli {
 	bool passes_on;	 // the first operand ends the options, since the rest are another program's
 };
 
+/** Whether an earlier group has an option of the same name, which then takes its place. */
+bool cli_is_shadowed(const struct cli *cli, const struct cli_option *option);
+
 #define cli_each_option(option, cli)                                                    \
 	for (const struct cli_group *group_ = (cli)->groups; group_->options; group_++) \
-		for (const struct cli_option *option = group_->options; (option)->name; (option)++)
+		for (const struct cli_option *option = group_->options; (option)->name; \
+		     (option)++)                                                        \
+			if (!cli_is_shadowed(cli, option))
 
 /** The first of the group's options whose value is not zero, as it is by default; or NULL. */
 const struct cli_option *cli_first_given(struct cli_group group);

@@ -82,7 +82,8 @@ void help_list_options(const struct cli *cli, const struct command *command, str
 	for (const struct cli_group *group = cli->groups; group->options; group++) {
 		text_add_char(text, '\n');
 		for (const struct cli_option *option = group->options; option->name; option++)
-			add_option(option, output);
+			if (!cli_is_shadowed(cli, option))
+				add_option(option, output);
 	}
 	add_option(&(struct cli_option){ "help", 'h', .help = CLI_HELP_HELP }, output);
 	text_printf(text, "\n'man perfsift-%s' has examples.\n", command->name);

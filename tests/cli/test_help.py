@@ -58,10 +58,10 @@ class Mistakes(TestCase):
 
 class LeftOut(TestCase):
     def test_an_option_is_refused_with_its_reason_in_any_spelling(self):
-        for typed in "--symbol-filter", "--symbol-filter=x", "--symbol-f", "--no-symbol-filter":
-            self.assert_refused("report", typed, naming="not support: choose functions with")
-        self.assert_refused("report", "-nT", naming="-T is an option of perf.*--sort pid")
-        self.assert_refused("stacks", "--symbol-filter", naming="unknown option")
+        for typed in "--objdump", "--objdump=x", "--objd", "--no-objdump":
+            self.assert_refused("report", typed, naming="not support: code and lines are read")
+        self.assert_refused("report", "-nm", naming="-m is an option of perf.*modules are read")
+        self.assert_refused("stacks", "--objdump", naming="unknown option")
 
     def test_no_row_hides_an_option_that_the_help_lists(self):
         source = re.sub(r'"\s+"', "", (ROOT / "cmd/cli/left_out.c").read_text())

@@ -12,7 +12,7 @@ from support.scene import CHAINS, PID, SceneTest
 FUNCTIONS = "main", "parse", "eval", "emit", "leaf", "inflate", "deflate"
 UNMAPPED = 0x1234
 EVENTS = "cycles", "faults"
-CASES = 60
+CASES = 70
 OPTIONS = (
     ("--comms", "app", "other"), ("--pid", "10", "20", "10,20"), ("--tid", "10,20", "11"),
     ("--dsos", "app", "libz.so", "app,[unknown]"),
@@ -20,7 +20,10 @@ OPTIONS = (
     ("--cpu", "0", "1-2"), ("--time", "100.5,104", "20%-90%"),
     ("--where", "comm=app", "cpu=0,2", "tid=10,11"), ("-U",),
     ("-xp", "^main$", "flate", "a", "^e"), ("--max-stack", "1", "2", "3"),
-    ("--skip-inner", "1", "2", "9"), ("--partial-root",), ("--no-inline",))
+    ("--skip-inner", "1", "2", "9"), ("--partial-root",), ("--no-inline",),
+    ("--symbol-filter", "flate", "a"), ("--focus", "^e", "libz", "leaf|parse"),
+    ("--ignore", "^emit$", "inflate"), ("--hide", "flate", "^(leaf|eval)$", "unknown"),
+    ("--ignore-callees", "^e", "parse"))
 
 
 class SameSamples(SceneTest):
@@ -59,6 +62,33 @@ class SameSamples(SceneTest):
             self.assertEqual((script, folded), (report, report), options)
             seen[report] += 1
         self.assertGreater(len(seen), CASES / 2)
+
+    def test_random_pruning_against_a_model(self):
+        dice = random.Random(19)
+        periods = {";".join(dice.choices(FUNCTIONS, k=dice.randint(1, 6))): 1 << bit
+                   for bit in range(50)}
+        path = self.write("a.data", self.stacks(periods))
+        for _ in range(12):
+            focus, ignore, hide, fold = (set(dice.sample(FUNCTIONS, n)) for n in (3, 1, 2, 1))
+            options = [word for option, names in (("--focus", focus), ("--ignore", ignore),
+                                                  ("--hide", hide), ("--ignore-callees", fold))
+                       for word in (option, f"^({'|'.join(sorted(names))})$")]
+            wanted, profile, stream = Counter(), Counter(), Counter()
+            for stack, period in periods.items():
+                names = stack.split(";")
+                end = next((i + 1 for i, name in enumerate(names) if name in fold), None)
+                left = [name for name in names[:end] if name not in hide]
+                if focus & set(names) and not ignore & set(names) and left:
+                    wanted[tuple(left)] += period
+            for line in self.perfsift("export", "--format", "folded", "-i", path,
+                                      *options).stdout.splitlines():
+                stack, period = line.split()
+                profile[tuple(stack.split(";")[1:])] += int(period)
+            for sample in self.perfsift("script", "-F", "period,ip,sym", "-i", path,
+                                        *options).stdout.strip().split("\n\n"):
+                words = sample.split()
+                stream[tuple(reversed(words[2::2]))] += int(words[0])
+            self.assertEqual((profile, stream), (wanted, wanted), options)
 
     def test_a_parent_beyond_the_frames_that_are_kept_selects_nothing(self):
         path = self.write("a.data", self.stacks({"main;leaf": 1, "main;eval;leaf": 2}))

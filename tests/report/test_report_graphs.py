@@ -31,8 +31,8 @@ class Children(SceneTest):
         self.assertEqual(self.rows(data, "-s", "symbol"),
                          [("100.00%", "100.00%", "[.] 0x0000000000000010")])
 
-    def test_a_symbol_filter_keeps_the_callers(self):
-        self.assertCountEqual(self.rows(self.stacks(STACKS), "-s", "dso", "-S", "inflate"),
+    def test_a_dso_filter_keeps_the_callers(self):
+        self.assertCountEqual(self.rows(self.stacks(STACKS), "-s", "dso", "-d", "libz.so"),
                               [("40.00%", "40.00%", "libz.so"), ("40.00%", "0.00%", "app")])
 
     def test_skip_inner_charges_a_caller(self):

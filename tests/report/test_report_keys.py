@@ -72,7 +72,7 @@ class Keys(SceneTest):
         data.sample(PID, program["_ZN2ns1fEi"], period=3)
         data.sample(PID, program["_ZN2ns1fEc"], period=1)
         self.assertEqual(self.rows(data, "-s", "sym"),
-                         [("75.00%", "[.] ns::f"), ("25.00%", "[.] ns::f")])
+                         [("75.00%", "[.] ns::f(int)"), ("25.00%", "[.] ns::f(char)")])
         self.assertEqual(self.periods(data, "symbol", "--no-demangle"),
                          {"[.] _ZN2ns1fEi": 3, "[.] _ZN2ns1fEc": 1})
 

@@ -55,12 +55,11 @@ class Filters(Sampled):
         self.assertEqual(parse_rows(text), [("9.68%", "app")])
 
     def test_a_single_name_keeps_its_column_when_callers_have_other_names(self):
-        data = self.stacks({"main;parse;leaf": 3, "main;eval": 1})
-        self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-S", "eval")],
-                         [("app", "[.] eval"), ("app", "[.] main")])
-        self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-S", "eval",
-                                                       "-d", "app")],
-                         [("[.] eval",), ("[.] main",)])
+        data = self.stacks({"main;parse;leaf": 3, "main;inflate": 1})
+        self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-d", "libz.so")],
+                         [("libz.so", "[.] inflate"), ("app", "[.] main")])
+        self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-d", "app")],
+                         [("[.] main",), ("[.] leaf",), ("[.] parse",)])
 
     def test_options_that_would_have_no_effect_are_refused(self):
         for *options, naming in [("--comms", "", "--comms: the list is empty"),

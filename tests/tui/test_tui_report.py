@@ -70,7 +70,7 @@ class ReportScreen(tmux.TestCase, SceneTest):
         terminal.press("Enter")
         terminal.wait_for(r"- +80.00%  app *\n\+ +40.00%     \[.\] leaf")
         terminal.press("Down", "Enter")
-        terminal.wait_for(r"(?s)- +40.00%     \[.\] leaf.*parse")
+        terminal.wait_for(r"- +40.00%     \[.\] leaf *\n +\+ 40.00% leaf")
         terminal.press("C")
         terminal.wait_for("row 1 of 2")
         self.answer("/", "sched")

@@ -95,8 +95,9 @@ static bool is_redundant(const struct printed_table *printed, size_t column)
 {
 	const struct report *report = printed->report;
 	const struct report_table *table = printed->table;
+	const struct sort_key *key = report->columns.items[column].key;
 
-	if (!is_fixed_by_filter(printed, report->columns.items[column].key))
+	if (!is_fixed_by_filter(printed, key) || (report->selection->of_rows && key->needs_symbols))
 		return false;
 	vector_each(row, &table->shown) {
 		const struct cell *cell = report_cell(report, table, *row, column);

@@ -81,11 +81,13 @@ static const struct warning_kind kinds[] = {
 
 	// What is selected and shown.
 	{ "nothing-selected", "no samples pass the filters" },
+	{ "nothing-selected/name", "no samples pass the filters: {1} '{2}' matches nothing" },
 	{ "nothing-selected/where", "no samples pass --where" },
 	{ "nothing-selected/frames", "no sample has a {1} frame" },
 	{ "nothing-selected/functions", "the functions that were named are in no sample that is shown" },
 	{ "nothing-selected/calls", "no calls were recorded, or none pass the filters" },
 	{ "unmatched-value", "--where: no sample has {1}={2}", "choose from:{detail}" },
+	{ "unmatched-value/pattern", "{1} '{2}' matches nothing" },
 	{ "unmatched-value/glob", "{1}: '{2}' matches no row" },
 	{ "unlabelled-samples", "--where: {count} of {total} samples have no {1}, and are left out",
 	  "the value {detail} stands for them" },

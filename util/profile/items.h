@@ -93,7 +93,8 @@ struct label {
 #define LABEL_ABSENT UINT64_MAX
 
 struct entry {
-	uint32_t event : 31;
+	uint32_t event : 30;
+	uint32_t is_hidden : 1;	  // by a filter that saw its stack before pruning it
 	uint32_t is_partial : 1;  // unwinding stopped short of the stack's root
 	frame_id leaf;	// the sample's own address; usually the stack's innermost frame too
 	stack_id stack;

@@ -81,9 +81,9 @@ static void place_entries(void *context, UNUSED unsigned worker, size_t shard)
 					    shared_frames.items[frame_of_sum[i] - 1].position);
 		if (owner == number)
 			ranks_add(&job->owners, number);
-		job->target->entries.items[number] =
-			(struct entry){ kind->event,	 false,	       { owner },
-					{ sum->subkey }, kind->labels, sum->weight };
+		job->target->entries.items[number] = (struct entry){
+			kind->event, .leaf = { owner }, { sum->subkey }, kind->labels, sum->weight
+		};
 		job->offsets[number] = sum->key;
 	}
 	sum_table_fini(sums);

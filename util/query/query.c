@@ -8,6 +8,8 @@
 #include "util/profile/partial_root.h"
 #include "util/query/reading.h"
 #include "util/query/shown_warnings.h"
+#include "util/select/misses.h"
+#include "util/select/pruning.h"
 #include "util/select/sample_view.h"
 #include "util/symbols/symbol_cache.h"
 #include "util/system/parallel.h"
@@ -143,6 +145,23 @@ struct error *query_sum(struct answer *answer, const struct request *request)
 	return sample_pass_run(&answer->replay, request, answer->profile);
 }
 
+static void prune(struct answer *answer)
+{
+	const struct filter *filter = &answer->query->filter;
+	struct diagnostics *diagnostics = answer->query->diagnostics;
+	AUTO(misses_fini) struct misses misses = { .filter = filter };
+
+	if (!filter->on_calls || !answer->profile->entries.count)
+		return;
+	misses_see_profile(&misses, answer->profile);
+	misses_warn(&misses, filter->on_calls & MARKS_THAT_PRUNE, diagnostics);
+	answer->misses_focus =
+		misses_warn(&misses, filter->on_calls & ~MARKS_THAT_PRUNE, diagnostics);
+	pruning_apply(filter, answer->profile);
+	if (answer->images.count)
+		vector_resize(&answer->images, answer->profile->functions.count);
+}
+
 /** @more has what is needed beyond the query's needs. */
 static struct error *read_inputs(const struct query *query, struct request more,
 				 struct answer *answer)
@@ -178,6 +197,7 @@ static struct error *read_inputs(const struct query *query, struct request more,
 	if (error)
 		return error;
 	answer->traits.keys.profile = answer->profile;
+	prune(answer);
 	if (query->filter.partial_root)
 		profile_gather_partial_stacks(answer->profile);
 	identity_name_all(answer->profile);
@@ -205,6 +225,19 @@ void query_add_lines(struct answer *answer, const struct request *wanted, struct
 	read->shows_lines |= wanted->shows_lines;
 }
 
+static void warn_of_empty_selection(const struct answer *answer)
+{
+	const struct filter *filter = &answer->query->filter;
+	AUTO(misses_fini) struct misses misses = { .filter = filter };
+	uint32_t tests =
+		filter->on_task | filter->on_leaf | (filter->exclude_other ? filter->on_stack : 0);
+
+	misses_see_profile(&misses, answer->profile);
+	if (!misses_warn(&misses, answer->profile->entries.count ? tests : 0,
+			 answer->query->diagnostics))
+		WARN(answer->query->diagnostics, "nothing-selected", 1);
+}
+
 void query_select(const struct answer *answer, bool may_borrow, struct selection *selection)
 {
 	const struct filter *filter = &answer->query->filter;
@@ -212,9 +245,9 @@ void query_select(const struct answer *answer, bool may_borrow, struct selection
 	diagnostics_begin_stage(answer->query->diagnostics, "sorting", 0);
 	selection_init(selection, answer->profile,
 		       &(struct selection_options){ filter, answer->only_event, may_borrow });
-	if (!selection->entries.count &&
+	if (!selection->entries.count && !answer->misses_focus &&
 	    (answer->profile->entries.count || filter->times || filter->cpus))
-		WARN(answer->query->diagnostics, "nothing-selected", 1);
+		warn_of_empty_selection(answer);
 }
 
 struct error *query_profile(const struct query *query, struct answer *answer)

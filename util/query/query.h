@@ -46,6 +46,7 @@ struct answer {
 	struct window window;		// the filter's times and CPUs, in that recording
 	uint32_t only_event;		// the filter's, as a position plus 1; or 0
 
+	bool misses_focus;  // which has been warned of
 	struct input_list inputs;
 	struct source *first;  // from when it is opened until it is read
 	VECTOR(struct source *) kept;

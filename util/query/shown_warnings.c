@@ -18,6 +18,7 @@ static void shown_init(struct shown *shown, const struct profile *profile,
 
 	filter.on_leaf &= marks;
 	filter.on_stack &= marks;
+	filter.on_calls = 0;  // the profile is yet to be pruned
 	filter.sites.hide_unresolved &= !!(marks & MARK_NAMED);
 	filter.skip_inner = marks & MARK_NAMED ? filter.skip_inner : 0;
 	error_free(selection_find_event(profile, filter.event, &event));  // the query reports it

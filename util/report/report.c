@@ -106,16 +106,35 @@ static bool rows_go_by_function(const struct report *report)
 	return true;
 }
 
+/** The lines of a function include those that were inlined into it. */
+static uint32_t add_frame_part(struct report *report, struct site site)
+{
+	uint32_t part = add_part(report, true, site, (labels_id){ 0 });
+	struct site host = { site.frame, WHOLE_FRAME };
+
+	if (selection_has_site(report->selection, report->profile, site) ||
+	    (!report->part_of_function.count &&
+	     selection_has_site(report->selection, report->profile, host)))
+		return part;
+	if (!report->unnamed_part) {
+		vector_each(column, &report->columns)
+			if (is_in_part(column, true))
+				vector_push(&column->cell_of_part, 0);
+		report->unnamed_part = ++report->frame_parts.count;
+	}
+	return report->unnamed_part - 1;
+}
+
 uint32_t report_frame_part(struct report *report, struct site site)
 {
 	function_id function = site_plain_function(report->profile, site);
 
 	if (!function.n || !report->part_of_function.count)
-		return add_part(report, true, site, (labels_id){ 0 });
+		return add_frame_part(report, site);
 
 	uint32_t *part = &report->part_of_function.items[function.n];
 
-	*part = *part ?: add_part(report, true, site, (labels_id){ 0 }) + 1;
+	*part = *part ?: add_frame_part(report, site) + 1;
 	return *part - 1;
 }
 
@@ -273,6 +292,14 @@ struct cell report_shown_cell(const struct report *report, const struct report_t
 	return cell;
 }
 
+static void clear_hidden_rows(const struct report *report)
+{
+	vector_each(table, &report->tables)
+		for (size_t i = 0; report->unnamed_part && i < table->costs.count; i++)
+			if (report_hides_row(report, &table->rows.items[i / table->event_count]))
+				table->costs.items[i] = (struct row_cost){ 0 };
+}
+
 void report_init(struct report *report, const struct profile *profile,
 		 const struct selection *selection, const struct report_options *options)
 {
@@ -292,6 +319,7 @@ void report_init(struct report *report, const struct profile *profile,
 	vector_each(table, &report->tables)
 		if (options->layout->levels)
 			hierarchy_add_rows(report, table);
+	clear_hidden_rows(report);
 	row_order_sort(report);
 	vector_each(table, &report->tables)
 		if (options->layout->levels)

@@ -91,6 +91,7 @@ struct report {
 
 	struct parts label_parts, frame_parts;
 	struct u32_vector part_of_function;  // plus 1; empty if a column divides functions
+	uint32_t unnamed_part;	// plus 1: that of all the sites that the filter gives no row
 	struct u32_vector row_of_entry;	 // for each entry of the selection, in its event's table
 	struct chain_keys *chain_keys;	 // NULL unless stacks are used
 	struct arena arena;
@@ -149,6 +150,11 @@ static inline double report_row_percent(const struct report *report,
 }
 
 // For the parts of the analysis that build a report.
+
+static inline bool report_hides_row(const struct report *report, const struct row *row)
+{
+	return row->frame_part + 1 == report->unnamed_part;
+}
 
 uint32_t report_frame_part(struct report *report, struct site site);
 uint32_t report_add_row(struct report_table *table, struct row row);

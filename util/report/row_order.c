@@ -106,7 +106,8 @@ static void sort_table(const struct report *report, struct report_table *table,
 
 	vector_resize(&sorter.packed, table->rows.count);
 	for (uint32_t row = 0; row < table->rows.count; row++)
-		if (report_row_percent(report, table, row) >= report->options.percent_limit)
+		if (report_row_percent(report, table, row) >= report->options.percent_limit &&
+		    !report_hides_row(report, &table->rows.items[row]))
 			vector_push(&sorter.rows, (struct ranked){ .item = row });
 	for (size_t i = order->count; i--;) {
 		const struct sort_key *key = report->columns.items[order->items[i]].key;

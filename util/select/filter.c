@@ -2,6 +2,7 @@
 
 #include "util/system/file.h"
 
+#define ANY_CASE "(?i)"
 #define DEFAULT_PARENT "^sys_|^do_page_fault"
 
 static struct error *add_name(struct filter *filter, enum filter_kind kind, const char *name)
@@ -63,7 +64,9 @@ static struct error *add_list(struct filter *filter, enum filter_kind kind, cons
 static struct error *add_pattern(struct filter *filter, enum filter_kind kind, const char *text)
 {
 	regex_t *pattern = xcalloc(1, sizeof(*pattern));
-	int failure = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);
+	bool ignores_case = starts_with(text, ANY_CASE);
+	int failure = regcomp(pattern, text + (ignores_case ? strlen(ANY_CASE) : 0),
+			      REG_EXTENDED | REG_NOSUB | (ignores_case ? REG_ICASE : 0));
 	char reason[128];
 
 	if (!failure) {
@@ -91,39 +94,72 @@ static bool has_symbol(const struct filter *filter, enum filter_kind kind, struc
 	return identity_is_called(frame.symbol, is_listed, &filter->lists[kind]);
 }
 
-static bool matches(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
+static bool holds_part(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
 {
-	const struct function_names *names = &frame.symbol;
-
-	return names->name && (!regexec(filter->patterns[kind], names->name, 0, NULL, 0) ||
-			       (names->bare != names->name &&
-				!regexec(filter->patterns[kind], names->bare, 0, NULL, 0)));
+	return frame.symbol.bare && strstr(frame.symbol.bare, filter->texts[kind]);
 }
 
+static bool is_match(const void *pattern, const char *text)
+{
+	return text && !regexec(pattern, text, 0, NULL, 0);
+}
+
+/** Parameters and the like count only if the pattern has a bracket to ask for them. */
+static bool matches(const struct filter *filter, enum filter_kind kind, struct frame_names frame)
+{
+	if (strstr(filter->texts[kind], "\\(") || strstr(filter->texts[kind], "\\["))
+		return identity_is_called(frame.symbol, is_match, filter->patterns[kind]);
+	return is_match(filter->patterns[kind], frame.symbol.bare);
+}
+
+/** As in pprof, the source file and the binary count too; their folders only if asked for. */
+static bool matches_place(const struct filter *filter, enum filter_kind kind,
+			  struct frame_names frame)
+{
+	const regex_t *pattern = filter->patterns[kind];
+	bool has_folder = strchr(filter->texts[kind], '/');
+
+	return matches(filter, kind, frame) || is_match(pattern, frame.dso) ||
+	       (has_folder && is_match(pattern, frame.dso_path)) ||
+	       (frame.file && is_match(pattern, has_folder ? frame.file : base_name(frame.file)));
+}
+
+#define ON(member) offsetof(struct filter, on_##member)
+
 static const struct test {
+	const char *option;
+	size_t subject;	 // the filter's mask that has it
 	struct error *(*add)(struct filter *filter, enum filter_kind kind, const char *text);
-	const char *label;  // that it tests, if it is a test of the task
 	bool (*marks)(const struct filter *filter, enum filter_kind kind, struct frame_names frame);
-	bool is_of_stack;  // any frame may pass it, and not only the leaf
-	bool needs_symbols;
+	const char *label;  // that it tests, if it is a test of the task
 } tests[FILTER_KINDS] = {
-	[FILTER_COMM] = { add_list, .label = "comm" },
-	[FILTER_PID] = { add_list, .label = "pid" },
-	[FILTER_TID] = { add_list, .label = "tid" },
-	[FILTER_DSO] = { add_list, .marks = has_dso },
-	[FILTER_SYMBOL] = { add_list, .marks = has_symbol, .needs_symbols = true },
-	[FILTER_PARENT] = { add_pattern, .marks = matches, .is_of_stack = true,
-			    .needs_symbols = true },
+	[FILTER_COMM] = { "--comms", ON(task), add_list, .label = "comm" },
+	[FILTER_PID] = { "--pid", ON(task), add_list, .label = "pid" },
+	[FILTER_TID] = { "--tid", ON(task), add_list, .label = "tid" },
+	[FILTER_DSO] = { "--dsos", ON(leaf), add_list, .marks = has_dso },
+	[FILTER_SYMBOL] = { "--symbols", ON(leaf), add_list, .marks = has_symbol },
+	[FILTER_SYMBOL_PART] = { "--symbol-filter", ON(leaf), .marks = holds_part },
+	[FILTER_PARENT] = { "--parent", ON(stack), add_pattern, .marks = matches },
+	[FILTER_FOCUS] = { "--focus", ON(calls), add_pattern, .marks = matches_place },
+	[FILTER_IGNORE] = { "--ignore", ON(calls), add_pattern, .marks = matches_place },
+	[FILTER_HIDE] = { "--hide", ON(calls), add_pattern, .marks = matches_place },
+	[FILTER_IGNORE_CALLEES] = { "--ignore-callees", ON(calls), add_pattern, .marks = matches },
 };
 
 struct error *filter_add(struct filter *filter, enum filter_kind kind, const char *text)
 {
 	const struct test *test = &tests[kind];
 
-	*(test->label	      ? &filter->on_task
-	  : test->is_of_stack ? &filter->on_stack
-			      : &filter->on_leaf) |= MARK(kind);
-	return test->add(filter, kind, text);
+	if (!*text && test->subject == ON(calls))
+		return error_new("an empty pattern would match everything; leave the option out");
+	*(uint32_t *)((char *)filter + test->subject) |= MARK(kind);
+	filter->texts[kind] = text;
+	return test->add ? test->add(filter, kind, text) : NULL;
+}
+
+const char *filter_option(enum filter_kind kind)
+{
+	return tests[kind].option;
 }
 
 void filter_default_parent(struct filter *filter)
@@ -145,26 +181,33 @@ void filter_fini(struct filter *filter)
 
 void filter_request(const struct filter *filter, struct request *request)
 {
-	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
+	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
 		if (filter->on_task & MARK(kind))
 			request_label(request, tests[kind].label);
-		if ((filter->on_leaf | filter->on_stack) & MARK(kind))
-			request->symbols |= tests[kind].needs_symbols;
-	}
+	request->symbols |=
+		filter->on_leaf & ~MARK(FILTER_DSO) || filter->on_stack || filter->on_calls;
+	request->lines |=
+		filter->on_calls || (filter_names_callers(filter) && filter->sites.inlines);
 	request->symbols |= filter->sites.hide_unresolved;
-	request->stacks |= filter->skip_inner || filter->on_stack;
+	request->stacks |= filter->skip_inner || filter->on_stack || filter->on_calls;
 	request->times = filter->times;
 	request->cpus = filter->cpus;
 	request->on_off = filter->on_off;
 }
 
-uint32_t filter_marks(const struct filter *filter, struct frame_names frame)
+struct frame_names filter_site_names(const struct profile *profile, struct site site)
+{
+	const struct profile_dso *dso = frame_dso(profile, profile_frame(profile, site.frame));
+
+	return (struct frame_names){ dso->name, dso->path, .symbol = site_names(profile, site) };
+}
+
+uint32_t filter_marks(const struct filter *filter, uint32_t wanted, struct frame_names frame)
 {
 	uint32_t marks = frame.symbol.name ? MARK_NAMED : 0;
 
 	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++)
-		if ((filter->on_leaf | filter->on_stack) & MARK(kind) &&
-		    tests[kind].marks(filter, kind, frame))
+		if (wanted & MARK(kind) && tests[kind].marks(filter, kind, frame))
 			marks |= MARK(kind);
 	return marks;
 }
@@ -182,10 +225,16 @@ static bool passes_id(const struct filter *filter, enum filter_kind kind, int32_
 				   &(struct interned){ &id, sizeof(id) });
 }
 
+uint32_t filter_task_marks(const struct filter *filter, const char *comm, int32_t pid, int32_t tid)
+{
+	return (filter_passes(filter, FILTER_COMM, comm) ? MARK(FILTER_COMM) : 0) |
+	       (passes_id(filter, FILTER_PID, pid) ? MARK(FILTER_PID) : 0) |
+	       (passes_id(filter, FILTER_TID, tid) ? MARK(FILTER_TID) : 0);
+}
+
 bool filter_shows_task(const struct filter *filter, const char *comm, int32_t pid, int32_t tid)
 {
-	return filter_passes(filter, FILTER_COMM, comm) && passes_id(filter, FILTER_PID, pid) &&
-	       passes_id(filter, FILTER_TID, tid);
+	return !(filter->on_task & ~filter_task_marks(filter, comm, pid, tid));
 }
 
 const char *filter_only_name(const struct filter *filter, enum filter_kind kind)

@@ -3,7 +3,9 @@
  * (selection.h) and single samples (sample_view.h), and both apply it in this order:
  *
  *  1. A sample outside the times, the CPUs, the labels or the event counts for nothing.
- *  2. Its skip_inner innermost frames go. The innermost that remains is its leaf.
+ *  2. It is hidden if it has no call to focus on, or one to ignore. Then it loses the callees that
+ *     are ignored and the calls that are hidden (pruning.h), and its skip_inner innermost frames.
+ *     The innermost that remains is its leaf.
  *  3. With hide_unresolved, it counts for nothing if its leaf has no name.
  *  4. It is shown if its task, its leaf and its max_stack innermost frames pass their tests.
  *  5. Those frames unfold into sites, under [partial] if the stack was cut short.
@@ -24,14 +26,20 @@ enum filter_kind {
 	FILTER_DSO,
 	FILTER_COMM,
 	FILTER_SYMBOL,
+	FILTER_SYMBOL_PART,
 	FILTER_PID,
 	FILTER_TID,
 	FILTER_PARENT,	// hides nothing without exclude_other
+	FILTER_FOCUS,
+	FILTER_IGNORE,
+	FILTER_HIDE,
+	FILTER_IGNORE_CALLEES,
 	FILTER_KINDS,
 };
 
 #define MARK(kind) (1U << (kind))
 #define MARK_NAMED MARK(FILTER_KINDS)  // which every frame has that has a symbol
+#define MARKS_THAT_PRUNE (MARK(FILTER_IGNORE) | MARK(FILTER_HIDE) | MARK(FILTER_IGNORE_CALLEES))
 
 /** A zeroed filter passes everything. */
 struct filter {
@@ -43,20 +51,25 @@ struct filter {
 	bool exclude_other;  // hide the samples that have no parent
 	bool relative;	     // totals count only what is shown
 	bool partial_root;
+	bool shows_children;  // see filter_names_callers()
 	struct site_options sites;
 
 	// From filter_add():
-	uint32_t on_task, on_leaf, on_stack;  // the marks of the tests that are made of each
+	uint32_t on_task, on_leaf, on_stack, on_calls;	// the marks of the tests made of each
+	const char *texts[FILTER_KINDS];
 	struct interner lists[FILTER_KINDS];
 	regex_t *patterns[FILTER_KINDS];
 };
 
 /**
- * Adds a test, once for each kind. @text is a regular expression for a parent. Otherwise it has
- * exact names with commas between, where `file://PATH` stands for that file's lines.
+ * Adds a test, once for each kind. @text, which must outlive the filter, is a regular expression, a
+ * part of a name, or exact names with commas between, where `file://PATH` stands for its lines.
  */
 MUST_CHECK struct error *filter_add(struct filter *filter, enum filter_kind kind, const char *text);
 void filter_fini(struct filter *filter);
+
+/** What the test is called in messages. */
+const char *filter_option(enum filter_kind kind);
 
 /** Makes the kernel's entry points the parents, unless others were given. */
 void filter_default_parent(struct filter *filter);
@@ -69,13 +82,35 @@ static inline bool filter_tests_code(const struct filter *filter)
 	return filter->on_leaf || filter->on_stack || filter->sites.hide_unresolved;
 }
 
+/**
+ * Whether the tests of the leaf are put to every site of the stack instead, and choose the rows as
+ * well. So a function that is asked for keeps the cost of its callees.
+ */
+static inline bool filter_names_callers(const struct filter *filter)
+{
+	return filter->shows_children &&
+	       filter->on_leaf & (MARK(FILTER_SYMBOL) | MARK(FILTER_SYMBOL_PART));
+}
+
 /** What the tests see of a frame. Any of these may be NULL. */
 struct frame_names {
 	const char *dso, *dso_path;
 	struct function_names symbol;
+	const char *file;
 };
 
-uint32_t filter_marks(const struct filter *filter, struct frame_names frame);
+struct frame_names filter_site_names(const struct profile *profile, struct site site);
+
+static inline struct function_names source_line_names(const struct source_line *line)
+{
+	const char *name = line->function ?: "[unknown]";
+
+	return (struct function_names){ name, name, line->linkage, line->unit };
+}
+
+/** The marks of those of the tests in @wanted that the frame passes, and MARK_NAMED. */
+uint32_t filter_marks(const struct filter *filter, uint32_t wanted, struct frame_names frame);
+uint32_t filter_task_marks(const struct filter *filter, const char *comm, int32_t pid, int32_t tid);
 
 /** Step 3, by the marks of the leaf. */
 static inline bool filter_counts(const struct filter *filter, uint32_t leaf)

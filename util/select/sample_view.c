@@ -4,6 +4,8 @@
 
 #include "util/replay/label_sources.h"
 #include "util/replay/name_warnings.h"
+#include "util/select/misses.h"
+#include "util/select/pruning.h"
 
 struct error *sample_view_check(const struct filter *filter)
 {
@@ -24,7 +26,8 @@ struct sample_view *sample_views_new(const struct replay *replay, const struct f
 	needs.stacks = request.stacks;
 	for (struct sample_view *view = views; view < views + replay->jobs; view++) {
 		*view = (struct sample_view){
-			.namer = { &view->locator, request.symbols, .wants_lines = needs.lines },
+			.namer = { &view->locator, request.symbols,
+				   .wants_lines = needs.lines || request.lines },
 			.filter = filter,
 			.only_event = only_event,
 			.needs = needs,
@@ -72,16 +75,56 @@ static void warn_of_names(const struct replay *replay, const struct sample_view 
 	name_warnings_of_counts(replay, counts.items, counts.count);
 }
 
+static struct frame_names names_of(const struct named_frame *frame)
+{
+	const struct dso *dso = frame->place.dso;
+	const struct symbol *symbol = &frame->symbol;
+
+	return (struct frame_names){ dso ? dso->name : "[unknown]", dso ? dso->path : NULL,
+				     .symbol = { symbol->name, symbol->name, symbol->linkage,
+						 symbol->unit } };
+}
+
+/** Returns whether a test that matches nothing is why no sample is shown. */
+static bool warn_of_misses(const struct replay *replay, const struct sample_view *views,
+			   bool is_empty)
+{
+	const struct filter *filter = views->filter;
+	AUTO(misses_fini) struct misses misses = { .filter = filter };
+	uint32_t tests = filter->on_calls | (is_empty ? filter->on_leaf | filter->on_task : 0);
+	bool has_frames = false;
+
+	for (const struct sample_view *view = views; view < views + replay->jobs; view++) {
+		misses.met_by_leaves = misses.met |= view->met;
+		has_frames |= view->marks.count > 0;
+	}
+	for (const struct sample_view *view = views; view < views + replay->jobs; view++)
+		for (size_t i = 0; tests & ~misses.met && i < view->marks.count; i++) {
+			const struct named_frame *frame = &view->namer.frames.items[i];
+
+			misses_see_frame(&misses, names_of(frame), frame->lines, frame->line_count,
+					 true);
+		}
+	vector_each(record, &replay->recording->sideband)
+		if (tests & filter->on_task && (record->head.type == PERF_RECORD_COMM ||
+						record->head.type == PERF_RECORD_FORK))
+			misses_see_task(&misses, *record->name ? record->name : NULL, record->pid,
+					record->tid);
+	tests &= has_frames ? UINT32_MAX : filter->on_task;
+	misses_warn(&misses, tests & MARKS_THAT_PRUNE, replay->diagnostics);
+	return misses_warn(&misses, tests & ~MARKS_THAT_PRUNE, replay->diagnostics);
+}
+
 static void warn_if_none_passed(const struct replay *replay, const struct sample_view *views)
 {
 	bool is_filtered = views->filter->times || views->filter->cpus;
+	bool is_empty = true;
 
 	for (const struct sample_view *view = views; view < views + replay->jobs; view++) {
-		if (view->has_shown_any)
-			return;
+		is_empty &= !view->has_shown_any;
 		is_filtered |= view->was_offered_any;
 	}
-	if (is_filtered)
+	if (is_filtered && !warn_of_misses(replay, views, is_empty) && is_empty)
 		WARN(replay->diagnostics, "nothing-selected", 1);
 }
 
@@ -105,6 +148,7 @@ void sample_views_free(struct sample_view *views)
 		frame_namer_fini(&view->namer);
 		stack_walk_fini(&view->walk);
 		vector_fini(&view->marks);
+		vector_fini(&view->pruned_calls);
 	}
 	free(views);
 }
@@ -180,20 +224,40 @@ static bool labels_hold(struct sample_view *view, const struct sample *sample)
 	return true;
 }
 
+/** Rewrites the frame, as pruning_apply() does those of a profile. */
+static uint32_t prune_frame(struct sample_view *view, struct named_frame *frame)
+{
+	struct pruned_frame left;
+
+	pruning_of_frame(view->filter, names_of(frame), frame->lines, frame->line_count, &left);
+	view->met |= left.marks & ~MARK_NAMED;
+	if (left.line_count < frame->line_count) {
+		view->met |= left.marks & MARK(FILTER_IGNORE_CALLEES) ? 0 : MARK(FILTER_HIDE);
+		frame->lines = arena_copy(&view->namer.arena, left.lines,
+					  left.line_count * sizeof(*left.lines));
+	}
+	frame->line_count = view->needs.lines ? left.line_count : 0;
+	if (left.has_new_function) {
+		struct function_names names = source_line_names(&left.lines[left.line_count - 1]);
+
+		frame->symbol.name = names.name;
+		frame->symbol.linkage = names.linkage;
+		frame->symbol.unit = names.unit;
+	}
+	return left.marks;
+}
+
 static uint32_t marks_of(struct sample_view *view, struct call call)
 {
 	uint32_t position = frame_namer_add(&view->namer, call);
 
 	while (view->marks.count <= position) {
-		const struct named_frame *frame = &view->namer.frames.items[view->marks.count];
-		const struct dso *dso = frame->place.dso;
-		const struct symbol *symbol = &frame->symbol;
-		struct frame_names names = { dso ? dso->name : "[unknown]",
-					     dso ? dso->path : NULL,
-					     { symbol->name, symbol->name, symbol->linkage,
-					       symbol->unit } };
+		const struct filter *filter = view->filter;
+		struct named_frame *frame = &view->namer.frames.items[view->marks.count];
+		uint32_t marks = filter->on_calls ? prune_frame(view, frame) : 0;
 
-		vector_push(&view->marks, filter_marks(view->filter, names));
+		marks |= filter_marks(filter, filter->on_leaf | filter->on_stack, names_of(frame));
+		vector_push(&view->marks, marks);
 	}
 	return view->marks.items[position];
 }
@@ -208,18 +272,46 @@ static bool shows_code(struct sample_view *view)
 	return filter_counts(filter, leaf) && filter_shows_code(filter, leaf, stack);
 }
 
-static void take_stack(struct sample_view *view, const struct sample *sample)
+/** Returns whether the sample is still to be shown. */
+static bool prune_calls(struct sample_view *view)
+{
+	uint32_t leaf = marks_of(view, view->leaf), stack = 0;
+
+	view->pruned_calls.count = 0;
+	for (size_t i = 0; i < view->call_count; i++) {
+		uint32_t marks = marks_of(view, view->calls[i]);
+
+		stack |= marks;
+		if (marks & MARK(FILTER_IGNORE_CALLEES))
+			view->pruned_calls.count = 0;
+		if (!(marks & MARK(FILTER_HIDE)))
+			vector_push(&view->pruned_calls, view->calls[i]);
+	}
+	view->calls = view->pruned_calls.items;
+	view->call_count = view->pruned_calls.count;
+	if (stack & MARK(FILTER_IGNORE_CALLEES) || leaf & MARK(FILTER_HIDE)) {
+		if (!view->call_count)
+			return false;
+		view->leaf = view->calls[0];
+	}
+	return pruning_shows(view->filter, leaf | stack);
+}
+
+static bool take_stack(struct sample_view *view, const struct sample *sample)
 {
 	stack_walk_run(&view->walk, &view->locator, view->task, sample);
-	if (!view->walk.calls.count)
-		return;
+	view->calls = view->walk.calls.items;
+	view->call_count = view->walk.calls.count;
+	if (view->filter->on_calls && !prune_calls(view))
+		return false;
+	if (view->call_count > 1 && view->filter->skip_inner) {
+		size_t skipped = min_u64(view->filter->skip_inner, view->call_count - 1);
 
-	size_t skipped = min_u64(view->filter->skip_inner, view->walk.calls.count - 1);
-
-	view->calls = view->walk.calls.items + skipped;
-	view->call_count = view->walk.calls.count - skipped;
-	if (skipped)
+		view->calls += skipped;
+		view->call_count -= skipped;
 		view->leaf = view->calls[0];
+	}
+	return true;
 }
 
 bool sample_view_take(struct sample_view *view, const struct sample *sample)
@@ -232,8 +324,8 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 	    (view->only_event && sample->head.event + 1U != view->only_event) ||
 	    !labels_hold(view, sample))
 		return false;
-	if (view->needs.stacks)
-		take_stack(view, sample);
+	if (view->needs.stacks && !take_stack(view, sample))
+		return false;
 
 	uint64_t limit = view->filter->sites.max_stack ?: UINT64_MAX;
 

@@ -33,6 +33,8 @@ struct sample_view {
 	struct locator locator;
 	struct stack_walk walk;
 	struct u32_vector marks;  // of the namer's frames
+	VECTOR(struct call) pruned_calls;
+	uint32_t met;  // the marks of all those frames, as they were before pruning
 	struct trace_labels trace_labels;
 	bool was_offered_any, has_shown_any;  // of the samples
 	GAP_BETWEEN_WORKERS;

@@ -41,17 +41,16 @@ static uint32_t *mark_frames(const struct profile *profile, const struct filter 
 
 	for (frame_id id = { 0 }; id.n < profile->frames.count; id.n++) {
 		const struct frame *frame = profile_frame(profile, id);
-		const struct profile_dso *dso = frame_dso(profile, frame);
 		const struct function *function = frame_function(profile, frame);
 		bool shares = function && function->dso.n == frame->dso.n;
-		struct frame_names names = {
-			dso->name, dso->path, site_names(profile, (struct site){ id, WHOLE_FRAME })
-		};
+		struct frame_names names =
+			filter_site_names(profile, (struct site){ id, WHOLE_FRAME });
 
 		if (shares && known[frame->function.n])
 			marks[id.n] = known[frame->function.n];
 		else if (!is_partial_root(profile, id))
-			marks[id.n] = filter_marks(filter, names);
+			marks[id.n] =
+				filter_marks(filter, filter->on_leaf | filter->on_stack, names);
 		if (shares)
 			known[frame->function.n] = marks[id.n];
 	}
@@ -78,6 +77,33 @@ static void find_marked(const struct profile *profile, const uint32_t *marks, ui
 	}
 }
 
+bool selection_has_site(const struct selection *selection, const struct profile *profile,
+			struct site site)
+{
+	const struct filter *filter = selection->of_rows;
+
+	return !filter || !(filter->on_leaf & ~filter_marks(filter, filter->on_leaf,
+							    filter_site_names(profile, site)));
+}
+
+/** Has each frame pass the tests of the leaf together or not at all, by any of its sites. */
+static void mark_named_callers(const struct selection *selection, const struct profile *profile,
+			       uint32_t *marks)
+{
+	const struct filter *filter = selection->of_rows;
+
+	for (frame_id id = { 0 }; id.n < profile->frames.count; id.n++) {
+		int32_t inlined =
+			filter->sites.inlines ? profile_frame(profile, id)->line_count - 1 : 0;
+		bool passes = !(filter->on_leaf & ~marks[id.n]);
+
+		for (int32_t level = 0; !passes && level < inlined; level++)
+			passes = selection_has_site(selection, profile, (struct site){ id, level });
+		marks[id.n] =
+			passes ? marks[id.n] | filter->on_leaf : marks[id.n] & ~filter->on_leaf;
+	}
+}
+
 /** For each stack. It finds the parents on the way. */
 static uint32_t *mark_stacks(struct selection *selection, const struct profile *profile,
 			     const struct filter *filter, const uint32_t *frame_marks)
@@ -89,7 +115,7 @@ static uint32_t *mark_stacks(struct selection *selection, const struct profile *
 		struct u32_vector *found =
 			kind == FILTER_PARENT ? &selection->parent_of_stack : &other;
 
-		if (!(filter->on_stack & MARK(kind)))
+		if (!((filter->on_stack | (selection->of_rows ? filter->on_leaf : 0)) & MARK(kind)))
 			continue;
 		find_marked(profile, frame_marks, MARK(kind), filter->sites.max_stack ?: UINT64_MAX,
 			    found);
@@ -140,11 +166,16 @@ void selection_init(struct selection *selection, const struct profile *profile,
 	*selection =
 		(struct selection){ .borrows_entries = options->may_borrow && !tests_code &&
 						       !filter->on_task && !filter->skip_inner &&
-						       !options->only_event };
+						       !filter->on_calls && !options->only_event,
+				    .of_rows = filter_names_callers(filter) ? filter : NULL };
 
 	AUTO_FREE bool *tasks = filter->on_task ? judge_tasks(profile, filter) : NULL;
 	AUTO_FREE uint32_t *frames = tests_code ? mark_frames(profile, filter) : NULL;
-	AUTO_FREE uint32_t *stacks = tests_code && filter->on_stack
+
+	if (frames && selection->of_rows)
+		mark_named_callers(selection, profile, frames);
+
+	AUTO_FREE uint32_t *stacks = frames && (filter->on_stack || selection->of_rows)
 					     ? mark_stacks(selection, profile, filter, frames)
 					     : NULL;
 
@@ -165,8 +196,10 @@ void selection_init(struct selection *selection, const struct profile *profile,
 		    (options->only_event && entry.event + 1U != options->only_event))
 			continue;
 
+		uint32_t stack = stacks ? stacks[entry.stack.n] : 0;
 		bool shown = (!tasks || tasks[entry.labels.n]) &&
-			     filter_shows_code(filter, leaf, stacks ? stacks[entry.stack.n] : 0);
+			     !(filter->on_calls && entry.is_hidden) &&
+			     filter_shows_code(filter, leaf | stack, stack);
 
 		if (shown) {
 			if (!selection->borrows_entries)

@@ -15,6 +15,7 @@ struct selection {
 	VECTOR(struct weight) totals;	    // for each event
 	VECTOR(struct weight) shown;	    // the same, of the entries alone
 	struct u32_vector parent_of_stack;  // frames; empty without a parent pattern
+	const struct filter *of_rows;	    // NULL unless filter_names_callers()
 };
 
 /** Sets *@event, which is 0, to the position plus 1 of the event called @name, if that is given. */
@@ -25,6 +26,10 @@ MUST_CHECK struct error *selection_find_event(const struct profile *profile, con
 void selection_init(struct selection *selection, const struct profile *profile,
 		    const struct selection_options *options);
 void selection_fini(struct selection *selection);
+
+/** Whether @site may have a row: always, unless the filter names callers, and not this one. */
+bool selection_has_site(const struct selection *selection, const struct profile *profile,
+			struct site site);
 
 /** The innermost frame of the entry's stack whose symbol matches the parent pattern, or none. */
 static inline frame_id selection_parent(const struct selection *selection,
