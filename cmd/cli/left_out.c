@@ -6,8 +6,8 @@ static const struct left_out {
 	const char *commands, *options;
 	const char *reason;  // or NULL, if it is only that nobody has written it
 } options_of_perf[] = {
-	{ "report script diff", "-D --dump-raw-trace", "'report --stats' counts the records" },
-	{ "script", "--dump-unsorted-raw-trace --debug-mode --show-round-events", "it serves to debug perf itself" },
+	{ "report diff", "-D --dump-raw-trace", "'perfsift script -D' dumps the records" },
+	{ "script", "--debug-mode", "it serves to debug perf itself" },
 	{ "report", "--disable-order", "records are always taken in time order" },
 	{ "buildid-list", "-v --verbose", "'perfsift info -v' shows where names come from" },
 	{ "report diff", "-m --modules", "modules are read without it" },
@@ -22,11 +22,11 @@ static const struct left_out {
 	{ "report", "--socket-filter", "choose CPUs with --cpu" },
 	{ "report", "--samples", "'perfsift script' prints single samples" },
 	{ "report", "--ignore-vmlinux --branch-history --show-ref-call-graph --ns --total-cycles --skip-empty --latency --parallelism", NULL },
-	{ "script", "-s --script -g --gen-script -l --list --dlfilter --dlarg --list-dlfilters", "no scripts or plug-ins are run; pipe --format jsonl into yours" },
+	{ "script", "--dlfilter --dlarg --list-dlfilters", "no plug-ins are run; filter with a script and -s" },
 	{ "script", "-a --all-cpus", "nothing is recorded; use 'perf record -a'" },
 	{ "script", "--insn-trace --xed --call-trace --call-ret-trace --graph-function", "hardware traces are not decoded" },
 	{ "script", "--guestmount --guestvmlinux --guestkallsyms --guestmodules --guest-code", "the symbols of guests are not read" },
-	{ "script", "-L --Latency --addr-range --stop-bt --deltatime --show-kernel-path --show-namespace-events" " --show-cgroup-events --show-bpf-events --show-text-poke-events --per-event-dump" " --max-blocks --full-source-path", NULL },
+	{ "script", "--no-merge-callchains", "deferred call chains are always joined to their samples" },
 	{ "diff", "--cycles-hist --stream", "branch records are not compared" },
 	{ "data", "--to-ctf --tod --all", "only samples are converted, with --to-json" },
 	{ "archive", "--all", "the recording is not packed; copy it beside the archive" },
