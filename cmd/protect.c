@@ -135,9 +135,10 @@ static const char *kind_of_stored(const struct invocation *invocation, const cha
 		     *no_archive = pack_check_name(path);
 	const char *what = NULL;
 
-	if (!unreadable && kind != FILE_KIND_PPROF)
+	if (!unreadable && (kind == FILE_KIND_RECORDING || kind == FILE_KIND_PACKED_RECORDING))
 		what = "a recording";
-	else if (!unreadable && !invocation->query.needs.is_for_storage && is_profile(fd, path))
+	else if (!unreadable && kind == FILE_KIND_PPROF &&
+		 !invocation->query.needs.is_for_storage && is_profile(fd, path))
 		what = "a stored profile";
 	else if (!no_archive && invocation->command->run != archive_command)
 		what = "an archive";

@@ -209,13 +209,11 @@ class Mistakes(TestCase):
         tar = io.BytesIO()
         with tarfile.open(fileobj=tar, mode="w") as archive:
             archive.add(self.write("perf.data", data), "perf.data")
-        self.perfsift("export", "-o", "out.folded")
         with open(PERFSIFT, "rb") as program:
             elf = program.read(4096)
         for contents, name in (
                 (self.perfsift("script", binary=True).stdout, "text from perf script"),
                 (self.perfsift("report", binary=True).stdout, "text from perf report"),
-                ((self.folder / "out.folded").read_bytes(), "folded stacks"),
                 (b"", "is empty"), (tar.getvalue(), "a tar archive"), (elf, "an ELF file")):
             for form in contents, gzip.compress(contents):
                 self.assert_refused("report", "-i", self.write("mistake", form), naming=name)

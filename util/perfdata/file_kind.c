@@ -4,6 +4,7 @@
 #include <regex.h>
 
 #include "util/perfdata/file_header.h"
+#include "util/perfdata/folded_text.h"
 #include "util/perfdata/pprof_wire.h"
 #include "util/system/decompress.h"
 #include "util/system/file.h"
@@ -34,9 +35,7 @@ static const struct lookalike {
 	  .line = "^# +(Samples: |Overhead |Children |Total Lost Samples|To display the perf)" },
 	{ "text from perf script", GIVE_SOURCE,
 	  .line = " [0-9]+\\.[0-9]{6,9}: |^[\t ]+[0-9a-f]+ .* \\(.*\\)\r?$" },
-	{ "folded stacks", GIVE_SOURCE, .line = "^[^#; ][^;]*;.* [0-9]+\r?$" },
-	{ "text", GIVE_RECORDING ", or put @ before a list of them", .line = "^" },
-};
+}, any_text = { "text", GIVE_RECORDING ", or put @ before a list of them", .line = "^" };
 
 static bool is_text(const struct text *head)
 {
@@ -83,6 +82,12 @@ static struct error *unpack_head(struct text *head)
 	return NULL;
 }
 
+static struct error *refuse(const char *path, const struct lookalike *lookalike)
+{
+	return error_new("%s is not a perf.data file but %s; %s", path, lookalike->what,
+			 lookalike->cure);
+}
+
 struct error *file_kind_of(int fd, const char *path, enum file_kind *kind)
 {
 	AUTO(text_fini) struct text head = { 0 };
@@ -112,8 +117,12 @@ struct error *file_kind_of(int fd, const char *path, enum file_kind *kind)
 	// These come first, since pprof has no magic number and text can pass for it.
 	for (size_t i = 0; i < ARRAY_LEN(lookalikes); i++)
 		if (looks_like(&head, &lookalikes[i]))
-			return error_new("%s is not a perf.data file but %s; %s", path,
-					 lookalikes[i].what, lookalikes[i].cure);
+			return refuse(path, &lookalikes[i]);
+	*kind = FILE_KIND_FOLDED;
+	if (folded_text_form(head.items, head.count) != FOLDED_NONE)
+		return NULL;
+	if (looks_like(&head, &any_text))
+		return refuse(path, &any_text);
 	*kind = FILE_KIND_PPROF;
 	return may_be_pprof ? NULL : error_new("%s is not a perf.data file; " GIVE_RECORDING, path);
 }

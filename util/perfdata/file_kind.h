@@ -7,6 +7,7 @@ enum file_kind {
 	FILE_KIND_RECORDING,
 	FILE_KIND_PACKED_RECORDING,  // by gzip, xz or zstd
 	FILE_KIND_PPROF,
+	FILE_KIND_FOLDED,
 };
 
 /** Fails for any other file, and says what it is instead. @path is for that message. */

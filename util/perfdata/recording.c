@@ -12,7 +12,7 @@ static struct error *read_start(struct recording *recording, struct diagnostics 
 	enum file_kind kind = FILE_KIND_RECORDING;
 	struct error *error = file_kind_of(recording->streams.items[0].fd, recording->path, &kind);
 
-	recording->is_pprof = kind == FILE_KIND_PPROF;
+	recording->is_pprof = kind == FILE_KIND_PPROF || kind == FILE_KIND_FOLDED;
 	if (error || recording->is_pprof)
 		return error;
 	if (kind == FILE_KIND_PACKED_RECORDING)

@@ -10,6 +10,7 @@
 #include "util/perfdata/damage.h"
 #include "util/perfdata/file_header.h"
 #include "util/perfdata/file_kind.h"
+#include "util/perfdata/folded_text.h"
 #include "util/perfdata/pprof_wire.h"
 #include "util/system/decompress.h"
 #include "util/system/file.h"
@@ -36,11 +37,11 @@ static struct error *add_stream(struct recording *recording, int fd)
 	return NULL;
 }
 
-static bool is_packed_recording(int fd)
+static bool is_of_kind(int fd, enum file_kind wanted)
 {
 	enum file_kind kind = FILE_KIND_PPROF;
 	struct error *error = file_kind_of(fd, "", &kind);
-	bool is_one = !error && kind == FILE_KIND_PACKED_RECORDING;
+	bool is_one = !error && kind == wanted;
 
 	error_free(error);
 	return is_one;
@@ -68,9 +69,14 @@ static struct error *copy_input(const char *name, int from, int to, struct diagn
 		// What is no recording may never end, and its start is enough to refuse it by.
 		if (total < MAGIC_SIZE || file_header_has_magic(magic, MAGIC_SIZE))
 			continue;
-		if (!pprof_wire_may_begin(magic, MAGIC_SIZE) ||
-		    (total > PPROF_MAX_SIZE && total - got <= PPROF_MAX_SIZE &&
-		     !is_packed_recording(to)))
+		if (total > PPROF_MAX_SIZE && total - got <= PPROF_MAX_SIZE &&
+		    !is_of_kind(to, FILE_KIND_PACKED_RECORDING))
+			return NULL;
+		if (pprof_wire_may_begin(magic, MAGIC_SIZE))
+			continue;
+		if (!folded_text_may_begin(magic, MAGIC_SIZE) ||
+		    (total > FOLDED_TELLING_SIZE && total - got <= FOLDED_TELLING_SIZE &&
+		     !is_of_kind(to, FILE_KIND_FOLDED)))
 			return NULL;
 	}
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "util/pprof/folded_stacks.h"
 #include "util/pprof/pprof_events.h"
 #include "util/system/decompress.h"
 #include "util/system/file.h"
@@ -211,8 +212,12 @@ struct error *pprof_file_init(struct pprof_file *file, const char *path, int fd)
 	*file = (struct pprof_file){ 0 };
 	file->path = arena_strdup(&file->arena, path);
 
-	struct error *error = read_bytes(file, fd) ?: unpack_head(file);
+	struct error *error = read_bytes(file, fd);
+	enum folded_form form = folded_text_form(text_string(&file->bytes), file->bytes.count);
 
+	if (form != FOLDED_NONE && (error || (error = folded_stacks_to_pprof(&file->bytes, form))))
+		return error_wrap(error, "cannot read the folded stacks in %s", path);
+	error = error ?: unpack_head(file);
 	error = error ?: read_strings(file);
 	error = error ?: check_version(file);
 	error = error ?: index_tables(file);
