@@ -23,6 +23,14 @@ static bool same_but_for_modifiers(const char *a, const char *b)
 	return length == event_name_modifiers(b) - b && !strncmp(a, b, length);
 }
 
+static bool is_clock(const char *name)
+{
+	size_t length = strcspn(name, ":/");
+
+	return (length == strlen("cpu-clock") && starts_with(name, "cpu-clock")) ||
+	       (length == strlen("task-clock") && starts_with(name, "task-clock"));
+}
+
 /** The event of @profile that @name means. Perhaps it has no samples: a build may stop faulting. */
 static ptrdiff_t find_event(const struct profile *profile, const char *name)
 {
@@ -34,6 +42,19 @@ static ptrdiff_t find_event(const struct profile *profile, const char *name)
 		if (found == NO_EVENT && same_but_for_modifiers(event->name, name))
 			found = event - profile->events.items;
 	}
+	return found;
+}
+
+/** Both clocks count time on a CPU, and perf's default in a VM went from one to the other. */
+static ptrdiff_t find_partner(const struct profile *profile, const struct profile *other,
+			      const char *name)
+{
+	ptrdiff_t found = find_event(profile, name);
+
+	vector_each(event, &profile->events)
+		if (found == NO_EVENT && is_clock(name) && is_clock(event->name) &&
+		    find_event(other, event->name) == NO_EVENT)
+			found = event - profile->events.items;
 	return found;
 }
 
@@ -73,10 +94,10 @@ static void pair_events(const struct comparison_input *inputs, size_t count, con
 		size_t start = paired->count;
 		bool is_sampled = false;
 
-		if (find_event(first, wanted ?: name) != event)
+		if (find_partner(first, &(struct profile){ 0 }, wanted ?: name) != event)
 			continue;
 		for (size_t i = 0; i < count; i++) {
-			ptrdiff_t own = find_event(&inputs[i].profile, name);
+			ptrdiff_t own = find_partner(&inputs[i].profile, first, name);
 
 			for (size_t taken = i; own != NO_EVENT && taken < start; taken += count)
 				own = paired->items[taken] == own ? NO_EVENT : own;
@@ -102,7 +123,7 @@ static void warn_of_added_clocks(const struct comparison_input *inputs, size_t c
 
 		vector_each(event, &profile->events)
 			if (!strcmp(event->unit, "nanoseconds") &&
-			    find_event(&inputs[0].profile, event->name) == NO_EVENT &&
+			    find_partner(&inputs[0].profile, profile, event->name) == NO_EVENT &&
 			    has_samples(profile, event - profile->events.items))
 				WARN(diagnostics, "uncompared-event", 1, .input = inputs[0].name,
 				     .subjects = { event->name });
