@@ -12,6 +12,7 @@ static inline bool cli_chosen(enum cli_choice choice, bool otherwise)
 enum cli_type {
 	CLI_FLAG,	      // bool; --no-NAME clears it
 	CLI_CHOICE,	      // enum cli_choice, from --NAME or --no-NAME
+	CLI_REPEATS,	      // uint64_t: how often the switch is given
 	CLI_STRING,	      // const char *
 	CLI_OPTIONAL_STRING,  // const char *, which is "" if the option stands alone
 	CLI_STRINGS,	      // struct string_vector; the option may be repeated
@@ -80,7 +81,7 @@ MUST_CHECK struct error *cli_match_choice(const struct cli_option *option, const
 
 static inline bool cli_is_switch(const struct cli_option *option)
 {
-	return option->type == CLI_FLAG || option->type == CLI_CHOICE;
+	return option->type == CLI_FLAG || option->type == CLI_CHOICE || option->type == CLI_REPEATS;
 }
 
 static inline bool cli_is_negatable(const struct cli_option *option)

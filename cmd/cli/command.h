@@ -65,6 +65,7 @@ MUST_CHECK struct error *annotate_command(struct invocation *invocation);
 MUST_CHECK struct error *archive_command(struct invocation *invocation);
 MUST_CHECK struct error *bench_command(struct invocation *invocation);
 MUST_CHECK struct error *buildid_list_command(struct invocation *invocation);
+MUST_CHECK struct error *c2c_command(struct invocation *invocation);
 MUST_CHECK struct error *data_command(struct invocation *invocation);
 MUST_CHECK struct error *diff_command(struct invocation *invocation);
 MUST_CHECK struct error *evlist_command(struct invocation *invocation);

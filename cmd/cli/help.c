@@ -55,13 +55,22 @@ void help_list_commands(const struct command *commands, struct output *output)
 		"'perfsift --version' shows the version.\n");
 }
 
-static void add_option(const struct cli_option *option, struct output *output)
+/** An earlier option may have taken the letter. */
+static bool owns_letter(const struct cli *cli, const struct cli_option *option)
+{
+	cli_each_option(first, cli)
+		if (first->letter == option->letter)
+			return first == option;
+	return true;
+}
+
+static void add_option(const struct cli *cli, const struct cli_option *option, struct output *output)
 {
 	struct text *text = &output->text;
 	size_t start = text->count;
 	AUTO(text_fini) struct text help = { 0 };
 
-	if (option->letter)
+	if (option->letter && owns_letter(cli, option))
 		text_printf(text, "  -%c, --", option->letter);
 	else
 		text_add(text, "      --");
@@ -83,8 +92,8 @@ void help_list_options(const struct cli *cli, const struct command *command, str
 		text_add_char(text, '\n');
 		for (const struct cli_option *option = group->options; option->name; option++)
 			if (!cli_is_shadowed(cli, option))
-				add_option(option, output);
+				add_option(cli, option, output);
 	}
-	add_option(&(struct cli_option){ "help", 'h', .help = CLI_HELP_HELP }, output);
+	add_option(cli, &(struct cli_option){ "help", 'h', .help = CLI_HELP_HELP }, output);
 	text_printf(text, "\n'man perfsift-%s' has examples.\n", command->name);
 }

@@ -14,6 +14,7 @@ struct mapping {
 	uint64_t start, end;  // half-open
 	uint64_t offset;      // in the DSO, of the start
 	const struct dso *dso;
+	uint64_t shared_bias;  // turns an address into one that all sharers have; 0 if private
 };
 
 static inline bool mapping_contains(const struct mapping *mapping, uint64_t address)

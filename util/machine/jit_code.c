@@ -67,7 +67,7 @@ static bool take_gap(const struct address_spaces *spaces, space_id space, enum d
 		rest->start = min_u64(rest->end, !next	      ? UINT64_MAX
 						 : is_covered ? next->end
 							      : next->start);
-		*gap = (struct mapping){ start, rest->start, start, rest->dso };
+		*gap = (struct mapping){ start, rest->start, start, .dso = rest->dso };
 		if (!is_covered || next->dso->kind != kind)
 			return true;
 	}

@@ -122,7 +122,22 @@ static void apply_fork(struct machine *machine, const struct sideband *fork)
 static struct mapping mapping_over(uint64_t start, uint64_t length, uint64_t offset,
 				   const struct dso *dso)
 {
-	return (struct mapping){ start, start + min_u64(length, UINT64_MAX - start), offset, dso };
+	return (struct mapping){ start, start + min_u64(length, UINT64_MAX - start), offset, .dso = dso };
+}
+
+/** Each shared file or segment gets a place of its own among all 64-bit numbers. */
+static uint64_t shared_bias_of(const struct sideband *mmap)
+{
+	const uint64_t page = 4096;
+
+	if (!(mmap->mmap.flags & MAP_SHARED))
+		return 0;
+
+	uint64_t device = (uint64_t)mmap->mmap.major << 32 | mmap->mmap.minor;
+	uint64_t object = hash_pair(hash_pair(device, mmap->mmap.inode),
+				    mmap->mmap.inode ? 0 : hash_string(mmap->name));
+
+	return (object & -page) + mmap->mmap.file_offset - mmap->mmap.start;
 }
 
 static void add_mapping(struct machine *machine, struct space_history *history,
@@ -153,6 +168,7 @@ static space_id map_anonymous(struct machine *machine, struct process *process,
 	struct mapping area = mapping_over(mmap->mmap.start, mmap->mmap.length, 0, dso);
 	space_id space = latest_space(&process->history).space;
 
+	area.shared_bias = shared_bias_of(mmap);
 	if (moved_code_covers_file(&machine->spaces, space, mmap))
 		return space;
 	space = map_anonymous_part(machine, process, space, area, 0, process->program.start);
@@ -168,6 +184,7 @@ static space_id map_file(struct machine *machine, struct process *process,
 			     dso->kind == DSO_VDSO ? 0 : mmap->mmap.file_offset, dso);
 	space_id space = latest_space(&process->history).space;
 
+	mapping.shared_bias = shared_bias_of(mmap);
 	if (mmap->mmap.protection == SIMPLEPERF_JIT_PROTECTION)
 		mapping.offset = mapping.start;
 	mapping = moved_code_bridge(spaces, space, mapping);

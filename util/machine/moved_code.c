@@ -51,5 +51,5 @@ struct mapping moved_code_bridge(const struct address_spaces *spaces, space_id s
 
 	if (!head || !is_same_load(head, &tail))
 		return tail;
-	return (struct mapping){ head->start, tail.end, head->offset, tail.dso };
+	return (struct mapping){ head->start, tail.end, head->offset, tail.dso, tail.shared_bias };
 }

@@ -33,6 +33,7 @@ void features_fini(struct features *features)
 	vector_each(capabilities, &features->pmu_capabilities)
 		vector_fini(&capabilities->settings);
 	vector_fini(&features->pmu_capabilities);
+	topology_fini(&features->topology);
 	bpf_programs_fini(&features->bpf_programs);
 	recorded_symbols_fini(&features->recorded_symbols);
 	tracing_data_fini(&features->tracing_data);
@@ -287,6 +288,10 @@ static void take_feature(struct recording *recording, enum feature feature, stru
 		take_event_names(recording, bytes);
 	else if (feature == FEATURE_BRANCH_STACK)
 		features->has_branch_stack = true;
+	else if (feature == FEATURE_NUMA_TOPOLOGY)
+		topology_decode_cpus(&features->topology, bytes);
+	else if (feature == FEATURE_MEM_TOPOLOGY)
+		topology_decode_memory(&features->topology, bytes);
 	else if (feature == FEATURE_PMU_MAPPINGS)
 		take_pmus(features, bytes, arena);
 	else if (feature == FEATURE_GROUP_DESC)

@@ -4,6 +4,7 @@
 #include "util/base/build_id.h"
 #include "util/perfdata/bpf_programs.h"
 #include "util/perfdata/recorded_symbols.h"
+#include "util/perfdata/topology.h"
 #include "util/perfdata/tracing_data.h"
 
 struct recording;
@@ -101,6 +102,7 @@ struct features {
 	uint64_t first_sample_ns, last_sample_ns;  // 0 unless perf record looked
 	uint64_t clock_resolution_ns, directory_version;
 	uint32_t compression_method, compression_level, compression_ratio;
+	struct topology topology;
 	struct clock_data clock_data;
 	struct time_conversion time_conversion;
 	struct tracing_data tracing_data;

@@ -60,6 +60,21 @@ static void read_data_address(const struct label_input *input, struct label_valu
 					  record_cpumode(&input->sample->head));
 }
 
+/** Equal for the same byte of memory, in whichever process. It keeps the offset in the page. */
+static void read_data_identity(const struct label_input *input, struct label_value *value)
+{
+	const uint64_t address = input->sample->addr, page = 4096;
+	const struct mapping *mapping =
+		locator_mapping(input->locator, PERF_RECORD_MISC_USER, address);
+
+	if (mapping && mapping->shared_bias)
+		value->number = address + mapping->shared_bias;
+	else if (!mapping && (!address || address >> 63 || label_cpumode_of(input->locator, address, 0)))
+		value->number = address;
+	else
+		value->number = address + (hash_u64(input->task->pid) & -page);
+}
+
 static void read_branch_from(const struct label_input *input, struct label_value *value)
 {
 	value->number = input->branch->from;
@@ -84,6 +99,9 @@ NUMBER_READER(tid, (int64_t)input->task->tid)
 NUMBER_READER(cpu, (int64_t)input->sample->head.cpu)
 NUMBER_READER(weight, input->sample->weight)
 NUMBER_READER(instruction_latency, input->sample->instruction_latency)
+NUMBER_READER(ip, input->sample->ip)
+NUMBER_READER(virtual_address, input->sample->addr)
+NUMBER_READER(physical_address, input->sample->physical_addr)
 NUMBER_READER(data_source, input->sample->data_source)
 NUMBER_READER(cycles, input->branch->cycles)
 NUMBER_READER(aborted, input->branch->aborted)
@@ -112,6 +130,10 @@ static const struct label_source sources[] = {
 	{ { "ins_lat", LABEL_NUMBER }, read_instruction_latency, NEEDS_WEIGHT },
 	{ { "data_src", LABEL_NUMBER }, read_data_source, NEEDS(PERF_SAMPLE_DATA_SRC, "--data") },
 	{ { "data_addr", LABEL_FRAME }, read_data_address, NEEDS(PERF_SAMPLE_ADDR, "--data") },
+	{ { "data_vaddr", LABEL_NUMBER }, read_virtual_address, NEEDS(PERF_SAMPLE_ADDR, "--data") },
+	{ { "data_identity", LABEL_NUMBER }, read_data_identity, NEEDS(PERF_SAMPLE_ADDR, "--data") },
+	{ { "data_paddr", LABEL_NUMBER }, read_physical_address, NEEDS(PERF_SAMPLE_PHYS_ADDR, "--phys-data") },
+	{ { "code_vaddr", LABEL_NUMBER }, read_ip, .is_of_task = false },
 	{ { "branch_from", LABEL_FRAME }, read_branch_from, NEEDS_BRANCHES },
 	{ { "branch_to", LABEL_FRAME }, read_branch_to, NEEDS_BRANCHES },
 	{ { "mispredict", LABEL_NUMBER }, read_mispredicted, NEEDS_BRANCHES },
