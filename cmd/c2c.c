@@ -68,7 +68,8 @@ static struct error *parse_keys(struct options *options, struct text *spelt)
 		if (!strcasecmp(key, "offset"))
 			continue;
 		if (!key_names[position])
-			return error_new("--coalesce: '%s' is not one of pid, tid, iaddr and dso", key);
+			return error_new("--coalesce: '%s' is not one of pid, tid, iaddr and dso",
+					 key);
 		options->wanted.keys |= 1U << position;
 		text_printf(spelt, "%s%s", spelt->count ? "," : "", key_names[position]);
 	}
@@ -100,8 +101,9 @@ static struct error *measure(struct invocation *invocation, struct options *opti
 
 	if (__builtin_popcountll(size) != 1 || size > LARGEST_LINE_SIZE)
 		size = starts_with(features->arch, "ppc64") ? 2 * USUAL_LINE_SIZE : USUAL_LINE_SIZE;
-	options->wanted.measure =
-		position_among(measure_names, options->display ?: is_arm ? "peer" : "tot");
+	options->wanted.measure = position_among(measure_names, options->display
+									?: is_arm ? "peer"
+										  : "tot");
 	return sharing_measure(sharing, &invocation->query, answer, &options->wanted,
 			       size << options->double_lines);
 }

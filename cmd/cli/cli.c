@@ -133,7 +133,8 @@ static struct error *store(const struct spelling *spelling, const struct invocat
 		*(bool *)spelling->value = !spelling->negated;
 		return NULL;
 	case CLI_REPEATS:
-		*(uint64_t *)spelling->value = spelling->negated ? 0 : *(uint64_t *)spelling->value + 1;
+		*(uint64_t *)spelling->value =
+			spelling->negated ? 0 : *(uint64_t *)spelling->value + 1;
 		return NULL;
 	case CLI_CHOICE:
 		*(enum cli_choice *)spelling->value = spelling->negated ? CLI_OFF : CLI_ON;

@@ -81,7 +81,8 @@ MUST_CHECK struct error *cli_match_choice(const struct cli_option *option, const
 
 static inline bool cli_is_switch(const struct cli_option *option)
 {
-	return option->type == CLI_FLAG || option->type == CLI_CHOICE || option->type == CLI_REPEATS;
+	return option->type == CLI_FLAG || option->type == CLI_CHOICE ||
+	       option->type == CLI_REPEATS;
 }
 
 static inline bool cli_is_negatable(const struct cli_option *option)

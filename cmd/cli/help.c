@@ -64,7 +64,8 @@ static bool owns_letter(const struct cli *cli, const struct cli_option *option)
 	return true;
 }
 
-static void add_option(const struct cli *cli, const struct cli_option *option, struct output *output)
+static void add_option(const struct cli *cli, const struct cli_option *option,
+		       struct output *output)
 {
 	struct text *text = &output->text;
 	size_t start = text->count;

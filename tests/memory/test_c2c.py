@@ -88,7 +88,8 @@ class Sharing(SceneTest):
         self.assertRegex(self.text(data), r"Load Local HITM +: +1\n")
 
     def test_refusals(self):
-        self.assert_refused("c2c", "report", "-i", self.stacks({"main": 1}), naming="perf c2c record")
+        self.assert_refused("c2c", "report", "-i", self.stacks({"main": 1}),
+                            naming="perf c2c record")
         self.assert_refused("c2c", "report", "-c", "cpu", naming="'cpu' is not one of")
         self.assert_refused("c2c", naming="c2c report")
 
@@ -103,13 +104,16 @@ class Sharing(SceneTest):
         data = self.scene(more="callchain")
         for _ in range(800):
             self.access(data, HEAP + chance.choice((0, 0, 0, 8, 0x80)), chance.choice(sources),
-                        chance.choice(("parse", "parse", "deflate")), chance.choice((PID,) * 4 + (20,)),
+                        chance.choice(("parse", "parse", "deflate")),
+                        chance.choice((PID,) * 4 + (20,)),
                         cpu=chance.randrange(4), weight=chance.randrange(300),
                         callers=[self.address("main")])
         path = self.write("perf.data", data)
-        for options in (["-N"], ["-d", "rmt", "-c", "pid,tid,dso", "-NN"], ["-d", "peer", "-g", "none"]):
+        for options in (["-N"], ["-d", "rmt", "-c", "pid,tid,dso", "-NN"],
+                        ["-d", "peer", "-g", "none"]):
             options = ["--stdio", "--no-source", *options]
             expected = subprocess.run(["perf", "c2c", "report", "-i", path, *options], text=True,
-                                      capture_output=True, check=True, env=self.environment()).stdout
+                                      capture_output=True, check=True,
+                                      env=self.environment()).stdout
             self.assertEqual(*([" ".join(line.split()) for line in text.splitlines()]
                                for text in (self.text(path, *options), expected)))

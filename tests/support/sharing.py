@@ -19,7 +19,8 @@ def memory_recording(nodes=("0-1", "2-3"), cpus=4, more="", node_blocks=None):
     data.feature("nrcpus", data.pack("II", cpus, cpus))
     if nodes:
         data.feature(14, data.pack("I", len(nodes)) + b"".join(
-            data.pack("IQQ", node, 0, 0) + data.string(listed) for node, listed in enumerate(nodes)))
+            data.pack("IQQ", node, 0, 0) + data.string(listed)
+            for node, listed in enumerate(nodes)))
     if node_blocks:
         data.feature(22, data.words(1, 1 << 20, len(node_blocks)) + b"".join(
             data.words(node, 64, 64, blocks) for node, blocks in enumerate(node_blocks)))

@@ -54,10 +54,10 @@ static void add_part(struct table *table, const struct sharing *sharing,
 	table_close_list(table);
 }
 
-static const char *const latency_names[SHARING_LATENCIES] = {
-	"remote_hitm_cycles", "local_hitm_cycles", "remote_peer_cycles", "local_peer_cycles",
-	"load_cycles"
-};
+static const char *const latency_names[SHARING_LATENCIES] = { "remote_hitm_cycles",
+							      "local_hitm_cycles",
+							      "remote_peer_cycles",
+							      "local_peer_cycles", "load_cycles" };
 
 static void add_row(struct table *table, const struct sharing *sharing,
 		    const struct sharing_style *style, const struct sharing_row *row)

@@ -50,8 +50,9 @@ static double percent_of(uint64_t part, uint64_t whole)
 	return whole ? 100 * ((double)part / (double)whole) : 0;
 }
 
-#define CELL(name) \
-	static void name(const struct place_in_table *at, UNUSED uint64_t argument, struct text *text)
+#define CELL(name)                                                                  \
+	static void name(const struct place_in_table *at, UNUSED uint64_t argument, \
+			 struct text *text)
 
 CELL(add_index)
 {
@@ -170,8 +171,9 @@ static void add_node(const struct place_in_table *at, uint32_t node, struct text
 		add_ranges(text, &cpus);
 	} else {
 		text_printf(text, "%2zu ", cpus.count);
-		add_node_share(text, contended,
-			       access_counts_sum(counts, sharing_kinds(at->sharing->options.measure)));
+		add_node_share(
+			text, contended,
+			access_counts_sum(counts, sharing_kinds(at->sharing->options.measure)));
 		text_add_char(text, ' ');
 		add_node_share(text, stores, counts->of[ACCESS_STORES]);
 	}
@@ -211,14 +213,18 @@ static void choose_line_columns(struct columns *columns, enum sharing_measure me
 
 	ADD_COLUMNS(columns, { "", "Index", 5, add_index },
 		    { "----------- Cacheline ----------", "Address", 18, add_address },
-		    { NULL, "Node", 4, add_memory_nodes }, { NULL, "PA cnt", 6, add_physical_lines },
-		    { above[measure], by_peer ? "Snoop" : "Hitm", 7, add_share, sharing_kinds(measure) });
+		    { NULL, "Node", 4, add_memory_nodes },
+		    { NULL, "PA cnt", 6, add_physical_lines },
+		    { above[measure], by_peer ? "Snoop" : "Hitm", 7, add_share,
+		      sharing_kinds(measure) });
 	if (by_peer)
-		ADD_COLUMNS(columns, { "------- Load Peer -------", "Total", 7, add_count, ACCESS_PEER },
+		ADD_COLUMNS(columns,
+			    { "------- Load Peer -------", "Total", 7, add_count, ACCESS_PEER },
 			    { NULL, "Local", 7, add_count, ACCESS(LOCAL_PEER) },
 			    { NULL, "Remote", 7, add_count, ACCESS(REMOTE_PEER) });
 	else
-		ADD_COLUMNS(columns, { "------- Load Hitm -------", "Total", 7, add_count, ACCESS_HITM },
+		ADD_COLUMNS(columns,
+			    { "------- Load Hitm -------", "Total", 7, add_count, ACCESS_HITM },
 			    { NULL, "LclHitm", 7, add_count, ACCESS(LOCAL_HITM) },
 			    { NULL, "RmtHitm", 7, add_count, ACCESS(REMOTE_HITM) });
 	ADD_COLUMNS(columns, { "Total", "records", 7, add_count, ACCESS_PLACED },
@@ -228,7 +234,8 @@ static void choose_line_columns(struct columns *columns, enum sharing_measure me
 		    { NULL, "L1Miss", 7, add_count, ACCESS(STORES_L1_MISS) },
 		    { NULL, "N/A", 7, add_count, ACCESS(STORES_NO_LEVEL) },
 		    { "----- Core Load Hit -----", "FB", 7, add_count, ACCESS(FILL_BUFFER) },
-		    { NULL, "L1", 7, add_count, ACCESS(L1) }, { NULL, "L2", 7, add_count, ACCESS(L2) },
+		    { NULL, "L1", 7, add_count, ACCESS(L1) },
+		    { NULL, "L2", 7, add_count, ACCESS(L2) },
 		    { "- LLC Load Hit --", "LclHit", 8, add_count, ACCESS(LLC) },
 		    { NULL, "LclHitm", 7, add_count, ACCESS(LOCAL_HITM) },
 		    { "- RMT Load Hit --", "RmtHit", 8, add_count, ACCESS(REMOTE_HIT) },
@@ -248,17 +255,20 @@ static void choose_row_columns(struct columns *columns, const struct sharing_opt
 
 	ADD_COLUMNS(columns, { "", "Num", 5, add_index });
 	if (by_peer)
-		ADD_COLUMNS(columns, { "-- Peer Snoop --", "Rmt", 7, add_share, ACCESS(REMOTE_PEER) },
+		ADD_COLUMNS(columns,
+			    { "-- Peer Snoop --", "Rmt", 7, add_share, ACCESS(REMOTE_PEER) },
 			    { NULL, "Lcl", 7, add_share, ACCESS(LOCAL_PEER) });
 	else
-		ADD_COLUMNS(columns, { "----- HITM -----", "RmtHitm", 7, add_share, ACCESS(REMOTE_HITM) },
+		ADD_COLUMNS(columns,
+			    { "----- HITM -----", "RmtHitm", 7, add_share, ACCESS(REMOTE_HITM) },
 			    { NULL, "LclHitm", 7, add_share, ACCESS(LOCAL_HITM) });
 	ADD_COLUMNS(columns,
 		    { "------- Store Refs ------", "L1 Hit", 7, add_share, ACCESS(STORES_L1_HIT) },
 		    { NULL, "L1 Miss", 7, add_share, ACCESS(STORES_L1_MISS) },
 		    { NULL, "N/A", 7, add_share, ACCESS(STORES_NO_LEVEL) },
 		    { "--------- Data address ---------", "Offset", 18, add_address },
-		    { NULL, "Node", 4, add_memory_nodes }, { NULL, "PA cnt", 6, add_physical_lines });
+		    { NULL, "Node", 4, add_memory_nodes },
+		    { NULL, "PA cnt", 6, add_physical_lines });
 	if (options->keys & SHARING_BY_PID)
 		ADD_COLUMNS(columns, { "", "Pid", 7, add_pid });
 	if (options->keys & SHARING_BY_TID)
@@ -266,8 +276,8 @@ static void choose_row_columns(struct columns *columns, const struct sharing_opt
 	if (options->keys & SHARING_BY_CODE)
 		ADD_COLUMNS(columns, { "", "Code address", 18, add_ip });
 	ADD_COLUMNS(columns,
-		    { "---------- cycles ----------", by_peer ? "rmt peer" : "rmt hitm", 8, add_latency,
-		      by_peer ? LATENCY_REMOTE_PEER : LATENCY_REMOTE_HITM },
+		    { "---------- cycles ----------", by_peer ? "rmt peer" : "rmt hitm", 8,
+		      add_latency, by_peer ? LATENCY_REMOTE_PEER : LATENCY_REMOTE_HITM },
 		    { NULL, by_peer ? "lcl peer" : "lcl hitm", 8, add_latency,
 		      by_peer ? LATENCY_LOCAL_PEER : LATENCY_LOCAL_HITM },
 		    { NULL, "load", 8, add_latency, LATENCY_OTHER_LOAD },
@@ -310,7 +320,8 @@ static void add_headings(const struct columns *columns, struct text *text)
 	text_add(text, "#\n#");
 	vector_each(column, columns)
 		if (column->above)
-			text_printf(text, "%s%*s", column == columns->items ? " " : "  ", column->width, column->above);
+			text_printf(text, "%s%*s", column == columns->items ? " " : "  ",
+				    column->width, column->above);
 	text_add(text, "\n#");
 	vector_each(column, columns)
 		text_printf(text, "%s%*s", column == columns->items ? " " : "  ", column->width,
@@ -337,7 +348,8 @@ static void add_cells(const struct column *columns, size_t count, const struct p
 		text_add(text, "  ");
 		text_repeat(text, ' ', column->is_left ? 0 : padding);
 		text_add_bytes(text, cell.items, cell.count);
-		text_repeat(text, ' ', column->is_left && column < columns + count - 1 ? padding : 0);
+		text_repeat(text, ' ',
+			    column->is_left && column < columns + count - 1 ? padding : 0);
 	}
 	text_add_char(text, '\n');
 }
@@ -359,7 +371,8 @@ static void write_rows(struct sharing *sharing, const struct columns *columns,
 	vector_each(total, &sharing->selection.totals)
 		total->period = at.line->period;
 	vector_each(row, &at.line->rows) {
-		if (!access_counts_sum(&row->part.counts, sharing_kinds(sharing->options.measure) | ACCESS(STORES)))
+		if (!access_counts_sum(&row->part.counts,
+				       sharing_kinds(sharing->options.measure) | ACCESS(STORES)))
 			continue;
 		at.row = row;
 		at.part = &row->part;

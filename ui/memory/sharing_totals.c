@@ -80,7 +80,8 @@ static void add_sums(struct text *text, const struct sum *sum, const struct acce
 
 		text_printf(text, "  %-34s: ", sum->title);
 		if (sum->is_share)
-			text_printf(text, "%10.1f%%\n", (double)count / (double)(misses ?: 1) * 100);
+			text_printf(text, "%10.1f%%\n",
+				    (double)count / (double)(misses ?: 1) * 100);
 		else
 			text_printf(text, "%10" PRIu64 "\n", count);
 	}
@@ -101,7 +102,8 @@ void sharing_text_add_totals(const struct sharing *sharing, const struct sharing
 	add_sums(text, of_shared, &sharing->shared);
 	sharing_text_add_banner(text, 17, "c2c details");
 	vector_each(event, &sharing->profile->events) {
-		text_printf(text, "  %-34s: ", event == sharing->profile->events.items ? "Events" : "");
+		text_printf(text,
+			    "  %-34s: ", event == sharing->profile->events.items ? "Events" : "");
 		text_add_visible(text, event->name);
 		text_add_char(text, '\n');
 	}

@@ -82,9 +82,11 @@ static struct halves cut(struct address_spaces *spaces, space_id base, uint64_t 
 	struct mapping head = { .start = start, .end = start }, tail = { 0 };
 
 	if (first)
-		head = (struct mapping){ first->start, start, first->offset, first->dso, first->shared_bias };
+		head = (struct mapping){ first->start, start, first->offset, first->dso,
+					 first->shared_bias };
 	if (last)
-		tail = (struct mapping){ end, last->end, mapping_offset_of(last, end), last->dso, last->shared_bias };
+		tail = (struct mapping){ end, last->end, mapping_offset_of(last, end), last->dso,
+					 last->shared_bias };
 	if (!spaces->nodes.count)
 		add_node(spaces, (struct space_node){ 0 });
 	spaces->frozen_nodes = spaces->nodes.count;

@@ -122,7 +122,8 @@ static void apply_fork(struct machine *machine, const struct sideband *fork)
 static struct mapping mapping_over(uint64_t start, uint64_t length, uint64_t offset,
 				   const struct dso *dso)
 {
-	return (struct mapping){ start, start + min_u64(length, UINT64_MAX - start), offset, .dso = dso };
+	return (struct mapping){ start, start + min_u64(length, UINT64_MAX - start), offset,
+				 .dso = dso };
 }
 
 /** Each shared file or segment gets a place of its own among all 64-bit numbers. */

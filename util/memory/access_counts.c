@@ -11,8 +11,10 @@
 static uint64_t level_bits(uint64_t source)
 {
 	static const uint16_t by_number[16] = {
-		[PERF_MEM_LVLNUM_L1] = PERF_MEM_LVL_L1,	  [PERF_MEM_LVLNUM_L2] = PERF_MEM_LVL_L2,
-		[PERF_MEM_LVLNUM_L3] = PERF_MEM_LVL_L3,	  [PERF_MEM_LVLNUM_LFB] = PERF_MEM_LVL_LFB,
+		[PERF_MEM_LVLNUM_L1] = PERF_MEM_LVL_L1,
+		[PERF_MEM_LVLNUM_L2] = PERF_MEM_LVL_L2,
+		[PERF_MEM_LVLNUM_L3] = PERF_MEM_LVL_L3,
+		[PERF_MEM_LVLNUM_LFB] = PERF_MEM_LVL_LFB,
 		[PERF_MEM_LVLNUM_RAM] = PERF_MEM_LVL_LOC_RAM,
 	};
 	uint64_t level = bits_at(source, PERF_MEM_LVL_SHIFT, 14);
@@ -29,8 +31,8 @@ static uint64_t load_kinds(uint64_t source, uint64_t level)
 	bool hit = snoop & PERF_MEM_SNOOP_HIT, hitm = snoop & PERF_MEM_SNOOP_HITM;
 	bool peer = bits_at(source, PERF_MEM_SNOOPX_SHIFT, 2) & PERF_MEM_SNOOPX_PEER;
 	// With a count of hops, "remote" may mean another core of the same node.
-	bool is_remote =
-		bits_at(source, PERF_MEM_REMOTE_SHIFT, 1) && !bits_at(source, PERF_MEM_HOPS_SHIFT, 3);
+	bool is_remote = bits_at(source, PERF_MEM_REMOTE_SHIFT, 1) &&
+			 !bits_at(source, PERF_MEM_HOPS_SHIFT, 3);
 
 	if (LEVEL(HIT))
 		kinds = IF(LEVEL(UNC), LOADS_UNCACHEABLE) | IF(LEVEL(IO), LOADS_IO) |
@@ -59,10 +61,11 @@ uint64_t access_kinds(uint64_t data_source, bool has_address, bool is_mapped)
 {
 	uint64_t level = level_bits(data_source);
 	uint64_t blocked = bits_at(data_source, PERF_MEM_BLK_SHIFT, 3);
-	uint64_t kinds = ACCESS(RECORDS) |
-			 IF(bits_at(data_source, PERF_MEM_LOCK_SHIFT, 2) & PERF_MEM_LOCK_LOCKED, LOCKED) |
-			 IF(blocked & PERF_MEM_BLK_DATA, BLOCKED_BY_DATA) |
-			 IF(blocked & PERF_MEM_BLK_ADDR, BLOCKED_BY_ADDRESS);
+	uint64_t kinds =
+		ACCESS(RECORDS) |
+		IF(bits_at(data_source, PERF_MEM_LOCK_SHIFT, 2) & PERF_MEM_LOCK_LOCKED, LOCKED) |
+		IF(blocked & PERF_MEM_BLK_DATA, BLOCKED_BY_DATA) |
+		IF(blocked & PERF_MEM_BLK_ADDR, BLOCKED_BY_ADDRESS);
 
 	if (data_source & PERF_MEM_OP_LOAD)
 		return kinds | ACCESS(LOADS) |
@@ -93,12 +96,36 @@ uint64_t access_counts_sum(const struct access_counts *counts, uint64_t kinds)
 const char *access_count_name(enum access_count kind)
 {
 	static const char *const names[ACCESS_KINDS] = {
-		"records", "locked", "loads", "loads_uncacheable", "loads_io", "loads_missed",
-		"loads_unaddressed", "fill_buffer_hits", "l1_hits", "l2_hits", "llc_hits",
-		"local_hitm", "remote_hitm", "remote_hits", "local_dram", "remote_dram",
-		"dram_exclusive", "dram_shared", "blocked_by_data", "blocked_by_address",
-		"local_peer", "remote_peer", "stores", "stores_uncacheable", "stores_unaddressed",
-		"stores_l1_hit", "stores_l1_miss", "stores_no_level", "unmapped", "unparsed",
+		"records",
+		"locked",
+		"loads",
+		"loads_uncacheable",
+		"loads_io",
+		"loads_missed",
+		"loads_unaddressed",
+		"fill_buffer_hits",
+		"l1_hits",
+		"l2_hits",
+		"llc_hits",
+		"local_hitm",
+		"remote_hitm",
+		"remote_hits",
+		"local_dram",
+		"remote_dram",
+		"dram_exclusive",
+		"dram_shared",
+		"blocked_by_data",
+		"blocked_by_address",
+		"local_peer",
+		"remote_peer",
+		"stores",
+		"stores_uncacheable",
+		"stores_unaddressed",
+		"stores_l1_hit",
+		"stores_l1_miss",
+		"stores_no_level",
+		"unmapped",
+		"unparsed",
 	};
 
 	return names[kind];

@@ -20,7 +20,7 @@ enum field {
 };
 
 static const char *const label_names[FIELDS] = {
-	"data_identity", "data_vaddr", "data_addr", "data_src", "code_vaddr",	     "pid",
+	"data_identity", "data_vaddr",	"data_addr", "data_src", "code_vaddr", "pid",
 	"tid",		 "thread_name", "cpu",	     "weight",	 "data_paddr",
 };
 
@@ -95,7 +95,8 @@ static uint64_t contended_in(const struct sharing *sharing, const struct access 
 
 static struct line_tally *tally_of(struct gathering *gathering, const struct access *access)
 {
-	struct line_tally key = { .identity = access->values[OWNER] & -gathering->sharing->line_size };
+	struct line_tally key = { .identity =
+					  access->values[OWNER] & -gathering->sharing->line_size };
 
 	return line_tallies_upsert(&gathering->tallies, &key);
 }
@@ -140,7 +141,8 @@ static void add_latency(struct sharing_row *row, const struct access *access)
 
 	for (size_t i = 0; i < SHARING_LATENCIES && cycles != LABEL_ABSENT; i++) {
 		if (access->kinds & kinds[i]) {
-			weight_add(&row->latencies[i], (struct weight){ samples, samples * cycles });
+			weight_add(&row->latencies[i],
+				   (struct weight){ samples, samples * cycles });
 			return;
 		}
 	}
@@ -157,15 +159,16 @@ static void add_to_row(struct gathering *gathering, struct sharing_row *row, uin
 	add_latency(row, access);
 	if (is_new(gathering, key, TID, values[TID]))
 		vector_push(&row->threads,
-			    (struct sharing_thread){
-				    (int32_t)values[PID], (int32_t)values[TID],
-				    interner_get(&gathering->profile->strings, values[THREAD_NAME]) });
+			    (struct sharing_thread){ (int32_t)values[PID], (int32_t)values[TID],
+						     interner_get(&gathering->profile->strings,
+								  values[THREAD_NAME]) });
 	// Those of one CPU are summed once they are sorted.
 	if (values[CPU] != LABEL_ABSENT)
 		vector_push(&row->cpus,
 			    (struct sharing_cpu){ .cpu = values[CPU],
 						  .contended = contended_in(sharing, access),
-						  .stores = access->kinds & ACCESS(STORES) ? samples : 0 });
+						  .stores = access->kinds & ACCESS(STORES) ? samples
+											   : 0 });
 }
 
 static void add_to_line(struct gathering *gathering, uint32_t position, const struct access *access)
@@ -189,7 +192,8 @@ static void add_to_line(struct gathering *gathering, uint32_t position, const st
 		line->data = (frame_id){ values[DATA] };
 	if (key == gathering->row_of_key.count) {
 		vector_push(&gathering->row_of_key, line->rows.count);
-		vector_push(&line->rows, (struct sharing_row){ .ip = values[IP], .graph_row = key });
+		vector_push(&line->rows,
+			    (struct sharing_row){ .ip = values[IP], .graph_row = key });
 	}
 	line->period += access->entry->weight.period;
 	add_to_part(gathering, &line->part, ~(uint64_t)position, access);
@@ -216,7 +220,8 @@ static void gather(struct gathering *gathering, const struct selection *selectio
 		tally->kinds |= access.kinds;
 	}
 
-	uint64_t total = access_counts_sum(&sharing->total, sharing_kinds(sharing->options.measure));
+	uint64_t total =
+		access_counts_sum(&sharing->total, sharing_kinds(sharing->options.measure));
 
 	vector_each(tally, &gathering->tallies) {
 		sharing->shared_lines += !!(tally->kinds & (ACCESS_HITM | ACCESS_PEER));
@@ -319,14 +324,15 @@ static void make_graphs(struct gathering *gathering, const struct answer *answer
 	vector_resize(&selection->totals, profile->events.count);
 	vector_resize(&selection->shown, profile->events.count);
 	vector_each(entry, &selection->entries) {
-		values[label] = gathering->key_of_graph_entry.items[entry - selection->entries.items];
+		values[label] =
+			gathering->key_of_graph_entry.items[entry - selection->entries.items];
 		entry->labels = profile_add_label_set(profile, values);
 		entry->event = event;
 		weight_add(&selection->totals.items[event], entry->weight);
 		weight_add(&selection->shown.items[event], entry->weight);
 	}
-	layout_add(&sharing->layout,
-		   &(struct sort_key){ ROW_LABEL, "", KEY_OF_LABEL, label_cell, .label = ROW_LABEL });
+	layout_add(&sharing->layout, &(struct sort_key){ ROW_LABEL, "", KEY_OF_LABEL, label_cell,
+							 .label = ROW_LABEL });
 	report_init(&sharing->report, profile, selection,
 		    &(struct report_options){ .layout = &sharing->layout,
 					      .sites = answer->query->filter.sites,
@@ -349,8 +355,9 @@ struct error *sharing_measure(struct sharing *sharing, struct query *query, stru
 	*sharing = (struct sharing){ .features = &replay->recording->features,
 				     .options = *options,
 				     .line_size = line_size };
-	if (replay_has_field(replay, UINT64_MAX) && !(replay_has_field(replay, PERF_SAMPLE_DATA_SRC) &&
-						      replay_has_field(replay, PERF_SAMPLE_ADDR)))
+	if (replay_has_field(replay, UINT64_MAX) &&
+	    !(replay_has_field(replay, PERF_SAMPLE_DATA_SRC) &&
+	      replay_has_field(replay, PERF_SAMPLE_ADDR)))
 		return error_new(
 			"%s has no memory accesses; record with 'perf c2c record', or try 'perfsift report -s type', which takes clock samples",
 			answer->subject.title);
@@ -371,7 +378,8 @@ struct error *sharing_measure(struct sharing *sharing, struct query *query, stru
 
 	sharing->profile = answer->profile;
 	for (enum field field = 0; field < FIELDS; field++)
-		gathering.positions[field] = profile_find_label(answer->profile, label_names[field]);
+		gathering.positions[field] =
+			profile_find_label(answer->profile, label_names[field]);
 	gather(&gathering, &answer->subject.selection);
 	vector_each(line, &sharing->lines) {
 		line->part.address &= -line_size;

@@ -52,7 +52,7 @@ struct sharing_cpu {
 struct sharing_part {
 	struct access_counts counts;
 	uint64_t address;  // as the first of its samples had it; the line's start, for a line
-	uint64_t physical_lines;  // more than one if its page was moved
+	uint64_t physical_lines;	 // more than one if its page was moved
 	struct u32_vector memory_nodes;	 // of those
 	struct entry example;
 };
@@ -97,8 +97,8 @@ struct sharing {
 
 /** Reads the query's one recording, which query_open() has opened. */
 MUST_CHECK struct error *sharing_measure(struct sharing *sharing, struct query *query,
-					 struct answer *answer, const struct sharing_options *options,
-					 uint64_t line_size);
+					 struct answer *answer,
+					 const struct sharing_options *options, uint64_t line_size);
 void sharing_fini(struct sharing *sharing);
 
 /** The ACCESS() bits that @measure sums. */

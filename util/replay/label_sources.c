@@ -69,7 +69,8 @@ static void read_data_identity(const struct label_input *input, struct label_val
 
 	if (mapping && mapping->shared_bias)
 		value->number = address + mapping->shared_bias;
-	else if (!mapping && (!address || address >> 63 || label_cpumode_of(input->locator, address, 0)))
+	else if (!mapping &&
+		 (!address || address >> 63 || label_cpumode_of(input->locator, address, 0)))
 		value->number = address;
 	else
 		value->number = address + (hash_u64(input->task->pid) & -page);
@@ -131,8 +132,12 @@ static const struct label_source sources[] = {
 	{ { "data_src", LABEL_NUMBER }, read_data_source, NEEDS(PERF_SAMPLE_DATA_SRC, "--data") },
 	{ { "data_addr", LABEL_FRAME }, read_data_address, NEEDS(PERF_SAMPLE_ADDR, "--data") },
 	{ { "data_vaddr", LABEL_NUMBER }, read_virtual_address, NEEDS(PERF_SAMPLE_ADDR, "--data") },
-	{ { "data_identity", LABEL_NUMBER }, read_data_identity, NEEDS(PERF_SAMPLE_ADDR, "--data") },
-	{ { "data_paddr", LABEL_NUMBER }, read_physical_address, NEEDS(PERF_SAMPLE_PHYS_ADDR, "--phys-data") },
+	{ { "data_identity", LABEL_NUMBER },
+	  read_data_identity,
+	  NEEDS(PERF_SAMPLE_ADDR, "--data") },
+	{ { "data_paddr", LABEL_NUMBER },
+	  read_physical_address,
+	  NEEDS(PERF_SAMPLE_PHYS_ADDR, "--phys-data") },
 	{ { "code_vaddr", LABEL_NUMBER }, read_ip, .is_of_task = false },
 	{ { "branch_from", LABEL_FRAME }, read_branch_from, NEEDS_BRANCHES },
 	{ { "branch_to", LABEL_FRAME }, read_branch_to, NEEDS_BRANCHES },
