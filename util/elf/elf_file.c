@@ -185,6 +185,8 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
 	if (path[strlen(outer)])
 		return unzip(path, fd, path + strlen(outer) + strlen(ZIP_SEPARATOR), result);
 
+	struct file_stamp stamp = file_stamp_of(fd);
+
 	errno = 0;
 
 	// libelf reads what it cannot map, and only errno tells a lack of memory from a bad file.
@@ -193,6 +195,9 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
 	if (elf_cntl(elf, ELF_C_FDREAD)) {
 		bool lacks_memory = errno == ENOMEM;
 
+		// To go on without it would pass for a stripped program.
+		if (lacks_memory && (!elf || elf_kind(elf) == ELF_K_ELF))
+			alloc_fail();
 		elf_end(elf);
 		return error_new("%s",
 				 lacks_memory ? "it does not fit in memory" : "not an ELF file");
@@ -200,14 +205,28 @@ struct error *elf_file_open(const char *path, struct elf_file **result)
 
 	size_t size = 0;
 	const char *bytes = elf_rawfile(elf, &size);
+	bool is_packed = decompress_recognises(bytes, size);
+	struct error *error =
+		is_packed ? unpack(path, bytes, size, result) : adopt(path, elf, result);
 
-	if (!decompress_recognises(bytes, size))
-		return adopt(path, elf, result);
-
-	struct error *error = unpack(path, bytes, size, result);
-
-	elf_end(elf);
+	if (is_packed)
+		elf_end(elf);
+	if (!error)
+		(*result)->stamp = stamp;
 	return error;
+}
+
+bool elf_file_add_key(const struct elf_file *file, struct text *key)
+{
+	text_printf(key, " %s:", file ? build_id_format(&file->build_id).hex : "none");
+	if (file)
+		text_add_bytes(key, &file->stamp, sizeof(file->stamp));
+	return !file || file->stamp.changed_ns;
+}
+
+bool elf_file_is_unchanged(const struct elf_file *file)
+{
+	return !file || file_stamp_holds(&file->stamp, file->path);
 }
 
 void elf_file_free(struct elf_file *file)

@@ -9,6 +9,7 @@
 #include "util/base/build_id.h"
 #include "util/base/error.h"
 #include "util/base/text.h"
+#include "util/system/disk_cache.h"
 
 struct elf_section {
 	const char *name;  // never NULL
@@ -20,7 +21,8 @@ struct elf_section {
 struct elf_file {
 	char *path;
 	Elf *elf;
-	struct text bytes;  // unless it is mapped
+	struct text bytes;	  // unless it is mapped
+	struct file_stamp stamp;  // when it was opened; zeroed if it lies in another file
 	GElf_Ehdr header;
 	bool swap;		    // its byte order is not the host's
 	bool has_implied_sections;  // as it lacks their headers
@@ -38,6 +40,12 @@ MUST_CHECK struct error *elf_file_open(const char *path, struct elf_file **resul
 MUST_CHECK struct error *elf_file_from_memory(const char *path, struct text *bytes,
 					      struct elf_file **result);
 void elf_file_free(struct elf_file *file);
+
+/** Adds what tells @file from any other to a key of the disk cache; false if nothing does. */
+bool elf_file_add_key(const struct elf_file *file, struct text *key);
+
+/** Whether it is still as it was opened. For both of these, @file may be NULL. */
+bool elf_file_is_unchanged(const struct elf_file *file);
 
 /** The section called @name, if its contents are in this file; else NULL. */
 const struct elf_section *elf_file_section(const struct elf_file *file, const char *name);

@@ -22,7 +22,8 @@ struct symbol_options {
 
 	const struct origin *origin;  // of the recording; NULL in the cache's own copy
 
-	// The cache fills these in, in its own copy. Either may be NULL.
+	// The cache fills these in, in its own copy. Any may be NULL.
 	struct debug_dirs *debug_dirs;
 	struct debuginfod *debuginfod;
+	struct disk_cache *disk_cache;
 };
