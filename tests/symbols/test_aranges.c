@@ -51,27 +51,16 @@ static void add_set(struct text *section, struct set set)
 static bool read_ranges(const struct text *section, size_t size, bool is_big_endian,
 			struct range_vector *ranges)
 {
-	static const char abbreviations[] = "\1\x11\0\0\0";  // a unit with no attributes
-	const char *info =
-		is_big_endian ? "\0\0\0\x08\0\4\0\0\0\0\x08\1" : "\x08\0\0\0\4\0\0\0\0\0\x08\1";
 	bool swap = is_big_endian != HOST_IS_BIG_ENDIAN;
 	// A copy of its own, so that a sanitizer sees a read past its end.
 	AUTO_FREE char *bytes = memcpy(xmalloc(size), section->items, size);
 	struct debug_file debug = { .code_start = CODE_START, .code_end = CODE_END };
 	AUTO(aranges_fini) struct aranges aranges;
-	Dwarf_CU *handle = NULL;
-	Dwarf_Die unit;
 
-	debug.sections.bytes[DEBUG_INFO] = cursor_over(info, 12, swap);
-	debug.sections.bytes[DEBUG_ABBREV] =
-		cursor_over(abbreviations, sizeof(abbreviations), swap);
 	debug.sections.bytes[DEBUG_ARANGES] = cursor_over(bytes, size, swap);
-	dwarf_view_init(&debug.view, debug.sections.bytes);
 	aranges_init(&aranges, &debug);
-	assert_int_equal(dwarf_get_units(debug.view.dwarf, NULL, &handle, NULL, NULL, &unit, NULL),
-			 0);
 
-	bool is_listed = aranges_add_unit(&aranges, &unit, VALUE, ranges);
+	bool is_listed = aranges_add_unit(&aranges, 0, VALUE, ranges);
 
 	debug_file_fini(&debug);
 	return is_listed;
@@ -183,6 +172,5 @@ int main(void)
 		cmocka_unit_test(stray_bytes_give_no_range_outside_the_program),
 	};
 
-	elf_version(EV_CURRENT);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

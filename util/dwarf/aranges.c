@@ -61,11 +61,10 @@ static uint64_t read_address(struct set *set)
 	return set->address_size == 4 ? cursor_u32(&set->pairs) : cursor_u64(&set->pairs);
 }
 
-bool aranges_add_unit(const struct aranges *aranges, Dwarf_Die *unit, uint32_t value,
+bool aranges_add_unit(const struct aranges *aranges, uint64_t unit_offset, uint32_t value,
 		      struct range_vector *ranges)
 {
 	struct cursor section = aranges->debug->sections.bytes[DEBUG_ARANGES];
-	uint64_t unit_offset = dwarf_dieoffset(unit) - dwarf_cuoffset(unit);
 	struct set set;
 
 	cursor_take(&section, u64_map_get(&aranges->set_of_unit, unit_offset, NO_SET));

@@ -1,6 +1,6 @@
 /**
- * .debug_aranges, which says where the code of a compilation unit is. Asking the unit itself makes
- * libdw parse most of its abbreviations. But clang lists no unit here, and compilers may be mixed.
+ * .debug_aranges, which says where the code of a compilation unit is. To ask the unit itself, all
+ * that comes before it must be inflated. But clang lists no unit here, and compilers may be mixed.
  */
 #pragma once
 
@@ -16,8 +16,8 @@ void aranges_init(struct aranges *aranges, const struct debug_file *debug);
 void aranges_fini(struct aranges *aranges);
 
 /**
- * Adds the ranges of @unit that are in the program, with @value. False, with none added, if the
+ * Adds the ranges of a unit that are in the program, with @value. False, with none added, if the
  * unit is not listed, or its list is damaged.
  */
-bool aranges_add_unit(const struct aranges *aranges, Dwarf_Die *unit, uint32_t value,
+bool aranges_add_unit(const struct aranges *aranges, uint64_t unit_offset, uint32_t value,
 		      struct range_vector *ranges);

@@ -3,13 +3,12 @@
 #include <dwarf.h>
 
 enum {
-	MAX_DIE_REFERENCES = 16,
-	MAX_RANGES = 1 << 20,  // of one DIE
+	MAX_LENGTH_SIZE = 12
 };
 
 void debug_file_init(struct debug_file *debug, const struct elf_file *file, unsigned jobs)
 {
-	*debug = (struct debug_file){ .file = file, .code_start = UINT64_MAX };
+	*debug = (struct debug_file){ .code_start = UINT64_MAX };
 	vector_each(section, &file->sections) {
 		const GElf_Shdr *header = &section->header;
 
@@ -20,108 +19,45 @@ void debug_file_init(struct debug_file *debug, const struct elf_file *file, unsi
 		}
 	}
 	dwarf_sections_read(&debug->sections, file, "", jobs);
-	dwarf_view_init(&debug->view, debug->sections.bytes);
 }
 
 void debug_file_fini(struct debug_file *debug)
 {
-	dwarf_view_fini(&debug->view);
 	dwarf_sections_fini(&debug->sections);
+	vector_fini(&debug->unit_offsets);
 }
 
-/** Where in @rnglists the list of a DW_AT_ranges begins, or 0. */
-static ptrdiff_t list_offset(struct cursor rnglists, Dwarf_Attribute *attribute)
+static void pass_unit(struct debug_file *debug, struct text *buffer)
 {
-	const uint8_t *start = rnglists.at;
-	Dwarf_Word value;
+	uint64_t start = vector_last(&debug->unit_offsets);
+	struct cursor bytes =
+		dwarf_sections_part(&debug->sections, DEBUG_INFO, start, MAX_LENGTH_SIZE, buffer);
+	uint64_t size = cursor_u32(&bytes), body = start + 4;
 
-	if (dwarf_formudata(attribute, &value))
-		return 0;
-	if (dwarf_whatform(attribute) != DW_FORM_rnglistx)
-		return (ptrdiff_t)value;
-
-	bool is_64_bit = cursor_u32(&rnglists) == DWARF3_LENGTH_64_BIT;
-
-	cursor_take(&rnglists, is_64_bit ? 16 : 8);  // the rest of the header
-
-	uint64_t table = rnglists.at - start;
-
-	cursor_take(&rnglists, value * (is_64_bit ? 8 : 4));
-	value = is_64_bit ? cursor_u64(&rnglists) : cursor_u32(&rnglists);
-	return rnglists.overrun ? 0 : (ptrdiff_t)(table + value);
-}
-
-bool debug_unit_add_ranges(const struct debug_unit *unit, Dwarf_Die *die, uint32_t value,
-			   struct range_vector *ranges)
-{
-	size_t count_before = ranges->count;
-	Dwarf_Addr base = unit->split_base, start, end;
-	Dwarf_Attribute attribute;
-	bool lacks_base = base && dwarf_attr(die, DW_AT_ranges, &attribute);
-	ptrdiff_t next = 0;
-
-	// libdw does not know the skeleton, and so takes 0 for the base, unless it is made to go on
-	// with a list rather than begin it. Before DWARF 5 a list can lie at offset 0, which means
-	// "begin"; but there every entry counts from the base, so that it can be added afterwards.
-	if (lacks_base && cursor_left(&unit->split_rnglists))
-		next = list_offset(unit->split_rnglists, &attribute);
-	for (int i = 0; i < MAX_RANGES && (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;
-	     i++) {
-		uint64_t shift = lacks_base && !base ? unit->split_base : 0;
-
-		if (start < end && debug_file_has_code_at(unit->debug, start + shift))
-			vector_push(ranges, (struct range){ start + shift, end + shift, value });
+	if (size == DWARF3_LENGTH_64_BIT) {
+		size = cursor_u64(&bytes);
+		body = start + MAX_LENGTH_SIZE;
 	}
-	return ranges->count > count_before;
+	debug->has_all_units = bytes.overrun || body + size <= body;
+	if (!debug->has_all_units)
+		vector_push(&debug->unit_offsets, body + size);
 }
 
-uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t otherwise)
+bool debug_file_find_unit(struct debug_file *debug, uint64_t offset, uint64_t *start, uint64_t *end)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Word value;
+	AUTO(text_fini) struct text buffer = { 0 };
+	struct u64_vector *offsets = &debug->unit_offsets;
+	size_t at = 0;
 
-	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? otherwise : value;
-}
-
-bool die_follow(Dwarf_Die *die)
-{
-	Dwarf_Attribute link;
-	Dwarf_Die next;
-
-	if (!dwarf_attr(die, DW_AT_abstract_origin, &link) &&
-	    !dwarf_attr(die, DW_AT_specification, &link))
+	if (!offsets->count)
+		vector_push(offsets, 0);
+	while (!debug->has_all_units && vector_last(offsets) <= offset)
+		pass_unit(debug, &buffer);
+	if (vector_last(offsets) <= offset)
 		return false;
-	// libdw 0.188 looks in the wrong file for the standard form, and in the right one for
-	// GNU's.
-	if (link.form == DW_FORM_ref_sup4)
-		link.form = DW_FORM_GNU_ref_alt;
-	if (!dwarf_formref_die(&link, &next))
-		return false;
-	*die = next;
+	for (size_t left = offsets->count; left > 1; left -= left / 2)
+		at += offsets->items[at + left / 2] <= offset ? left / 2 : 0;
+	*start = offsets->items[at];
+	*end = offsets->items[at + 1];
 	return true;
-}
-
-Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute)
-{
-	Dwarf_Die origin = *die;
-
-	for (int i = 0; i < MAX_DIE_REFERENCES; i++) {
-		if (dwarf_attr(&origin, name, attribute))
-			return attribute;
-		if (!die_follow(&origin))
-			break;
-	}
-	return NULL;
-}
-
-const char *die_string(Dwarf_Die *die, unsigned name)
-{
-	Dwarf_Attribute attribute;
-	const char *string = dwarf_formstring(die_attribute(die, name, &attribute));
-
-	// libdw hands out one that lies in the DIE without having looked for its end.
-	if (string && attribute.form == DW_FORM_string &&
-	    !dwarf_view_ends_string(attribute.cu, string))
-		return NULL;
-	return string;
 }

@@ -1,14 +1,19 @@
-/** The DWARF of one ELF file, opened with libdw. For one thread at a time. */
+/** The DWARF of one ELF file, and where its units lie. For one thread at a time. */
 #pragma once
 
 #include "util/dwarf/dwarf_sections.h"
 #include "util/elf/range_map.h"
 
 struct debug_file {
-	const struct elf_file *file;
 	struct dwarf_sections sections;
-	struct dwarf_view view;
 	uint64_t code_start, code_end;
+	struct debug_file *shared;  // that dwz moved a part of the DWARF to; or NULL
+	bool is_split;
+	uint64_t split_base;  // the address that the ranges of a split unit count from
+
+	// The units that have been passed, with an offset more for the end of the last.
+	struct u64_vector unit_offsets;
+	bool has_all_units;
 };
 
 /** Readies what lines and inlines need, on @jobs threads. @file must outlive @debug. */
@@ -26,28 +31,6 @@ static inline bool debug_file_has_code_at(const struct debug_file *debug, uint64
 	return address >= debug->code_start && address < debug->code_end;
 }
 
-/** The DIEs of one compilation unit, which may lie in another file than @debug. */
-struct debug_unit {
-	const struct debug_file *debug;
-	Dwarf_Die die;
-
-	// For a split unit: the address that its lists of ranges count from, and their section.
-	uint64_t split_base;
-	struct cursor split_rnglists;
-};
-
-/** Adds the ranges of @die that are in the program, with @value. False if there are none. */
-bool debug_unit_add_ranges(const struct debug_unit *unit, Dwarf_Die *die, uint32_t value,
-			   struct range_vector *ranges);
-
-/** The attribute of @die called @name as a number, or @otherwise. */
-uint64_t die_number(Dwarf_Die *die, unsigned name, uint64_t otherwise);
-
-/** Moves from @die to its abstract origin or its specification; false if it has neither. */
-bool die_follow(Dwarf_Die *die);
-
-/** As dwarf_attr_integrate(), which cannot follow a reference into a .debug_sup file. */
-Dwarf_Attribute *die_attribute(Dwarf_Die *die, unsigned name, Dwarf_Attribute *attribute);
-
-/** The attribute as a string, or NULL. Follows abstract origins and specifications. */
-const char *die_string(Dwarf_Die *die, unsigned name);
+/** Finds the unit that holds the byte at @offset of .debug_info, and reads no further for it. */
+bool debug_file_find_unit(struct debug_file *debug, uint64_t offset, uint64_t *start,
+			  uint64_t *end);

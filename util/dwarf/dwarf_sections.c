@@ -1,9 +1,11 @@
 #include "util/dwarf/dwarf_sections.h"
 
+#include <dwarf.h>
 #include <libdeflate.h>
 #include <stdio.h>
 #include <zstd.h>
 
+#include "util/dwarf/section_stream.h"
 #include "util/elf/relocatable.h"
 #include "util/system/parallel.h"
 
@@ -15,7 +17,8 @@ enum {
 	NAME_SIZE = 32,
 	MAX_RATIO = 1 << 15,		 // what zstd reaches on zeros; deflate stops at 1032
 	WORTH_A_THREAD_BYTES = 1 << 18,	 // once inflated
-	VIEW_SECTION_COUNT = DEBUG_SECTION_COUNT + 3,
+	WORTH_A_STREAM_BYTES = 1 << 20,
+	MAX_LENGTH_SIZE = 12,
 };
 
 static const char *const names[DEBUG_SECTION_COUNT] = {
@@ -32,6 +35,7 @@ static const char *const names[DEBUG_SECTION_COUNT] = {
 };
 
 struct inflation {
+	const struct elf_file *file;
 	struct dwarf_sections *sections;
 	GElf_Chdr headers[DEBUG_SECTION_COUNT];	 // zero for what is not compressed
 };
@@ -75,6 +79,11 @@ static struct cursor stored_bytes(const struct elf_file *file, const struct elf_
 	return bytes;
 }
 
+static bool is_credible(const GElf_Chdr *header, const struct cursor *packed)
+{
+	return header->ch_size <= UINT32_MAX && header->ch_size / MAX_RATIO < cursor_left(packed);
+}
+
 static bool inflate_bytes(const GElf_Chdr *header, const struct cursor *packed, void *bytes)
 {
 	if (header->ch_type == ELFCOMPRESS_ZSTD)
@@ -99,9 +108,7 @@ static void *inflate(const GElf_Chdr *header, struct cursor *cursor)
 	if (!header->ch_type)
 		return NULL;
 
-	bool is_credible =
-		header->ch_size <= UINT32_MAX && header->ch_size / MAX_RATIO < cursor_left(cursor);
-	void *bytes = is_credible ? xmalloc(header->ch_size) : NULL;
+	void *bytes = is_credible(header, cursor) ? xmalloc(header->ch_size) : NULL;
 
 	*cursor = bytes && inflate_bytes(header, cursor, bytes)
 			  ? cursor_over(bytes, header->ch_size, cursor->swap)
@@ -112,9 +119,12 @@ static void *inflate(const GElf_Chdr *header, struct cursor *cursor)
 static void inflate_section(void *context, UNUSED unsigned worker, size_t section)
 {
 	struct inflation *inflation = context;
+	struct cursor *bytes = &inflation->sections->bytes[section], packed = *bytes;
 
-	inflation->sections->inflated[section] =
-		inflate(&inflation->headers[section], &inflation->sections->bytes[section]);
+	if (!inflation->headers[section].ch_type)
+		return;
+	inflation->sections->inflated[section] = inflate(&inflation->headers[section], bytes);
+	section_release(inflation->file, packed.at, cursor_left(&packed));
 }
 
 /** libelf keeps a section both raw and converted. Which libdw reads depends on its version. */
@@ -159,7 +169,19 @@ Dwarf *dwarf_sections_begin(Elf *elf)
 	return dwarf;
 }
 
-// libdw checks where a string begins, but not that it ends.
+static void begin_stream(struct inflation *inflation, enum dwarf_section section)
+{
+	GElf_Chdr *header = &inflation->headers[section];
+	struct cursor *bytes = &inflation->sections->bytes[section];
+
+	if (header->ch_size < WORTH_A_STREAM_BYTES || !is_credible(header, bytes))
+		return;
+	inflation->sections->streams[section] = section_stream_new(
+		inflation->file, *bytes, header->ch_type == ELFCOMPRESS_ZSTD, header->ch_size);
+	*bytes = cursor_over("", 0, bytes->swap);
+	*header = (GElf_Chdr){ 0 };
+}
+
 static void drop_unended_string(struct cursor *strings)
 {
 	while (cursor_left(strings) && strings->end[-1])
@@ -169,14 +191,23 @@ static void drop_unended_string(struct cursor *strings)
 void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file *file,
 			 const char *suffix, unsigned jobs)
 {
-	struct inflation inflation = { .sections = sections };
+	struct inflation inflation = { .file = file, .sections = sections };
+	uint64_t size = 0;
 
 	*sections = (struct dwarf_sections){ 0 };
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
 		sections->bytes[i] = stored_bytes(file, find_section(file, names[i], suffix),
 						  &inflation.headers[i]);
-	parallel_for(inflation.headers[DEBUG_INFO].ch_size < WORTH_A_THREAD_BYTES ? 1 : jobs,
-		     DEBUG_SECTION_COUNT, inflate_section, &inflation);
+	// An object's blanks are filled in, and a package is cut into parts.
+	if (file->header.e_type != ET_REL && !*suffix) {
+		begin_stream(&inflation, DEBUG_INFO);
+		begin_stream(&inflation, DEBUG_LINE);
+		begin_stream(&inflation, DEBUG_STR);
+	}
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+		size += inflation.headers[i].ch_size;
+	parallel_for(size < WORTH_A_THREAD_BYTES ? 1 : jobs, DEBUG_SECTION_COUNT, inflate_section,
+		     &inflation);
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
 		relocatable_fill(file, find_section(file, names[i], suffix), &sections->bytes[i],
 				 &sections->inflated[i]);
@@ -186,81 +217,52 @@ void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file 
 
 void dwarf_sections_fini(struct dwarf_sections *sections)
 {
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++) {
 		free(sections->inflated[i]);
-}
-
-/**
- * An ELF file of headers alone. Its sections are the null one, those of enum dwarf_section, the
- * names, and an unused .debug_frame, without which libdw refuses a file that has only strings.
- */
-struct view_image {
-	Elf64_Ehdr header;
-	Elf64_Shdr sections[VIEW_SECTION_COUNT];
-	char names[VIEW_SECTION_COUNT][NAME_SIZE];
-};
-
-static void to_byte_order(void *headers, size_t size, Elf_Type type, unsigned order)
-{
-	Elf_Data data = {
-		.d_buf = headers, .d_type = type, .d_size = size, .d_version = EV_CURRENT
-	};
-
-	elf64_xlatetof(&data, &data, order);
-}
-
-static struct view_image *view_image_new(bool swap)
-{
-	struct view_image *image = xcalloc(1, sizeof(*image));
-	uint8_t order = swap != HOST_IS_BIG_ENDIAN ? ELFDATA2MSB : ELFDATA2LSB;
-
-	image->header = (Elf64_Ehdr){
-		.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, order, EV_CURRENT },
-		.e_version = EV_CURRENT,
-		.e_shoff = offsetof(struct view_image, sections),
-		.e_shentsize = sizeof(Elf64_Shdr),
-		.e_shnum = VIEW_SECTION_COUNT,
-		.e_shstrndx = DEBUG_SECTION_COUNT + 1,
-	};
-	for (uint32_t i = 1; i < VIEW_SECTION_COUNT; i++) {
-		bool holds_names = i == image->header.e_shstrndx;
-
-		image->sections[i] = (Elf64_Shdr){
-			.sh_name = i * NAME_SIZE,
-			.sh_type = holds_names ? SHT_STRTAB : SHT_PROGBITS,
-			.sh_offset = offsetof(struct view_image, names),
-			.sh_size = sizeof(image->names),
-		};
-		if (!holds_names)
-			snprintf(image->names[i], NAME_SIZE, ".debug_%s",
-				 i <= DEBUG_SECTION_COUNT ? names[i - 1] : "frame");
+		section_stream_free(sections->streams[i]);
 	}
-	to_byte_order(&image->header, sizeof(image->header), ELF_T_EHDR, order);
-	to_byte_order(image->sections, sizeof(image->sections), ELF_T_SHDR, order);
-	return image;
 }
 
-void dwarf_view_init(struct dwarf_view *view, const struct cursor bytes[DEBUG_SECTION_COUNT])
+struct cursor dwarf_sections_part(const struct dwarf_sections *sections, enum dwarf_section section,
+				  uint64_t offset, uint64_t size, struct text *buffer)
 {
-	view->image = view_image_new(bytes[DEBUG_INFO].swap);
-	view->elf = elf_memory((char *)view->image, sizeof(*view->image));
+	struct cursor bytes = sections->bytes[section];
+
+	if (sections->streams[section])
+		return section_stream_read(sections->streams[section], offset, size, buffer);
+	cursor_take(&bytes, offset);
+	return cursor_slice(&bytes, min_u64(size, cursor_left(&bytes)));
+}
+
+struct cursor dwarf_sections_unit(const struct dwarf_sections *sections, enum dwarf_section section,
+				  uint64_t offset, struct text *buffer)
+{
+	struct cursor bytes =
+		dwarf_sections_part(sections, section, offset, MAX_LENGTH_SIZE, buffer);
+	uint64_t size = cursor_u32(&bytes);
+
+	size = size == DWARF3_LENGTH_64_BIT ? cursor_u64(&bytes) + MAX_LENGTH_SIZE : size + 4;
+	bytes = dwarf_sections_part(sections, section, offset, size, buffer);
+	return cursor_slice(&bytes, size);
+}
+
+const char *dwarf_sections_string(const struct dwarf_sections *sections, enum dwarf_section section,
+				  uint64_t offset)
+{
+	const struct cursor *strings = &sections->bytes[section];
+
+	if (sections->streams[section])
+		return section_stream_string(sections->streams[section], offset);
+	return offset < cursor_left(strings) ? (const char *)strings->at + offset : NULL;
+}
+
+uint64_t dwarf_sections_memory(const struct dwarf_sections *sections)
+{
+	uint64_t size = 0;
+
 	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
-		replace_bytes(elf_getscn(view->elf, i + 1), &bytes[i]);
-	view->dwarf = dwarf_sections_begin(view->elf);
-}
-
-void dwarf_view_fini(struct dwarf_view *view)
-{
-	dwarf_end(view->dwarf);
-	elf_end(view->elf);
-	free(view->image);
-	*view = (struct dwarf_view){ 0 };
-}
-
-bool dwarf_view_ends_string(Dwarf_CU *unit, const char *string)
-{
-	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit));
-	const Elf_Data *info = elf_getdata(elf_getscn(elf, DEBUG_INFO + 1), NULL);
-
-	return memchr(string, '\0', (const char *)info->d_buf + info->d_size - string);
+		size += sections->streams[i]	? section_stream_memory(sections->streams[i])
+			: sections->inflated[i] ? cursor_left(&sections->bytes[i])
+						: 0;
+	return size;
 }

@@ -1,8 +1,6 @@
 /**
- * The DWARF sections that lines and inlines need, and libdw handles on them.
- *
- * libdw is not shown the real file. It would inflate every section, slowly; it knows neither zstd
- * nor DWARF packages; and it would open the paths that it finds there, which may name a FIFO.
+ * The DWARF sections that lines and inlines need. Those that make up most of a large file are
+ * streamed if they are compressed; the others are inflated whole.
  */
 #pragma once
 
@@ -26,14 +24,33 @@ enum dwarf_section {
 };
 
 struct dwarf_sections {
-	struct cursor bytes[DEBUG_SECTION_COUNT];  // empty if missing or damaged
+	struct cursor bytes[DEBUG_SECTION_COUNT];  // empty if missing, damaged or streamed
 	void *inflated[DEBUG_SECTION_COUNT];
+	struct section_stream *streams[DEBUG_SECTION_COUNT];  // of info, line and str only
 };
 
-/** Reads the sections of @file whose names end in @suffix, inflating on @jobs threads. */
+/**
+ * Reads the sections of @file whose names end in @suffix, inflating on @jobs threads. Only those
+ * without a suffix are ever streamed.
+ */
 void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file *file,
 			 const char *suffix, unsigned jobs);
 void dwarf_sections_fini(struct dwarf_sections *sections);
+
+/** Up to @size bytes at @offset, which may be put in @buffer. Any thread may call. */
+struct cursor dwarf_sections_part(const struct dwarf_sections *sections, enum dwarf_section section,
+				  uint64_t offset, uint64_t size, struct text *buffer);
+
+/** The same for a unit or a line program, which begins with its length. Empty if it is cut. */
+struct cursor dwarf_sections_unit(const struct dwarf_sections *sections, enum dwarf_section section,
+				  uint64_t offset, struct text *buffer);
+
+/** The string at @offset, or NULL. Asking in rising order is fastest. Any thread may call. */
+const char *dwarf_sections_string(const struct dwarf_sections *sections, enum dwarf_section section,
+				  uint64_t offset);
+
+/** About how many bytes they hold, beside the file. */
+uint64_t dwarf_sections_memory(const struct dwarf_sections *sections);
 
 /**
  * For a caller that does show libdw a real @file: inflates its .debug_frame where libelf holds it.
@@ -43,16 +60,3 @@ void *dwarf_sections_inflate_frames(const struct elf_file *file);
 
 /** dwarf_begin_elf(), with a handle that runs out of memory as the rest of the program does. */
 Dwarf *dwarf_sections_begin(Elf *elf);
-
-struct dwarf_view {
-	Dwarf *dwarf;  // NULL if libdw refused
-	Elf *elf;
-	struct view_image *image;
-};
-
-/** Shows libdw @bytes, which are not copied, as an ELF file in memory. */
-void dwarf_view_init(struct dwarf_view *view, const struct cursor bytes[DEBUG_SECTION_COUNT]);
-void dwarf_view_fini(struct dwarf_view *view);
-
-/** Whether @string, in the .debug_info of the view that has @unit, ends there. */
-bool dwarf_view_ends_string(Dwarf_CU *unit, const char *string);

@@ -10,99 +10,119 @@ enum {
 
 struct walk {
 	struct inlines *inlines;
-	const struct debug_unit *unit;
+	bool is_thorough;
 	struct range_vector ranges;
+	uint64_t ranges_read;
 	struct u32_vector enclosing;  // for each DIE that is open, the scope of its children
 };
 
-/** Notes @die if it is a scope with code, and returns the scope that its children are in. */
-static uint32_t visit(struct walk *walk, Dwarf_Die *die)
+/** Adds those ranges of @die that are wanted. False if there are none. */
+static bool add_ranges(struct walk *walk, const struct die *die)
 {
-	uint32_t outer = vector_last(&walk->enclosing);
-	uint32_t position = (uint32_t)walk->inlines->scopes.count;
-	int tag = dwarf_tag(die);
+	struct range_vector *ranges = &walk->ranges;
+	size_t first = ranges->count, kept = first;
 
-	if (tag == DW_TAG_subprogram)
-		outer = RANGE_MAP_NONE;
-	else if (tag != DW_TAG_inlined_subroutine || outer == RANGE_MAP_NONE)
-		return outer;
-	if (debug_unit_add_ranges(walk->unit, die, position, &walk->ranges) ||
-	    tag == DW_TAG_inlined_subroutine) {
-		vector_push(&walk->inlines->scopes, (struct scope){ .die = *die, .caller = outer });
-		return position;
-	}
-	return RANGE_MAP_NONE;
+	die_add_ranges(die, (uint32_t)walk->inlines->scopes.count, ranges);
+	walk->ranges_read += ranges->count - first;
+	for (size_t i = first; i < ranges->count; i++)
+		if (address_filter_meets(&walk->inlines->filter, ranges->items[i].start,
+					 ranges->items[i].end))
+			ranges->items[kept++] = ranges->items[i];
+	ranges->count = kept;
+	return kept > first;
 }
 
-/**
- * Moves past @die and its children, leaving the DIEs that end there. Asking for a parent's sibling
- * would parse all its children again, so the walk goes on from the zero that ends them.
- */
-static bool step_over(struct walk *walk, Dwarf_Die *die)
+static uint32_t add_scope(struct walk *walk, const struct die *die, uint32_t caller)
 {
-	Dwarf_CU *unit = die->cu;
-	Dwarf_Die next;
-	int status = dwarf_siblingof(die, &next);
+	vector_push(&walk->inlines->scopes, (struct scope){ .die = die->at, .caller = caller });
+	return (uint32_t)walk->inlines->scopes.count - 1;
+}
 
-	if (status < 0 || !next.addr)
-		return false;
-	while (!*(const char *)next.addr) {
-		if (!--walk->enclosing.count ||
-		    !dwarf_die_addr_die(dwarf_cu_getdwarf(unit), (char *)next.addr + 1, &next) ||
-		    next.cu != unit)
+/** Notes @die if it is a *@scope, and returns whether its children may hold wanted code. */
+static bool visit(struct walk *walk, const struct die *die, uint32_t *scope)
+{
+	bool is_in_function = *scope != RANGE_MAP_NONE;
+
+	switch (die->kind.tag) {
+	case DW_TAG_subprogram:
+		if (is_in_function && !walk->is_thorough)
 			return false;
+		*scope = add_ranges(walk, die) ? add_scope(walk, die, RANGE_MAP_NONE)
+					       : RANGE_MAP_NONE;
+		return *scope != RANGE_MAP_NONE;
+	case DW_TAG_inlined_subroutine:
+		// Even without a wanted range: those of its children are not always within its own.
+		if (is_in_function) {
+			add_ranges(walk, die);
+			*scope = add_scope(walk, die, *scope);
+		}
+		return is_in_function;
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+	case DW_TAG_lexical_block:
+	case DW_TAG_try_block:
+	case DW_TAG_catch_block:
+	case DW_TAG_with_stmt:
+		return true;
+	default:
+		return false;
 	}
-	*die = next;
-	return true;
 }
 
-// Every DIE is entered: functions are also defined in namespaces, classes and other functions.
-static void walk_unit(struct walk *walk, Dwarf_Die *unit)
+/** Most of a unit is types, and few functions are defined in them or in other functions. */
+static void walk_unit(struct walk *walk)
 {
-	Dwarf_Die die, child;
+	struct debug_unit *unit = walk->inlines->unit;
+	const uint8_t *at = unit->root.kind.has_children ? die_end(&unit->root) : NULL;
+	struct die die;
 
-	if (dwarf_child(unit, &die))
-		return;
 	vector_push(&walk->enclosing, RANGE_MAP_NONE);
-	while (walk->ranges.count < MAX_UNIT_RANGES) {
-		uint32_t scope = visit(walk, &die);
+	while (walk->enclosing.count && walk->ranges_read < MAX_UNIT_RANGES &&
+	       die_read(unit, at, &die)) {
+		uint32_t scope = vector_last(&walk->enclosing);
 
-		if (walk->enclosing.count < MAX_DIE_DEPTH && !dwarf_child(&die, &child)) {
+		if ((visit(walk, &die, &scope) || walk->is_thorough) && die.kind.has_children &&
+		    walk->enclosing.count < MAX_DIE_DEPTH) {
 			vector_push(&walk->enclosing, scope);
-			die = child;
-		} else if (!step_over(walk, &die)) {
-			return;
+			at = die_end(&die);
+		} else {
+			walk->enclosing.count -= !die.kind.tag;
+			at = die_skip(&die);
 		}
 	}
 }
 
-void inlines_read(struct inlines *inlines, struct debug_unit *unit)
+static void add_map(struct inlines *inlines)
 {
-	struct walk walk = { .inlines = inlines, .unit = unit };
+	struct walk walk = { .inlines = inlines, .is_thorough = inlines->map_count };
 
-	walk_unit(&walk, &unit->die);
+	walk_unit(&walk);
 	// A scope comes after those around it, so the greatest position is the innermost.
-	range_map_build(&inlines->map, &walk.ranges);
+	range_map_build(&inlines->maps[inlines->map_count++], &walk.ranges);
 	vector_fini(&walk.enclosing);
+}
+
+void inlines_init(struct inlines *inlines, struct debug_unit *unit, struct address_filter filter)
+{
+	inlines->unit = unit;
+	inlines->filter = filter;
 }
 
 void inlines_fini(struct inlines *inlines)
 {
 	vector_fini(&inlines->scopes);
-	range_map_fini(&inlines->map);
+	for (size_t i = 0; i < inlines->map_count; i++)
+		range_map_fini(&inlines->maps[i]);
 }
 
-static struct scope *scope_at(const struct inlines *inlines, uint32_t position)
+uint32_t inlines_find(struct inlines *inlines, uint64_t address)
 {
-	return position == RANGE_MAP_NONE ? NULL : &inlines->scopes.items[position];
-}
+	uint32_t position = RANGE_MAP_NONE;
 
-struct scope *inlines_find(const struct inlines *inlines, uint64_t address)
-{
-	return scope_at(inlines, range_map_find(&inlines->map, address));
-}
-
-struct scope *inlines_caller(const struct inlines *inlines, const struct scope *scope)
-{
-	return scope_at(inlines, scope->caller);
+	for (size_t i = 0; i < ARRAY_LEN(inlines->maps) && position == RANGE_MAP_NONE; i++) {
+		if (i == inlines->map_count)
+			add_map(inlines);
+		position = range_map_find(&inlines->maps[i], address);
+	}
+	return position;
 }

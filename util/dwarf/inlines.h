@@ -1,26 +1,28 @@
 /** The functions of one compilation unit, and the calls inlined into them, by address. */
 #pragma once
 
-#include "util/dwarf/debug_file.h"
+#include "util/dwarf/address_filter.h"
+#include "util/dwarf/die.h"
 
 /** A real function, or one inlined call. */
 struct scope {
-	Dwarf_Die die;
+	const uint8_t *die;
 	uint32_t caller;  // the position of an earlier scope; RANGE_MAP_NONE for a real function
 	uint32_t note;	  // 0 at first, and left to the user
 };
 
 struct inlines {
+	struct debug_unit *unit;
+	struct address_filter filter;
 	VECTOR(struct scope) scopes;
-	struct range_map map;
+	// Of the functions at the top of the unit or in namespaces; and of all, once one is missed.
+	struct range_map maps[2];
+	size_t map_count;
 };
 
-/** Fills a zeroed @inlines from @unit. */
-void inlines_read(struct inlines *inlines, struct debug_unit *unit);
+/** Readies a zeroed @inlines for the addresses of @filter. */
+void inlines_init(struct inlines *inlines, struct debug_unit *unit, struct address_filter filter);
 void inlines_fini(struct inlines *inlines);
 
-/** The innermost scope at @address, or NULL. */
-struct scope *inlines_find(const struct inlines *inlines, uint64_t address);
-
-/** The scope that @scope was inlined into, or NULL. A chain of these is of bounded length. */
-struct scope *inlines_caller(const struct inlines *inlines, const struct scope *scope);
+/** The position of the innermost scope at @address, or RANGE_MAP_NONE. Scopes may move. */
+uint32_t inlines_find(struct inlines *inlines, uint64_t address);

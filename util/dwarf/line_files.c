@@ -46,10 +46,9 @@ static void read_old_lists(struct reader *reader, struct line_files *files)
 static const char *read_string_in(struct reader *reader, enum dwarf_section section)
 {
 	struct cursor *lists = &reader->header.lists;
-	const struct cursor *strings = &reader->sections->bytes[section];
 	uint64_t offset = reader->header.is_64_bit ? cursor_u64(lists) : cursor_u32(lists);
 
-	return offset < cursor_left(strings) ? (const char *)strings->at + offset : NULL;
+	return dwarf_sections_string(reader->sections, section, offset);
 }
 
 /** Assemblers write zeros for a file that they have no checksum of. */

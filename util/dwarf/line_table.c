@@ -20,9 +20,12 @@ struct line_program {
 
 	uint64_t address;
 	struct position position;
+	uint64_t row_start;  // of the row that is open
+	struct position row;
 
 	const struct debug_file *debug;
 	struct line_table *table;
+	struct address_filter filter;
 	bool is_injected;  // by perf inject --jit, which alone lists no file before it defines one
 	struct range_vector ranges;  // one for each row
 	enum {
@@ -64,18 +67,21 @@ static void begin_sequence(struct line_program *program)
 	program->sequence = SEQUENCE_NEW;
 }
 
-static void end_row(struct line_program *program)
+static inline void end_row(struct line_program *program)
 {
 	if (program->sequence != SEQUENCE_KEPT)
 		return;
-	vector_last(&program->ranges).end = program->address;
-	if (vector_last(&program->ranges).start >= program->address) {
-		program->ranges.count--;
-		program->table->rows.count--;
+	if (program->row_start < program->address &&
+	    (program->is_injected ||
+	     address_filter_meets(&program->filter, program->row_start, program->address))) {
+		vector_push(&program->ranges,
+			    (struct range){ program->row_start, program->address,
+					    (uint32_t)program->table->rows.count });
+		vector_push(&program->table->rows, program->row);
 	}
 }
 
-static void add_row(struct line_program *program)
+static inline void add_row(struct line_program *program)
 {
 	end_row(program);
 	if (program->sequence == SEQUENCE_NEW)
@@ -83,11 +89,8 @@ static void add_row(struct line_program *program)
 										   program->address)
 					    ? SEQUENCE_KEPT
 					    : SEQUENCE_REMOVED;
-	if (program->sequence == SEQUENCE_REMOVED)
-		return;
-	vector_push(&program->ranges, (struct range){ program->address, program->address,
-						      (uint32_t)program->table->rows.count });
-	vector_push(&program->table->rows, program->position);
+	program->row_start = program->address;
+	program->row = program->position;
 }
 
 static void advance(struct line_program *program, uint64_t instructions)
@@ -204,15 +207,14 @@ static void mend_injected(struct line_program *program)
 	ranges->count = kept;
 }
 
-void line_table_read(struct line_table *table, const struct debug_file *debug, Dwarf_Die *unit)
+void line_table_read(struct line_table *table, const struct debug_file *debug, struct cursor bytes,
+		     const char *unit_folder, struct address_filter filter)
 {
-	struct line_program program = { .debug = debug, .table = table };
-	struct cursor bytes = debug->sections.bytes[DEBUG_LINE];
+	struct line_program program = { .debug = debug, .table = table, .filter = filter };
 
-	cursor_take(&bytes, die_number(unit, DW_AT_stmt_list, UINT64_MAX));
 	if (!read_header(&program, bytes))
 		return;
-	program.header.unit_folder = die_string(unit, DW_AT_comp_dir);
+	program.header.unit_folder = unit_folder;
 	line_files_read(&table->files, program.header, &debug->sections);
 	run(&program);
 	if (program.is_injected && program.ranges.count)

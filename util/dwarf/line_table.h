@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "util/dwarf/address_filter.h"
 #include "util/dwarf/debug_file.h"
 #include "util/dwarf/line_files.h"
 
@@ -20,8 +21,9 @@ struct line_table {
 	struct line_files files;
 };
 
-/** Fills a zeroed @table with as much of the line program of @unit as is sound. */
-void line_table_read(struct line_table *table, const struct debug_file *debug, Dwarf_Die *unit);
+/** Fills a zeroed @table with as much as is sound of the program in @bytes, which it borrows. */
+void line_table_read(struct line_table *table, const struct debug_file *debug, struct cursor bytes,
+		     const char *unit_folder, struct address_filter filter);
 void line_table_fini(struct line_table *table);
 
 /** NULL if no row covers @address. */

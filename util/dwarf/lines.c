@@ -1,286 +1,155 @@
 #include "util/dwarf/lines.h"
 
-#include <dwarf.h>
-
-#include "util/base/table.h"
-#include "util/base/text.h"
-#include "util/dwarf/aranges.h"
-#include "util/dwarf/inlines.h"
-#include "util/dwarf/line_table.h"
-#include "util/dwarf/qualified_name.h"
-#include "util/dwarf/split_dwarf.h"
-#include "util/elf/demangle.h"
+#include "util/base/meters.h"
+#include "util/base/radix_sort.h"
+#include "util/dwarf/line_reader.h"
+#include "util/dwarf/line_store.h"
 #include "util/locate/locate.h"
 
 enum {
-	MAX_RANGES = 1 << 24  // of all units together, which could share one long list
-};
-
-struct unit {
-	Dwarf_Die die;
-	bool is_read;
-	struct line_table table;
-	struct inlines inlines;
-	struct string_vector paths;  // of the files; NULL until asked for
-};
-
-/** What the DIE of a scope says. Many addresses lie in one scope, and libdw is slow to ask. */
-struct call {
-	const char *function, *linkage, *unit;
-	struct source_line from;  // of an inlined call
+	BYTES_PER_ANSWER = 256	// with its calls and their names; a guess
 };
 
 struct lines {
-	struct debug_file debug, shared;
+	const struct symbol_options *options;
+	const struct elf_file *debug, *shared;
 	struct split_dwarf *split;
-	bool demangles;
-	VECTOR(struct unit) units;
-	struct range_map unit_map;
+	struct line_reader *reader;  // NULL until the cache lacks something
+	struct line_answers answers;
 
-	struct u64_map name_positions;	// from the address of a mangled name or a DIE, plus 1
-	struct string_vector names;
-	VECTOR(struct call) calls;
+	struct text key;
+	struct cache_entry entry;
+	struct line_store store;
+	uint64_t stored_finds;
+
 	struct u64_map md5_positions;  // from the hash of a path
 	VECTOR(const uint8_t *) md5s;
-	struct arena arena;
 };
-
-static void index_units(struct lines *lines)
-{
-	AUTO(aranges_fini) struct aranges aranges;
-	struct range_vector ranges = { 0 };
-	Dwarf_CU *handle = NULL;
-	struct debug_unit unit = { .debug = &lines->debug };
-
-	aranges_init(&aranges, &lines->debug);
-	while (ranges.count < MAX_RANGES &&
-	       !dwarf_get_units(lines->debug.view.dwarf, handle, &handle, NULL, NULL, &unit.die,
-				NULL)) {
-		uint32_t position = (uint32_t)lines->units.count;
-		size_t count_before = ranges.count;
-
-		if (unit.die.addr && !aranges_add_unit(&aranges, &unit.die, position, &ranges))
-			debug_unit_add_ranges(&unit, &unit.die, position, &ranges);
-		// perf inject --jit gives its one unit nothing but a line program.
-		if (!ranges.count && unit.die.addr && !dwarf_hasattr(&unit.die, DW_AT_name) &&
-		    !dwarf_hasattr(&unit.die, DW_AT_low_pc) &&
-		    !dwarf_hasattr(&unit.die, DW_AT_ranges) &&
-		    dwarf_tag(&unit.die) == DW_TAG_compile_unit &&
-		    !dwarf_hasattr(&unit.die, DW_AT_comp_dir) &&
-		    lines->debug.code_start < lines->debug.code_end)
-			vector_push(&ranges, (struct range){ lines->debug.code_start,
-							     lines->debug.code_end, position });
-		if (ranges.count > count_before)
-			vector_push(&lines->units, (struct unit){ .die = unit.die });
-	}
-	range_map_build(&lines->unit_map, &ranges);
-}
 
 struct lines *lines_new(const struct symbol_options *options, const struct dso *dso,
 			struct dso_files *files, bool demangles)
 {
 	struct lines *lines = xcalloc(1, sizeof(*lines));
 
-	lines->demangles = demangles;
 	if (dso->kind == DSO_FILE || dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE)
 		locate_debug(options, dso, files);
 	if (!files->debug)
 		return lines;
-	debug_file_init(&lines->debug, files->debug, options->jobs);
-
-	const struct elf_file *shared =
-		lines->debug.view.dwarf ? locate_shared(options, files) : NULL;
-
-	if (shared) {
-		debug_file_init(&lines->shared, shared, options->jobs);
-		dwarf_setalt(lines->debug.view.dwarf, lines->shared.view.dwarf);
-	}
+	lines->options = options;
+	lines->debug = files->debug;
+	lines->shared = locate_shared(options, files);
 	lines->split = split_dwarf_new(options, dso->path, files);
-	index_units(lines);
+	lines->answers.names = function_names_new(demangles);
+
+	// The files are found and judged anew in every run. The cache only saves reading them.
+	text_printf(&lines->key, "lines %d", demangles);
+	if (options->disk_cache && elf_file_add_key(lines->debug, &lines->key) &&
+	    elf_file_add_key(lines->shared, &lines->key))
+		lines->entry = disk_cache_get(options->disk_cache, &lines->key);
+	else
+		lines->key.count = 0;
+	lines->store = line_store_over(lines->entry.bytes, lines->entry.size);
 	return lines;
+}
+
+/** Split units lie in files that the key knows nothing of, and a run must report those. */
+static void save(struct lines *lines)
+{
+	if (!lines->reader || !lines->key.count || split_dwarf_was_sought(lines->split) ||
+	    !elf_file_is_unchanged(lines->debug) || !elf_file_is_unchanged(lines->shared))
+		return;
+
+	AUTO(text_fini) struct text bytes = line_store_pack(&lines->store, &lines->answers);
+
+	disk_cache_put(lines->options->disk_cache, &lines->key, bytes.items, bytes.count);
 }
 
 void lines_free(struct lines *lines)
 {
 	if (!lines)
 		return;
-	vector_each(unit, &lines->units) {
-		line_table_fini(&unit->table);
-		inlines_fini(&unit->inlines);
-		vector_fini(&unit->paths);
-	}
-	vector_fini(&lines->units);
-	range_map_fini(&lines->unit_map);
-	u64_map_fini(&lines->name_positions);
-	vector_fini(&lines->names);
-	vector_fini(&lines->calls);
+	if (lines->key.count)
+		meters_count("lines on disk", lines->stored_finds, lines->answers.positions.count);
+	save(lines);
+	line_answers_fini(&lines->answers);
+	line_reader_free(lines->reader);
+	split_dwarf_free(lines->split);
+	text_fini(&lines->key);
+	cache_entry_fini(&lines->entry);
 	u64_map_fini(&lines->md5_positions);
 	vector_fini(&lines->md5s);
-	arena_fini(&lines->arena);
-	split_dwarf_free(lines->split);
-	debug_file_fini(&lines->debug);
-	debug_file_fini(&lines->shared);
 	free(lines);
 }
 
-static struct unit *unit_at(struct lines *lines, uint64_t address)
+static bool is_known(const struct lines *lines, uint64_t address)
 {
-	uint32_t position = range_map_find(&lines->unit_map, address);
-	struct unit *unit = position == RANGE_MAP_NONE ? NULL : &lines->units.items[position];
-
-	if (!unit || unit->is_read)
-		return unit;
-	unit->is_read = true;
-	line_table_read(&unit->table, &lines->debug, &unit->die);
-	vector_resize(&unit->paths, unit->table.files.count);
-
-	struct debug_unit whole = { .debug = &lines->debug, .die = unit->die };
-
-	split_dwarf_complete(lines->split, &whole);
-	inlines_read(&unit->inlines, &whole);
-	return unit;
+	return !lines->debug || line_store_has(&lines->store, address) ||
+	       line_answers_has(&lines->answers, address);
 }
 
-static const char *file_path(struct lines *lines, struct unit *unit, uint64_t index)
+static void read_addresses(struct lines *lines, const uint64_t *addresses, size_t count,
+			   bool is_batch)
 {
-	if (index >= unit->paths.count || !unit->table.files.items[index].name)
-		return NULL;
-	if (unit->paths.items[index])
-		return unit->paths.items[index];
-
-	const struct line_file *file = &unit->table.files.items[index];
-	const char *path = file->name, *folder = die_string(&unit->die, DW_AT_comp_dir);
-
-	if (*path != '/' && file->folder)
-		path = arena_printf(&lines->arena, "%s/%s", file->folder, path);
-	// A file that lies right in the unit's folder has it already, even if that is relative.
-	if (*path != '/' && folder && *folder &&
-	    !(starts_with(path, folder) && path[strlen(folder)] == '/'))
-		path = arena_printf(&lines->arena, "%s/%s", folder, path);
-	unit->paths.items[index] = path;
-	if (file->md5) {
-		*u64_map_at(&lines->md5_positions, hash_string(path)) = lines->md5s.count;
-		vector_push(&lines->md5s, file->md5);
-	}
-	return path;
+	if (!lines->reader)
+		lines->reader = line_reader_new(lines->debug, lines->shared, lines->split,
+						lines->options->jobs);
+	line_reader_read(lines->reader, addresses, count, is_batch, &lines->answers);
 }
 
-const uint8_t *lines_md5(const struct lines *lines, const char *file)
+void lines_prepare(struct lines *lines, struct u64_vector *addresses)
 {
-	uint64_t position = u64_map_get(&lines->md5_positions, hash_string(file), UINT64_MAX);
+	size_t kept = 0;
 
-	return position == UINT64_MAX ? NULL : lines->md5s.items[position];
+	vector_radix_sort(addresses);
+	vector_each(address, addresses)
+		if ((!kept || *address != addresses->items[kept - 1]) && !is_known(lines, *address))
+			addresses->items[kept++] = *address;
+	if (kept)
+		read_addresses(lines, addresses->items, kept, true);
 }
 
-static const char *unmangled_name(struct lines *lines, Dwarf_Die *die)
+static void note_md5(struct lines *lines, const char *file)
 {
-	const char *bare = die_string(die, DW_AT_name);
-	Dwarf_Die declaration = qualified_name_declaration(die), unit;
-	int language = dwarf_srclang(dwarf_diecu(&declaration, &unit, NULL, NULL));
+	const uint8_t *md5 = (const uint8_t *)file - PATH_MD5_SIZE;
 
-	// The search for scopes is slow, and these languages have none.
-	if (!bare || !lines->demangles || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-	    language == DW_LANG_C11 || language == DW_LANG_Go)
-		return bare;
+	if (!load_u64(md5, false) && !load_u64(md5 + 8, false))
+		return;
 
-	uint64_t *position = u64_map_at(&lines->name_positions, (uintptr_t)declaration.addr);
+	uint64_t *position = u64_map_at(&lines->md5_positions, hash_string(file));
 
 	if (!*position) {
-		AUTO(text_fini) struct text name = { 0 };
-
-		qualified_name_add(&name, &declaration);
-		vector_push(&lines->names, arena_strdup(&lines->arena, text_string(&name)));
-		*position = lines->names.count;
+		vector_push(&lines->md5s, md5);
+		*position = lines->md5s.count;
 	}
-	return lines->names.items[*position - 1];
-}
-
-static const char *linkage_name(Dwarf_Die *die)
-{
-	return die_string(die, DW_AT_linkage_name) ?: die_string(die, DW_AT_MIPS_linkage_name);
-}
-
-/** The file that defines a function which is local to its unit; or NULL. */
-static const char *local_file(struct lines *lines, struct unit *unit, Dwarf_Die *die)
-{
-	Dwarf_Attribute file;
-	Dwarf_Word index;
-
-	// Each unit numbers its own files.
-	if (die_attribute(die, DW_AT_external, &file) ||
-	    !die_attribute(die, DW_AT_decl_file, &file) || file.cu != die->cu ||
-	    dwarf_formudata(&file, &index))
-		return NULL;
-
-	const char *path = file_path(lines, unit, index);
-
-	return path ? base_name(path) : NULL;
-}
-
-static const char *function_name(struct lines *lines, Dwarf_Die *die)
-{
-	const char *mangled = linkage_name(die);
-
-	if (!mangled)
-		return unmangled_name(lines, die);
-	if (!lines->demangles)
-		return mangled;
-
-	uint64_t *position = u64_map_at(&lines->name_positions, (uintptr_t)mangled);
-
-	if (!*position) {
-		AUTO_FREE char *name = demangle(mangled);
-
-		vector_push(&lines->names, name ? arena_strdup(&lines->arena, name) : mangled);
-		*position = lines->names.count;
-	}
-	return lines->names.items[*position - 1];
-}
-
-static const struct call *call_of(struct lines *lines, struct unit *unit, struct scope *scope)
-{
-	if (!scope->note) {
-		struct call call = { .function = function_name(lines, &scope->die) };
-
-		if (scope->caller != RANGE_MAP_NONE) {
-			call.linkage = linkage_name(&scope->die);
-			call.unit = local_file(lines, unit, &scope->die);
-		}
-		call.from.file = file_path(lines, unit,
-					   die_number(&scope->die, DW_AT_call_file, UINT64_MAX));
-		call.from.line = (uint32_t)die_number(&scope->die, DW_AT_call_line, 0);
-		vector_push(&lines->calls, call);
-		scope->note = (uint32_t)lines->calls.count;
-	}
-	return &lines->calls.items[scope->note - 1];
+	lines->md5s.items[*position - 1] = md5;
 }
 
 size_t lines_find(struct lines *lines, uint64_t address, struct source_line found[MAX_INLINE_DEPTH])
 {
-	struct unit *unit = unit_at(lines, address);
+	if (!is_known(lines, address))
+		read_addresses(lines, &address, 1, false);
 
-	if (!unit)
-		return 0;
+	bool is_stored = !line_answers_has(&lines->answers, address);
+	size_t count = is_stored ? line_store_get(&lines->store, address, found)
+				 : line_answers_get(&lines->answers, address, found);
 
-	const struct position *row = line_table_find(&unit->table, address);
-	struct scope *scope = inlines_find(&unit->inlines, address);
-	struct source_line *line = found;
+	lines->stored_finds += is_stored;
+	for (size_t i = 0; i < count; i++)
+		if (found[i].file)
+			note_md5(lines, found[i].file);
+	return count;
+}
 
-	if (!row && !scope)
-		return 0;
-	*line = (struct source_line){ .file = row ? file_path(lines, unit, row->file) : NULL,
-				      .line = row ? row->line : 0 };
-	for (; scope; scope = inlines_caller(&unit->inlines, scope)) {
-		const struct call *call = call_of(lines, unit, scope);
+const uint8_t *lines_md5(const struct lines *lines, const char *file)
+{
+	uint64_t position = u64_map_get(&lines->md5_positions, hash_string(file), 0);
 
-		line->function = call->function;
-		line->linkage = call->linkage;
-		line->unit = call->unit;
-		if (scope->caller == RANGE_MAP_NONE)
-			break;
-		// The last entry is overwritten until it holds the real function.
-		line += line < &found[MAX_INLINE_DEPTH - 1];
-		*line = call->from;
-	}
-	return line - found + 1;
+	return position ? lines->md5s.items[position - 1] : NULL;
+}
+
+uint64_t lines_memory(const struct lines *lines)
+{
+	return lines && lines->reader ? line_reader_memory(lines->reader) +
+						lines->answers.positions.count * BYTES_PER_ANSWER
+				      : 0;
 }

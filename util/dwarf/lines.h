@@ -1,6 +1,6 @@
 /**
- * Source lines and inlined calls by ELF address. Only the compilation units that are hit are read.
- * For one thread at a time.
+ * Source lines and inlined calls by ELF address. Only the compilation units that are hit are read,
+ * and only for addresses that no earlier run has left in the disk cache. For one thread at a time.
  */
 #pragma once
 
@@ -18,6 +18,12 @@ struct lines;
 struct lines *lines_new(const struct symbol_options *options, const struct dso *dso,
 			struct dso_files *files, bool demangles);
 void lines_free(struct lines *lines);
+
+/** Reads for all of @addresses at once, which is far faster than one by one. It spoils them. */
+void lines_prepare(struct lines *lines, struct u64_vector *addresses);
+
+/** About how many bytes it holds, beside the files. @lines may be NULL. */
+uint64_t lines_memory(const struct lines *lines);
 
 /** As image_lines(). The strings last until lines_free(). */
 size_t lines_find(struct lines *lines, uint64_t address,

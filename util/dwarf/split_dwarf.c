@@ -20,12 +20,12 @@ struct split_dwarf {
 	VECTOR(struct split_file) files;
 	struct u64_map
 		positions;  // from the hash of a path: counting from 1, or 0 if it has no file
-	VECTOR(struct dwarf_view) views;
+	VECTOR(struct debug_file *) parts;  // one for each unit, which borrows its sections
 };
 
 /** One skeleton, and what is known of its other half. */
 struct wanted {
-	struct debug_unit *unit;
+	struct debug_unit *skeleton, *half;
 	uint64_t id;
 	const char *name;
 	char *recorded_path;
@@ -41,28 +41,27 @@ struct split_dwarf *split_dwarf_new(const struct symbol_options *options, const 
 	return split;
 }
 
+static void free_part(struct debug_file *part)
+{
+	part->sections = (struct dwarf_sections){ 0 };
+	debug_file_fini(part);
+	free(part);
+}
+
 void split_dwarf_free(struct split_dwarf *split)
 {
 	if (!split)
 		return;
-	vector_each(view, &split->views)
-		dwarf_view_fini(view);
+	vector_each(part, &split->parts)
+		free_part(*part);
 	vector_each(file, &split->files) {
 		dwarf_sections_fini(&file->sections);
 		dwarf_package_fini(&file->package);
 	}
-	vector_fini(&split->views);
+	vector_fini(&split->parts);
 	vector_fini(&split->files);
 	u64_map_fini(&split->positions);
 	free(split);
-}
-
-static uint64_t unit_id(Dwarf_Die *unit)
-{
-	uint64_t id = 0;
-
-	dwarf_cu_info(unit->cu, NULL, NULL, NULL, NULL, &id, NULL, NULL);
-	return die_number(unit, DW_AT_GNU_dwo_id, id);
 }
 
 /** Each path is tried once. The result lasts until the next call. */
@@ -98,38 +97,34 @@ static struct cursor skeleton_part(struct debug_unit *skeleton, enum dwarf_secti
 	return bytes;
 }
 
-/** Shows libdw the unit as an ordinary one, with the skeleton's tables as its own. */
+/** Makes a file of the unit's part, with the skeleton's tables as its own. */
 static bool take_unit(struct split_dwarf *split, const struct split_file *file,
 		      const struct wanted *wanted)
 {
-	struct debug_unit *unit = wanted->unit;
-	struct dwarf_sections parts = file->sections;
-	struct dwarf_view view;
-	Dwarf_CU *handle = NULL;
-	Dwarf_Half version;
-	Dwarf_Die die;
+	struct debug_unit *skeleton = wanted->skeleton;
+	struct debug_file *part = xcalloc(1, sizeof(*part));
+	struct cursor *bytes = part->sections.bytes;
 
-	if (file->is_package && !dwarf_package_narrow(&file->package, wanted->id, parts.bytes))
-		return false;
-	parts.bytes[DEBUG_ADDR] =
-		skeleton_part(unit, DEBUG_ADDR,
-			      die_number(&unit->die, DW_AT_addr_base,
-					 die_number(&unit->die, DW_AT_GNU_addr_base, 0)));
-	parts.bytes[DEBUG_RANGES] =
-		skeleton_part(unit, DEBUG_RANGES, die_number(&unit->die, DW_AT_GNU_ranges_base, 0));
-	dwarf_view_init(&view, parts.bytes);
-	while (!dwarf_get_units(view.dwarf, handle, &handle, &version, NULL, &die, NULL)) {
-		if (!die.addr || unit_id(&die) != wanted->id)
-			continue;
-		if (dwarf_lowpc(&unit->die, &unit->split_base))
-			unit->split_base = 0;
-		if (version >= 5)
-			unit->split_rnglists = parts.bytes[DEBUG_RNGLISTS];
-		unit->die = die;
-		vector_push(&split->views, view);
-		return true;
+	part->sections = file->sections;
+	part->code_start = skeleton->debug->code_start;
+	part->code_end = skeleton->debug->code_end;
+	part->is_split = true;
+	part->split_base = skeleton->base_address;
+	if (!file->is_package || dwarf_package_narrow(&file->package, wanted->id, bytes)) {
+		bytes[DEBUG_ADDR] = skeleton_part(skeleton, DEBUG_ADDR, skeleton->addr_base);
+		bytes[DEBUG_RANGES] =
+			skeleton_part(skeleton, DEBUG_RANGES,
+				      die_number(&skeleton->root, DW_AT_GNU_ranges_base, 0));
+		for (uint64_t at = 0; debug_unit_open(wanted->half, part, at, NULL);) {
+			if (wanted->half->id == wanted->id) {
+				vector_push(&split->parts, part);
+				return true;
+			}
+			at += cursor_left(&wanted->half->bytes);
+			debug_unit_fini(wanted->half);
+		}
 	}
-	dwarf_view_fini(&view);
+	free_part(part);
 	return false;
 }
 
@@ -202,19 +197,24 @@ static bool try_package(struct split_dwarf *split, struct wanted wanted)
 			path);
 }
 
-void split_dwarf_complete(struct split_dwarf *split, struct debug_unit *unit)
+bool split_dwarf_open(struct split_dwarf *split, struct debug_unit *skeleton,
+		      struct debug_unit *half)
 {
-	const char *name = die_string(&unit->die, DW_AT_dwo_name)
-				   ?: die_string(&unit->die, DW_AT_GNU_dwo_name);
-	const char *folder = die_string(&unit->die, DW_AT_comp_dir);
+	const char *name = die_string(&skeleton->root, DW_AT_dwo_name)
+				   ?: die_string(&skeleton->root, DW_AT_GNU_dwo_name);
 
 	if (!name)
-		return;
+		return false;
 
+	const char *folder = die_string(&skeleton->root, DW_AT_comp_dir);
 	AUTO_FREE char *path =
 		*name == '/' || !folder ? xstrdup(name) : xasprintf("%s/%s", folder, name);
-	struct wanted wanted = { unit, unit_id(&unit->die), name, path };
+	struct wanted wanted = { skeleton, half, skeleton->id, name, path };
 
-	if (!try_package(split, wanted))
-		try_places(split, &wanted);
+	return try_package(split, wanted) || try_places(split, &wanted);
+}
+
+bool split_dwarf_was_sought(const struct split_dwarf *split)
+{
+	return split->positions.count;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "util/dwarf/debug_file.h"
+#include "util/dwarf/die.h"
 #include "util/locate/search.h"
 
 struct split_dwarf;
@@ -14,6 +14,9 @@ struct split_dwarf *split_dwarf_new(const struct symbol_options *options, const 
 				    struct dso_files *files);
 void split_dwarf_free(struct split_dwarf *split);
 
-/** If @unit is a skeleton whose other half is found, makes it that half, until split_dwarf_free().
- */
-void split_dwarf_complete(struct split_dwarf *split, struct debug_unit *unit);
+/** If @skeleton is one, and its other half is found, opens that as debug_unit_open() does. */
+bool split_dwarf_open(struct split_dwarf *split, struct debug_unit *skeleton,
+		      struct debug_unit *half);
+
+/** Whether any skeleton has been met. */
+bool split_dwarf_was_sought(const struct split_dwarf *split);

@@ -27,6 +27,7 @@ void image_free(struct image *image)
 	lines_free(image->lines);
 	symtab_free(image->marks);
 	code_names_free(image->code_names);
+	cache_entry_fini(&image->cached_symbols);
 	dso_files_fini(&image->files);
 	pthread_mutex_destroy(&image->lock);
 	free(image);
@@ -124,6 +125,31 @@ bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
 	return true;
 }
 
+static void lock_lines(struct image *image)
+{
+	pthread_mutex_lock(&image->lock);
+	if (image->lines)
+		return;
+	image->lines = lines_new(image->options, image->dso, &image->files, image->demangles);
+	if (image->dso->kind == DSO_KERNEL)
+		image->line_bias = image_vmlinux_bias(image);
+}
+
+void image_prepare_lines(struct image *image, const struct u64_vector *offsets)
+{
+	AUTO_VECTOR struct u64_vector addresses = { 0 };
+	uint64_t address;
+
+	if (image->dso->kind == DSO_JITDUMP || (image->go && !image->had_dwarf))
+		return;
+	lock_lines(image);
+	vector_each(offset, offsets)
+		if (to_address(image, *offset, image->line_bias, &address))
+			vector_push(&addresses, address);
+	lines_prepare(image->lines, &addresses);
+	pthread_mutex_unlock(&image->lock);
+}
+
 size_t image_lines(struct image *image, uint64_t offset, struct source_line lines[MAX_INLINE_DEPTH])
 {
 	uint64_t address;
@@ -136,13 +162,7 @@ size_t image_lines(struct image *image, uint64_t offset, struct source_line line
 		return to_address(image, offset, 0, &address)
 			       ? go_table_lines(image->go, address, lines)
 			       : 0;
-	pthread_mutex_lock(&image->lock);
-	if (!image->lines) {
-		image->lines =
-			lines_new(image->options, image->dso, &image->files, image->demangles);
-		if (image->dso->kind == DSO_KERNEL)
-			image->line_bias = image_vmlinux_bias(image);
-	}
+	lock_lines(image);
 
 	size_t count = to_address(image, offset, image->line_bias, &address)
 			       ? lines_find(image->lines, address, lines)

@@ -19,6 +19,7 @@ struct image {
 	uint64_t symbol_bias, line_bias;
 
 	struct symtab *symtab, *stubs;
+	struct cache_entry cached_symbols;  // that @symtab lies in, if it does
 	struct symtab *recorded;  // what the recorder stored, by offset; it goes before the others
 	const struct kallsyms *kallsyms;  // that @symtab is borrowed from, or NULL
 	bool demangles;

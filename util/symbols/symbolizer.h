@@ -48,10 +48,13 @@ struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *
 /** Finds the symbol that covers @offset; false in a gap. */
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol);
 
+/** Makes image_lines() quick for these @offsets, as they are all read in one sweep. */
+void image_prepare_lines(struct image *image, const struct u64_vector *offsets);
+
 /**
  * Fills @lines with the source position of @offset, innermost first: one entry for each inlined
  * call, and the last for the real function. Returns how many, which is 0 without line information.
- * Past MAX_INLINE_DEPTH the middle is left out. Asking in rising order of offset is fastest.
+ * Past MAX_INLINE_DEPTH the middle is left out.
  */
 size_t image_lines(struct image *image, uint64_t offset,
 		   struct source_line lines[MAX_INLINE_DEPTH]);
