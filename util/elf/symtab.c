@@ -8,7 +8,7 @@
 #include "util/base/text.h"
 #include "util/elf/demangle.h"
 #include "util/elf/labels.h"
-#include "util/elf/range_map.h"
+#include "util/elf/packed_symbols.h"
 #include "util/elf/symbol_aliases.h"
 
 /** The alias that was chosen. */
@@ -18,8 +18,11 @@ struct names {
 };
 
 struct symtab {
-	struct raw_symbols symbols;  // by start; the first of equal starts stands for them all
-	struct range_map map;	     // to positions in symbols
+	struct raw_symbols symbols;    // by start; the first of equal starts stands for them all
+	struct packed_symbols packed;  // in their place, with the map, if borrowed
+	size_t count;
+	uint64_t slide;
+	struct range_map map;		       // to positions in symbols
 	_Atomic(const struct names *) *names;  // by position; NULL until hit
 	bool demangles;
 	const char *suffix;
@@ -87,16 +90,24 @@ static void map_symbols(struct range_map *map, const struct raw_symbols *symbols
 	range_map_end(&builder);
 }
 
-static struct symtab *adopt(struct raw_symbols *symbols, bool demangles, const char *suffix)
+static struct symtab *begin(size_t count, bool demangles, const char *suffix)
 {
 	struct symtab *symtab = xcalloc(1, sizeof(*symtab));
 
-	map_symbols(&symtab->map, symbols);
-	symtab->symbols = *symbols;
-	symtab->names = xcalloc(symbols->count, sizeof(*symtab->names));
+	symtab->count = count;
+	symtab->names = xcalloc(count, sizeof(*symtab->names));
 	symtab->demangles = demangles;
 	symtab->suffix = suffix;
 	pthread_mutex_init(&symtab->lock, NULL);
+	return symtab;
+}
+
+static struct symtab *adopt(struct raw_symbols *symbols, bool demangles, const char *suffix)
+{
+	struct symtab *symtab = begin(symbols->count, demangles, suffix);
+
+	map_symbols(&symtab->map, symbols);
+	symtab->symbols = *symbols;
 	*symbols = (struct raw_symbols){ 0 };
 	return symtab;
 }
@@ -109,18 +120,54 @@ struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const cha
 	return adopt(symbols, demangles, suffix);
 }
 
+static struct symtab *of_program(struct symtab *symtab, struct function_bounds *bounds,
+				 bool linker_folds)
+{
+	symtab->is_program = true;
+	symtab->linker_folds = linker_folds;
+	symtab->bounds = bounds;
+	return symtab;
+}
+
 struct symtab *symtab_new_of_program(struct raw_symbols *symbols, bool demangles,
 				     struct function_bounds *bounds, bool linker_folds)
 {
 	vector_radix_sort(symbols);
 	labels_settle(symbols, bounds);
+	return of_program(adopt(symbols, demangles, ""), bounds, linker_folds);
+}
 
-	struct symtab *symtab = adopt(symbols, demangles, "");
+void symtab_pack(const struct symtab *symtab, struct cursor file, struct text *bytes)
+{
+	packed_symbols_write(&symtab->symbols, &symtab->map, file, bytes);
+}
 
-	symtab->is_program = true;
-	symtab->linker_folds = linker_folds;
-	symtab->bounds = bounds;
+struct symtab *symtab_over(struct cursor *bytes, struct cursor file, bool demangles)
+{
+	struct packed_symbols packed;
+	struct range_map map;
+
+	if (!packed_symbols_read(bytes, file, &packed, &map))
+		return NULL;
+
+	struct symtab *symtab = begin(packed.count, demangles, "");
+
+	symtab->packed = packed;
+	symtab->map = map;
 	return symtab;
+}
+
+struct symtab *symtab_over_program(struct cursor *bytes, struct cursor file, bool demangles,
+				   struct function_bounds *bounds, bool linker_folds)
+{
+	struct symtab *symtab = symtab_over(bytes, file, demangles);
+
+	return symtab ? of_program(symtab, bounds, linker_folds) : NULL;
+}
+
+void symtab_set_slide(struct symtab *symtab, uint64_t slide)
+{
+	symtab->slide = slide;
 }
 
 void symtab_free(struct symtab *symtab)
@@ -128,12 +175,19 @@ void symtab_free(struct symtab *symtab)
 	if (!symtab)
 		return;
 	vector_fini(&symtab->symbols);
-	range_map_fini(&symtab->map);
+	if (!symtab->packed.items)
+		range_map_fini(&symtab->map);
 	function_bounds_free(symtab->bounds);
 	free(symtab->names);
 	pthread_mutex_destroy(&symtab->lock);
 	arena_fini(&symtab->arena);
 	free(symtab);
+}
+
+static struct raw_symbol symbol_at(const struct symtab *symtab, size_t position)
+{
+	return symtab->packed.items ? packed_symbols_get(&symtab->packed, position)
+				    : symtab->symbols.items[position];
 }
 
 static const struct names *names_at(struct symtab *symtab, size_t position)
@@ -143,16 +197,19 @@ static const struct names *names_at(struct symtab *symtab, size_t position)
 	if (likely(*known))
 		return *known;
 
-	const struct raw_symbol *aliases = &symtab->symbols.items[position];
-	size_t count = 1;
+	AUTO_VECTOR struct raw_symbols aliases = { 0 };
 
-	while (position + count < symtab->symbols.count && aliases[count].start == aliases->start)
-		count++;
+	do
+		vector_push(&aliases, symbol_at(symtab, position++));
+	while (position < symtab->count &&
+	       symbol_at(symtab, position).start == aliases.items->start);
 
-	const struct raw_symbol *raw = symbol_aliases_choose(aliases, count, symtab->demangles);
+	const struct raw_symbol *raw =
+		symbol_aliases_choose(aliases.items, aliases.count, symtab->demangles);
 	AUTO_FREE char *demangled = symtab->demangles ? demangle(raw->name) : NULL;
-	bool is_folded = symtab->is_program &&
-			 symbol_aliases_are_folded(aliases, count, raw, symtab->linker_folds);
+	bool is_folded =
+		symtab->is_program &&
+		symbol_aliases_are_folded(aliases.items, aliases.count, raw, symtab->linker_folds);
 	struct arena *arena = &symtab->arena;
 
 	pthread_mutex_lock(&symtab->lock);
@@ -171,16 +228,17 @@ static const struct names *names_at(struct symtab *symtab, size_t position)
 
 static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *symbol)
 {
-	uint32_t position = range_map_find(&symtab->map, address);
+	uint32_t position = range_map_find(&symtab->map, slide_remove(address, symtab->slide));
 
-	if (position == RANGE_MAP_NONE)
+	if (position >= symtab->count)
 		return false;
 
-	const struct raw_symbol *raw = &symtab->symbols.items[position];
-	uint64_t end = raw->end;
+	struct raw_symbol raw = symbol_at(symtab, position);
+	uint64_t end = slide_add(raw.end, symtab->slide);
 
-	if (raw->is_unsized && !raw->is_object)
-		end = min_u64(end, function_bounds_limit(symtab->bounds, raw->start));
+	raw.start = slide_add(raw.start, symtab->slide);
+	if (raw.is_unsized && !raw.is_object)
+		end = min_u64(end, function_bounds_limit(symtab->bounds, raw.start));
 	if (address >= end)
 		return false;
 
@@ -189,9 +247,9 @@ static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *s
 	*symbol = (struct symbol){ .name = names->shown,
 				   .linkage = names->linkage,
 				   .unit = names->unit,
-				   .start = raw->start,
-				   .size = end - raw->start,
-				   .is_object = raw->is_object,
+				   .start = raw.start,
+				   .size = end - raw.start,
+				   .is_object = raw.is_object,
 				   .binding = !(names->merit & MERIT_NOT_WEAK) ? STB_WEAK
 					      : names->merit & MERIT_GLOBAL    ? STB_GLOBAL
 									       : STB_LOCAL };

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "util/base/vector.h"
+#include "util/base/cursor.h"
 #include "util/elf/function_bounds.h"
 
 /** What makes an alias the better name, the weightiest last. */
@@ -43,6 +43,31 @@ struct symtab *symtab_new(struct raw_symbols *symbols, bool demangles, const cha
  */
 struct symtab *symtab_new_of_program(struct raw_symbols *symbols, bool demangles,
 				     struct function_bounds *bounds, bool linker_folds);
+
+/** For the disk cache. Names that lie in @file, which may be empty, are left there. */
+void symtab_pack(const struct symtab *symtab, struct cursor file, struct text *bytes);
+
+/** These take a packed table from @bytes, which they borrow. NULL if it is not whole. */
+struct symtab *symtab_over(struct cursor *bytes, struct cursor file, bool demangles);
+struct symtab *symtab_over_program(struct cursor *bytes, struct cursor file, bool demangles,
+				   struct function_bounds *bounds, bool linker_folds);
+
+#define UPPER_HALF (UINT64_C(1) << 63)
+
+/** A slide moves the addresses from UPPER_HALF on, where a kernel lies, and keeps their order. */
+static inline uint64_t slide_add(uint64_t address, uint64_t slide)
+{
+	return address < UPPER_HALF ? address : address + slide;
+}
+
+static inline uint64_t slide_remove(uint64_t address, uint64_t slide)
+{
+	return address < UPPER_HALF ? address : max_u64(address - slide, UPPER_HALF - 1);
+}
+
+/** For a table whose symbols were given with @slide removed. It is not packed with them. */
+void symtab_set_slide(struct symtab *symtab, uint64_t slide);
+
 void symtab_free(struct symtab *symtab);
 
 /**

@@ -15,7 +15,7 @@ struct module {
 	const char *name;
 	struct raw_symbols symbols;  // until the table is made of them
 	struct symtab *symtab;
-	uint64_t first_code;
+	uint64_t first_code, slide;
 };
 
 static uint64_t module_hash(const struct module *module)
@@ -30,6 +30,9 @@ static bool module_equal(const struct module *a, const struct module *b)
 
 DEFINE_TABLE(module_table, struct module, module_hash, module_equal);
 
+// What perf finds the kernel's place by.
+static const char *const anchor_names[] = { "_text", "_stext" };
+
 /** Every module asks for the same name, and a scan for one that is missing is long. */
 struct last_search {
 	pthread_mutex_t lock;
@@ -42,6 +45,8 @@ struct kallsyms {
 	struct module_table modules;
 	struct last_search *last_search;
 	struct kallsyms_ends ends;
+	uint64_t anchors[ARRAY_LEN(anchor_names)];
+	char *path;  // in place of the text, if they came from the disk cache
 };
 
 /** "ADDRESS TYPE NAME", and perhaps a tab and "[MODULE]". */
@@ -91,6 +96,11 @@ static struct raw_symbol convert(const struct line *line)
 				    .is_object = type == 'd' || type == 'b' };
 }
 
+static const struct module *find_module(const struct kallsyms *kallsyms, const char *name)
+{
+	return module_table_find(&kallsyms->modules, &(struct module){ .name = name });
+}
+
 static struct module *enter_module(struct kallsyms *kallsyms, const char *name)
 {
 	struct module *module =
@@ -102,8 +112,13 @@ static struct module *enter_module(struct kallsyms *kallsyms, const char *name)
 	return module;
 }
 
-static void note_end(struct kallsyms_ends *ends, const struct line *line)
+static void note_mark(struct kallsyms *kallsyms, const struct line *line)
 {
+	struct kallsyms_ends *ends = &kallsyms->ends;
+
+	for (size_t i = 0; i < ARRAY_LEN(anchor_names); i++)
+		if (!kallsyms->anchors[i] && !strcmp(line->name, anchor_names[i]))
+			kallsyms->anchors[i] = line->address;
 	if (!strcmp(line->name, "_etext"))
 		ends->text = line->address;
 	else if (!strcmp(line->name, "_edata"))
@@ -126,8 +141,8 @@ static struct error *read_lines(struct kallsyms *kallsyms)
 			*--last = '\0';
 		if (!parse_line(at, &line))
 			continue;
-		if (line.name[0] == '_' && line.name[1] == 'e')
-			note_end(&kallsyms->ends, &line);
+		if (line.name[0] == '_' && line.name[1] != '_')
+			note_mark(kallsyms, &line);
 		if (!is_wanted(&line))
 			continue;
 
@@ -163,14 +178,38 @@ static void limit_last_symbol(struct raw_symbols *symbols)
 		symbols->items[i].end = limit;
 }
 
-struct error *kallsyms_parse(struct text *text, struct kallsyms **result)
+/** The table begins at UPPER_HALF wherever the module lies, so that it can be kept on disk. */
+static void make_table(struct module *module)
+{
+	vector_each(symbol, &module->symbols) {
+		if (symbol->start >= UPPER_HALF) {
+			module->slide = symbol->start - UPPER_HALF;
+			break;
+		}
+	}
+	vector_each(symbol, &module->symbols) {
+		symbol->start = slide_remove(symbol->start, module->slide);
+		symbol->end = slide_remove(symbol->end, module->slide);
+	}
+	module->symtab = symtab_new(&module->symbols, false, "");
+	symtab_set_slide(module->symtab, module->slide);
+}
+
+static struct kallsyms *kallsyms_new(void)
 {
 	struct kallsyms *kallsyms = xcalloc(1, sizeof(*kallsyms));
 
-	text_add_char(text, '\n');
-	kallsyms->text = *text;
 	kallsyms->last_search = xcalloc(1, sizeof(*kallsyms->last_search));
 	pthread_mutex_init(&kallsyms->last_search->lock, NULL);
+	return kallsyms;
+}
+
+struct error *kallsyms_parse(struct text *text, struct kallsyms **result)
+{
+	struct kallsyms *kallsyms = kallsyms_new();
+
+	text_add_char(text, '\n');
+	kallsyms->text = *text;
 	*text = (struct text){ 0 };
 
 	struct error *error = read_lines(kallsyms);
@@ -183,10 +222,91 @@ struct error *kallsyms_parse(struct text *text, struct kallsyms **result)
 		limit_last_symbol(&module->symbols);
 		if (!*module->name)
 			kallsyms->ends.last = vector_last(&module->symbols).start;
-		module->symtab = symtab_new(&module->symbols, false, "");
+		make_table(module);
 	}
 	*result = kallsyms;
 	return NULL;
+}
+
+static void pack_module(const struct module *module, uint64_t base, struct text *bytes)
+{
+	uint64_t fields[] = { module->slide ? module->slide - base : 0,
+			      slide_remove(module->first_code, module->slide),
+			      strlen(module->name) / 8 * 8 + 8 };
+
+	text_add_bytes(bytes, fields, sizeof(fields));
+
+	size_t name_end = bytes->count + fields[2];
+
+	text_add(bytes, module->name);
+	vector_resize(bytes, name_end);
+	symtab_pack(module->symtab, (struct cursor){ 0 }, bytes);
+}
+
+struct text kallsyms_pack(const struct kallsyms *kallsyms, const struct u64_map *bases)
+{
+	const struct module *kernel = find_module(kallsyms, "");
+	uint64_t marks[] = { kallsyms->ends.text, kallsyms->ends.data, kallsyms->ends.last,
+			     kallsyms->anchors[0], kallsyms->anchors[1] };
+	struct text bytes = { 0 };
+
+	if (!kernel)
+		return bytes;
+	for (size_t i = 0; i < ARRAY_LEN(marks); i++)
+		marks[i] = marks[i] ? marks[i] - kernel->slide : 0;
+	vector_reserve(&bytes, 2 * kallsyms->text.count);
+	text_add_bytes(&bytes, marks, sizeof(marks));
+	vector_each(module, &kallsyms->modules) {
+		uint64_t base = u64_map_get(bases, hash_string(module->name), 0);
+
+		if (base)
+			pack_module(module, base, &bytes);
+	}
+	return bytes;
+}
+
+static bool take_module(struct kallsyms *kallsyms, struct cursor *bytes,
+			const struct u64_map *bases)
+{
+	uint64_t slide = cursor_u64(bytes), first_code = cursor_u64(bytes);
+	struct cursor name = cursor_slice(bytes, cursor_u64(bytes) / 8 * 8);
+	struct module module = { .name = cursor_string(&name) };
+	uint64_t base = name.overrun ? 0 : u64_map_get(bases, hash_string(module.name), 0);
+
+	if (!base || find_module(kallsyms, module.name))
+		return false;
+	module.symtab = symtab_over(bytes, (struct cursor){ 0 }, false);
+	if (!module.symtab)
+		return false;
+	module.slide = slide ? slide + base : 0;
+	module.first_code = slide_add(first_code, module.slide);
+	symtab_set_slide(module.symtab, module.slide);
+	module_table_intern(&kallsyms->modules, &module);
+	return true;
+}
+
+struct kallsyms *kallsyms_over(struct cursor bytes, const struct u64_map *bases, const char *path)
+{
+	struct kallsyms *kallsyms = kallsyms_new();
+	uint64_t *marks[] = { &kallsyms->ends.text, &kallsyms->ends.data, &kallsyms->ends.last,
+			      &kallsyms->anchors[0], &kallsyms->anchors[1] };
+	bool is_sound = true;
+
+	for (size_t i = 0; i < ARRAY_LEN(marks); i++)
+		*marks[i] = cursor_u64(&bytes);
+	while (is_sound && cursor_left(&bytes))
+		is_sound = take_module(kallsyms, &bytes, bases);
+
+	const struct module *kernel = find_module(kallsyms, "");
+
+	if (!is_sound || !kernel) {
+		kallsyms_free(kallsyms);
+		return NULL;
+	}
+	for (size_t i = 0; i < ARRAY_LEN(marks); i++)
+		*marks[i] += *marks[i] ? kernel->slide : 0;
+	kallsyms->path = xstrdup(path);
+	return kallsyms;
 }
 
 void kallsyms_free(struct kallsyms *kallsyms)
@@ -202,12 +322,8 @@ void kallsyms_free(struct kallsyms *kallsyms)
 	pthread_mutex_destroy(&kallsyms->last_search->lock);
 	free(kallsyms->last_search->name);
 	free(kallsyms->last_search);
+	free(kallsyms->path);
 	free(kallsyms);
-}
-
-static const struct module *find_module(const struct kallsyms *kallsyms, const char *name)
-{
-	return module_table_find(&kallsyms->modules, &(struct module){ .name = name });
 }
 
 struct symtab *kallsyms_symtab(const struct kallsyms *kallsyms, const char *module)
@@ -241,15 +357,34 @@ static uint64_t scan_for(const struct kallsyms *kallsyms, const char *name)
 	return 0;
 }
 
+static uint64_t scan_file_for(const char *path, const char *name)
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+	AUTO(text_fini) struct text text = { 0 };
+	struct kallsyms *kallsyms = NULL;
+
+	if (fd >= 0 && file_read_rest(fd, &text))
+		error_free(kallsyms_parse(&text, &kallsyms));
+
+	uint64_t address = kallsyms ? scan_for(kallsyms, name) : 0;
+
+	kallsyms_free(kallsyms);
+	return address;
+}
+
 uint64_t kallsyms_address_of(const struct kallsyms *kallsyms, const char *name)
 {
 	struct last_search *last = kallsyms->last_search;
 
+	for (size_t i = 0; i < ARRAY_LEN(anchor_names); i++)
+		if (!strcmp(name, anchor_names[i]))
+			return kallsyms->anchors[i];
 	pthread_mutex_lock(&last->lock);
 	if (!last->name || strcmp(last->name, name) != 0) {
 		free(last->name);
 		last->name = xstrdup(name);
-		last->address = scan_for(kallsyms, name);
+		last->address = kallsyms->path ? scan_file_for(kallsyms->path, name)
+					       : scan_for(kallsyms, name);
 	}
 
 	uint64_t address = last->address;

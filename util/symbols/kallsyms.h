@@ -1,6 +1,7 @@
 /** The symbols of a kernel and its modules, in the format of /proc/kallsyms. */
 #pragma once
 
+#include "util/base/table.h"
 #include "util/base/text.h"
 #include "util/elf/symtab.h"
 
@@ -11,6 +12,16 @@ struct kallsyms;
  * the kernel hid the addresses.
  */
 MUST_CHECK struct error *kallsyms_parse(struct text *text, struct kallsyms **result);
+
+/**
+ * For the disk cache: the symbols without their addresses, which count from @bases. Those are found
+ * by the hash of a module's name. What has none is left out, such as BPF programs.
+ */
+struct text kallsyms_pack(const struct kallsyms *kallsyms, const struct u64_map *bases);
+
+/** The symbols in @bytes, which are borrowed; or NULL. @path is read if they lack an answer. */
+struct kallsyms *kallsyms_over(struct cursor bytes, const struct u64_map *bases, const char *path);
+
 void kallsyms_free(struct kallsyms *kallsyms);
 
 /** The symbols of a module such as "[ext4]", or NULL; the kernel's own are those of "". */

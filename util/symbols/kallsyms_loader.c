@@ -21,6 +21,7 @@ struct kallsyms_loader {
 	struct text text;
 	struct kallsyms *kallsyms;
 	struct error *error;
+	struct kallsyms_cache cache;
 };
 
 static struct error *read_unless_cancelled(struct kallsyms_loader *loader)
@@ -49,12 +50,17 @@ static void *load(void *context)
 	struct kallsyms_loader *loader = context;
 
 	pthread_mutex_lock(&loader->lock);
-	if (!loader->is_read)
+
+	bool is_first = !loader->is_read;
+
+	if (is_first && !(loader->kallsyms = kallsyms_cache_get(&loader->cache)))
 		loader->error = read_unless_cancelled(loader);
 	loader->is_read = true;
 	if (!loader->error && !loader->kallsyms)
 		loader->error = kallsyms_parse(&loader->text, &loader->kallsyms);
 	pthread_mutex_unlock(&loader->lock);
+	if (is_first && loader->kallsyms)  // while others use them
+		kallsyms_cache_put(&loader->cache, loader->kallsyms);
 	return NULL;
 }
 
@@ -67,12 +73,14 @@ struct kallsyms_loader *kallsyms_loader_lazy(const char *path)
 	return loader;
 }
 
-struct error *kallsyms_loader_new(const char *path, bool reads_now, struct kallsyms_loader **result)
+struct error *kallsyms_loader_new(const char *path, bool reads_now, struct disk_cache *cache,
+				  struct kallsyms_loader **result)
 {
 	struct kallsyms_loader *loader = kallsyms_loader_lazy(path);
 	struct error *error = reads_now ? file_read(path, &loader->text) : NULL;
 
 	loader->is_read = reads_now;
+	loader->cache.disk = cache;
 	if (error)
 		kallsyms_loader_free(loader);
 	else
@@ -88,6 +96,7 @@ static void free_one(struct kallsyms_loader *loader)
 	pthread_mutex_destroy(&loader->lock);
 	text_fini(&loader->text);
 	kallsyms_free(loader->kallsyms);
+	kallsyms_cache_fini(&loader->cache);
 	error_free(loader->error);
 	free(loader->path);
 	free(loader);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "util/base/diagnostics.h"
-#include "util/symbols/kallsyms.h"
+#include "util/symbols/kallsyms_cache.h"
 
 #define HOST_KALLSYMS "/proc/kallsyms"
 
@@ -14,8 +14,12 @@ struct kallsyms_loader;
 /** A loader that reads nothing until it is asked to. */
 struct kallsyms_loader *kallsyms_loader_lazy(const char *path);
 
-/** With @reads_now, the file is read at once, and it is an error if it cannot be. */
+/**
+ * With @reads_now, the file is read at once, and it is an error if it cannot be. @cache is for
+ * HOST_KALLSYMS alone, and may be NULL.
+ */
 MUST_CHECK struct error *kallsyms_loader_new(const char *path, bool reads_now,
+					     struct disk_cache *cache,
 					     struct kallsyms_loader **result);
 
 /** Does not wait for a read in the background to finish. */

@@ -12,9 +12,9 @@
 // Images that nobody holds are kept for later inputs, within limits, so that a long series of
 // builds does not fill the memory. The oldest go first.
 enum {
-	MAX_IDLE_BYTES = 128 << 20,	// of their files
-	LEAST_IMAGE_BYTES = 256 << 10,	// which also limits their number
-	JOINS_OF_GRACE = 4,		// for which even a larger one is kept
+	MAX_IDLE_BYTES = 512 << 20,   // of their files, and of what was read from them
+	LEAST_IMAGE_BYTES = 1 << 20,  // which also limits their number
+	JOINS_OF_GRACE = 4,	      // for which even a larger one is kept
 };
 
 struct shared_image {
@@ -51,6 +51,7 @@ struct symbol_cache *symbol_cache_new(const struct symbol_options *options)
 	cache->options = *options;
 	cache->options.debug_dirs = debug_dirs_new(&cache->options.debug_roots, options->jobs);
 	cache->options.debuginfod = debuginfod_new();
+	cache->options.disk_cache = disk_cache_new();
 	pthread_mutex_init(&cache->lock, NULL);
 	return cache;
 }
@@ -69,6 +70,7 @@ void symbol_cache_free(struct symbol_cache *cache)
 	arena_fini(&cache->dsos);
 	debug_dirs_free(cache->options.debug_dirs);
 	debuginfod_free(cache->options.debuginfod);
+	disk_cache_free(cache->options.disk_cache);
 	pthread_mutex_destroy(&cache->lock);
 	free(cache);
 }
@@ -100,10 +102,11 @@ struct error *symbol_cache_join(struct symbol_cache *cache, struct image_sources
 	pthread_mutex_lock(&cache->lock);
 	if (!cache->kallsyms)
 		error = check_vmlinux(options->vmlinux)
-				?: error_wrap(
-					   kallsyms_loader_new(options->kallsyms ?: HOST_KALLSYMS,
-							       options->kallsyms, &cache->kallsyms),
-					   "--kallsyms");
+				?: error_wrap(kallsyms_loader_new(
+						      options->kallsyms ?: HOST_KALLSYMS,
+						      options->kallsyms, options->disk_cache,
+						      &cache->kallsyms),
+					      "--kallsyms");
 	sources->options = *options;
 	sources->kallsyms = cache->kallsyms;
 	cache->joins++;
@@ -111,14 +114,20 @@ struct error *symbol_cache_join(struct symbol_cache *cache, struct image_sources
 	return error;
 }
 
+/** A file's DWARF counts by what is kept of it, or a large one would be inflated again and again.
+ */
 static uint64_t bytes_of(const struct image *image)
 {
-	uint64_t bytes = 0;
+	uint64_t bytes = lines_memory(image->lines);
 
 	vector_each(file, &image->files.opened) {
 		size_t size = 0;
 
 		elf_rawfile((*file)->elf, &size);
+		vector_each(section, &(*file)->sections)
+			if (starts_with(section->name, ".debug_") ||
+			    starts_with(section->name, ".zdebug_"))
+				size -= min_u64(size, section->header.sh_size);
 		bytes += size;
 	}
 	return max_u64(bytes, LEAST_IMAGE_BYTES);
