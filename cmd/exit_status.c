@@ -42,13 +42,17 @@ static void print_message(const struct warning *warning, const struct error *err
 int verdict_announce(struct invocation *invocation, struct error *error)
 {
 	struct diagnostics *diagnostics = &invocation->diagnostics;
+	bool has_doubts = false;
 
 	// Warnings come last, where a long report does not scroll them away.
 	pthread_mutex_lock(&diagnostics->lock);
 	diagnostics_sort(diagnostics);
-	vector_each(warning, &diagnostics->warnings)
+	vector_each(warning, &diagnostics->warnings) {
 		print_message(warning, NULL);
-	if (!error && invocation->is_strict && diagnostics->warnings.count)
+		// A job cannot help what its runner leaves on standard input.
+		has_doubts |= strcmp(warning->kind, "idle-input") != 0;
+	}
+	if (!error && invocation->is_strict && has_doubts)
 		error = error_new("--strict: there were warnings");
 	pthread_mutex_unlock(&diagnostics->lock);
 	if (!error)

@@ -17,6 +17,7 @@ enum {
 
 struct options {
 	const char *format, *keep;
+	bool is_lean;
 	struct string_vector labels;
 	struct pairing_options pair;
 	uint64_t listings;
@@ -29,6 +30,8 @@ static const struct cli_option option_group[] = {
 	  "(default: by the file's ending)" },
 	{ "keep", 0, CLI_STRING, offsetof(struct options, keep), &cli_sort_keys,
 	  "pprof: also store what these sort keys need, such as time" },
+	{ "lean", 0, CLI_FLAG, offsetof(struct options, is_lean), NULL,
+	  "pprof: leave out weights, branches, payloads and the like, unless kept" },
 	{ "label", 0, CLI_STRINGS, offsetof(struct options, labels), CLI_VALUE("KEY=VALUE"),
 	  "pprof: give every sample this label, such as host=web1; may be repeated" },
 	{ 0 },
@@ -50,7 +53,7 @@ static struct error *keep_keys(const char *list, struct arena *arena, struct req
 {
 	if (!request->is_for_storage)
 		return error_new("--keep is only for the pprof format");
-	for (char *rest = arena_strdup(arena, list), *name; (name = strsep(&rest, ", "));) {
+	for (char *rest = arena_strdup(arena, list), *name; (name = strtok_r(rest, ", ", &rest));) {
 		const struct sort_key *key = sort_key_find(name);
 
 		if (!key)
@@ -184,6 +187,9 @@ struct error *export_command(struct invocation *invocation)
 	if (options.labels.count && !query->needs.is_for_storage)
 		return error_new("--label: the %s format cannot hold labels; pprof can",
 				 exporter->name);
+	if (options.is_lean && !query->needs.is_for_storage)
+		return error_new("--lean is only for the pprof format");
+	query->needs.stores_only_asked = options.is_lean;
 	if (given->percentage && !exporter->shows_baseline)
 		return error_new(
 			"--percentage: the %s format holds costs, and no shares; svg and html do",

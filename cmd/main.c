@@ -150,9 +150,8 @@ int main(int argc, char **argv)
 
 	struct error *error = dispatch(&invocation);
 
+	error = error ?: query_check_inputs(&invocation.answer);
 	error = output_close(invocation_output(&invocation), error);
-	if (shrink_guard_was_needed())
-		WARN(&invocation.diagnostics, "file-shrank", 1);
 	meters_begin_stage("cleaning up");
 	invocation_end_query(&invocation);
 	parallel_end();

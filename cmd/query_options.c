@@ -26,8 +26,8 @@ const struct cli_option output_option_group[] = {
 };
 
 const struct cli_option filter_option_group[] = {
-	{ "event", 'e', CLI_STRING, AT(query.filter.event), CLI_VALUE("NAME"),
-	  "use only this event" },
+	{ "event", 'e', CLI_STRING, AT(query.filter.event), CLI_VALUE("NAME", .joint = ","),
+	  "use only this event; may be repeated" },
 	{ "comms", 'c', CLI_STRING, AT(given.tests[FILTER_COMM]), CLI_NAME_LIST,
 	  "show only these commands; file://PATH reads a list" },
 	{ "pid", 0, CLI_STRING, AT(given.tests[FILTER_PID]), CLI_NAME_LIST,
@@ -48,9 +48,9 @@ const struct cli_option filter_option_group[] = {
 	  "take matching frames out of the stacks" },
 	{ "ignore-callees", 0, CLI_STRING, AT(given.tests[FILTER_IGNORE_CALLEES]),
 	  CLI_VALUE("REGEX"), "charge matching functions with all that they call" },
-	{ "cpu", 'C', CLI_STRING, AT(query.filter.cpus), CLI_VALUE("LIST"),
+	{ "cpu", 'C', CLI_STRING, AT(query.filter.cpus), CLI_VALUE("LIST", .joint = ","),
 	  "count only these CPUs, such as 0,2-5" },
-	{ "time", 0, CLI_STRING, AT(query.filter.times), CLI_VALUE("RANGES"),
+	{ "time", 0, CLI_STRING, AT(query.filter.times), CLI_VALUE("RANGES", .joint = " "),
 	  "count only START,STOP in seconds, or 10%/2, or 0%-10%" },
 	{ "switch-on", 0, CLI_STRING, AT(query.filter.on_off.on), CLI_VALUE("EVENT"),
 	  "count samples only once this event has come" },
@@ -186,10 +186,11 @@ static struct error *prepare_inputs(struct query_words *given, struct input_list
 	uint32_t side = given->base.count > 0;
 	struct error *error = NULL;
 
-	if (side && !given->paths.count)
-		vector_push(&given->paths, "perf.data");
 	vector_each(word, &given->base)
 		error = error ?: input_list_add(inputs, *word, 0, arena);
+	if (side && !given->paths.count)
+		vector_push(inputs,
+			    (struct input){ DEFAULT_INPUT, .side = side, .is_default = true });
 	vector_each(word, &given->paths) {
 		error = error ?: input_list_add(inputs, *word, side, arena);
 		side += given->has_side_for_each_path;

@@ -112,7 +112,7 @@ static struct error *store_number(const struct spelling *spelling, const char *t
 	return NULL;
 }
 
-static struct error *store(const struct spelling *spelling, const struct invocation *invocation)
+static struct error *store(const struct spelling *spelling, struct invocation *invocation)
 {
 	const struct cli_option *option = spelling->option;
 	const char *word = optarg;
@@ -141,6 +141,10 @@ static struct error *store(const struct spelling *spelling, const struct invocat
 		return NULL;
 	case CLI_STRING:
 	case CLI_OPTIONAL_STRING:
+		if (option->value && option->value->joint && *(const char **)spelling->value)
+			word = arena_printf(&invocation->arena, "%s%s%s",
+					    *(const char **)spelling->value, option->value->joint,
+					    word);
 		*(const char **)spelling->value = word ?: "";
 		return NULL;
 	case CLI_STRINGS:

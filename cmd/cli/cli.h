@@ -46,6 +46,7 @@ struct cli_value {
 	bool is_long;				   // the choices are too many for the help
 	const char *after;  // completion starts anew after this, as after the @ of @FILE
 	bool only_after;    // and offers nothing until then
+	const char *joint;  // a repeated option adds to its value, with this between; or NULL
 };
 
 #define CLI_VALUE(...) (&(const struct cli_value){ .name = __VA_ARGS__ })
@@ -56,7 +57,8 @@ struct cli_value {
 #define CLI_FILE CLI_VALUE("FILE", .kind = CLI_IS_FILE)
 #define CLI_FOLDER CLI_VALUE("DIR", .kind = CLI_IS_FOLDER)
 #define CLI_INPUT(name) CLI_VALUE(name, .kind = CLI_IS_FILE, .after = "@")
-#define CLI_NAME_LIST CLI_VALUE("LIST", .kind = CLI_IS_FILE, .after = "file://", .only_after = true)
+#define CLI_NAME_LIST \
+	CLI_VALUE("LIST", .kind = CLI_IS_FILE, .after = "file://", .only_after = true, .joint = ",")
 
 /** Lists of sort keys; the columns also have the measures, such as overhead. */
 extern const struct cli_value cli_sort_keys, cli_columns;

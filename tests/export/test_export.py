@@ -181,8 +181,10 @@ class Files(ExportTest):
 class SeveralInputs(ExportTest):
     def test_weights_add_up_by_event_name_for_any_jobs(self):
         first, second = self.write("a", self.stacks(STACKS)), self.write("b", self.two_events())
+        again = self.stacks(STACKS)
+        again.feature("hostname", "another")
         for jobs in 1, 2:
-            events = self.json(first, "-i", second, "-i", first, "--no-children", "-s", "sym",
+            events = self.json(first, "-i", second, "-i", again, "--no-children", "-s", "sym",
                                "--jobs", jobs)["events"]
             self.assertEqual({event["name"]: {row["symbol"]: row["period"] for row in event["rows"]}
                               for event in events},

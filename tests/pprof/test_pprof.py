@@ -4,7 +4,7 @@ import random
 import re
 
 from support.harness import ROOT, TestCase, needs
-from support.perfwriter import Branch, Event
+from support.perfwriter import Event
 from support.pprofwriter import Pprof, fields_of, strings_of
 from support.programs import output_of
 from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
@@ -30,6 +30,11 @@ QUESTIONS = [line.split() for line in """
     --format json""".splitlines()]
 
 
+def relative(answer):
+    """With the kernel's addresses as a stored profile has them."""
+    return answer.replace("] 0xffffffff81000", "] 0x0000000000000").replace("0xffffffff81000", "0x")
+
+
 class Stored:
     def export(self, *arguments, name="x.pb.gz"):
         self.perfsift("export", "-o", name, *arguments)
@@ -40,7 +45,8 @@ class Stored:
             with self.subTest(question=question):
                 # A JSON document ends with its warnings, which name the input.
                 self.assertEqual(*(answer.partition('"warnings":')[0] for answer in (
-                    self.report(stored, *question), self.report(recording, *question, *symbols))))
+                    self.report(stored, *question), relative(
+                        self.report(recording, *question, *symbols)))))
 
     def go(self, *arguments):
         return output_of("go", *arguments, cwd=self.folder, env=self.environment())
@@ -88,15 +94,6 @@ class RoundTrip(Stored, SceneTest):
         self.assert_same_answers(data, self.export("-i", stored, name="again.pb"), [
             ["--time", "30%/2"], ["-s", "time", "--time-quantum", "50us"],
             ["--mem-mode", "-s", "local_weight,symbol_daddr"]])
-
-    def test_branches(self):
-        data = self.recording(Event(fields="ip tid time period branch_stack"))
-        data.feature("branch_stack")
-        data.sample(PID, 1, branches=[Branch(self.app["main"], self.lib["inflate"], cycles=7)])
-        self.assertIn("--keep", self.perfsift("export", "-i", data, "-o", "x.pb").stderr)
-        self.assert_refused("report", "-i", "x.pb", "-b", naming="without branches")
-        stored = self.export("-i", data, "--keep", "symbol_from,symbol_to,cycles")
-        self.assert_same_answers(data, stored, [[]])
 
     def test_what_cannot_be_answered_is_said(self):
         stored = self.export("-i", self.stacks({"main": 1}))
@@ -225,8 +222,8 @@ class Foreign(Stored, TestCase):
             "no mapping 4": lambda p: p.location(mapping=4),
             "string 99": lambda p: p.item(5, (2, 99)),
             "used twice": lambda p: [p.add(4, (1, 1)) for _ in range(2)],
-            "version 2.*newer": lambda p: p.fields.append(
-                (13, p.string("perfsift profile version 2"))),
+            "version 3.*newer": lambda p: p.fields.append(
+                (13, p.string("perfsift profile version 3"))),
         }
         for naming, spoil in faults.items():
             spoil(profile := Pprof("cpu/nanoseconds"))

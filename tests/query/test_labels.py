@@ -68,7 +68,7 @@ class Giving(Fleet):
     def test_refusals_come_before_any_input_is_read(self):
         for labels, naming in (("host", "not KEY=VALUE"), ("=a", "not a key"),
                                ("a,b=c", "not a key"), ("host=", "empty"), ("host=N/A", "reserved"),
-                               ("host=a\r", "control character"), ("run=1", "reserved"),
+                               ("host=a\rb", "control character"), ("run=1", "reserved"),
                                ("partial_stack=1", "reserved"), ("src=a", "--sort.*srcline"),
                                ("host=a host=b", "twice")):
             with self.subTest(labels):
@@ -125,12 +125,14 @@ class Where(Fleet):
     def test_comparisons_leave_out_the_other_runs(self):
         part = self.perfsift("diff", "all.pb.gz", "all.pb.gz", "--where", "host=b").stdout
         self.assertEqual(part, self.perfsift("diff", "b.pb.gz", "b.pb.gz").stdout)
-        for more, host in enumerate("abc"):
-            data = self.recording()
-            data.sample(PID, self.app["leaf"], count=200 + more)
-            self.write(f"{host}.data", data)
         self.write("list", "".join(f"{host}.data\thost={host}\n" for host in "abc"))
-        self.export("all.pb.gz", "-i", "@list")
+        for first in 200, 197:  # the baseline, and then other runs under the same names
+            for count, host in enumerate("abc", first):
+                data = self.recording()
+                data.sample(PID, self.app["leaf"], count=count)
+                self.write(f"{host}.data", data)
+            if first == 200:
+                self.export("all.pb.gz", "-i", "@list")
         verdict = json.loads(self.perfsift("gate", "--base", "all.pb.gz", "--candidate", "@list",
                                            "--where", "host=a,b", "--format", "json").stdout)
         self.assertEqual([verdict["base"], verdict["candidate"]],

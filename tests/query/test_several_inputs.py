@@ -199,7 +199,8 @@ class Sharing(Inputs):
         os.truncate(path, 200 << 20)
         first = self.run_of("a.data", path=path, build_id=self.lib.build_id)
         self.write("list", "\n".join([first, *self.many(20), first]))
-        self.assertEqual(self.periods("@list", "sym", "--jobs", "3")["[.] inflate"], 22)
+        # The last is read, and only then found to repeat the first.
+        self.assertEqual(self.periods("@list", "sym", "--jobs", "3")["[.] inflate"], 21)
         self.assertEqual(self.openings(path, "@list", "--jobs", "1"), 2)
 
 

@@ -52,7 +52,7 @@ class DamagedBinaryTest(TestCase):
             os.truncate(app.path, 0)
             self.assertEqual(len(process.stdout.readlines()), 40000)
             self.assertIn("a binary shrank", process.stderr.read())
-        self.assertEqual(process.returncode, 0)
+        self.assertEqual(process.returncode, 2)
 
     def test_a_name_that_runs_off_the_end_of_its_section(self):
         app = self.compile("""

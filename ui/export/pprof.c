@@ -38,6 +38,7 @@ struct error *pprof_export_write(const struct subject *subject, struct output *o
 		.omits_event = omits_event,
 		.hides_frame = hides_frame,
 		.max_stack = sites->max_stack,
+		.diagnostics = subject->diagnostics,
 	};
 
 	for (size_t frame = 0; frame < subject->profile.frames.count; frame++) {
@@ -46,6 +47,8 @@ struct error *pprof_export_write(const struct subject *subject, struct output *o
 		hides_frame[frame] = first[1] == first[0];
 		content.inlines |= first[1] > first[0] + 1;
 	}
+
+	diagnostics_sort(subject->diagnostics);
 
 	struct error *error = pprof_write(&content, subject->jobs, &bytes);
 

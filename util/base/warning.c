@@ -15,7 +15,7 @@ static void add_count(struct text *text, uint64_t count, const char *words)
 
 static void add_subjects(struct text *text, const struct warning *warning)
 {
-	text_add(text, warning->subjects[0]);
+	text_add(text, warning->subjects[0] ?: "");
 	if (warning->detail)
 		text_printf(text, " (%s)", warning->detail);
 	for (size_t i = 1; i < WARNING_SUBJECTS && warning->subjects[i]; i++)
@@ -27,7 +27,7 @@ static void add_member(struct text *text, const struct warning *warning, const c
 	double share = warning->share;
 
 	if (*name == '1' || *name == '2')
-		text_add(text, warning->subjects[*name - '1']);
+		text_add(text, warning->subjects[*name - '1'] ?: "");
 	else if (starts_with(name, "count") || starts_with(name, "total"))
 		add_count(text, *name == 'c' ? warning->count : warning->total, name + 5);
 	else if (starts_with(name, "share") || starts_with(name, "fine_share"))
@@ -37,7 +37,8 @@ static void add_member(struct text *text, const struct warning *warning, const c
 	else if (starts_with(name, "callers"))
 		text_add(text, warning->counts_callers ? "have stack frames that " : "");
 	else
-		text_add(text, starts_with(name, "input") ? warning->input : warning->detail);
+		text_add(text,
+			 (starts_with(name, "input") ? warning->input : warning->detail) ?: "");
 }
 
 /** {NAME} is a member, {1} and {2} are subjects, and <...> is left out if the count is 0. */

@@ -33,8 +33,8 @@ static const struct warning_kind kinds[] = {
 	{ "no-field/weight", "{input}: the samples have no {1}, so each counts as 1", "record with 'perf mem record'" },
 	{ "no-field/stored", "{input} is a pprof profile whose samples have no {1}" },
 	{ "no-times", "{input}: samples have no times, so their order on the timeline means nothing, though the totals are right" },
-	{ "file-shrank", "the recording or a binary shrank while it was read, so names, lines and stacks may be missing",
-	  "run this again" },
+	{ "idle-input", "nothing came on standard input, so {1} was read",
+	  "give -i - to wait for it, or -i {1} not to" },
 
 	// Names.
 	NAMES("other-build", "lack names", "the file has another build-id than was recorded, so it is not used",
@@ -99,7 +99,7 @@ static const struct warning_kind kinds[] = {
 	  "choose some with --tid or --comms" },
 
 	// Several inputs, and stored profiles.
-	{ "repeated-run", "{input} repeats a recording that is in {1}, so samples that both hold count twice< ({count} of the inputs repeat an earlier one)>" },
+	{ "ignored-run/input", "{input} repeats a recording that is in {1}, which counts once< ({count} of the inputs repeat an earlier one)>" },
 	{ "ignored-run", "{input} repeats a run of the {1}, which counts once" },
 	{ "empty-side", "{input}<, like {count} more of the inputs,> has no samples within {detail}" },
 	{ "empty-side/event", "{input} has no samples of {1} to show, so all its shares are 0" },
@@ -107,9 +107,8 @@ static const struct warning_kind kinds[] = {
 	{ "unmoved-code", "{input} stayed in the same pages of memory for all runs, which can make one of its functions seem slower or faster",
 	  "keep it on a disk and not on tmpfs, and run it nowhere else meanwhile" },
 	{ "replaced-label", "{input} had another {1}, which the given label replaces" },
-	{ "not-stored/branches", "{input}: its samples are stored, and not their branches",
-	  "for those, add --keep symbol_from,symbol_to,cycles" },
-	{ "not-stored/payloads", "the payloads of tracepoints are not stored", "for those, add --keep trace" },
+	{ "unknown-doubt", "{input} was stored with the warning {1}, which this version does not know",
+	  "try a newer perfsift" },
 	{ "counts-branches", "{input} counts branches, and not samples" },
 
 	// Off-CPU time and timed calls.

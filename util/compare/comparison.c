@@ -83,6 +83,37 @@ static struct error *nothing_in_common(const struct comparison_input *inputs, si
 	return error_new("the inputs have no event in common: %s", text_string(&text));
 }
 
+/** The event that a user means by @name. */
+static ptrdiff_t find_wanted(const struct profile *profile, const char *name)
+{
+	return find_partner(profile, &(struct profile){ 0 }, name);
+}
+
+/** Whether @list names @event. As an event's name may hold commas, so may the whole list. */
+static bool is_listed(const struct profile *profile, const char *list, uint32_t event)
+{
+	AUTO_FREE char *copy = xstrdup(list);
+	bool found = find_wanted(profile, list) == event;
+
+	for (char *rest = copy, *name; !found && (name = list_next(&rest, "//"));)
+		found = find_wanted(profile, name) == event;
+	return found;
+}
+
+/** One of several events that are asked for is not dropped for the sake of the others. */
+static bool all_have_events(const struct comparison_input *inputs, size_t count, const char *list)
+{
+	AUTO_FREE char *copy = xstrdup(list);
+
+	if (find_wanted(&inputs[0].profile, list) != NO_EVENT)
+		return true;
+	for (char *rest = copy, *name; (name = list_next(&rest, "//"));)
+		for (size_t i = 0; i < count; i++)
+			if (find_wanted(&inputs[i].profile, name) == NO_EVENT)
+				return false;
+	return true;
+}
+
 /** Gives @paired a row for each event that all inputs have, with its position in each. */
 static void pair_events(const struct comparison_input *inputs, size_t count, const char *wanted,
 			struct diagnostics *diagnostics, struct u32_vector *paired)
@@ -94,7 +125,7 @@ static void pair_events(const struct comparison_input *inputs, size_t count, con
 		size_t start = paired->count;
 		bool is_sampled = false;
 
-		if (find_partner(first, &(struct profile){ 0 }, wanted ?: name) != event)
+		if (wanted ? !is_listed(first, wanted, event) : find_event(first, name) != event)
 			continue;
 		for (size_t i = 0; i < count; i++) {
 			ptrdiff_t own = find_partner(&inputs[i].profile, first, name);
@@ -236,7 +267,8 @@ struct error *comparison_init(struct comparison *comparison, struct comparison_i
 
 	*comparison = (struct comparison){ 0 };
 	profile_init(&comparison->profile);
-	pair_events(inputs, count, options->event, diagnostics, &paired);
+	if (!options->event || all_have_events(inputs, count, options->event))
+		pair_events(inputs, count, options->event, diagnostics, &paired);
 	if (!paired.count)
 		return nothing_in_common(inputs, count, options->event);
 	if (!options->event)

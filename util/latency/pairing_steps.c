@@ -16,7 +16,7 @@ struct step_decoder *step_decoders_new(const struct answer *answer,
 {
 	const struct replay *replay = &answer->replay;
 	struct sample_view *views =
-		sample_views_new(replay, &answer->query->filter, answer->only_event,
+		sample_views_new(replay, &answer->query->filter, answer->events,
 				 (struct sample_needs){ .stacks = options->wants_stacks });
 	struct step_decoder *decoders = xcalloc(replay->jobs, sizeof(*decoders));
 	bool may_have_32_bit_tasks = has_32_bit_tasks(replay->recording);

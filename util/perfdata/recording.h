@@ -22,9 +22,11 @@
 struct stream {
 	int fd;
 	uint64_t offset, end;
-	bool is_cut;	    // records are missing from its end on
-	uint32_t part;	    // the N of data.N
-	const char *where;  // follows an offset in a message: "", or such as " of data.1"
+	bool is_cut;		  // records are missing from its end on
+	struct timespec written;  // when its file last was, as it was opened
+	uint64_t file_size;	  // likewise; 0 once it is a copy of our own
+	uint32_t part;		  // the N of data.N
+	const char *where;	  // follows an offset in a message: "", or such as " of data.1"
 };
 
 /** A run of whole records, decompressed already. */
@@ -107,6 +109,9 @@ MUST_CHECK struct error *recording_open(const char *path, struct diagnostics *di
 
 MUST_CHECK struct error *recording_index(struct recording *recording, unsigned jobs,
 					 struct diagnostics *diagnostics);
+
+/** Fails if any of its files has been written to since it was opened. */
+MUST_CHECK struct error *recording_check_unchanged(const struct recording *recording);
 
 void recording_free(struct recording *recording);
 

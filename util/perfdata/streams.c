@@ -31,10 +31,41 @@ static struct error *add_stream(struct recording *recording, int fd)
 	if (fstat(fd, &status))
 		return error_from_errno("cannot read %s", recording->path);
 	vector_last(&recording->streams).end = status.st_size;
+	vector_last(&recording->streams).file_size = status.st_size;
+	vector_last(&recording->streams).written = status.st_mtim;
 	recording->stored_size += status.st_size;
 	if (recording->streams.count == 1)
 		recording->modified = status.st_mtime;
 	return NULL;
+}
+
+static struct error *check_unchanged(const struct recording *recording, const struct stream *stream,
+				     int fd)
+{
+	struct stat now;
+
+	if (!stream->file_size || fstat(fd, &now) ||
+	    ((uint64_t)now.st_size == stream->file_size &&
+	     now.st_mtim.tv_sec == stream->written.tv_sec &&
+	     now.st_mtim.tv_nsec == stream->written.tv_nsec))
+		return NULL;
+	// A recorder that is still at work only adds, and the result says that it is of a part.
+	if (recording->incomplete && (uint64_t)now.st_size > stream->file_size)
+		return NULL;
+	return error_blame(
+		ERROR_INPUT,
+		error_new(
+			"%s changed while it was being read; try again once nothing is writing to it",
+			recording->path));
+}
+
+struct error *recording_check_unchanged(const struct recording *recording)
+{
+	struct error *error = NULL;
+
+	vector_each(stream, &recording->streams)
+		error = error ?: check_unchanged(recording, stream, stream->fd);
+	return error;
 }
 
 static bool is_of_kind(int fd, enum file_kind wanted)
@@ -154,6 +185,8 @@ static struct error *spill_last_part(struct recording *recording, bool is_first)
 		return error_from_errno(
 			"cannot copy the parts of %s to a temporary file (raise ulimit -n, or set TMPDIR)",
 			recording->path);
+	error = error ?: check_unchanged(recording, last, part);
+	last->file_size = 0;
 	return error;
 }
 
@@ -224,8 +257,11 @@ struct error *streams_unpack(struct recording *recording, struct diagnostics *di
 	struct error *error =
 		file_temporary(&stream->fd) ?: decompress_file(packed, stream->fd, &flaw);
 
+	error = error_wrap(error, "cannot unpack %s", recording->path)
+			?: check_unchanged(recording, stream, packed);
 	if (error)
-		return error_wrap(error, "cannot unpack %s", recording->path);
+		return error_first(error, flaw);
+	stream->file_size = 0;
 	stream->end = lseek(stream->fd, 0, SEEK_CUR);
 	stream->where = arena_printf(&recording->arena, "%s once unpacked", stream->where);
 	if (flaw)

@@ -12,7 +12,7 @@
 #define PPROF_COUNT_TYPE "samples"
 
 enum {
-	PPROF_VERSION = 1,
+	PPROF_VERSION = 2,
 	PPROF_MAX_LABELS = 256,	 // keys; any more are not read
 };
 

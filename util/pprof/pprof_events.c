@@ -1,7 +1,7 @@
 #include "util/pprof/pprof_events.h"
 
 enum {
-	MAX_SAMPLE_TYPES = 2 * MAX_EVENTS  // a count and a period for each
+	MAX_SAMPLE_TYPES = 4 * MAX_EVENTS  // a count and a period for each, and for its branches
 };
 
 static const char *type_name(const struct pprof_file *file, size_t type)
@@ -52,6 +52,27 @@ static void find_foreign_events(struct pprof_file *file)
 	}
 }
 
+/** What shows only one event takes the first. */
+static void put_default_first(struct pprof_file *file)
+{
+	uint64_t name = file->head->default_sample_type;
+	struct pprof_event *events = file->events.items;
+
+	for (size_t i = 0; name && name < file->strings.count && i < file->events.count; i++) {
+		struct pprof_event chosen = events[i];
+
+		if (strcmp(chosen.event.name, file->strings.items[name]) != 0 &&
+		    (chosen.count < 0 ||
+		     strcmp(type_name(file, chosen.count), file->strings.items[name]) != 0))
+			continue;
+		memmove(events + 1, events, i * sizeof(*events));
+		events[0] = chosen;
+		break;
+	}
+	for (size_t i = 0; i < file->events.count; i++)
+		events[i].event.leader = i;
+}
+
 static struct error *find_own_events(struct pprof_file *file, const Pprof__Details *details)
 {
 	if (2 * details->n_events != file->head->n_sample_types)
@@ -70,6 +91,9 @@ static struct error *find_own_events(struct pprof_file *file, const Pprof__Detai
 		event->lost_samples = stored->lost_samples;
 		event->has_stacks = stored->has_stacks;
 		event->is_tracepoint = stored->is_tracepoint;
+		event->counts_branches = stored->counts_branches;
+		if (event->counts_branches && !starts_with(event->name, BRANCHES_MARK))
+			return error_new("event %zu counts the branches of no other", i + 1);
 	}
 	return NULL;
 }
@@ -81,6 +105,7 @@ struct error *pprof_events_find(struct pprof_file *file)
 	if (file->head->details)
 		return find_own_events(file, file->head->details);
 	find_foreign_events(file);
+	put_default_first(file);
 	return file->events.count ? NULL : error_new("it has no sample types");
 }
 

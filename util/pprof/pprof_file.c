@@ -222,6 +222,7 @@ struct error *pprof_file_init(struct pprof_file *file, const char *path, int fd)
 	error = error ?: check_version(file);
 	error = error ?: index_tables(file);
 	error = error ?: pprof_events_find(file);
+	error = error ?: pprof_prune_prepare(file);
 	return error_wrap(error, "cannot read the pprof profile %s", path);
 }
 
@@ -272,6 +273,7 @@ static struct error *check_sample(const struct pprof_file *file, bool in_order,
 		if (sample->locations[i] >= file->locations.count)
 			return error_new("there is no location %" PRIu64, id);
 	}
+	pprof_prune(file, sample);
 	return NULL;
 }
 

@@ -21,6 +21,7 @@ struct pprof_file {
 	VECTOR(struct pprof_event) events;
 	// From ids to positions.
 	struct u64_map mappings, locations, functions;
+	uint8_t *fates;	 // for each location, if the file has frames to drop; or NULL
 	struct arena arena;
 };
 
@@ -40,3 +41,7 @@ typedef struct error *pprof_visitor(void *context, const Pprof__Sample *sample);
 /** Stops at the first error, its own or the visitor's. */
 MUST_CHECK struct error *pprof_file_each_sample(const struct pprof_file *file, pprof_visitor *visit,
 						void *context);
+
+/** For pprof_file.c: applies drop_frames and keep_frames to the locations, and then to a sample. */
+MUST_CHECK struct error *pprof_prune_prepare(struct pprof_file *file);
+void pprof_prune(const struct pprof_file *file, Pprof__Sample *sample);

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "util/pprof/doubts.h"
+
 /** Makes a message of @Type that is as long-lived as the tables. */
 #define NEW(tables, Type, INIT) ((Type *)arena_copy(&(tables)->arena, &(Type)INIT, sizeof(Type)))
 
@@ -77,6 +79,7 @@ static void add_events(struct pprof_tables *tables, Pprof__Profile *head)
 		stored->lost_samples = event->lost_samples;
 		stored->has_stacks = event->has_stacks && has_samples[number];
 		stored->is_tracepoint = event->is_tracepoint;
+		stored->counts_branches = event->counts_branches;
 		APPEND(head->details, events, stored);
 	}
 }
@@ -96,6 +99,10 @@ static void add_marks(struct pprof_tables *tables, Pprof__Profile *head)
 	head->details->lost_records = profile->lost_records;
 	head->details->is_incomplete = profile->is_incomplete;
 	head->details->counts_branches = profile->counts_branches;
+	head->details->prefers_branches = profile->prefers_branches;
+	if (tables->content->diagnostics)
+		head->details->doubts = doubts_store(tables->content->diagnostics,
+						     doubt_outlasts_recording, &tables->arena);
 	RESERVE(tables, head->details, label_types, profile->labels.count);
 	vector_each(label, &profile->labels) {
 		Pprof__LabelType *type = NEW(tables, Pprof__LabelType, PPROF__LABEL_TYPE__INIT);

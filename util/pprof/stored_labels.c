@@ -13,12 +13,13 @@ enum fact {
 	FACT_WEIGHT,
 	FACT_PARTIAL,
 	FACT_RUN,
+	FACT_TID,
 };
 
 static const char *const fact_keys[] = {
 	[FACT_TIME] = "time",	  [FACT_CPU] = "cpu",
 	[FACT_WEIGHT] = "weight", [FACT_PARTIAL] = PPROF_PARTIAL_LABEL,
-	[FACT_RUN] = "run",
+	[FACT_RUN] = "run",	  [FACT_TID] = "tid",
 };
 
 /** The keys of reports rely on the types of our labels, so those hold whatever a file says. */
@@ -72,6 +73,7 @@ void stored_labels_init(struct stored_labels *labels, struct pprof_frames *frame
 			const struct request *request, struct label_survey *survey)
 {
 	*labels = (struct stored_labels){ .frames = frames, .request = request, .survey = survey };
+	survey->run_hash = hash_string(run_name_of_bytes(&frames->file->bytes).text);
 	vector_resize(&labels->keys, frames->file->strings.count);
 	// Any other name is declared only if a sample has it, so that a mistyped key can be told.
 	vector_each(name, &request->labels)
@@ -135,12 +137,12 @@ static uint64_t convert(struct pprof_frames *frames, const Pprof__Label *label,
 	return end == text || *end ? LABEL_ABSENT : number;
 }
 
-static void meet_run(struct stored_labels *labels, uint64_t string)
+static uint64_t hash_run(struct stored_labels *labels, uint64_t string)
 {
 	if (string != labels->last_run)
-		interner_add_string(&labels->survey->runs,
-				    labels->frames->file->strings.items[string]);
+		labels->last_run_hash = hash_string(labels->frames->file->strings.items[string]);
 	labels->last_run = string;
+	return string ? labels->last_run_hash : labels->survey->run_hash;
 }
 
 struct stored_facts stored_labels_facts(struct stored_labels *labels, const Pprof__Sample *sample)
@@ -149,6 +151,7 @@ struct stored_facts stored_labels_facts(struct stored_labels *labels, const Ppro
 
 	for (size_t i = 0; i < ARRAY_LEN(facts); i++)
 		facts[i] = LABEL_ABSENT;
+	facts[FACT_RUN] = labels->survey->run_hash;
 	for (size_t i = 0; i < sample->n_labels; i++) {
 		const Pprof__Label *label = sample->labels[i];
 		struct stored_key *key = &labels->keys.items[label->key];
@@ -158,12 +161,13 @@ struct stored_facts stored_labels_facts(struct stored_labels *labels, const Ppro
 		if (key->fact == FACT_PARTIAL)
 			facts[key->fact] = true;
 		else if (key->fact == FACT_RUN)
-			meet_run(labels, label->text);
+			facts[key->fact] = hash_run(labels, label->text);
 		else if (key->fact)
 			facts[key->fact] = convert(labels->frames, label, LABEL_NUMBER);
 	}
-	return (struct stored_facts){ facts[FACT_TIME], facts[FACT_CPU], facts[FACT_WEIGHT],
-				      facts[FACT_PARTIAL] != LABEL_ABSENT };
+	return (struct stored_facts){ facts[FACT_TIME],	  facts[FACT_CPU],
+				      facts[FACT_WEIGHT], facts[FACT_TID],
+				      facts[FACT_RUN],	  facts[FACT_PARTIAL] != LABEL_ABSENT };
 }
 
 struct error *stored_labels_add(struct stored_labels *labels, const Pprof__Sample *sample,
@@ -211,7 +215,7 @@ void stored_labels_warn(const struct stored_labels *labels, struct diagnostics *
 			continue;
 		WARN(diagnostics, "no-field/stored", 1, .input = file->path, .subjects = { *name },
 		     .cure = file->head->details
-				     ? "if the recording has it, use that, or export it with --keep"
+				     ? "if the recording has it, use that, or export it again with --keep"
 				     : NULL);
 	}
 }

@@ -3,18 +3,22 @@
 
 #include "util/base/diagnostics.h"
 #include "util/pprof/pprof_frames.h"
+#include "util/pprof/run_parts.h"
 #include "util/profile/request.h"
 
 /** The labels that decide whether and how a sample counts; each may be LABEL_ABSENT. */
 struct stored_facts {
-	uint64_t time_ns, cpu, weight;
+	uint64_t time_ns, cpu, weight, tid;
+	uint64_t run_hash;
 	bool is_partial;
 };
 
 /** What an input's samples have, whatever was asked of it. */
 struct label_survey {
 	struct interner keys;
-	struct interner runs;  // the values of "run"
+	struct run_parts parts;
+	struct u64_map skipped;	 // the ids of the parts that are not to be read
+	uint64_t run_hash;	 // of samples that name no run
 };
 
 /** What a string of the file means as the key of a label. */
@@ -28,8 +32,8 @@ struct stored_labels {
 	struct pprof_frames *frames;
 	const struct request *request;
 	struct label_survey *survey;
-	uint64_t last_run;		 // the string that the survey was last given
-	VECTOR(struct stored_key) keys;	 // for each string of the file
+	uint64_t last_run, last_run_hash;  // the string that last named a run
+	VECTOR(struct stored_key) keys;	   // for each string of the file
 	// These have an item for each label of the profile.
 	struct u64_vector defaults, values;
 	VECTOR(bool) was_met;

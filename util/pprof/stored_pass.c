@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
+#include "util/pprof/doubts.h"
 #include "util/pprof/pprof_events.h"
 #include "util/profile/window.h"
-#include "util/replay/run_name.h"
 
 struct pass {
 	const struct pprof_file *file;
@@ -13,7 +13,7 @@ struct pass {
 	struct pprof_frames frames;
 	struct stored_labels labels;
 	struct window window;
-	const struct pprof_event *off_cpu;  // the only one to read; or NULL for all
+	struct u32_vector events;  // for each of the profile's, its position in the file
 	struct interval span_ns;
 	bool has_times, has_cpus, has_weights;
 };
@@ -64,7 +64,7 @@ static struct error *prepare(struct pass *pass)
 				     "record with 'perf record --sample-cpu'");
 	if (request->by_weight && !pass->has_weights)
 		return cannot_answer(pass, "--mem-mode", "weight",
-				     "use the recording, or export it with --keep weight");
+				     "if the recording has them, use that, or export it again");
 	if (request->times)
 		error = window_parse_times(&pass->window, request->times, pass->span_ns.first,
 					   pass->span_ns.last);
@@ -73,35 +73,71 @@ static struct error *prepare(struct pass *pass)
 	return error;
 }
 
+/** Notes a sample's share of its run, and returns whether it is to be read. */
+static bool survey_part(struct pass *pass, const Pprof__Sample *sample,
+			const struct stored_facts *facts, struct entry entry)
+{
+	struct label_survey *survey = pass->labels.survey;
+	uint64_t whole = run_part_id(facts->run_hash, &pass->profile->events.items[entry.event]);
+	struct run_part own = { .id = hash_pair(whole, facts->tid), .parent = whole };
+
+	if (u64_map_get(&survey->skipped, whole, false) ||
+	    u64_map_get(&survey->skipped, own.id, false))
+		return false;
+	weight_add(&run_parts_upsert(&survey->parts, &(struct run_part){ .id = whole })->weight,
+		   entry.weight);
+
+	struct run_part *part = run_parts_upsert(&survey->parts, &own);
+
+	weight_add(&part->weight, entry.weight);
+	// Only the place in a page is the same in all versions of the conventions.
+	if (sample->n_locations)
+		part->checksum +=
+			entry.weight.samples *
+			hash_u64(pass->file->head->locations[sample->locations[0]]->address % 4096);
+	return true;
+}
+
+static struct error *describe(struct pass *pass, const Pprof__Sample *sample, bool is_partial,
+			      struct entry *entry)
+{
+	// In the order of tally_add().
+	entry->leaf = pprof_frames_leaf(&pass->frames, sample);
+
+	struct error *error = stored_labels_add(&pass->labels, sample, &entry->labels);
+
+	if (!error && pass->request->stacks) {
+		entry->stack = pprof_frames_stack(&pass->frames, sample);
+		entry->is_partial = is_partial;
+	}
+	return error;
+}
+
 static struct error *add_sample(void *context, const Pprof__Sample *sample)
 {
 	struct pass *pass = context;
 	struct stored_facts facts = stored_labels_facts(&pass->labels, sample);
+	bool is_described = false;
 
 	if (!intervals_touch(&pass->window.times_ns, facts.time_ns, facts.time_ns) ||
 	    !intervals_touch(&pass->window.cpus, facts.cpu, facts.cpu))
 		return NULL;
-
-	// In the order of tally_add().
-	struct entry entry = { .leaf = pprof_frames_leaf(&pass->frames, sample) };
-	struct error *error = stored_labels_add(&pass->labels, sample, &entry.labels);
-
-	if (error)
-		return error;
-	if (pass->request->stacks) {
-		entry.stack = pprof_frames_stack(&pass->frames, sample);
-		entry.is_partial = facts.is_partial;
-	}
-	vector_each(event, &pass->file->events) {
-		if (pass->off_cpu && event != pass->off_cpu)
-			continue;
-		entry.event = pass->off_cpu ? 0 : event - pass->file->events.items;
-		entry.weight = pprof_event_weight(event, sample->values);
+	for (struct entry entry = { 0 }; entry.event < pass->events.count; entry.event++) {
+		entry.weight = pprof_event_weight(
+			&pass->file->events.items[pass->events.items[entry.event]], sample->values);
 		if (pass->request->by_weight)
 			entry.weight.period = entry.weight.samples *
 					      (facts.weight == LABEL_ABSENT ? 1 : facts.weight ?: 1);
-		if (entry.weight.samples)
-			profile_add_entry(pass->profile, entry);
+		if (!entry.weight.samples || !survey_part(pass, sample, &facts, entry))
+			continue;
+
+		struct error *error =
+			is_described ? NULL : describe(pass, sample, facts.is_partial, &entry);
+
+		if (error)
+			return error;
+		is_described = true;
+		profile_add_entry(pass->profile, entry);
 	}
 	return NULL;
 }
@@ -135,29 +171,77 @@ static void warn_of_marks(const struct pass *pass, struct diagnostics *diagnosti
 
 static struct error *add_off_cpu_event(struct pass *pass)
 {
+	const struct pprof_event *found = NULL;
+
 	vector_each(stored, &pass->file->events)
 		if (!strcmp(stored->event.name, OFF_CPU_EVENT) ||
-		    (!pass->off_cpu && !strcmp(stored->event.name, OFF_CPU_BPF_EVENT)))
-			pass->off_cpu = stored;
-	if (!pass->off_cpu)
+		    (!found && !strcmp(stored->event.name, OFF_CPU_BPF_EVENT)))
+			found = stored;
+	if (!found)
 		return error_new(
 			"--off-cpu: %s is a pprof profile without off-CPU time; use the recording, or export it with --off-cpu",
 			pass->file->path);
+	vector_push(&pass->events, found - pass->file->events.items);
 	profile_add_event(pass->profile,
 			  (struct profile_event){ .name = OFF_CPU_EVENT,
 						  .unit = "nanoseconds",
-						  .lost_samples = pass->off_cpu->event.lost_samples,
-						  .has_stacks = pass->off_cpu->event.has_stacks });
+						  .lost_samples = found->event.lost_samples,
+						  .has_stacks = found->event.has_stacks });
 	return NULL;
 }
 
+static uint64_t lost_samples_of(const struct pprof_file *file, const char *name)
+{
+	vector_each(stored, &file->events)
+		if (!stored->event.counts_branches && !strcmp(stored->event.name, name))
+			return stored->event.lost_samples;
+	return 0;
+}
+
+/** Of a file that has both samples and branches, only storage takes both. */
 static struct error *add_events(struct pass *pass)
 {
-	if (pass->request->off_cpu)
+	const struct request *request = pass->request;
+	struct profile *profile = pass->profile;
+	bool takes_twins = request->by_branch && !profile->counts_branches;
+
+	if (request->off_cpu)
 		return add_off_cpu_event(pass);
-	vector_each(event, &pass->file->events)
-		profile_add_event(pass->profile, event->event);
+	for (uint32_t i = 0; i < pass->file->events.count; i++) {
+		struct profile_event event = pass->file->events.items[i].event;
+		uint32_t behind_leader = i - event.leader;
+
+		if (event.counts_branches != takes_twins &&
+		    (takes_twins || !request->is_for_storage || request->stores_only_asked))
+			continue;
+		if (takes_twins) {
+			event.counts_branches = false;
+			event.name += strlen(BRANCHES_MARK);
+			event.lost_samples = lost_samples_of(pass->file, event.name);
+		}
+		event.unit = request->by_weight ? "count" : event.unit;
+		event.leader = pass->events.count -
+			       (behind_leader <= pass->events.count ? behind_leader : 0);
+		vector_push(&pass->events, i);
+		profile_add_event(profile, event);
+	}
+	profile->counts_branches |= takes_twins;
+	profile->prefers_branches &= !takes_twins && !request->stores_only_asked;
+	if (takes_twins && !pass->events.count)
+		return error_new(
+			"%s is a pprof profile without branches; if the recording has them, use that, or export it again",
+			pass->file->path);
 	return NULL;
+}
+
+static void recall_doubts(const struct pass *pass, struct diagnostics *diagnostics)
+{
+	const Pprof__Details *details = pass->file->head->details;
+	struct doubt_scope scope = { pass->frames.with_symbols, pass->request->stacks, false };
+
+	vector_each(event, &pass->profile->events)
+		scope.off_cpu |= !strcmp(event->name, OFF_CPU_EVENT);
+	doubts_recall(details ? details->doubts : NULL, pass->file->path, scope, diagnostics);
 }
 
 struct error *stored_pass_run(const struct pprof_file *file, const struct request *request,
@@ -166,29 +250,29 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 {
 	const Pprof__Details *details = file->head->details;
 	struct pass pass = { file, request, profile, .span_ns = { UINT64_MAX, 0 } };
-	struct error *error = add_events(&pass);
 
-	if (error)
-		return error;
 	if (details) {
 		profile->lost_records = details->lost_records;
 		profile->is_incomplete = details->is_incomplete;
 		profile->counts_branches = details->counts_branches;
+		profile->prefers_branches = details->prefers_branches;
 	}
-	if (request->by_branch && !profile->counts_branches)
-		return error_new(
-			"%s is a pprof profile without branches; use the recording, or export it with --keep symbol_from,symbol_to,cycles",
-			file->path);
+
+	struct error *error = add_events(&pass);
+
+	if (error)
+		return error;
 	pprof_frames_init(&pass.frames, file, profile);
 	pass.frames.with_symbols = request->symbols || request->lines;
 	pass.frames.with_lines = request->lines;
 	stored_labels_init(&pass.labels, &pass.frames, request, survey);
 	diagnostics_begin_stage(diagnostics, "reading the profile", 0);
 	error = prepare(&pass) ?: pprof_file_each_sample(file, add_sample, &pass);
-	if (!error)
+	if (!error && !survey->skipped.count) {
 		warn_of_marks(&pass, diagnostics);
-	if (!interner_count(&survey->runs))
-		interner_add_string(&survey->runs, run_name_of_bytes(&file->bytes).text);
+		recall_doubts(&pass, diagnostics);
+	}
+	vector_fini(&pass.events);
 	profile_seal(profile);
 	window_fini(&pass.window);
 	stored_labels_fini(&pass.labels);

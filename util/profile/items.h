@@ -24,6 +24,8 @@ static inline void weight_add(struct weight *sum, struct weight more)
 	sum->period += more.period;
 }
 
+#define BRANCHES_MARK "branches:"
+
 struct profile_event {
 	const char *name;
 	const char *unit;	 // of its periods: count, nanoseconds, or what a pprof file says
@@ -33,6 +35,7 @@ struct profile_event {
 	uint64_t lost_samples;
 	bool has_stacks;
 	bool is_tracepoint;
+	bool counts_branches;  // for storage: those of the event that is named after BRANCHES_MARK
 };
 
 struct profile_dso {

@@ -15,8 +15,9 @@ struct profile {
 	VECTOR(struct label) labels;  // each set of labels has one value for each of these
 	struct entry_table entries;
 	uint64_t lost_records;
-	bool is_incomplete;    // some of it is from a recording that was cut short
-	bool counts_branches;  // and not samples
+	bool is_incomplete;	// some of it is from a recording that was cut short
+	bool counts_branches;	// and not samples
+	bool prefers_branches;	// it is for storage, and has both
 
 	struct profile_dso_table dsos;	// 0 is [unknown]
 	struct function_table functions;

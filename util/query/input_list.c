@@ -1,6 +1,7 @@
 #include "util/query/input_list.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "util/system/file.h"
 
@@ -18,14 +19,16 @@ static struct error *read_text(FILE *file, const char *name, struct text *text)
 static struct error *add_line(struct input_list *inputs, char *line, uint32_t side,
 			      struct arena *arena)
 {
-	struct input input = { strsep(&line, "\t"), .side = side };
+	char *path = strsep(&line, "\t");
+	struct input input = { access(path, F_OK) ? string_trim(path) : path, .side = side };
 	AUTO_VECTOR struct new_labels labels = { 0 };
 	struct error *error =
 		*input.path ? NULL : error_new("a line begins with a tab, and not a path");
 
 	for (char *word; line && !error && (word = strtok_r(line, "\t", &line));)
-		error = error_wrap(new_labels_add(&labels, word, arena), "the labels of %s",
-				   input.path);
+		if (word[strspn(word, " ")])
+			error = error_wrap(new_labels_add(&labels, word, arena), "the labels of %s",
+					   input.path);
 	if (labels.count)
 		input.labels =
 			(struct new_labels){ arena_copy(arena, labels.items,
@@ -73,7 +76,7 @@ struct error *input_list_add(struct input_list *inputs, const char *word, uint32
 
 const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena)
 {
-	const char *first = "perf.data";
+	const char *first = DEFAULT_INPUT;
 	size_t count = 0;
 
 	vector_each(input, inputs)

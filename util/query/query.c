@@ -14,6 +14,7 @@
 #include "util/symbols/symbol_cache.h"
 #include "util/system/parallel.h"
 #include "util/system/resources.h"
+#include "util/system/shrink_guard.h"
 
 void query_fini(struct query *query)
 {
@@ -38,6 +39,22 @@ void answer_fini(struct answer *answer)
 	symbol_cache_free(answer->symbols);
 	unpacked_archive_fini(&answer->archive);
 	arena_fini(&answer->arena);
+}
+
+static void list_inputs(const struct query *query, struct answer *answer)
+{
+	bool is_stdin_taken = false;
+
+	vector_extend(&answer->inputs, query->inputs.items, query->inputs.count);
+	if (!answer->inputs.count)
+		vector_push(&answer->inputs,
+			    (struct input){ answer->archive.recording ?: DEFAULT_INPUT,
+					    .is_default = !answer->archive.recording });
+	vector_each(input, &answer->inputs) {
+		if (input->is_default && !is_stdin_taken)
+			input->path = input_default(query->diagnostics);
+		is_stdin_taken |= !strcmp(input->path, "-");
+	}
 }
 
 /** Makes what all inputs share, the first time. */
@@ -68,13 +85,10 @@ static struct error *begin(const struct query *query, struct answer *answer)
 	answer->traits = UNKNOWN_TRAITS;
 	subject->jobs = files.jobs;
 	profile_init(&subject->profile);
-	subject->title = input_list_title(&query->inputs, query_compares(query), &answer->arena);
+	list_inputs(query, answer);
+	subject->title = input_list_title(&answer->inputs, query_compares(query), &answer->arena);
 	if (query_compares(query))
-		subject->base_title = input_list_title(&query->inputs, 0, &answer->arena);
-	vector_extend(&answer->inputs, query->inputs.items, query->inputs.count);
-	if (!answer->inputs.count)
-		vector_push(&answer->inputs,
-			    (struct input){ .path = answer->archive.recording ?: "perf.data" });
+		subject->base_title = input_list_title(&answer->inputs, 0, &answer->arena);
 	return NULL;
 }
 
@@ -136,7 +150,7 @@ struct error *query_samples(const struct query *query, struct answer *answer)
 	assert(answer->only);
 	vector_each(event, &answer->replay.recording->events)
 		profile_add_event(&events, (struct profile_event){ .name = event->name });
-	return selection_find_event(&events, query->filter.event, &answer->only_event);
+	return selection_find_events(&events, query->filter.event, &answer->arena, &answer->events);
 }
 
 struct error *query_sum(struct answer *answer, const struct request *request)
@@ -203,8 +217,8 @@ static struct error *read_inputs(const struct query *query, struct request more,
 	identity_name_all(answer->profile);
 	// A comparison holds no other event.
 	return query_compares(query) ? NULL
-				     : selection_find_event(answer->profile, query->filter.event,
-							    &answer->only_event);
+				     : selection_find_events(answer->profile, query->filter.event,
+							     &answer->arena, &answer->events);
 }
 
 struct error *query_read(const struct query *query, struct answer *answer)
@@ -244,7 +258,7 @@ void query_select(const struct answer *answer, bool may_borrow, struct selection
 
 	diagnostics_begin_stage(answer->query->diagnostics, "sorting", 0);
 	selection_init(selection, answer->profile,
-		       &(struct selection_options){ filter, answer->only_event, may_borrow });
+		       &(struct selection_options){ filter, answer->events, may_borrow });
 	if (!selection->entries.count && !answer->misses_focus &&
 	    (answer->profile->entries.count || filter->times || filter->cpus))
 		warn_of_empty_selection(answer);
@@ -300,4 +314,18 @@ struct error *query_stacks(const struct query *query, struct answer *answer)
 	if (query_compares(query))
 		warn_of_unlike_sides(subject);
 	return NULL;
+}
+
+struct error *query_check_inputs(const struct answer *answer)
+{
+	struct error *error = answer->replay.recording
+				      ? recording_check_unchanged(answer->replay.recording)
+				      : NULL;
+
+	if (error || !shrink_guard_was_needed())
+		return error;
+	return error_blame(
+		ERROR_SYSTEM,
+		error_new(
+			"a recording or a binary shrank while it was being read; try again once nothing is writing to it"));
 }

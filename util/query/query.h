@@ -44,7 +44,7 @@ struct answer {
 	struct replay replay;		// borrowed from that; else the recording is NULL
 	VECTOR(struct image *) images;	// by function, if several inputs were kept open
 	struct window window;		// the filter's times and CPUs, in that recording
-	uint32_t only_event;		// the filter's, as a position plus 1; or 0
+	const bool *events;		// for each, whether the filter wants it; NULL for all
 
 	bool misses_focus;  // which has been warned of
 	struct input_list inputs;
@@ -67,6 +67,9 @@ MUST_CHECK struct error *query_profile(const struct query *query, struct answer 
 
 /** Opens the first input, which must be a recording, for its header or for query_stream(). */
 MUST_CHECK struct error *query_samples(const struct query *query, struct answer *answer);
+
+/** Fails if the one recording, or a binary, changed while the answer was drawn from it. */
+MUST_CHECK struct error *query_check_inputs(const struct answer *answer);
 
 // The steps of query_profile(), for a caller whose needs depend on the input, or that selects
 // again.

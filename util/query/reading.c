@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "util/base/warning_digest.h"
+#include "util/query/repeats.h"
 #include "util/replay/label_sources.h"
 #include "util/system/parallel.h"
 #include "util/system/resources.h"
@@ -27,10 +28,7 @@ struct crew {
 	// Changed only in turn:
 	struct label_counts counts;
 	struct warning_digest digest;
-	struct interner runs;		  // each with its side
-	struct string_vector run_inputs;  // where each was first seen
-	size_t repeats;
-	const char *repeating, *repeated;  // the first such pair
+	struct repeats repeats;
 	struct error *error;
 };
 
@@ -90,7 +88,8 @@ static void read_input(struct crew *crew, struct lane *lane, size_t number)
 		lane->error = source_open(lane->source, &how);
 	}
 	lane->error = lane->error ?: lane->source->kind->read(lane->source, request);
-	if (!crew->reading->keeps_open)
+	// A stored profile may have to be read again, without what it repeats.
+	if (!crew->reading->keeps_open && lane->source->kind != &pprof_source)
 		source_close(lane->source);
 }
 
@@ -145,34 +144,6 @@ static bool is_excluded_by_list(const struct crew *crew, const struct input *inp
 	return false;
 }
 
-static void note_runs(struct crew *crew, const struct source *source)
-{
-	const char *earlier = NULL;
-
-	vector_each(run, &source->survey.runs.table) {
-		AUTO_FREE char *key =
-			xasprintf("%u %s", source->input.side, (const char *)run->bytes);
-		uint32_t number = interner_add_string(&crew->runs, key);
-
-		if (number < crew->run_inputs.count)
-			earlier = earlier ?: crew->run_inputs.items[number];
-		else
-			vector_push(&crew->run_inputs, source->name);
-	}
-	if (earlier && !crew->repeats++) {
-		crew->repeating = source->name;
-		crew->repeated = earlier;
-	}
-}
-
-static void warn_of_repeats(const struct crew *crew, struct diagnostics *diagnostics)
-{
-	if (crew->repeats)
-		WARN(diagnostics, "repeated-run", 1, .input = crew->repeating,
-		     .subjects = { crew->repeated },
-		     .count = crew->repeats > 1 ? crew->repeats : 0);
-}
-
 static bool hand_on(void *context, unsigned worker, size_t number)
 {
 	struct crew *crew = context;
@@ -183,21 +154,27 @@ static bool hand_on(void *context, unsigned worker, size_t number)
 		read_input(crew, lane, number);
 
 	struct source *source = lane->source;
-	bool had_samples = source->profile.entries.count;
+	bool had_samples = source->profile.entries.count, is_repeat = false;
+	bool is_excluded = is_excluded_by_list(crew, &source->input);
 
+	if (!lane->error && !reading->allows_repeats && !is_excluded)
+		lane->error = repeats_remove(&crew->repeats, source,
+					     request_for(crew, &source->input), &is_repeat);
+	if (is_repeat)
+		source->profile.entries.count = 0;
+	if (!reading->keeps_open)
+		source_close(source);
 	crew->error = error_blame(ERROR_INPUT, lane->error ?: label_and_filter(crew, source));
 	*lane = (struct lane){ 0 };
 	// There will be no result for the earlier warnings to qualify.
 	if (crew->error)
 		warning_digest_fini(&crew->digest);
 	warning_digest_add(&crew->digest, &source->own_diagnostics,
-			   crew->error || !is_excluded_by_list(crew, &source->input));
+			   crew->error || !(is_excluded || is_repeat));
 	if (crew->error) {
 		source_free(source);
 		return false;
 	}
-	if (source->profile.entries.count && !reading->allows_repeats)
-		note_runs(crew, source);
 	crew->error = reading->take(reading->context, source,
 				    had_samples && !source->profile.entries.count);
 	diagnostics_advance(crew->answer->query->diagnostics, 1);
@@ -214,8 +191,7 @@ static void crew_fini(struct crew *crew)
 	vector_fini(&crew->sizes);
 	label_counts_fini(&crew->counts);
 	warning_digest_fini(&crew->digest);
-	interner_fini(&crew->runs);
-	vector_fini(&crew->run_inputs);
+	repeats_fini(&crew->repeats);
 }
 
 struct error *reading_run(struct reading *reading)
@@ -236,7 +212,7 @@ struct error *reading_run(struct reading *reading)
 	warning_digest_tell(&crew.digest, diagnostics);
 	if (crew.error)
 		return crew.error;
-	warn_of_repeats(&crew, diagnostics);
+	repeats_warn(&crew.repeats, diagnostics);
 	return label_filter_conclude(crew.filter, &crew.counts, &reading->keys, diagnostics);
 }
 

@@ -11,7 +11,7 @@ struct reading {
 	const struct request *request;
 	const struct request *base_request;  // for side 0
 	bool keeps_open;		     // else a source is closed before it is handed on
-	bool allows_repeats;		     // of a recording on one side, without a warning
+	bool allows_repeats;		     // of a recording on one side, which the taker sees to
 
 	/** Takes over a source that has been read; @is_left_out if no sample had the right labels.
 	 */

@@ -2,6 +2,7 @@
 #include "util/compare/paired_runs.h"
 #include "util/compare/run_pool.h"
 #include "util/profile/merge.h"
+#include "util/profile/units.h"
 #include "util/query/reading.h"
 
 struct gathering {
@@ -63,8 +64,13 @@ static bool stands_alone(struct gathering *gathering, struct source *source)
 static struct error *gather(void *context, struct source *source, bool is_left_out)
 {
 	struct gathering *gathering = context;
+	struct error *error = NULL;
 
 	paired_runs_keep_side(&source->profile, source->input.side);
+	vector_each(earlier, &gathering->inputs)
+		if (!error && !is_left_out)
+			error = units_reconcile(&earlier->profile, earlier->name, &source->profile,
+						source->name);
 	if (!is_left_out && !source->profile.entries.count && !gathering->empty_count++)
 		gathering->first_empty = source->input.path;
 	if (!is_left_out && stands_alone(gathering, source)) {
@@ -75,7 +81,7 @@ static struct error *gather(void *context, struct source *source, bool is_left_o
 		profile_init(&source->profile);
 	}
 	source_free(source);
-	return NULL;
+	return error;
 }
 
 static void warn_of_empty(const struct gathering *gathering)

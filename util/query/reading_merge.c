@@ -1,6 +1,7 @@
 /** The inputs of a query with one side become one profile. */
 #include "util/profile/identity.h"
 #include "util/profile/merge.h"
+#include "util/profile/units.h"
 #include "util/query/reading.h"
 #include "util/replay/trace_labels.h"
 
@@ -57,8 +58,12 @@ static struct error *merge_input(void *context, struct source *source, bool is_l
 			"%s and %s: a profile of branches cannot be merged with one of samples",
 			merging->first_name, source->name);
 	} else if (is_wanted) {
+		error = units_reconcile(profile, merging->first_name, part, source->name);
 		if (merging->keeps_open)
 			note_images(answer, profile, source);
+		profile->prefers_branches =
+			merging->first_name ? profile->prefers_branches && part->prefers_branches
+					    : part->prefers_branches;
 		merge_profile(profile, part);
 		merging->first_name = merging->first_name ?: source->name;
 	}

@@ -14,16 +14,18 @@ static void shown_init(struct shown *shown, const struct profile *profile,
 		       const struct filter *whole, uint32_t marks)
 {
 	struct filter filter = *whole;
-	uint32_t event = 0;
+	AUTO(arena_fini) struct arena arena = { 0 };
+	const bool *events = NULL;
 
 	filter.on_leaf &= marks;
 	filter.on_stack &= marks;
 	filter.on_calls = 0;  // the profile is yet to be pruned
 	filter.sites.hide_unresolved &= !!(marks & MARK_NAMED);
 	filter.skip_inner = marks & MARK_NAMED ? filter.skip_inner : 0;
-	error_free(selection_find_event(profile, filter.event, &event));  // the query reports it
+	// The query reports an event that is missing.
+	error_free(selection_find_events(profile, filter.event, &arena, &events));
 	selection_init(&shown->selection, profile,
-		       &(struct selection_options){ &filter, event, true });
+		       &(struct selection_options){ &filter, events, true });
 	shown->profile = *profile;
 	shown->profile.entries.items = shown->selection.entries.items;
 	shown->profile.entries.count = shown->selection.entries.count;

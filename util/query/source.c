@@ -41,7 +41,8 @@ void source_free(struct source *source)
 	source_close(source);
 	profile_fini(&source->profile);
 	interner_fini(&source->survey.keys);
-	interner_fini(&source->survey.runs);
+	run_parts_fini(&source->survey.parts);
+	u64_map_fini(&source->survey.skipped);
 	diagnostics_fini(&source->own_diagnostics);
 	free(source);
 }

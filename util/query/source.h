@@ -50,6 +50,8 @@ struct source_kind {
 	struct input_traits (*traits)(const struct source *source, struct arena *arena);
 	/** Fills the source's profile and survey. */
 	struct error *(*read)(struct source *source, const struct request *request);
+	/** Takes the survey's skipped parts out of the profile. */
+	struct error *(*skip)(struct source *source, const struct request *request);
 };
 
 extern const struct source_kind pprof_source, recording_source;

@@ -1,7 +1,10 @@
 /** A perf.data file as an input. */
 #include "util/aggregate/sample_pass.h"
+#include "util/pprof/kernel_addresses.h"
+#include "util/profile/merge.h"
 #include "util/query/shown_warnings.h"
 #include "util/query/source.h"
+#include "util/replay/label_sources.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
 
@@ -47,22 +50,98 @@ static struct input_traits traits_of(const struct source *source, struct arena *
 	};
 }
 
-static void warn_of_unstored(const struct source *source, const struct input_traits *traits,
-			     const struct request *request)
+/** Adds to @request all else that the samples hold, but for their times. */
+static void ask_for_the_rest(const struct replay *replay, const struct input_traits *traits,
+			     struct request *request)
 {
-	if (traits->prefers_branches && !request->by_branch)
-		WARN(source->diagnostics, "not-stored/branches", 1, .input = source->name);
-	// The default report of such a recording shows the payloads.
-	if (traits->keys.is_all_tracepoints && !request_has_label(request, TRACE_LABEL))
-		WARN(source->diagnostics, "not-stored/payloads", 1);
+	size_t asked = request->labels.count;
+
+	for (const struct label_source *source = label_sources; source->read; source++)
+		if (source->fields == PERF_SAMPLE_BRANCH_STACK
+			    ? request->by_branch
+			    : replay_has_field(replay,
+					       source->fields & ~(uint64_t)PERF_SAMPLE_TIME))
+			request_label(request, source->label.name);
+	if (traits->keys.field_count && replay_has_field(replay, PERF_SAMPLE_RAW))
+		request_label(request, TRACE_LABEL);
+	request->spare_labels += request->labels.count - asked;
 }
 
-static struct error *read_recording(struct source *source, const struct request *request)
+/** Unless the recording was made for them, an LBR's calls are only how its stacks were taken. */
+static bool has_branches_to_store(const struct replay *replay, const struct input_traits *traits)
+{
+	vector_each(event, &replay->recording->events)
+		if (event->sample_records && event->attr.sample_type & PERF_SAMPLE_BRANCH_STACK &&
+		    (traits->prefers_branches || !attr_has_lbr_stacks(&event->attr)))
+			return true;
+	return false;
+}
+
+/** Gives each event of the profile a twin that counts its branches. @request is changed for it. */
+static struct error *add_branches(struct source *source, const struct input_traits *traits,
+				  struct request *request)
+{
+	AUTO(profile_fini) struct profile branches;
+
+	profile_init(&branches);
+	request->by_branch = true;
+	ask_for_the_rest(&source->replay, traits, request);
+
+	struct error *error = sample_pass_run(&source->replay, request, &branches);
+
+	if (error)
+		return error;
+	kernel_addresses_hide(&branches);
+	branches.lost_records = branches.counts_branches = 0;
+	vector_each(event, &branches.events) {
+		AUTO_FREE char *name = xasprintf(BRANCHES_MARK "%s", event->name);
+
+		event->name = profile_string(&branches, name);
+		event->lost_samples = 0;
+		event->counts_branches = true;
+	}
+
+	AUTO(profile_fini) struct profile samples = source->profile;
+
+	profile_init(&source->profile);
+	merge_profile(&source->profile, &samples);
+	merge_profile(&source->profile, &branches);
+	profile_seal(&source->profile);
+	source->profile.prefers_branches = traits->prefers_branches;
+	return NULL;
+}
+
+static uint64_t part_of(const struct source *source, const struct entry *entry)
+{
+	return run_part_id(source->survey.run_hash, &source->profile.events.items[entry->event]);
+}
+
+static void survey_parts(struct source *source)
+{
+	const struct profile *profile = &source->profile;
+	AUTO_FREE struct weight *weights = xcalloc(profile->events.count, sizeof(*weights));
+
+	source->survey.run_hash = hash_string(source->replay.run.text);
+	vector_each(entry, &profile->entries)
+		weight_add(&weights[entry->event], entry->weight);
+	for (struct entry of = { 0 }; of.event < profile->events.count; of.event++) {
+		struct run_part part = { part_of(source, &of), .lacks_threads = true };
+
+		if (weights[of.event].samples)
+			weight_add(&run_parts_upsert(&source->survey.parts, &part)->weight,
+				   weights[of.event]);
+	}
+}
+
+static struct error *read_recording(struct source *source, const struct request *asked)
 {
 	AUTO(arena_fini) struct arena arena = { 0 };
+	AUTO(request_fini) struct request request = *asked;
 	struct input_traits traits = traits_of(source, &arena);
 
-	if (request->by_branch && !traits.has_branches)
+	request.labels = (struct string_vector){ 0 };
+	vector_extend(&request.labels, asked->labels.items, asked->labels.count);
+	if (request.by_branch && !traits.has_branches)
 		return error_new(
 			"%s has no branch stacks; record with 'perf record -b', or count samples, as with report --no-branch-stack",
 			source->name);
@@ -70,23 +149,44 @@ static struct error *read_recording(struct source *source, const struct request 
 		if (strcmp(labels_to_store[i], "cpu") != 0 ||
 		    replay_has_field(&source->replay, PERF_SAMPLE_CPU))
 			interner_add_string(&source->survey.keys, labels_to_store[i]);
-	interner_add_string(&source->survey.runs, source->replay.run.text);
-	if (!request->off_cpu && request->is_for_storage)
-		warn_of_unstored(source, &traits, request);
-	if (!request->off_cpu)
+
+	bool stores_all = !request.off_cpu && request.is_for_storage && !request.stores_only_asked;
+
+	if (stores_all)
+		ask_for_the_rest(&source->replay, &traits, &request);
+	if (!request.off_cpu)
 		source_warn_if_empty(source);
 
 	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
-	struct error *error = sample_pass_read(&source->replay, request, &source->profile, &ends);
+	struct error *error = sample_pass_read(&source->replay, &request, &source->profile, &ends);
 
 	if (error)
-		return error;
-	shown_warnings_of_stacks(&source->replay, &source->profile, request->filter, &ends);
-	if (request->symbols || request->lines)
-		shown_warnings_of_names(&source->replay, &source->profile, request->filter,
-					request->shows_lines);
+		return error_first(recording_check_unchanged(source->replay.recording), error);
+	shown_warnings_of_stacks(&source->replay, &source->profile, request.filter, &ends);
+	if (request.symbols || request.lines)
+		shown_warnings_of_names(&source->replay, &source->profile, request.filter,
+					request.shows_lines);
+	if (request.is_for_storage)
+		kernel_addresses_hide(&source->profile);
+	if (stores_all && !request.by_branch && has_branches_to_store(&source->replay, &traits))
+		error = add_branches(source, &traits, &request);
+	if (stores_all && !request_has_label(asked, TRACE_LABEL))
+		kernel_addresses_hide_in_text(&source->profile, TRACE_LABEL);
+	survey_parts(source);
+	return error_first(recording_check_unchanged(source->replay.recording), error);
+}
+
+static struct error *skip_events(struct source *source, UNUSED const struct request *request)
+{
+	struct entry_table *entries = &source->profile.entries;
+	size_t kept = 0;
+
+	vector_each(entry, entries)
+		if (!u64_map_get(&source->survey.skipped, part_of(source, entry), false))
+			entries->items[kept++] = *entry;
+	entries->count = kept;
 	return NULL;
 }
 
 const struct source_kind recording_source = { is_recording, open_recording, traits_of,
-					      read_recording };
+					      read_recording, skip_events };

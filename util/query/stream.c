@@ -35,7 +35,7 @@ struct error *query_stream(const struct answer *answer, const struct stream_cons
 {
 	struct streaming stream = { consumer,
 				    sample_views_new(&answer->replay, &answer->query->filter,
-						     answer->only_event, consumer->needs) };
+						     answer->events, consumer->needs) };
 	struct ordered_consumer ordered = { RECORD_BIT(PERF_RECORD_SAMPLE) |
 						    consumer->other_records,
 					    &stream, take_batch, finish_batch,

@@ -116,7 +116,7 @@ NUMBER_READER(mispredicted, input->branch->mispredicted ? 1
 #define NEEDS_BRANCHES NEEDS(PERF_SAMPLE_BRANCH_STACK, "-b")
 #define NEEDS_WEIGHT NEEDS(PERF_SAMPLE_WEIGHT_TYPE, "--weight")
 
-static const struct label_source sources[] = {
+const struct label_source label_sources[] = {
 	{ { "comm", LABEL_STRING }, read_comm, OF_TASK },
 	{ { "thread_name", LABEL_STRING }, read_thread_name, OF_TASK },
 	{ { "process_name", LABEL_STRING }, read_process_name, OF_TASK },
@@ -145,12 +145,13 @@ static const struct label_source sources[] = {
 	{ { "cycles", LABEL_NUMBER }, read_cycles, NEEDS_BRANCHES },
 	{ { "abort", LABEL_NUMBER }, read_aborted, NEEDS_BRANCHES },
 	{ { "in_tx", LABEL_NUMBER }, read_in_transaction, NEEDS_BRANCHES },
+	{ .read = NULL },
 };
 
 const struct label_source *label_source_find(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_LEN(sources); i++)
-		if (!strcmp(sources[i].label.name, name))
-			return &sources[i];
+	for (const struct label_source *source = label_sources; source->read; source++)
+		if (!strcmp(source->label.name, name))
+			return source;
 	return NULL;
 }

@@ -39,6 +39,9 @@ struct label_source {
 	const char *record_flag;  // what makes perf record add them
 };
 
+/** Ended by one with no reader. */
+extern const struct label_source label_sources[];
+
 /** NULL if there is no such label. */
 const struct label_source *label_source_find(const char *name);
 

@@ -16,7 +16,7 @@ struct error *sample_view_check(const struct filter *filter)
 }
 
 struct sample_view *sample_views_new(const struct replay *replay, const struct filter *filter,
-				     uint32_t only_event, struct sample_needs needs)
+				     const bool *events, struct sample_needs needs)
 {
 	struct sample_view *views = xcalloc(replay->jobs, sizeof(*views));
 	AUTO(request_fini)
@@ -29,7 +29,7 @@ struct sample_view *sample_views_new(const struct replay *replay, const struct f
 			.namer = { &view->locator, request.symbols,
 				   .wants_lines = needs.lines || request.lines },
 			.filter = filter,
-			.only_event = only_event,
+			.events = events,
 			.needs = needs,
 			.trace_labels.locator = &view->locator,
 		};
@@ -321,8 +321,7 @@ bool sample_view_take(struct sample_view *view, const struct sample *sample)
 	view->call_count = 0;
 	view->was_offered_any = true;
 	if (!sample_view_take_task(view, &sample->head) ||
-	    (view->only_event && sample->head.event + 1U != view->only_event) ||
-	    !labels_hold(view, sample))
+	    (view->events && !view->events[sample->head.event]) || !labels_hold(view, sample))
 		return false;
 	if (view->needs.stacks && !take_stack(view, sample))
 		return false;

@@ -28,7 +28,7 @@ struct sample_view {
 	struct tracepoints *tracepoints;  // NULL unless payloads are needed and recorded
 
 	const struct filter *filter;
-	uint32_t only_event;  // its position plus 1; 0 for all
+	const bool *events;  // for each, whether it is wanted; NULL for all
 	struct sample_needs needs;
 	struct locator locator;
 	struct stack_walk walk;
@@ -45,7 +45,7 @@ MUST_CHECK struct error *sample_view_check(const struct filter *filter);
 
 /** One view for each of the replay's jobs. */
 struct sample_view *sample_views_new(const struct replay *replay, const struct filter *filter,
-				     uint32_t only_event, struct sample_needs needs);
+				     const bool *events, struct sample_needs needs);
 
 /** Warns of missing names, of partial stacks, and if the filter left nothing. */
 void sample_views_warn(const struct sample_view *views);

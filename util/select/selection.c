@@ -24,6 +24,39 @@ struct error *selection_find_event(const struct profile *profile, const char *na
 	return NULL;
 }
 
+/** Marks the event that @name means, and the twin that counts its branches. */
+static struct error *mark_event(const struct profile *profile, const char *name, bool *wanted)
+{
+	uint32_t found = 0;
+	struct error *error = selection_find_event(profile, name, &found);
+
+	for (uint32_t i = found - 1; found && i < profile->events.count; i++)
+		wanted[i] |= i == found - 1 ||
+			     (profile->events.items[i].counts_branches &&
+			      !strcmp(profile->events.items[i].name + strlen(BRANCHES_MARK),
+				      profile->events.items[found - 1].name));
+	return error;
+}
+
+struct error *selection_find_events(const struct profile *profile, const char *list,
+				    struct arena *arena, const bool **result)
+{
+	if (!list)
+		return NULL;
+
+	bool *wanted = arena_alloc(arena, profile->events.count + 1);
+	struct error *error = mark_event(profile, list, wanted);  // a name may hold commas
+	char *rest = arena_strdup(arena, list), *name = list_next(&rest, "//");
+
+	*result = wanted;
+	if (!error || !name)
+		return error;
+	error_free(error);
+	for (error = NULL; name && !error; name = list_next(&rest, "//"))
+		error = mark_event(profile, name, wanted);
+	return error;
+}
+
 /** It only gathers stacks for show, so it is nobody's caller or parent. */
 static bool is_partial_root(const struct profile *profile, frame_id id)
 {
@@ -166,7 +199,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 	*selection =
 		(struct selection){ .borrows_entries = options->may_borrow && !tests_code &&
 						       !filter->on_task && !filter->skip_inner &&
-						       !filter->on_calls && !options->only_event,
+						       !filter->on_calls && !options->events,
 				    .of_rows = filter_names_callers(filter) ? filter : NULL };
 
 	AUTO_FREE bool *tasks = filter->on_task ? judge_tasks(profile, filter) : NULL;
@@ -193,7 +226,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 		uint32_t leaf = frames ? frames[entry.leaf.n] : 0;
 
 		if (!filter_counts(filter, leaf) ||
-		    (options->only_event && entry.event + 1U != options->only_event))
+		    (options->events && !options->events[entry.event]))
 			continue;
 
 		uint32_t stack = stacks ? stacks[entry.stack.n] : 0;

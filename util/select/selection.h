@@ -5,8 +5,8 @@
 
 struct selection_options {
 	const struct filter *filter;
-	uint32_t only_event;  // its position plus 1; 0 for all
-	bool may_borrow;      // the profile's entries, if neither will change while it is used
+	const bool *events;  // for each, whether it is wanted; NULL for all
+	bool may_borrow;     // the profile's entries, if neither will change while it is used
 };
 
 struct selection {
@@ -18,9 +18,13 @@ struct selection {
 	const struct filter *of_rows;	    // NULL unless filter_names_callers()
 };
 
-/** Sets *@event, which is 0, to the position plus 1 of the event called @name, if that is given. */
+/** Sets @event to the position, plus 1, of the event that @name means, unless that is NULL. */
 MUST_CHECK struct error *selection_find_event(const struct profile *profile, const char *name,
 					      uint32_t *event);
+
+/** Sets @result, in @arena, to whether @list names each event, unless @list is NULL. */
+MUST_CHECK struct error *selection_find_events(const struct profile *profile, const char *list,
+					       struct arena *arena, const bool **result);
 
 /** The filter's times, CPUs and labels were applied as @profile was read. This does the rest. */
 void selection_init(struct selection *selection, const struct profile *profile,
