@@ -106,10 +106,14 @@ bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbo
 {
 	if (image->files.kallsyms_cut && address >= image->files.kallsyms_cut)
 		return false;
-	return symtab_find(image->stubs, address, symbol) ||
-	       symtab_find(image->symtab, address, symbol) ||
-	       go_table_symbol(image->go, address, symbol) ||
-	       image_jit_symbol(image, address, symbol);
+
+	bool is_found = symtab_find(image->stubs, address, symbol) ||
+			symtab_find(image->symtab, address, symbol);
+
+	// Go's table knows the real name of what the unwind tables can only bound.
+	if (image->go && (!is_found || is_made_up_name(symbol->name, symbol->start)))
+		is_found |= go_table_symbol(image->go, address, symbol);
+	return is_found || image_jit_symbol(image, address, symbol);
 }
 
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
