@@ -196,7 +196,7 @@ class Sharing(Inputs):
     def test_parallel_inputs_outlast_the_dropping_of_idle_binaries(self):
         """A hole makes the file too large to be kept for long."""
         path = shutil.copy(self.lib.path, self.folder)
-        os.truncate(path, 200 << 20)
+        os.truncate(path, 600 << 20)
         first = self.run_of("a.data", path=path, build_id=self.lib.build_id)
         self.write("list", "\n".join([first, *self.many(20), first]))
         # The last is read, and only then found to repeat the first.
