@@ -109,10 +109,14 @@ bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbo
 
 	bool is_found = symtab_find(image->stubs, address, symbol) ||
 			symtab_find(image->symtab, address, symbol);
+	struct symbol of_go;
 
 	// Go's table knows the real name of what the unwind tables can only bound.
-	if (image->go && (!is_found || is_made_up_name(symbol->name, symbol->start)))
-		is_found |= go_table_symbol(image->go, address, symbol);
+	if (image->go && (!is_found || is_made_up_name(symbol->name, symbol->start)) &&
+	    go_table_symbol(image->go, address, &of_go)) {
+		*symbol = of_go;
+		return true;
+	}
 	return is_found || image_jit_symbol(image, address, symbol);
 }
 
