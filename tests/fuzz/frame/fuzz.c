@@ -37,6 +37,7 @@ bool fuzz_command(struct error *(*run)(struct invocation *invocation), const cha
 		vector_push(&argv, strsep(&rest, " "));
 	vector_push(&argv, NULL);
 	unsetenv("DEBUGINFOD_URLS");
+	setenv("PERFSIFT_NO_CACHE", "1", true);
 	optind = 1;
 
 	struct invocation invocation = { .command = &(struct command){ .name = line },
