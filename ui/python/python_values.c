@@ -33,7 +33,7 @@ static PyObject *shared(struct python_values *values, PyObject *object)
 static void release(struct python_values *values, struct u64_map *map)
 {
 	vector_each(pair, map)
-		values->py.Py_DecRef(*(PyObject **)&pair->value);
+		values->py.Py_DecRef(*slot_of(map, pair->key));
 	u64_map_fini(map);
 }
 
