@@ -5,6 +5,7 @@
 #include "util/dwarf/dwarf_sections.h"
 #include "util/symbols/image.h"
 #include "util/unwind/cfi_check.h"
+#include "util/unwind/eh_frames.h"
 #include "util/unwind/jit_tables.h"
 #include "util/unwind/rule.h"
 #include "util/unwind/rule_index.h"
@@ -16,16 +17,21 @@ enum {
 };
 
 struct dso_rules {
-	struct image *image;  // whose lock guards all that follows, but for searches of @known
+	struct image *image;
 	const struct arch *arch;
+	const struct elf_file *layout;	// or NULL if there is none of this architecture
+	bool is_go;
+	struct eh_frames *eh_frames;
+	struct call_sites *sites;
+
+	pthread_mutex_t adding;	 // to these three
 	struct rule_index known;
 	struct interner distinct;  // few differ, so those in use stay in the processor's cache
 	struct frame_uses uses;
-	bool is_go;
-	struct call_sites *sites;  // has a lock of its own
 
-	bool tried_eh_frame, tried_debug_frame;
-	Dwarf_CFI *eh_frame, *debug_frame;
+	// Under the image's lock:
+	bool tried_debug_frame;
+	Dwarf_CFI *debug_frame;
 	struct elf_file *frame_file;
 	Dwarf *frame_dwarf;
 	void *inflated_frames;
@@ -35,22 +41,23 @@ struct dso_rules {
 struct dso_rules *dso_rules_new(struct image *image, const struct arch *arch)
 {
 	struct dso_rules *rules = xcalloc(1, sizeof(*rules));
-	const struct elf_file *file = image->files.runtime;
+	const struct elf_file *file = image->files.runtime, *layout = image->layout ?: file;
 
 	rules->image = image;
 	rules->arch = arch;
+	rules->layout = layout && layout->header.e_machine == arch->elf_machine ? layout : NULL;
+	rules->is_go = layout && go_table_is_expected(file ?: layout);
+	rules->eh_frames = eh_frames_new(image);
 	rules->sites = call_sites_new(image);
-	rules->is_go = file && go_table_is_expected(file);
-	if (file && file->header.e_machine == arch->elf_machine &&
-	    (image->layout ?: file)->header.e_machine == arch->elf_machine)
+	rules->adding = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	if (rules->layout && file)
 		frame_uses_init(&rules->uses, file);
 	return rules;
 }
 
 void dso_rules_free(struct dso_rules *rules)
 {
-	if (rules->eh_frame)
-		dwarf_cfi_end(rules->eh_frame);
+	eh_frames_free(rules->eh_frames);
 	dwarf_end(rules->frame_dwarf);
 	elf_file_free(rules->frame_file);
 	free(rules->inflated_frames);
@@ -60,16 +67,6 @@ void dso_rules_free(struct dso_rules *rules)
 	rule_index_fini(&rules->known);
 	interner_fini(&rules->distinct);
 	free(rules);
-}
-
-static Dwarf_CFI *eh_frame(struct dso_rules *rules)
-{
-	const struct elf_file *file = rules->image->files.runtime;
-
-	if (!rules->tried_eh_frame && file)
-		rules->eh_frame = cfi_check_open_eh_frame(file);
-	rules->tried_eh_frame = true;
-	return rules->eh_frame;
 }
 
 static bool has_debug_frame(const struct elf_file *file)
@@ -217,41 +214,34 @@ static struct rule generated_code_rule(struct dso_rules *rules, uint64_t offset)
 	return plain_frame_rule(rules->arch, bytes_left > 1 && bytes_left <= 7 ? 8 : 0);
 }
 
-/** If @row is not NULL and a table has the rule, the offsets that share it are put there. */
-static struct rule work_out(struct dso_rules *rules, uint64_t offset, struct cfi_row *row)
+static struct rule jit_rule(struct dso_rules *rules, uint64_t offset)
+{
+	const struct dso *dso = rules->image->dso;
+	struct rule rule;
+
+	pthread_mutex_lock(&rules->image->lock);
+	if (dso->kind != DSO_JITDUMP ||
+	    !jit_tables_rule(&rules->jit_tables, dso->jitdump, rules->arch, offset, &rule))
+		rule = generated_code_rule(rules, offset);
+	pthread_mutex_unlock(&rules->image->lock);
+	return rule;
+}
+
+/** Under the image's lock. */
+static struct rule rule_without_eh_frame(struct dso_rules *rules, uint64_t offset, uint64_t address,
+					 struct cfi_row *row)
 {
 	struct image *image = rules->image;
-	const struct elf_file *layout = image->layout, *runtime = image->files.runtime;
+	const struct elf_file *layout = rules->layout, *runtime = image->files.runtime;
 	const struct arch *arch = rules->arch;
 	struct rule rule;
 	struct symbol symbol;
-	uint64_t address;
 
-	if (image->dso->kind == DSO_JITDUMP &&
-	    jit_tables_rule(&rules->jit_tables, image->dso->jitdump, arch, offset, &rule))
+	if (cfi_rule(debug_frame(rules), arch, address, &rule)) {
+		if (row)
+			*row = cfi_row(debug_frame(rules), address);
 		return rule;
-	if (image->dso->kind == DSO_JIT || image->dso->kind == DSO_JITDUMP)
-		return generated_code_rule(rules, offset);
-	layout = layout ?: runtime;
-	if (!layout || layout->header.e_machine != arch->elf_machine)
-		return (struct rule){ .kind = RULE_NO_FILE };
-	if (!elf_file_address(layout, offset, &address))
-		return (struct rule){ .kind = RULE_NO_TABLE };
-	if (go_table_is_expected(layout) && image_symbol(image, offset, &symbol) &&
-	    switches_stacks(symbol.name))
-		return (struct rule){ .kind = RULE_SWITCH };
-
-	Dwarf_CFI *table = cfi_rule(eh_frame(rules), arch, address, &rule)	? eh_frame(rules)
-			   : cfi_rule(debug_frame(rules), arch, address, &rule) ? debug_frame(rules)
-										: NULL;
-
-	if (table && row) {
-		*row = cfi_row(table, address);
-		*row = (struct cfi_row){ offset - min_u64(address - row->start, offset),
-					 offset + min_u64(row->end - address, UINT32_MAX) };
 	}
-	if (table)
-		return rule;
 
 	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
 	bool has_symbol = image_symbol(image, offset, &symbol);
@@ -268,16 +258,33 @@ static struct rule work_out(struct dso_rules *rules, uint64_t offset, struct cfi
 	return (struct rule){ .kind = runtime ? RULE_NO_TABLE : RULE_NO_FILE };
 }
 
-static const struct rule *add_rule(struct dso_rules *rules, uint64_t offset)
+/** If @offsets is not NULL and a table has the rule, those that share it are put there. */
+static struct rule work_out(struct dso_rules *rules, uint64_t offset, struct cfi_row *offsets)
 {
-	struct rule found = work_out(rules, offset, NULL);
+	struct image *image = rules->image;
+	struct rule rule;
+	struct symbol symbol;
+	uint64_t address;
 
-	found.return_kind = start_code_judge(rules->image, rules->arch, offset, found.kind);
+	if (image->dso->kind == DSO_JIT || image->dso->kind == DSO_JITDUMP)
+		return jit_rule(rules, offset);
+	if (!rules->layout)
+		return (struct rule){ .kind = RULE_NO_FILE };
+	if (!elf_file_address(rules->layout, offset, &address))
+		return (struct rule){ .kind = RULE_NO_TABLE };
+	if (rules->is_go && image_symbol(image, offset, &symbol) && switches_stacks(symbol.name))
+		return (struct rule){ .kind = RULE_SWITCH };
 
-	uint32_t position = interner_add(&rules->distinct, &found, rule_size(&found));
-	const struct rule *rule = interner_get(&rules->distinct, position);
+	struct cfi_row row = { address, address + 1 }, *wanted = offsets ? &row : NULL;
 
-	rule_index_add(&rules->known, offset, rule);
+	if (!eh_frames_rule(rules->eh_frames, rules->arch, address, &rule, wanted)) {
+		pthread_mutex_lock(&image->lock);
+		rule = rule_without_eh_frame(rules, offset, address, wanted);
+		pthread_mutex_unlock(&image->lock);
+	}
+	if (offsets)
+		*offsets = (struct cfi_row){ offset - min_u64(address - row.start, offset),
+					     offset + min_u64(row.end - address, UINT32_MAX) };
 	return rule;
 }
 
@@ -287,9 +294,19 @@ const struct rule *dso_rules_find(struct dso_rules *rules, uint64_t offset)
 
 	if (rule)
 		return rule;
-	pthread_mutex_lock(&rules->image->lock);
-	rule = rule_index_find(&rules->known, offset) ?: add_rule(rules, offset);
-	pthread_mutex_unlock(&rules->image->lock);
+
+	// Two workers may work out one rule, but neither waits for the other.
+	struct rule found = work_out(rules, offset, NULL);
+
+	found.return_kind = start_code_judge(rules->image, rules->arch, offset, found.kind);
+	pthread_mutex_lock(&rules->adding);
+	rule = rule_index_find(&rules->known, offset);
+	if (!rule) {
+		rule = interner_get(&rules->distinct,
+				    interner_add(&rules->distinct, &found, rule_size(&found)));
+		rule_index_add(&rules->known, offset, rule);
+	}
+	pthread_mutex_unlock(&rules->adding);
 	return rule;
 }
 
@@ -299,14 +316,14 @@ enum frame_use dso_rules_frame_use(struct dso_rules *rules, uint64_t offset)
 		return frame_use_of(rules->arch, dso_rules_find(rules, offset), rules->is_go);
 	if (likely(frame_uses_get(&rules->uses, offset)))
 		return frame_uses_get(&rules->uses, offset);
-	pthread_mutex_lock(&rules->image->lock);
 
 	struct cfi_row row = { offset, offset + 1 };
 	struct rule rule = work_out(rules, offset, &row);
 
+	pthread_mutex_lock(&rules->adding);
 	frame_uses_set(&rules->uses, row.start, row.end - row.start,
 		       frame_use_of(rules->arch, &rule, rules->is_go));
-	pthread_mutex_unlock(&rules->image->lock);
+	pthread_mutex_unlock(&rules->adding);
 	return frame_uses_get(&rules->uses, offset);
 }
 
