@@ -27,7 +27,7 @@ struct search {
 };
 
 /** The symbolizer takes locks, so a worker asks it once. */
-static struct known_dso know(const struct search *search, const struct dso *dso)
+static struct known_dso *know(const struct search *search, const struct dso *dso)
 {
 	struct hidden_callers *callers = search->callers;
 
@@ -41,12 +41,12 @@ static struct known_dso know(const struct search *search, const struct dso *dso)
 		known->is_go = known->image->files.runtime &&
 			       go_table_is_expected(known->image->files.runtime);
 	}
-	return *known;
+	return known;
 }
 
 static struct image *image_of(const struct search *search, const struct dso *dso)
 {
-	return know(search, dso).image;
+	return know(search, dso)->image;
 }
 
 static struct dso_rules *rules_of(const struct search *search, const struct dso *dso)
@@ -122,15 +122,44 @@ static bool stub_enters_leaf(const struct search *search, const char *name, size
 	       any_enters_leaf(search, dso, &resolver, SITE_ADDRESS, jumps);
 }
 
+static bool may_jump(const struct search *search, const struct dso *dso,
+		     const struct symbol *function)
+{
+	if (know(search, dso)->is_go && function->size > LARGEST_GO_WRAPPER)
+		return false;
+	if (strstr(function->name, "@plt"))
+		return true;
+
+	struct site_list sites = sites_of(search, dso, function);
+
+	vector_each(site, &sites)
+		if (site->kind == SITE_JUMP)
+			return true;
+	return false;
+}
+
+/** Most targets lead nowhere else, whatever the leaf, and so need no answer for each leaf. */
+static struct call_target call_target_at(const struct search *search, struct place target)
+{
+	struct call_target callee = { .target = target.offset };
+	struct call_targets *known = &know(search, target.dso)->targets;
+	const struct call_target *found = call_targets_find(known, &callee);
+	struct symbol function;
+
+	if (found)
+		return *found;
+	if (function_at(search, target, &function))
+		callee = (struct call_target){ target.offset, function.start, true,
+					       may_jump(search, target.dso, &function) };
+	call_targets_intern(known, &callee);
+	return callee;
+}
+
 static bool follow(const struct search *search, struct place target, unsigned jumps)
 {
 	struct symbol function;
 
 	if (!function_at(search, target, &function))
-		return false;
-	if (target.dso == search->link.leaf.dso && function.start == search->leaf.start)
-		return true;
-	if (!jumps || (know(search, target.dso).is_go && function.size > LARGEST_GO_WRAPPER))
 		return false;
 
 	const char *suffix = strstr(function.name, "@plt");
@@ -148,6 +177,14 @@ static bool enters_leaf(const struct search *search, struct place target, unsign
 		return false;
 	if (target.dso == search->link.leaf.dso && target.offset == search->leaf.start)
 		return true;
+
+	struct call_target callee = call_target_at(search, target);
+
+	if (callee.exists && target.dso == search->link.leaf.dso &&
+	    callee.start == search->leaf.start)
+		return true;
+	if (!jumps || !callee.may_jump)
+		return false;
 	if (is_new(search, ENTERS_LEAF + jumps, search->leaf.start, target, &number)) {
 		bool enters = follow(search, target, jumps);
 
@@ -162,7 +199,7 @@ static bool passes_unseen(const struct search *search, struct place target)
 	struct symbol function;
 
 	// In Go, every function that calls has a frame.
-	if (know(search, target.dso).is_go || !function_at(search, target, &function))
+	if (know(search, target.dso)->is_go || !function_at(search, target, &function))
 		return false;
 
 	struct site_list sites = sites_of(search, target.dso, &function);
@@ -352,5 +389,7 @@ void hidden_callers_fini(struct hidden_callers *callers)
 {
 	meters_count("hidden callers", callers->hits, callers->answers.count);
 	hidden_answers_fini(&callers->answers);
+	vector_each(dso, &callers->dsos)
+		call_targets_fini(&dso->targets);
 	vector_fini(&callers->dsos);
 }

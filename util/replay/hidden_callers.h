@@ -18,9 +18,28 @@ struct hidden_caller {
 	bool has_gap;	  // other callers may stand directly above the leaf
 };
 
+/** The function at the target of a call or a jump. */
+struct call_target {
+	uint64_t target, start;
+	bool exists, may_jump;	// out of itself
+};
+
+static inline uint64_t call_target_hash(const struct call_target *callee)
+{
+	return hash_u64(callee->target);
+}
+
+static inline bool call_target_equal(const struct call_target *a, const struct call_target *b)
+{
+	return a->target == b->target;
+}
+
+DEFINE_TABLE(call_targets, struct call_target, call_target_hash, call_target_equal);
+
 struct known_dso {
 	struct image *image;  // NULL until first met
 	bool is_go;
+	struct call_targets targets;
 };
 
 /** A question about a leaf and another place, and what was found. */
