@@ -4,7 +4,7 @@
 #include "util/system/parallel.h"
 
 enum {
-	FRAMES_PER_BATCH = 8192
+	CODE_PER_BATCH = 128 * 1024
 };
 
 /** A frame to resolve, and what was found. */
@@ -15,7 +15,10 @@ struct query {
 	uint32_t line_count;
 };
 
-/** Frames of one DSO. Batches are looked up side by side, then written to the profile in order. */
+/**
+ * Frames that lie near each other in one DSO, so that few functions are in more than one batch.
+ * Batches are looked up side by side, then written to the profile in order.
+ */
 struct batch {
 	dso_id dso;
 	VECTOR(struct query) queries;
@@ -33,26 +36,28 @@ struct resolution {
 static void make_batches(struct resolution *resolution)
 {
 	const struct profile *profile = resolution->profile;
-	// Debug information is read by one thread at a time, so dividing a DSO would gain nothing.
-	size_t limit = resolution->with_lines ? SIZE_MAX : FRAMES_PER_BATCH;
-	AUTO_FREE size_t *open_batch = xcalloc(profile->dsos.count, sizeof(*open_batch));
+	AUTO(u64_map_fini) struct u64_map by_place = { 0 };  // the position of a batch, plus 1
 
 	// Each DSO's first batch comes before any second one, so that the files load side by side.
-	for (uint32_t dso = 0; dso < profile->dsos.count; dso++) {
-		open_batch[dso] = dso;
+	for (uint32_t dso = 0; dso < profile->dsos.count; dso++)
 		vector_push(&resolution->batches, (struct batch){ .dso = { dso } });
-	}
 	for (uint32_t id = 1; id < profile->frames.count; id++) {
 		const struct frame *frame = &profile->frames.items[id];
-		size_t *open = &open_batch[frame->dso.n];
+		// Debug information is read by one thread at a time, so a DSO is not divided for
+		// it.
+		uint16_t stretch = resolution->with_lines ? 0 : frame->offset / CODE_PER_BATCH;
 
 		if (frame->function.n && resolution->with_symbols)  // a marker, which is no code
 			continue;
-		if (resolution->batches.items[*open].queries.count == limit) {
-			*open = resolution->batches.count;
+
+		uint64_t *batch = u64_map_at(&by_place, (uint64_t)frame->dso.n << 16 | stretch);
+
+		if (!*batch && resolution->batches.items[frame->dso.n].queries.count) {
 			vector_push(&resolution->batches, (struct batch){ .dso = frame->dso });
+			*batch = resolution->batches.count;
 		}
-		vector_push(&resolution->batches.items[*open].queries,
+		*batch = *batch ?: frame->dso.n + 1;
+		vector_push(&resolution->batches.items[*batch - 1].queries,
 			    (struct query){ .offset = frame->offset, .frame = { id } });
 	}
 }

@@ -15,6 +15,7 @@ struct inquiry {
 	const struct replay *replay;
 	VECTOR(struct suspect) suspects;
 	uint64_t total, unmapped;
+	bool *is_named;			   // for each function of a profile
 	bool counts_callers[FAULT_COUNT];  // so a sample may count for several faults
 };
 
@@ -26,6 +27,7 @@ static struct inquiry inquiry_of(const struct replay *replay)
 static void inquiry_fini(struct inquiry *inquiry)
 {
 	vector_fini(&inquiry->suspects);
+	free(inquiry->is_named);
 }
 
 static struct suspect *add_suspect(struct inquiry *inquiry, const struct dso *dso)
@@ -112,15 +114,14 @@ static void warn(struct inquiry *inquiry)
 		warn_of(inquiry, fault);
 }
 
-static enum fault fault_of_frame(const struct inquiry *inquiry, const struct profile *profile,
-				 const struct frame *frame)
+static enum fault fault_of_frame(const struct inquiry *inquiry, const struct frame *frame)
 {
 	enum fault fault = inquiry->suspects.items[frame->dso.n].diagnosis.fault;
 
 	// Under kptr_restrict, perf cannot even record where the kernel is.
 	if (!frame->dso.n && frame->cpumode == PERF_RECORD_MISC_KERNEL)
 		return FAULT_KERNEL;
-	return frame_is_named(profile, frame) && !fault_is_doubt(fault) ? FAULT_NONE : fault;
+	return inquiry->is_named[frame->function.n] && !fault_is_doubt(fault) ? FAULT_NONE : fault;
 }
 
 /** Charges each sample that has @fault only in a caller to the innermost such caller. */
@@ -132,7 +133,7 @@ static void charge_callers(struct inquiry *inquiry, const struct profile *profil
 		struct stack_node node = profile->stacks.items[id];
 		const struct frame *frame = profile_frame(profile, node.frame);
 		bool is_culprit = inquiry->suspects.items[frame->dso.n].diagnosis.spoils_stacks &&
-				  fault_of_frame(inquiry, profile, frame) == fault;
+				  fault_of_frame(inquiry, frame) == fault;
 
 		culprits[id] = is_culprit ? frame->dso.n : culprits[node.caller.n];
 	}
@@ -140,7 +141,7 @@ static void charge_callers(struct inquiry *inquiry, const struct profile *profil
 		uint32_t culprit = culprits[entry->stack.n];
 
 		if (culprit &&
-		    fault_of_frame(inquiry, profile, profile_frame(profile, entry->leaf)) != fault)
+		    fault_of_frame(inquiry, profile_frame(profile, entry->leaf)) != fault)
 			inquiry->suspects.items[culprit].samples[fault] += entry->weight.samples;
 	}
 }
@@ -158,6 +159,9 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 	}
 	if (!inquiry.suspects.count)
 		return;
+	inquiry.is_named = xcalloc(profile->functions.count, sizeof(*inquiry.is_named));
+	for (function_id id = { 0 }; id.n < profile->functions.count; id.n++)
+		inquiry.is_named[id.n] = frame_is_named(profile, &(struct frame){ .function = id });
 	vector_each(entry, &profile->entries) {
 		const struct frame *leaf = profile_frame(profile, entry->leaf);
 		uint64_t *samples = inquiry.suspects.items[leaf->dso.n].samples;
@@ -165,8 +169,8 @@ void name_warnings_of_profile(const struct replay *replay, const struct profile 
 		inquiry.total += entry->weight.samples;
 		if (!leaf->dso.n && leaf->cpumode == PERF_RECORD_MISC_USER)
 			inquiry.unmapped += entry->weight.samples;
-		samples[fault_of_frame(&inquiry, profile, leaf)] += entry->weight.samples;
-		if (shows_lines && leaf->dso.n && frame_is_named(profile, leaf) &&
+		samples[fault_of_frame(&inquiry, leaf)] += entry->weight.samples;
+		if (shows_lines && leaf->dso.n && inquiry.is_named[leaf->function.n] &&
 		    !leaf->line_count)
 			samples[FAULT_NO_LINES] += entry->weight.samples;
 		if (leaf->line_count && inquiry.suspects.items[leaf->dso.n].drops_inlines)
