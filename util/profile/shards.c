@@ -4,12 +4,14 @@
 
 enum {
 	SHARDS_PER_JOB = 2,  // a worker holds a lock for a small part of its time
+	FEWEST_SHARDS = 16,  // so that gathering them is shared out evenly
 	MOST_SHARDS = 256,   // as each worker has a batch for each
 };
 
 void shards_init(struct shards *shards, unsigned jobs)
 {
-	size_t count = min_u64((uint64_t)jobs * SHARDS_PER_JOB, MOST_SHARDS);
+	size_t count =
+		min_u64(max_u64((uint64_t)jobs * SHARDS_PER_JOB, FEWEST_SHARDS), MOST_SHARDS);
 
 	*shards = (struct shards){ xcalloc(count, sizeof(*shards->items)), count, .jobs = jobs };
 	vector_each(shard, shards)

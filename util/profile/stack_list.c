@@ -207,6 +207,24 @@ static void prefetch_rest(const struct stack_list *list, const struct merge *mer
 	table_prefetch_slot(&merge->target->stack_forks, stack_node_hash(node));
 }
 
+/** There is room for all of it. */
+static stack_id add_rest(const struct merge *merge, stack_id stack, const uint32_t *next,
+			 const uint32_t *end)
+{
+	struct profile *target = merge->target;
+
+	while (next < end && stack.n + 1 < target->stacks.count)
+		stack = profile_add_call(target, stack, merged_frame(merge, *next++));
+	if (next == end)
+		return stack;
+
+	// The newest stack has no callees yet, so nothing more needs to be searched for.
+	for (struct stack_node *nodes = target->stacks.items; next < end; stack.n++)
+		nodes[stack.n + 1] = (struct stack_node){ stack, merged_frame(merge, *next++) };
+	target->stacks.count = stack.n + 1;
+	return stack;
+}
+
 void stack_list_merge(struct stack_list *list, const struct merge *merge, struct stack_guard *guard)
 {
 	struct profile *target = merge->target;
@@ -220,9 +238,8 @@ void stack_list_merge(struct stack_list *list, const struct merge *merge, struct
 		if (i + LOOK_AHEAD < list->entries.count)
 			prefetch_rest(list, merge, listed + LOOK_AHEAD);
 		make_room(target, guard, listed->depth);
-		for (size_t depth = 0; depth < listed->depth; depth++)
-			listed->entry.stack = profile_add_call(target, listed->entry.stack,
-							       merged_frame(merge, frames[depth]));
+		listed->entry.stack =
+			add_rest(merge, listed->entry.stack, frames, frames + listed->depth);
 	}
 	guard->settled = target->stacks.count;
 }
