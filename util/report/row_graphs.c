@@ -5,16 +5,16 @@
 #include "util/report/row_tree.h"
 #include "util/system/parallel.h"
 
-// Trees repeat each other's upper parts, which every graph then has to sum. So they are few.
 enum {
 	CHAINS_PER_TURN = 4096,
-	MOST_TREES = 8
+	STACKS_PER_CHAIN = 64,	// that the arrays of all trees may cover together
+	FEW_TREES = 8,		// which are worth their arrays in any case
 };
 
 struct row_graphs {
 	// With children: the trees, and for each row its position among a tree's rows, plus 1.
-	struct row_tree trees[MOST_TREES];
-	struct u32_vector place_of_row[MOST_TREES];
+	struct row_tree *trees;
+	struct u32_vector *place_of_row;
 	size_t tree_count;
 	// Without: the entries of the selection, ordered by their row, and where each row's begin.
 	struct u32_vector own_entries, first_own_entry;
@@ -45,14 +45,23 @@ static void build_tree(void *context, UNUSED unsigned worker, size_t number)
 	job->graphs->trees[number] = tree;
 }
 
+/** Trees repeat each other's upper parts, and each needs an array over all stacks to be built. */
+static size_t count_trees(const struct report *report, size_t entries)
+{
+	size_t affordable = entries * STACKS_PER_CHAIN / report->profile->stacks.count;
+
+	return min_u64(min_u64(report->options.jobs, max_u64(affordable, FEW_TREES)),
+		       (entries + CHAINS_PER_TURN - 1) / CHAINS_PER_TURN);
+}
+
 static void add_children(struct report_table *table, uint32_t member, struct tree_job job)
 {
 	struct row_graphs *graphs = job.graphs;
-	unsigned jobs = job.report->options.jobs;
 
-	graphs->tree_count = min_u64(min_u64(jobs, MOST_TREES),
-				     (job.entries->count + CHAINS_PER_TURN - 1) / CHAINS_PER_TURN);
-	parallel_for(jobs, graphs->tree_count, build_tree, &job);
+	graphs->tree_count = count_trees(job.report, job.entries->count);
+	graphs->trees = xcalloc(graphs->tree_count, sizeof(*graphs->trees));
+	graphs->place_of_row = xcalloc(graphs->tree_count, sizeof(*graphs->place_of_row));
+	parallel_for(job.report->options.jobs, graphs->tree_count, build_tree, &job);
 	for (size_t i = 0; i < graphs->tree_count; i++) {
 		struct u32_vector *places = &graphs->place_of_row[i];
 
@@ -94,6 +103,8 @@ static void graphs_fini(struct row_graphs *graphs)
 		row_tree_fini(&graphs->trees[i]);
 		vector_fini(&graphs->place_of_row[i]);
 	}
+	free(graphs->trees);
+	free(graphs->place_of_row);
 	vector_fini(&graphs->own_entries);
 	vector_fini(&graphs->first_own_entry);
 }
@@ -104,9 +115,9 @@ void row_graphs_add(struct report *report)
 
 	size_t event_count = report->profile->events.count;
 	AUTO_FREE struct u32_vector *entries_of = xcalloc(event_count, sizeof(*entries_of));
+	size_t most_trees = count_trees(report, report->selection->entries.count);
 	AUTO_FREE uint32_t *scratch =
-		xcalloc(report->frame_parts.count * min_u64(report->options.jobs, MOST_TREES),
-			sizeof(*scratch));
+		xcalloc(report->frame_parts.count * most_trees, sizeof(*scratch));
 
 	for (uint32_t i = 0; i < report->selection->entries.count; i++)
 		vector_push(&entries_of[report->selection->entries.items[i].event], i);
@@ -177,7 +188,7 @@ void row_graph(const struct report *report, const struct report_table *table, ui
 	       struct pruning pruning, struct call_graph *graph)
 {
 	const struct row_graphs *graphs = table->graphs;
-	struct graph_share shares[MOST_TREES];
+	struct graph_share shares[graphs->tree_count + 1];
 	struct graph_sources sources = { shares, 0, report->selection->entries.items,
 					 report->chain_keys->graph_key.items,
 					 report->chain_keys->graph_frames.count };
