@@ -145,7 +145,7 @@ class Shell:
             "report -s+cg\t": "report -s+cgroup", "export --keep tim\t": "export --keep time",
             "report -F overhead_c\t": "report -F overhead_children",
             "report -g fr\t,0.5,cou\t": "report -g fractal,0.5,count",
-            "script -F sw:+src\t,-ds\t": "script -F sw:+srcline,-dso",
+            "script -F sw:+srcl\t,-ds\t": "script -F sw:+srcline,-dso",
             "export --format=spe\t-o x": "export --format=speedscope -o x",
             "diff -c w\t1,2": "diff -c wdiff:1,2", "report -s li\t": "report -s li",
         })

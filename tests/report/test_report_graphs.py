@@ -147,7 +147,8 @@ class Graphs(SceneTest):
         for offset in 1, 4:
             data.sample(PID, self.app["leaf"], callers=[self.app["main"] + offset], period=offset)
         for key, periods in ("function", ["5"]), ("address", ["4", "1"]):
-            lines = self.graph(data, "--no-children", "-g", f"folded,period,{key}")
+            # The addresses are invented, and the bytes before one may read as a call.
+            lines = self.graph(data, "--raw-stacks", "--no-children", "-g", f"folded,period,{key}")
             self.assertEqual([line.split()[0] for line in lines], periods)
 
     def test_a_row_of_children_starts_at_its_own_function(self):
