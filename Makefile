@@ -174,7 +174,7 @@ fuzz: fuzzers
 bench: $(BUILD)/perfsift
 	@$(call require,bench)
 	@scripts/bench --perfsift=$< $(BENCH_RUNS:%=--runs=%) $(BENCH_SCALE:%=--scale=%) \
-		$(BENCH_TIMEOUT:%=--timeout=%) $(BENCH_PERF:%=--perf=%) $(BENCH)
+		$(BENCH_TIMEOUT:%=--timeout=%) $(BENCH_PERF:%=--perf=%) $(if $(BENCH_WARM),--warm) $(BENCH)
 
 lint:
 	@$(call require,lint)

@@ -81,6 +81,10 @@ class Runs(TestCase):
                          ["perf", "perf-7.0", "mine", "perfsift", "perf", "mine", "perfsift"])
         self.assertRegex(done.stdout, r"\| small \| [^|]* MB \| failed \| [^|]* MB \| [^|]* MB \|")
 
+    def test_a_warm_run_finds_what_the_one_before_left(self):
+        self.assertIn("failed, with status 9", self.bench("small", "--warm", status=1).stderr)
+        self.assertEqual(self.calls(), ["perfsift report --stdio"])
+
     def test_a_timeout_is_not_repeated_and_is_a_failure_of_perfsift(self):
         self.stand_in("perfsift", "exec sleep 60")
         done = self.bench("small", "--timeout=0.1", "--runs=1000", status=1)
