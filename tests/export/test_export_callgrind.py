@@ -42,6 +42,20 @@ class Callgrind(ViewerTest):
             "main;eval;eval;eval;leaf": 1, "main;eval;parse;eval;parse": 20, "eval;inflate": 300,
             "main;parse;eval": 4000, "main": 50000}))
 
+    def test_a_call_names_its_object_after_a_call_out_of_it(self):
+        """As gprof2dot reads it, a callee's object is the last one that was given."""
+        text = self.export(self.stacks({"main;inflate": 1, "main;eval;inflate": 1,
+                                        "main;eval;leaf": 1, "main;parse": 1})).read_text()
+        state, homes, callees = {}, {}, set()
+        for key, number in re.findall(r"(?m)^(c?ob|c?fn)=\((\d+)\)", text):
+            state[key] = number
+            if key == "fn":
+                homes[number] = state["ob"]
+            elif key == "cfn":
+                callees.add((number, state["cob"]))
+        self.assertEqual(len(callees), 5)
+        self.assertLessEqual(callees, set(homes.items()))
+
     def test_a_stored_profile(self):
         self.assert_as_reported(self.stored(self.stacks({"main;eval;leaf": 1, "main;eval": 20})))
 

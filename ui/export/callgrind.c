@@ -111,15 +111,16 @@ static void write_header(struct writer *writer)
 	text_add_char(text, '\n');
 }
 
-/** A callee's object and file are the caller's unless they are given. */
-static void write_call(struct writer *writer, const struct line_cost *cost, const char *object)
+/**
+ * Readers differ in whether a callee's object and file default to the caller's or to the last
+ * callee's, so both are always given.
+ */
+static void write_call(struct writer *writer, const struct line_cost *cost)
 {
 	struct symbol_name callee = describe(writer->subject, cost->callee);
 
-	if (callee.object != object)
-		write_name(writer, "cob", &writer->objects, callee.object);
-	if (callee.file != cost->file)
-		write_name(writer, "cfi", &writer->files, callee.file);
+	write_name(writer, "cob", &writer->objects, callee.object);
+	write_name(writer, "cfi", &writer->files, callee.file);
 	write_function(writer, "cfn", callee);
 	text_add(writer->text, "calls=");
 	text_add_decimal(writer->text, max_u64(cost->samples, 1), 0, ' ');
@@ -143,7 +144,7 @@ static void write_line(struct writer *writer, const struct line_cost *cost,
 		write_name(writer, cost->file == symbol.file ? "fe" : "fi", &writer->files,
 			   cost->file);
 	if (cost->callee != NO_CALLEE)
-		write_call(writer, cost, symbol.object);
+		write_call(writer, cost);
 	text_add_decimal(writer->text, cost->line, 0, ' ');
 	for (size_t i = 0; i < columns; i++)
 		write_period(writer->text, writer->costs.periods.items[cost->row * columns + i]);

@@ -2,7 +2,6 @@
 
 #include "ui/export/firefox_tables.h"
 #include "util/base/radix_sort.h"
-#include "util/system/compress.h"
 #include "util/system/parallel.h"
 
 enum {
@@ -20,15 +19,17 @@ struct writer {
 };
 
 /** The viewer draws a sample this wide: the median gap between two, or else a millisecond. */
-static double interval_ms(const struct track *track)
+static double interval_ms(const struct tracks *tracks, const struct track *track)
 {
 	AUTO_VECTOR struct u64_vector gaps = { 0 };
-	const struct track_sample *samples = track->samples.items;
-	size_t step = track->samples.count / GAPS_FOR_INTERVAL + 1;
+	AUTO(track_reader_fini) struct track_reader samples = track_reader_of(tracks, track);
+	uint64_t step = track->sample_count / GAPS_FOR_INTERVAL + 1, i = 0, last_ns = 0;
 
-	for (size_t i = 1; i < track->samples.count; i += step)
-		if (samples[i].time_ns > samples[i - 1].time_ns)
-			vector_push(&gaps, samples[i].time_ns - samples[i - 1].time_ns);
+	for (struct track_sample sample; track_next(&samples, &sample); i++) {
+		if (i && (i - 1) % step == 0 && sample.time_ns > last_ns)
+			vector_push(&gaps, sample.time_ns - last_ns);
+		last_ns = sample.time_ns;
+	}
 	vector_radix_sort(&gaps);
 
 	uint64_t median_ns = gaps.count ? gaps.items[gaps.count / 2] : 1000000;
@@ -90,7 +91,7 @@ static void write_meta(struct writer *writer)
 	JSON_MEMBER(json, "version", unsigned, GECKO_VERSION);
 	JSON_MEMBER(json, "product", string, writer->subject->title);
 	JSON_MEMBER(json, "importedFrom", string, "perfsift");
-	JSON_MEMBER(json, "interval", real, interval_ms(&tracks->all.items[tracks->heaviest]));
+	JSON_MEMBER(json, "interval", real, interval_ms(tracks, &tracks->all.items[tracks->heaviest]));
 	JSON_MEMBER(json, "startTime", unsigned, 0);
 	JSON_MEMBER(json, "processType", unsigned, 0);
 	JSON_MEMBER(json, "stackwalk", unsigned, 1);
@@ -136,7 +137,7 @@ static void build_thread(void *context, unsigned worker, size_t task)
 {
 	struct writer *writer = context;
 
-	firefox_stacks_build(&writer->stacks[worker], &writer->subject->routines.sites,
+	firefox_stacks_build(&writer->stacks[worker], writer->subject, &writer->tracks,
 			     &writer->tracks.all.items[task]);
 }
 
@@ -162,17 +163,19 @@ static bool write_thread(void *context, unsigned worker, size_t task)
 	return !writer->tables.output->stopped;
 }
 
-static void write_profile(const struct subject *subject, struct text *text, struct output *output)
+struct error *firefox_write(const struct subject *subject, struct output *output)
 {
+	AUTO(text_fini) struct text plain = { 0 };
 	AUTO_FREE struct firefox_stacks *stacks = xcalloc(subject->jobs, sizeof(*stacks));
 	struct writer writer = { .subject = subject,
-				 .tables = { .subject = subject, .output = output },
+				 .tables = { subject, &writer.tracks, .output = output },
 				 .stacks = stacks };
 	struct json *json = &writer.tables.json;
 
 	tracks_init(&writer.tracks, subject);
 	writer.load = find_load(&writer.tracks, &subject->profile);
-	json_init(json, text, JSON_COMPACT);
+	writer.tables.gzip = ends_with(output->name, ".gz") ? gzip_stream_new() : NULL;
+	json_init(json, writer.tables.gzip ? &plain : &output->text, JSON_COMPACT);
 	json_open_object(json);
 	write_meta(&writer);
 	json_open_list(json, "threads");
@@ -182,19 +185,10 @@ static void write_profile(const struct subject *subject, struct text *text, stru
 	firefox_tables_write_shared(&writer.tables);
 	json_close_object(json);
 	json_next_line(json);
+	if (writer.tables.gzip)
+		gzip_stream_finish(writer.tables.gzip, &plain, &output->text);
 	for (unsigned worker = 0; worker < subject->jobs; worker++)
 		firefox_stacks_fini(&stacks[worker]);
 	firefox_tables_fini(&writer.tables);
-	tracks_fini(&writer.tracks);
-}
-
-struct error *firefox_write(const struct subject *subject, struct output *output)
-{
-	AUTO(text_fini) struct text plain = { 0 };
-	bool is_gzipped = ends_with(output->name, ".gz");
-
-	write_profile(subject, is_gzipped ? &plain : &output->text, output);
-	if (is_gzipped)
-		compress_gzip(plain.items, plain.count, 1, &output->text);
-	return NULL;
+	return tracks_finish(&writer.tracks, subject);
 }

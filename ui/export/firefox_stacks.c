@@ -49,31 +49,36 @@ static uint32_t add_chain(struct firefox_stacks *stacks, const struct sites *sit
 	return node;
 }
 
-void firefox_stacks_build(struct firefox_stacks *stacks, const struct sites *sites,
-			  const struct track *track)
+void firefox_stacks_build(struct firefox_stacks *stacks, const struct subject *subject,
+			  const struct tracks *tracks, const struct track *track)
 {
+	AUTO(track_reader_fini) struct track_reader samples = track_reader_of(tracks, track);
+	const struct sites *sites = &subject->routines.sites;
+
 	vector_resize(&stacks->node_of_stack, sites->profile->stacks.count);
 	vector_each(stack, &stacks->met)
 		stacks->node_of_stack.items[*stack] = 0;
-	stacks->met.count = stacks->nodes.count = stacks->node_of_sample.count = 0;
+	stacks->met.count = stacks->nodes.count = 0;
+	u64_map_fini(&stacks->node_of_entry);
 	u64_map_fini(&stacks->sites);
 	u64_map_fini(&stacks->node_of_call);
-	vector_each(sample, &track->samples) {
-		const struct entry *entry = sample->entry;
+	for (struct track_sample sample; track_next(&samples, &sample);) {
+		const struct entry *entry = &subject->selection.entries.items[sample.entry];
+		uint64_t *node = u64_map_at(&stacks->node_of_entry, sample.entry);
 		bool is_whole =
 			sites->max_stack == UINT64_MAX &&
 			profile_stack(sites->profile, entry->stack).frame.n == entry->leaf.n;
 
-		vector_push(&stacks->node_of_sample,
-			    is_whole ? add_whole_stack(stacks, sites, entry->stack)
-				     : add_chain(stacks, sites, entry));
+		if (!*node)
+			*node = is_whole ? add_whole_stack(stacks, sites, entry->stack)
+					 : add_chain(stacks, sites, entry);
 	}
 }
 
 void firefox_stacks_fini(struct firefox_stacks *stacks)
 {
 	vector_fini(&stacks->nodes);
-	vector_fini(&stacks->node_of_sample);
+	u64_map_fini(&stacks->node_of_entry);
 	u64_map_fini(&stacks->sites);
 	vector_fini(&stacks->node_of_stack);
 	vector_fini(&stacks->met);

@@ -13,7 +13,7 @@ struct firefox_node {
 /** A zeroed one is ready, and serves for one track after another. */
 struct firefox_stacks {
 	VECTOR(struct firefox_node) nodes;
-	struct u32_vector node_of_sample;
+	struct u64_map node_of_entry;
 	struct u64_map sites;  // the keys are those that the track uses
 
 	struct u32_vector node_of_stack;  // for every stack of the profile; 0 if it is not met yet
@@ -22,6 +22,6 @@ struct firefox_stacks {
 	GAP_BETWEEN_WORKERS;
 };
 
-void firefox_stacks_build(struct firefox_stacks *stacks, const struct sites *sites,
-			  const struct track *track);
+void firefox_stacks_build(struct firefox_stacks *stacks, const struct subject *subject,
+			  const struct tracks *tracks, const struct track *track);
 void firefox_stacks_fini(struct firefox_stacks *stacks);

@@ -52,8 +52,11 @@ static void cell_milliseconds(struct text *text, uint64_t time_ns)
 
 static inline struct text *next_cell(struct firefox_tables *tables, size_t row)
 {
-	if (row % CELLS_PER_DRAIN == 0)
+	if (row % CELLS_PER_DRAIN == 0) {
+		if (tables->gzip)
+			gzip_stream_take(tables->gzip, tables->json.text, &tables->output->text);
 		output_drain(tables->output);
+	}
 	if (row)
 		text_add_char(tables->json.text, ',');
 	return tables->json.text;
@@ -83,20 +86,30 @@ static void open_table(struct firefox_tables *tables, const char *name, size_t r
 	JSON_MEMBER(&tables->json, "length", unsigned, rows);
 }
 
+/** The same with a row for each `sample` of @track, which follows one at `last_ns`. */
+#define SAMPLE_COLUMN(tables, name, track, kind, value) \
+	do { \
+		struct track_reader reader = track_reader_of((tables)->tracks, track); \
+		struct track_sample sample; \
+		UNUSED uint64_t last_ns = 0; \
+		json_open_list(&(tables)->json, name); \
+		for (size_t row = 0; track_next(&reader, &sample); last_ns = sample.time_ns) \
+			cell_##kind(next_cell(tables, row++), value); \
+		json_close_array(&(tables)->json); \
+		track_reader_fini(&reader); \
+	} while (0)
+
 static void write_samples(struct firefox_tables *tables, const struct track *track,
 			  const struct firefox_stacks *stacks, bool is_load)
 {
-	const struct track_sample *samples = track->samples.items;
-	size_t rows = track->samples.count;
-
-	open_table(tables, "samples", rows);
+	open_table(tables, "samples", track->sample_count);
 	JSON_MEMBER(&tables->json, "weightType", string, "samples");
-	COLUMN(tables, "stack", rows, optional, (int64_t)stacks->node_of_sample.items[row] - 1);
-	COLUMN(tables, "timeDeltas", rows, milliseconds,
-	       samples[row].time_ns - (row ? samples[row - 1].time_ns : 0));
-	COLUMN(tables, "weight", rows, number, samples[row].entry->weight.period);
+	SAMPLE_COLUMN(tables, "stack", track, optional,
+		      (int64_t)u64_map_get(&stacks->node_of_entry, sample.entry, 0) - 1);
+	SAMPLE_COLUMN(tables, "timeDeltas", track, milliseconds, sample.time_ns - last_ns);
+	SAMPLE_COLUMN(tables, "weight", track, number, sample.period);
 	if (is_load)
-		COLUMN(tables, "threadCPUDelta", rows, number, samples[row].entry->weight.period);
+		SAMPLE_COLUMN(tables, "threadCPUDelta", track, number, sample.period);
 	json_close_object(&tables->json);
 }
 

@@ -3,12 +3,15 @@
 
 #include "ui/export/firefox_stacks.h"
 #include "ui/write/json.h"
+#include "util/system/compress.h"
 #include "util/system/output.h"
 
 struct firefox_tables {
 	const struct subject *subject;
+	const struct tracks *tracks;
 	struct json json;
 	struct output *output;	// is drained now and then
+	struct gzip_stream *gzip;  // NULL if the JSON goes straight into the output
 
 	// What the threads share, in order of first use.
 	struct interner strings;

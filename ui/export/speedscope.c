@@ -6,6 +6,8 @@
 struct writer {
 	const struct subject *subject;
 	struct output *output;
+	struct tracks tracks;
+	struct spool *weights;  // of all tracks so far
 	struct json json;
 	struct u32_vector routine_of_frame;  // the file's frames are the routines that it uses
 	struct u32_vector frame_of_routine;  // plus 1
@@ -42,25 +44,35 @@ static bool stacks_equal(const struct u32_vector *a, const struct u32_vector *b)
 static void write_samples(struct writer *writer, const struct track *track)
 {
 	AUTO_VECTOR struct u32_vector stack = { 0 }, last = { 0 };
-	AUTO_VECTOR struct u64_vector weights = { 0 };
+	AUTO(track_reader_fini) struct track_reader samples = track_reader_of(&writer->tracks, track);
+	AUTO(spool_reader_fini)
+	struct spool_reader weights = { writer->weights, .next = spool_count(writer->weights) };
+	const struct subject *subject = writer->subject;
 	struct json *json = &writer->json;
+	uint64_t weight = 0;
+	bool has_run = false;
 
 	json_open_list(json, "samples");
-	vector_each(sample, &track->samples) {
+	for (struct track_sample sample; track_next(&samples, &sample); has_run = true) {
 		stack.count = 0;
-		routines_of_entry(&writer->subject->routines, sample->entry, ORDER_CALLER, &stack);
-		if (!weights.count || !stacks_equal(&stack, &last)) {
+		routines_of_entry(&subject->routines, &subject->selection.entries.items[sample.entry],
+				  ORDER_CALLER, &stack);
+		if (!has_run || !stacks_equal(&stack, &last)) {
 			write_stack(writer, &stack);
-			vector_push(&weights, 0);
-			last.count = 0;
+			spool_add(writer->weights, &weight, has_run);
+			weight = last.count = 0;
 			vector_extend(&last, stack.items, stack.count);
 		}
-		vector_last(&weights) += sample->entry->weight.period;
+		weight += sample.period;
 	}
+	spool_add(writer->weights, &weight, has_run);
 	json_close_array(json);
 	json_open_list(json, "weights");
-	vector_each(weight, &weights)
-		json_unsigned(json, *weight);
+	weights.end = spool_count(writer->weights);
+	for (const uint64_t *next; (next = spool_next(&weights));) {
+		json_unsigned(json, *next);
+		output_drain(writer->output);
+	}
 	json_close_array(json);
 }
 
@@ -109,21 +121,22 @@ static void write_frames(struct writer *writer)
 
 struct error *speedscope_write(const struct subject *subject, struct output *output)
 {
-	AUTO(tracks_fini) struct tracks tracks;
-	struct writer writer = { .subject = subject, .output = output };
+	AUTO(spool_release) struct spool *weights = spool_new(sizeof(uint64_t));
+	struct writer writer = { .subject = subject, .output = output, .weights = weights };
+	struct tracks *tracks = &writer.tracks;
 	struct json *json = &writer.json;
 
-	tracks_init(&tracks, subject);
+	tracks_init(tracks, subject);
 	vector_resize(&writer.frame_of_routine, subject->routines.all.count);
 	json_init(json, &output->text, JSON_COMPACT);
 	json_open_object(json);
 	JSON_MEMBER(json, "$schema", string, "https://www.speedscope.app/file-format-schema.json");
 	JSON_MEMBER(json, "exporter", string, "perfsift");
 	JSON_MEMBER(json, "name", string, subject->title);
-	JSON_MEMBER(json, "activeProfileIndex", unsigned, tracks.heaviest);
+	JSON_MEMBER(json, "activeProfileIndex", unsigned, tracks->heaviest);
 	json_open_list(json, "profiles");
-	for (size_t i = 0; i < tracks.all.count && !output->stopped; i++)
-		write_track(&writer, &tracks.all.items[i]);
+	for (size_t i = 0; i < tracks->all.count && !output->stopped; i++)
+		write_track(&writer, &tracks->all.items[i]);
 	json_close_array(json);
 	json_open_record(json, "shared");
 	json_string(json, "frames");
@@ -134,5 +147,5 @@ struct error *speedscope_write(const struct subject *subject, struct output *out
 	json_fini(json);
 	vector_fini(&writer.routine_of_frame);
 	vector_fini(&writer.frame_of_routine);
-	return NULL;
+	return tracks_finish(tracks, subject) ?: spool_check(weights);
 }

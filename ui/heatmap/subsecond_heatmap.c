@@ -89,6 +89,7 @@ struct error *subsecond_heatmap_request(const struct answer *answer, uint64_t co
 		grid_init(&grid, answer->traits.span_ns, &answer->window.times_ns, column_ns);
 
 	request_label(request, "time");
+	request->keeps_timeline = true;
 	request->checks_times = answer->only;
 	request->time_quantum_ns = grid.cell_ns;
 	// More inputs can only lengthen the span, and then the cells are multiples of these.
@@ -103,17 +104,16 @@ struct error *subsecond_heatmap_request(const struct answer *answer, uint64_t co
 static struct error *find_span(const struct answer *answer, struct interval *span)
 {
 	const struct profile *profile = answer->profile;
-	ptrdiff_t label = profile_find_label(profile, "time");
+	AUTO(timeline_reader_fini) struct timeline_reader reader;
 
 	if (!span->last || answer->query->filter.times)
 		*span = (struct interval){ UINT64_MAX, 0 };
-	vector_each(entry, &profile->entries) {
-		uint64_t time_ns = profile_label(profile, entry->labels, label);
-
-		if (time_ns != LABEL_ABSENT)
-			*span = (struct interval){ min_u64(span->first, time_ns),
-						   max_u64(span->last, time_ns) };
-	}
+	timeline_reader_init(&reader, &answer->subject.timeline, profile, profile->entries.items,
+			     profile->entries.count);
+	for (struct timeline_sample sample; timeline_next(&reader, &sample);)
+		if (sample.time_ns != LABEL_ABSENT)
+			*span = (struct interval){ min_u64(span->first, sample.time_ns),
+						   max_u64(span->last, sample.time_ns) };
 	if (span->first <= span->last)
 		return NULL;
 	*span = (struct interval){ 0 };
@@ -127,17 +127,16 @@ static struct error *find_span(const struct answer *answer, struct interval *spa
 static uint64_t count_samples(const struct subsecond_grid *grid, const struct subject *subject,
 			      uint32_t event, uint64_t *counts)
 {
-	ptrdiff_t label = profile_find_label(&subject->profile, "time");
+	AUTO(timeline_reader_fini) struct timeline_reader reader;
 	uint64_t total = 0;
 
-	vector_each(entry, &subject->selection.entries) {
-		uint64_t time_ns = profile_label(&subject->profile, entry->labels, label);
-
-		if (entry->event != event || time_ns < origin_ns(grid) ||
-		    time_ns > grid->span_ns.last)
+	subject_read_timeline(subject, &reader);
+	for (struct timeline_sample sample; timeline_next(&reader, &sample);) {
+		if (subject->selection.entries.items[sample.entry].event != event ||
+		    sample.time_ns < origin_ns(grid) || sample.time_ns > grid->span_ns.last)
 			continue;
-		counts[cell_of(grid, time_ns)] += entry->weight.samples;
-		total += entry->weight.samples;
+		counts[cell_of(grid, sample.time_ns)] += sample.weight.samples;
+		total += sample.weight.samples;
 	}
 	return total;
 }
@@ -233,5 +232,5 @@ struct error *subsecond_heatmap_write(const struct answer *answer, uint64_t colu
 	error = error ?: grid_init(&grid, span, &times, column_ns);
 	if (!error)
 		draw(&grid, &answer->subject, output);
-	return error;
+	return error ?: spool_check(answer->subject.timeline.samples);
 }

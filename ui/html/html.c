@@ -49,7 +49,7 @@ void html_request(struct request *request)
 	request_label(request, "tid");
 	request_label(request, "comm");
 	request->time_quantum_ns = SLICE_QUANTUM_NS;
-	request->lines = true;
+	request->lines = request->keeps_timeline = true;
 }
 
 static void add_base64(struct text *page, const void *bytes, size_t size)
@@ -106,5 +106,5 @@ struct error *html_write(const struct subject *subject, const struct listing_opt
 	add_packed_payload(page, subject, listings);
 	text_printf(page, "</script>\n<script type=\"module\">%s</script>\n</html>\n",
 		    text_string(&script));
-	return NULL;
+	return spool_check(subject->timeline.samples);
 }

@@ -1,16 +1,22 @@
 #include "ui/html/postings.h"
 
-#include "util/base/radix_sort.h"
-
 // About one for each pixel of the heat map.
 enum {
 	MOST_SLICES = 1000
 };
 
-struct keyed_entry {
-	uint64_t key;  // the node, then the slice
-	uint32_t entry, thread;
-};
+static uint64_t posting_hash(const struct posting *posting)
+{
+	return hash_pair((uint64_t)posting->node << 32 | posting->slice,
+			 (uint64_t)posting->event << 32 | posting->thread);
+}
+
+static bool posting_equal(const struct posting *a, const struct posting *b)
+{
+	return !memcmp(a, b, offsetof(struct posting, weight));
+}
+
+DEFINE_TABLE(posting_table, struct posting, posting_hash, posting_equal);
 
 /** The least of 1, 2, 5, 10, 20... quanta that needs no more than MOST_SLICES for @span_ns. */
 static uint64_t slice_width(uint64_t span_ns)
@@ -23,18 +29,18 @@ static uint64_t slice_width(uint64_t span_ns)
 				return decade * steps[i];
 }
 
-static void cut_slices(struct postings *postings, const struct subject *subject, ptrdiff_t time)
+static void cut_slices(struct postings *postings, const struct subject *subject)
 {
+	AUTO(timeline_reader_fini) struct timeline_reader reader;
 	uint64_t first = UINT64_MAX, last = 0;
 
-	vector_each(entry, &subject->selection.entries) {
-		if (subject_is_baseline(subject, entry->event))
+	subject_read_timeline(subject, &reader);
+	for (struct timeline_sample sample; timeline_next(&reader, &sample);) {
+		if (subject_is_baseline(subject,
+					subject->selection.entries.items[sample.entry].event))
 			continue;
-
-		uint64_t time_ns = profile_label(&subject->profile, entry->labels, time);
-
-		first = min_u64(first, time_ns);
-		last = max_u64(last, time_ns);
+		first = min_u64(first, sample.time_ns);
+		last = max_u64(last, sample.time_ns);
 	}
 	if (!last || last == LABEL_ABSENT)
 		return;
@@ -43,53 +49,58 @@ static void cut_slices(struct postings *postings, const struct subject *subject,
 	postings->slice_count = (last - postings->start_ns) / postings->slice_ns + 1;
 }
 
-/** Postings come nearly sorted, so this finds most equal ones; any others only take room. */
-static void post(struct postings *postings, struct posting posting)
+static void number_threads(struct postings *postings, const struct subject *subject,
+			   struct u32_vector *thread_of_entry)
 {
-	size_t key_size = offsetof(struct posting, weight);
+	const struct profile *profile = &subject->profile;
+	ptrdiff_t tid = profile_find_label(profile, "tid");
+	ptrdiff_t comm = profile_find_label(profile, "comm");
 
-	if (postings->all.count && !memcmp(&vector_last(&postings->all), &posting, key_size))
-		weight_add(&vector_last(&postings->all).weight, posting.weight);
-	else
-		vector_push(&postings->all, posting);
+	vector_each(entry, &subject->selection.entries) {
+		struct posting_thread thread = { profile_label(profile, entry->labels, tid),
+						 profile_label(profile, entry->labels, comm) };
+
+		if (subject_is_baseline(subject, entry->event))
+			thread.tid = LABEL_ABSENT;
+		vector_push(thread_of_entry,
+			    interner_add(&postings->threads, &thread, sizeof(thread)));
+	}
+}
+
+static int compare_postings(const void *left, const void *right, UNUSED void *context)
+{
+	const struct posting *a = left, *b = right;
+
+	return COMPARE(a->node, b->node)
+		       ?: COMPARE(a->slice, b->slice)
+		       ?: COMPARE(a->event, b->event)
+		       ?: COMPARE(a->thread, b->thread);
 }
 
 void postings_init(struct postings *postings, const struct subject *subject,
 		   const uint32_t *node_of_entry)
 {
-	const struct profile *profile = &subject->profile;
-	ptrdiff_t time = profile_find_label(profile, "time");
-	ptrdiff_t tid = profile_find_label(profile, "tid");
-	ptrdiff_t comm = profile_find_label(profile, "comm");
-	AUTO_VECTOR VECTOR(struct keyed_entry) order = { 0 };
+	AUTO_VECTOR struct u32_vector thread_of_entry = { 0 };
+	AUTO(timeline_reader_fini) struct timeline_reader reader;
+	struct posting_table table = { 0 };
 
 	*postings = (struct postings){ 0 };
-	cut_slices(postings, subject, time);
-	vector_resize(&order, subject->selection.entries.count);
-	for (size_t i = 0; i < order.count; i++) {
-		labels_id labels = subject->selection.entries.items[i].labels;
-		bool is_base =
-			subject_is_baseline(subject, subject->selection.entries.items[i].event);
-		struct posting_thread thread = { is_base ? LABEL_ABSENT
-							 : profile_label(profile, labels, tid),
-						 profile_label(profile, labels, comm) };
+	cut_slices(postings, subject);
+	number_threads(postings, subject, &thread_of_entry);
+	subject_read_timeline(subject, &reader);
+	for (struct timeline_sample sample; timeline_next(&reader, &sample);) {
+		struct posting key = { node_of_entry[sample.entry],
+				       .event = subject->selection.entries.items[sample.entry].event,
+				       .thread = thread_of_entry.items[sample.entry] };
 
-		order.items[i].key = (uint64_t)node_of_entry[i] * (MOST_SLICES + 1);
-		if (postings->slice_count && !is_base)
-			order.items[i].key +=
-				(profile_label(profile, labels, time) - postings->start_ns) /
-				postings->slice_ns;
-		order.items[i].entry = i;
-		order.items[i].thread = interner_add(&postings->threads, &thread, sizeof(thread));
+		if (postings->slice_count && !subject_is_baseline(subject, key.event))
+			key.slice = (sample.time_ns - postings->start_ns) / postings->slice_ns;
+		weight_add(&posting_table_upsert(&table, &key)->weight, sample.weight);
 	}
-	vector_radix_sort(&order);
-	vector_each(item, &order) {
-		const struct entry *entry = &subject->selection.entries.items[item->entry];
-
-		post(postings,
-		     (struct posting){ item->key / (MOST_SLICES + 1), item->key % (MOST_SLICES + 1),
-				       entry->event, item->thread, entry->weight });
-	}
+	table_index_fini(&table.index);
+	vector_sort(&table, compare_postings, NULL);
+	postings->all.items = table.items;
+	postings->all.count = postings->all.capacity = table.count;
 }
 
 void postings_fini(struct postings *postings)

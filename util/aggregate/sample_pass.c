@@ -197,7 +197,7 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	unsigned jobs = min_u64(replay->jobs, max_u64(tasks, 1));
 	AUTO_FREE struct worker *workers = xcalloc(jobs, sizeof(*workers));
 	struct error *error = NULL;
-	uint64_t malformed = 0;
+	uint64_t malformed = 0, seed = timeline_new_seed(request->timeline);
 
 	shards_init(&pass->shards, jobs);
 	stack_guard_init(&pass->guard);
@@ -205,7 +205,7 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 		worker->reader = chunk_reader_new(replay->recording,
 						  RECORD_BIT(PERF_RECORD_SAMPLE) |
 							  (pass->off_cpu ? SWITCH_RECORDS : 0));
-		tally_init(&worker->tally, replay, request);
+		tally_init(&worker->tally, replay, request, seed);
 		shard_feed_init(&worker->feed, &pass->shards);
 		merge_init(&worker->merge, profile, &worker->tally.profile);
 		for (uint32_t event = 0; event < profile->events.count; event++)

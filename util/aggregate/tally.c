@@ -10,7 +10,8 @@ enum {
 	FORESEEN_CALLS = 12,  // the outer ones are mostly those of the sample before
 };
 
-void tally_init(struct tally *tally, const struct replay *replay, const struct request *request)
+void tally_init(struct tally *tally, const struct replay *replay, const struct request *request,
+		uint64_t seed)
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
 	tally->labelled_task.since.position = UINT64_MAX;  // as no task has
@@ -38,6 +39,8 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 		tally->labels_are_of_task = false;
 	}
 	vector_resize(&tally->label_values, tally->profile.labels.count);
+	timeline_writer_init(&tally->timeline, request->timeline, seed, &tally->profile);
+	tally->has_only_leaves &= !tally->timeline.timeline;
 	if (!tally->has_only_leaves)
 		tally->frame_cache = table_new_slots((size_t)1 << tally->cache_bits,
 						     sizeof(*tally->frame_cache));
@@ -48,6 +51,7 @@ void tally_fini(struct tally *tally)
 	profile_fini(&tally->profile);
 	leaf_list_fini(&tally->leaves);
 	stack_list_fini(&tally->stacks);
+	timeline_writer_fini(&tally->timeline);
 	vector_fini(&tally->frames);
 	stack_walk_fini(&tally->walk);
 	meters_count("frames", tally->lookups - tally->misses, tally->misses);
@@ -195,7 +199,8 @@ static labels_id read_labels(struct tally *tally, const struct label_input *inpu
 			text ? interner_add_string(&tally->profile.strings, text) : LABEL_ABSENT;
 	}
 	tally->labelled_task = *input->task;
-	tally->last_labels = profile_add_label_set(&tally->profile, tally->label_values.items);
+	if (!tally->timeline.timeline)  // which makes the set itself
+		tally->last_labels = profile_add_label_set(&tally->profile, tally->label_values.items);
 	return tally->last_labels;
 }
 
@@ -210,6 +215,33 @@ static inline labels_id add_labels(struct tally *tally, const struct label_input
 						      : read_labels(tally, input, same_task);
 }
 
+/** The same for all workers, whose ids differ. */
+static uint64_t hash_frame(const struct profile *profile, uint64_t hash, uint32_t id)
+{
+	const struct frame *frame = &profile->frames.items[id];
+	const struct dso *dso = frame_dso(profile, frame)->origin;
+	uint64_t space = dso		     ? dso->index + 1
+			 : frame->function.n ? hash_string(frame_function(profile, frame)->name)
+					     : 0;
+
+	return hash_pair(hash_pair(hash, frame->offset),
+			 space << 4 | frame->cpumode << 1 | frame->is_return);
+}
+
+/** Lists @entry with the stack and the labels that were read last. */
+static inline void add_entry(struct tally *tally, struct entry entry)
+{
+	if (tally->timeline.timeline) {
+		uint64_t code = hash_frame(&tally->profile, 0, entry.leaf.n);
+
+		vector_each(frame, &tally->frames)
+			code = hash_frame(&tally->profile, code, *frame);
+		timeline_add(&tally->timeline, &tally->profile, code, tally->label_values.items,
+			     &entry);
+	}
+	stack_list_add(&tally->stacks, entry, &tally->frames);
+}
+
 static void add_branches(struct tally *tally, struct label_input input)
 {
 	for (size_t i = 0; i < sample_branch_count(input.sample); i++) {
@@ -221,7 +253,7 @@ static void add_branches(struct tally *tally, struct label_input input)
 		input.branch = &branch;
 		entry.leaf = add_frame(tally, target);
 		entry.labels = add_labels(tally, &input);
-		stack_list_add(&tally->stacks, entry, &tally->frames);
+		add_entry(tally, entry);
 	}
 }
 
@@ -259,7 +291,7 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	entry.labels = add_labels(tally, &input);
 	if (request->stacks)
 		walk_stack(tally, task, sample, &entry);
-	stack_list_add(&tally->stacks, entry, &tally->frames);
+	add_entry(tally, entry);
 }
 
 /** Makes the marker called @name the innermost frame of @entry. */
@@ -299,6 +331,6 @@ void tally_add_stretches(struct tally *tally, const struct sample *sample, bool 
 		entry.weight = (struct weight){ 1, stretch->ns };
 		if (stretch->is_waiting)
 			add_marker(tally, &tally->waiting_frame, WAITING_NAME, &entry);
-		stack_list_add(&tally->stacks, entry, &tally->frames);
+		add_entry(tally, entry);
 	}
 }

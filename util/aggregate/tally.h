@@ -3,6 +3,7 @@
 
 #include "util/profile/leaf_list.h"
 #include "util/profile/stack_list.h"
+#include "util/profile/timeline.h"
 #include "util/replay/label_sources.h"
 #include "util/replay/replay.h"
 #include "util/replay/stack_walk.h"
@@ -24,6 +25,7 @@ struct tally {
 	bool has_only_leaves;	 // so the first list is used, and not the second
 	struct leaf_list leaves;
 	struct stack_list stacks;
+	struct timeline_writer timeline;
 
 	const struct replay *replay;
 	const struct request *request;
@@ -45,8 +47,9 @@ struct tally {
 	frame_id no_stack_frame, waiting_frame;	 // 0 until first needed
 };
 
-/** Labels of the request that no recording has are left out. */
-void tally_init(struct tally *tally, const struct replay *replay, const struct request *request);
+/** Labels of the request that no recording has are left out. @seed is for the timeline. */
+void tally_init(struct tally *tally, const struct replay *replay, const struct request *request,
+		uint64_t seed);
 void tally_add(struct tally *tally, const struct sample *sample);
 
 /** Adds time off the CPU to the first event. The thread left the CPU at @sample. */

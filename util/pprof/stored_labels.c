@@ -170,8 +170,7 @@ struct stored_facts stored_labels_facts(struct stored_labels *labels, const Ppro
 				      facts[FACT_RUN],	  facts[FACT_PARTIAL] != LABEL_ABSENT };
 }
 
-struct error *stored_labels_add(struct stored_labels *labels, const Pprof__Sample *sample,
-				labels_id *set)
+struct error *stored_labels_read(struct stored_labels *labels, const Pprof__Sample *sample)
 {
 	struct pprof_frames *frames = labels->frames;
 
@@ -199,7 +198,6 @@ struct error *stored_labels_add(struct stored_labels *labels, const Pprof__Sampl
 		labels->values.items[key.position] = value;
 		labels->was_met.items[key.position] = true;
 	}
-	*set = profile_add_label_set(frames->profile, labels->values.items);
 	return NULL;
 }
 

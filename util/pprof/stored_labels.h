@@ -46,9 +46,9 @@ void stored_labels_fini(struct stored_labels *labels);
 
 struct stored_facts stored_labels_facts(struct stored_labels *labels, const Pprof__Sample *sample);
 
-/** Follows stored_labels_facts() for the same sample. */
-MUST_CHECK struct error *stored_labels_add(struct stored_labels *labels,
-					   const Pprof__Sample *sample, labels_id *set);
+/** Fills in the values. Follows stored_labels_facts() for the same sample. */
+MUST_CHECK struct error *stored_labels_read(struct stored_labels *labels,
+					    const Pprof__Sample *sample);
 
 /** Warns of each label that the request needs and that no sample had. */
 void stored_labels_warn(const struct stored_labels *labels, struct diagnostics *diagnostics);

@@ -4,6 +4,7 @@
 
 #include "util/pprof/doubts.h"
 #include "util/pprof/pprof_events.h"
+#include "util/profile/timeline.h"
 #include "util/profile/window.h"
 
 struct pass {
@@ -12,6 +13,7 @@ struct pass {
 	struct profile *profile;
 	struct pprof_frames frames;
 	struct stored_labels labels;
+	struct timeline_writer timeline;
 	struct window window;
 	struct u32_vector events;  // for each of the profile's, its position in the file
 	struct interval span_ns;
@@ -104,8 +106,10 @@ static struct error *describe(struct pass *pass, const Pprof__Sample *sample, bo
 	// In the order of tally_add().
 	entry->leaf = pprof_frames_leaf(&pass->frames, sample);
 
-	struct error *error = stored_labels_add(&pass->labels, sample, &entry->labels);
+	struct error *error = stored_labels_read(&pass->labels, sample);
 
+	if (!pass->timeline.timeline)	// which makes the set itself
+		entry->labels = profile_add_label_set(pass->profile, pass->labels.values.items);
 	if (!error && pass->request->stacks) {
 		entry->stack = pprof_frames_stack(&pass->frames, sample);
 		entry->is_partial = is_partial;
@@ -137,6 +141,10 @@ static struct error *add_sample(void *context, const Pprof__Sample *sample)
 		if (error)
 			return error;
 		is_described = true;
+		if (pass->timeline.timeline)
+			timeline_add(&pass->timeline, pass->profile,
+				     (uint64_t)entry.stack.n << 32 | entry.leaf.n,
+				     pass->labels.values.items, &entry);
 		profile_add_entry(pass->profile, entry);
 	}
 	return NULL;
@@ -266,6 +274,8 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 	pass.frames.with_symbols = request->symbols || request->lines;
 	pass.frames.with_lines = request->lines;
 	stored_labels_init(&pass.labels, &pass.frames, request, survey);
+	timeline_writer_init(&pass.timeline, request->timeline,
+			     timeline_new_seed(request->timeline), profile);
 	diagnostics_begin_stage(diagnostics, "reading the profile", 0);
 	error = prepare(&pass) ?: pprof_file_each_sample(file, add_sample, &pass);
 	if (!error && !survey->skipped.count) {
@@ -274,6 +284,7 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 	}
 	vector_fini(&pass.events);
 	profile_seal(profile);
+	timeline_writer_fini(&pass.timeline);
 	window_fini(&pass.window);
 	stored_labels_fini(&pass.labels);
 	pprof_frames_fini(&pass.frames);

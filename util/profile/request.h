@@ -30,6 +30,8 @@ struct request {
 	bool stores_only_asked;	   // else a recording too gives all that it has, but for times
 	bool checks_times;	   // the command itself says so if the samples have none
 	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
+	bool keeps_timeline;	   // in place of the values of that label: see timeline.h
+	struct timeline *timeline;  // the answer's, if so
 	const char *times, *cpus;  // as window.h reads them; or NULL
 	struct on_off_events on_off;
 	const struct filter *filter;  // the query's, so that warnings are of what will be shown

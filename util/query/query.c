@@ -187,6 +187,10 @@ static struct error *read_inputs(const struct query *query, struct request more,
 		request_label(&request, query->needs.labels.items[i]);
 	filter_request(&query->filter, &request);
 	request.filter = &query->filter;
+	if (request.keeps_timeline) {
+		request.timeline = &answer->subject.timeline;
+		timeline_init(request.timeline);
+	}
 	request.stacks |= more.stacks;
 	request.symbols |= more.symbols;
 	request.lines |= more.lines;

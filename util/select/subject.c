@@ -29,6 +29,7 @@ uint32_t subject_only_event(const struct subject *subject)
 
 void subject_fini(struct subject *subject)
 {
+	timeline_fini(&subject->timeline);
 	routines_fini(&subject->routines);
 	selection_fini(&subject->selection);
 	profile_fini(&subject->profile);

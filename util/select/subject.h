@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/base/diagnostics.h"
+#include "util/profile/timeline.h"
 #include "util/select/routines.h"
 #include "util/select/selection.h"
 
@@ -9,6 +10,7 @@ struct subject {
 	struct profile profile;
 	struct selection selection;  // walk its entries, not the profile's
 	struct routines routines;
+	struct timeline timeline;  // if the request keeps one
 	const char *title;  // the base names of the inputs
 	/** NULL without a baseline. With one, events come in pairs, the baseline's first. */
 	const char *base_title;
@@ -35,5 +37,13 @@ bool subject_shows_event(const struct subject *subject, uint32_t event);
  * leaves others out. It is never the baseline's.
  */
 uint32_t subject_only_event(const struct subject *subject);
+
+/** Begins on the samples of the selection's entries. */
+static inline void subject_read_timeline(const struct subject *subject,
+					 struct timeline_reader *reader)
+{
+	timeline_reader_init(reader, &subject->timeline, &subject->profile,
+			     subject->selection.entries.items, subject->selection.entries.count);
+}
 
 void subject_fini(struct subject *subject);
