@@ -18,7 +18,7 @@ class ManySamples(SceneTest):
             data.sample(PID, self.address(function), time=MARK)
         pair = data.records[-2:]
         data.records[-2:] = [
-            pair[i % 2].replace(struct.pack("<Q", MARK), struct.pack("<Q", SECOND + i * 1000000))
+            pair[i % 2].replace(struct.pack("<Q", MARK), struct.pack("<Q", 2 * SECOND + i * 10**6))
             for i in reversed(range(count))]
         return data.write(self.folder / f"{count}.data")
 

@@ -91,7 +91,8 @@ static void write_meta(struct writer *writer)
 	JSON_MEMBER(json, "version", unsigned, GECKO_VERSION);
 	JSON_MEMBER(json, "product", string, writer->subject->title);
 	JSON_MEMBER(json, "importedFrom", string, "perfsift");
-	JSON_MEMBER(json, "interval", real, interval_ms(tracks, &tracks->all.items[tracks->heaviest]));
+	JSON_MEMBER(json, "interval", real,
+		    interval_ms(tracks, &tracks->all.items[tracks->heaviest]));
 	JSON_MEMBER(json, "startTime", unsigned, 0);
 	JSON_MEMBER(json, "processType", unsigned, 0);
 	JSON_MEMBER(json, "stackwalk", unsigned, 1);

@@ -87,16 +87,16 @@ static void open_table(struct firefox_tables *tables, const char *name, size_t r
 }
 
 /** The same with a row for each `sample` of @track, which follows one at `last_ns`. */
-#define SAMPLE_COLUMN(tables, name, track, kind, value) \
-	do { \
-		struct track_reader reader = track_reader_of((tables)->tracks, track); \
-		struct track_sample sample; \
-		UNUSED uint64_t last_ns = 0; \
-		json_open_list(&(tables)->json, name); \
+#define SAMPLE_COLUMN(tables, name, track, kind, value)                                      \
+	do {                                                                                 \
+		struct track_reader reader = track_reader_of((tables)->tracks, track);       \
+		struct track_sample sample;                                                  \
+		UNUSED uint64_t last_ns = 0;                                                 \
+		json_open_list(&(tables)->json, name);                                       \
 		for (size_t row = 0; track_next(&reader, &sample); last_ns = sample.time_ns) \
-			cell_##kind(next_cell(tables, row++), value); \
-		json_close_array(&(tables)->json); \
-		track_reader_fini(&reader); \
+			cell_##kind(next_cell(tables, row++), value);                        \
+		json_close_array(&(tables)->json);                                           \
+		track_reader_fini(&reader);                                                  \
 	} while (0)
 
 static void write_samples(struct firefox_tables *tables, const struct track *track,

@@ -10,7 +10,7 @@ struct firefox_tables {
 	const struct subject *subject;
 	const struct tracks *tracks;
 	struct json json;
-	struct output *output;	// is drained now and then
+	struct output *output;	   // is drained now and then
 	struct gzip_stream *gzip;  // NULL if the JSON goes straight into the output
 
 	// What the threads share, in order of first use.

@@ -7,7 +7,7 @@ struct writer {
 	const struct subject *subject;
 	struct output *output;
 	struct tracks tracks;
-	struct spool *weights;  // of all tracks so far
+	struct spool *weights;	// of all tracks so far
 	struct json json;
 	struct u32_vector routine_of_frame;  // the file's frames are the routines that it uses
 	struct u32_vector frame_of_routine;  // plus 1
@@ -44,7 +44,8 @@ static bool stacks_equal(const struct u32_vector *a, const struct u32_vector *b)
 static void write_samples(struct writer *writer, const struct track *track)
 {
 	AUTO_VECTOR struct u32_vector stack = { 0 }, last = { 0 };
-	AUTO(track_reader_fini) struct track_reader samples = track_reader_of(&writer->tracks, track);
+	AUTO(track_reader_fini)
+	struct track_reader samples = track_reader_of(&writer->tracks, track);
 	AUTO(spool_reader_fini)
 	struct spool_reader weights = { writer->weights, .next = spool_count(writer->weights) };
 	const struct subject *subject = writer->subject;
@@ -55,8 +56,9 @@ static void write_samples(struct writer *writer, const struct track *track)
 	json_open_list(json, "samples");
 	for (struct track_sample sample; track_next(&samples, &sample); has_run = true) {
 		stack.count = 0;
-		routines_of_entry(&subject->routines, &subject->selection.entries.items[sample.entry],
-				  ORDER_CALLER, &stack);
+		routines_of_entry(&subject->routines,
+				  &subject->selection.entries.items[sample.entry], ORDER_CALLER,
+				  &stack);
 		if (!has_run || !stacks_equal(&stack, &last)) {
 			write_stack(writer, &stack);
 			spool_add(writer->weights, &weight, has_run);

@@ -146,8 +146,8 @@ struct error *tracks_finish(struct tracks *tracks, const struct subject *subject
 struct track_reader track_reader_of(const struct tracks *tracks, const struct track *track)
 {
 	return (struct track_reader){ { tracks->samples, track->first_sample,
-.end = track->first_sample + track->sample_count },
-				.start_ns = tracks->start_ns };
+					.end = track->first_sample + track->sample_count },
+				      .start_ns = tracks->start_ns };
 }
 
 bool track_next(struct track_reader *reader, struct track_sample *sample)

@@ -37,7 +37,7 @@ struct tracks {
 	VECTOR(struct track) all;  // by event, pid and tid; one is there even if it has no samples
 	size_t heaviest;	   // among those of the first event
 	bool has_several_events;
-	struct spool *samples;  // by track and time
+	struct spool *samples;	// by track and time
 	uint64_t start_ns;
 };
 

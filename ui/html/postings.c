@@ -90,7 +90,8 @@ void postings_init(struct postings *postings, const struct subject *subject,
 	subject_read_timeline(subject, &reader);
 	for (struct timeline_sample sample; timeline_next(&reader, &sample);) {
 		struct posting key = { node_of_entry[sample.entry],
-				       .event = subject->selection.entries.items[sample.entry].event,
+				       .event =
+					       subject->selection.entries.items[sample.entry].event,
 				       .thread = thread_of_entry.items[sample.entry] };
 
 		if (postings->slice_count && !subject_is_baseline(subject, key.event))

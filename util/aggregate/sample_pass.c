@@ -10,6 +10,7 @@
 #include "util/profile/merge.h"
 #include "util/replay/name_warnings.h"
 #include "util/replay/on_off.h"
+#include "util/symbols/image.h"
 #include "util/system/parallel.h"
 
 // Enough work that waiting for the turn to merge it is rare.
@@ -232,6 +233,42 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	return error;
 }
 
+/** Unless the recording ties its clock to the wall's, it ended when its file was last written. */
+static void note_times(const struct recording *recording, const struct window *window,
+		       struct profile *profile)
+{
+	const struct clock_data *clock = &recording->features.clock_data;
+	struct interval span = { recording->first_sample_ns, recording->last_sample_ns };
+	uint64_t first_ns, end_ns = (uint64_t)recording->modified * NS_PER_SECOND;
+
+	profile->duration_ns = window_duration(window, span, &first_ns);
+	if (clock->wall_ns && first_ns)
+		profile->start_ns = clock->wall_ns + (first_ns - clock->event_ns);
+	else if (recording->modified > 0)
+		profile->start_ns = end_ns - min_u64(span.last - first_ns, end_ns);
+}
+
+/** A stored profile gives other tools the addresses that they find in the files. */
+static void note_segments(const struct replay *replay, struct profile *profile)
+{
+	vector_each(dso, &profile->dsos) {
+		const struct elf_file *file = dso->origin && dso->kind == DSO_FILE
+						      ? replay_image(replay, dso->origin)->layout
+						      : NULL;
+
+		for (size_t i = file ? file->segments.count : 0; i-- > 0;) {
+			const GElf_Phdr *segment = &file->segments.items[i];
+			uint64_t slack = min_u64(segment->p_vaddr % max_u64(segment->p_align, 1),
+						 segment->p_offset);
+
+			if (!(segment->p_flags & PF_X))
+				continue;
+			dso->code_address = segment->p_vaddr - slack;
+			dso->code_offset = segment->p_offset - slack;
+		}
+	}
+}
+
 static struct error *read_recorded(const struct replay *replay, const struct request *request,
 				   struct profile *profile, struct stack_ends *ends)
 {
@@ -242,6 +279,7 @@ static struct error *read_recorded(const struct replay *replay, const struct req
 	struct error *error = sample_pass_window(replay, request, &pass.window)
 				      ?: read_samples(&pass, request, profile);
 
+	note_times(replay->recording, &pass.window, profile);
 	window_fini(&pass.window);
 	return error;
 }
@@ -255,6 +293,7 @@ static struct error *read_off_cpu(const struct replay *replay, const struct requ
 	if (error)
 		return error;
 	profile_add_event(profile, off_cpu_event(&off_cpu, replay));
+	note_times(replay->recording, &off_cpu.window, profile);
 	return read_samples(&(struct pass){ .replay = replay, .off_cpu = &off_cpu, .ends = ends },
 			    request, profile);
 }
@@ -274,6 +313,8 @@ struct error *sample_pass_read(const struct replay *replay, const struct request
 		warn_of_missing_labels(replay, request);
 	if (request->symbols || request->lines)
 		resolve_frames(replay, profile, request->lines);
+	if (request->is_for_storage)
+		note_segments(replay, profile);
 	return NULL;
 }
 

@@ -199,8 +199,9 @@ static labels_id read_labels(struct tally *tally, const struct label_input *inpu
 			text ? interner_add_string(&tally->profile.strings, text) : LABEL_ABSENT;
 	}
 	tally->labelled_task = *input->task;
-	if (!tally->timeline.timeline)  // which makes the set itself
-		tally->last_labels = profile_add_label_set(&tally->profile, tally->label_values.items);
+	if (!tally->timeline.timeline)	// which makes the set itself
+		tally->last_labels =
+			profile_add_label_set(&tally->profile, tally->label_values.items);
 	return tally->last_labels;
 }
 

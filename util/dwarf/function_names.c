@@ -22,7 +22,8 @@ struct entity {
 	const char *name, *linkage, *shown;
 	char *demangled;
 	uint32_t origin, scope;	 // other entities, or NONE
-	uint16_t tag;		 // 0 until it is read
+	uint32_t start_line;
+	uint16_t tag;  // 0 until it is read
 	bool is_external, has_linkage;
 	bool has_scopes;  // by its language
 	bool was_wanted, was_wanted_with_scope;
@@ -168,6 +169,7 @@ static void read_entity(struct function_names *names, const struct die *die, uin
 
 		entity->tag = die->kind.tag;
 		entity->is_external = die_has(die, DW_AT_external);
+		entity->start_line = (uint32_t)die_number(die, DW_AT_decl_line, 0);
 		entity->has_linkage = die_has(die, linkage);
 		entity->name = read_string(names, die, DW_AT_name, number);
 		entity->linkage = read_string(names, die, linkage, number);
@@ -381,6 +383,7 @@ struct function_name function_names_get(struct function_names *names, uint32_t n
 
 	for (int i = 0; entity && i < MAX_REFERENCES; i++, entity = origin_of(names, entity)) {
 		name.shown = name.shown ?: entity->name;
+		name.start_line = name.start_line ?: entity->start_line;
 		name.is_external |= entity->is_external;
 	}
 	entity = declaration_of(names, function);

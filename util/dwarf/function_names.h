@@ -11,6 +11,7 @@ struct function_names;
 
 struct function_name {
 	const char *shown, *linkage;  // either may be NULL
+	uint32_t start_line;	      // or 0
 	bool is_external;
 };
 

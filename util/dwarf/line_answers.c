@@ -3,7 +3,8 @@
 #include <dwarf.h>
 
 enum {
-	MAX_REFERENCES = 16  // damaged DWARF may hold cycles
+	MAX_REFERENCES = 16,		// damaged DWARF may hold cycles
+	AT_GNU_DISCRIMINATOR = 0x2136,	// which dwarf.h lacks
 };
 
 void line_answers_fini(struct line_answers *answers)
@@ -77,6 +78,8 @@ static uint32_t add_calls(struct line_answers *answers, struct unit_lines *unit,
 			call.call_file = file_path(answers, unit,
 						   die_number(&die, DW_AT_call_file, UINT64_MAX));
 			call.call_line = (uint32_t)die_number(&die, DW_AT_call_line, 0);
+			call.call_discriminator =
+				(uint32_t)die_number(&die, AT_GNU_DISCRIMINATOR, 0);
 		}
 		vector_push(&answers->calls, call);
 		scopes[at].note = (uint32_t)answers->calls.count;
@@ -93,7 +96,8 @@ void line_answers_add(struct line_answers *answers, struct unit_lines *unit, uin
 	if (row || call)
 		vector_push(&answers->answers,
 			    (struct line_answer){ row ? file_path(answers, unit, row->file) : NULL,
-						  row ? row->line : 0, call });
+						  row ? row->line : 0, call,
+						  row ? row->discriminator : 0 });
 	*u64_map_at(&answers->positions, address) = row || call ? answers->answers.count : 0;
 }
 
@@ -113,7 +117,9 @@ size_t line_answers_get(struct line_answers *answers, uint64_t address,
 	const struct line_answer *answer = &answers->answers.items[position - 1];
 	struct source_line *line = found;
 
-	*line = (struct source_line){ .file = answer->file, .line = answer->line };
+	*line = (struct source_line){ .file = answer->file,
+				      .line = answer->line,
+				      .discriminator = answer->discriminator };
 	for (uint32_t number = answer->call; number;) {
 		struct answer_call *call = &answers->calls.items[number - 1];
 
@@ -125,6 +131,7 @@ size_t line_answers_get(struct line_answers *answers, uint64_t address,
 			call->is_named = true;
 		}
 		line->function = call->function.shown;
+		line->start_line = call->function.start_line;
 		number = call->caller;
 		if (!number)
 			break;
@@ -132,7 +139,9 @@ size_t line_answers_get(struct line_answers *answers, uint64_t address,
 		line->unit = call->own_file;
 		// The last entry is overwritten until it holds the real function.
 		line += line < &found[MAX_INLINE_DEPTH - 1];
-		*line = (struct source_line){ .file = call->call_file, .line = call->call_line };
+		*line = (struct source_line){ .file = call->call_file,
+					      .line = call->call_line,
+					      .discriminator = call->call_discriminator };
 	}
 	return line - found + 1;
 }

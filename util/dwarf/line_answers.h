@@ -26,14 +26,14 @@ struct unit_lines {
 struct answer_call {
 	uint32_t name, caller;
 	const char *own_file, *call_file;
-	uint32_t call_line;
+	uint32_t call_line, call_discriminator;
 	bool is_named;
 	struct function_name function;
 };
 
 struct line_answer {
 	const char *file;
-	uint32_t line, call;
+	uint32_t line, call, discriminator;
 };
 
 struct line_answers {

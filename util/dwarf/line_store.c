@@ -9,7 +9,7 @@ struct header {
 /** A string is its offset, or 0 for NULL. Addresses share the lines of their callers. */
 struct stored_line {
 	uint32_t function, file, linkage, unit;
-	uint32_t line, next;
+	uint32_t line, next, start_line, discriminator;
 };
 
 static uint64_t stored_line_hash(const struct stored_line *line)
@@ -80,6 +80,8 @@ size_t line_store_get(const struct line_store *store, uint64_t address,
 			.line = line->line,
 			.linkage = string_at(store, line->linkage),
 			.unit = string_at(store, line->unit),
+			.start_line = line->start_line,
+			.discriminator = line->discriminator,
 		};
 		at = line->next;
 	}
@@ -122,7 +124,10 @@ static uint32_t pack_lines(struct packer *packer, const struct source_line *line
 	uint32_t next = 0;
 
 	while (count--) {
-		struct stored_line line = { .line = lines[count].line, .next = next };
+		struct stored_line line = { .line = lines[count].line,
+					    .next = next,
+					    .start_line = lines[count].start_line,
+					    .discriminator = lines[count].discriminator };
 
 		line.function = pack_string(packer, lines[count].function, 0);
 		line.file = pack_string(packer, lines[count].file, PATH_MD5_SIZE);

@@ -91,6 +91,7 @@ static inline void add_row(struct line_program *program)
 					    : SEQUENCE_REMOVED;
 	program->row_start = program->address;
 	program->row = program->position;
+	program->position.discriminator = 0;
 }
 
 static void advance(struct line_program *program, uint64_t instructions)
@@ -111,6 +112,8 @@ static void run_extended(struct line_program *program)
 		program->address += program->is_injected;  // or its last row would be empty
 		end_row(program);
 		begin_sequence(program);
+	} else if (opcode == DW_LNE_set_discriminator) {
+		program->position.discriminator = (uint32_t)leb128_read(&operation, false);
 	} else if (opcode == DW_LNE_set_address) {
 		program->address = cursor_left(&operation) == 4 ? cursor_u32(&operation)
 								: cursor_u64(&operation);

@@ -12,7 +12,7 @@
 
 struct position {
 	uint32_t file;	// an index into the table's files
-	uint32_t line;
+	uint32_t line, discriminator;
 };
 
 struct line_table {

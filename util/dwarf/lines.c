@@ -42,7 +42,7 @@ struct lines *lines_new(const struct symbol_options *options, const struct dso *
 	lines->answers.names = function_names_new(demangles);
 
 	// The files are found and judged anew in every run. The cache only saves reading them.
-	text_printf(&lines->key, "lines %d", demangles);
+	text_printf(&lines->key, "lines 2 %d", demangles);
 	if (options->disk_cache && elf_file_add_key(lines->debug, &lines->key) &&
 	    elf_file_add_key(lines->shared, &lines->key))
 		lines->entry = disk_cache_get(options->disk_cache, &lines->key);

@@ -18,6 +18,7 @@ enum function_field {
 	FIELD_LINES,
 	FIELD_PCDATA_COUNT,
 	FIELD_UNIT,
+	FIELD_START_LINE,  // since Go 1.20
 };
 
 enum {
@@ -318,10 +319,14 @@ size_t go_table_lines(const struct go_table *table, uint64_t address,
 		lines[count] = position_at(table, &function, address);
 		lines[count].function =
 			string_at(table, table->names + call_field(table, tree, call, true));
+		if (table->version >= GO_1_20)
+			lines[count].start_line = u32_at(table, tree, 4 * (uint64_t)call + 3);
 		address = function.start + call_field(table, tree, call, false);
 	}
 	lines[count] = position_at(table, &function, address);
 	lines[count].function = function_name(table, &function);
+	if (table->version >= GO_1_20)
+		lines[count].start_line = u32_at(table, function.fields, FIELD_START_LINE);
 	return lines[0].file ? count + 1 : 0;
 }
 

@@ -23,4 +23,6 @@ struct source_line {
 	uint32_t line;	       // or 0
 	// What tells an inlined function from others of its name. Either may be NULL.
 	const char *linkage, *unit;
+	uint32_t start_line;	 // where the function is declared; or 0
+	uint32_t discriminator;	 // tells apart the pieces of code of one line; or 0
 };

@@ -59,8 +59,11 @@ static struct profile_dso describe_dso(const struct pprof_file *file, const Ppro
 	for (size_t kind = 0; kind < ARRAY_LEN(pprof_dso_kinds); kind++)
 		if (!strcmp(strings[mapping->kind], pprof_dso_kinds[kind]))
 			dso.kind = kind;
-	if (file->head->details)
+	if (file->head->details) {
+		dso.code_address = mapping->start;
+		dso.code_offset = mapping->file_offset;
 		return dso;
+	}
 	dso.path = *dso.path ? dso.path : "[unknown]";
 	dso.name = base_name(dso.path);
 	dso.kind = starts_with(dso.path, "[kernel") ? DSO_KERNEL
@@ -83,7 +86,7 @@ static struct frame place_of(struct pprof_frames *frames, const Pprof__Location 
 
 		*dso = *dso ?: profile_add_dso(frames->profile, describe_dso(file, mapping)).n;
 		frame.dso.n = *dso;
-		if (location->address >= mapping->start)
+		if (file->head->details || location->address >= mapping->start)
 			frame.offset += mapping->file_offset - mapping->start;
 	}
 	if (!file->head->details) {
@@ -108,6 +111,7 @@ static struct source_line read_line(struct pprof_frames *frames, const Pprof__Li
 		result.linkage = string_at(frames, function->system_name);
 		result.unit = string_at(frames, function->unit);
 		result.file = string_at(frames, function->file);
+		result.start_line = function->start_line > UINT32_MAX ? 0 : function->start_line;
 	}
 	return result;
 }

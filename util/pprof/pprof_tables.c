@@ -53,11 +53,11 @@ static uint32_t add_sample_type(struct pprof_tables *tables, Pprof__Profile *hea
 static void add_events(struct pprof_tables *tables, Pprof__Profile *head)
 {
 	const struct pprof_content *content = tables->content;
-	AUTO_FREE bool *has_samples = xcalloc(content->profile->events.count, sizeof(bool));
+	AUTO_FREE struct weight *totals = xcalloc(content->profile->events.count, sizeof(*totals));
 	uint32_t leader = 0;
 
 	for (size_t i = 0; i < content->entry_count; i++)
-		has_samples[content->entries[i].event] = true;
+		weight_add(&totals[content->entries[i].event], content->entries[i].weight);
 	RESERVE(tables, head, sample_types, 2 * tables->events.count);
 	RESERVE(tables, head->details, events, tables->events.count);
 	for (uint32_t i = 0; i < tables->events.count; i++) {
@@ -69,15 +69,20 @@ static void add_events(struct pprof_tables *tables, Pprof__Profile *head)
 		add_sample_type(tables, head, i ? own_count : PPROF_COUNT_TYPE, "count");
 
 		uint32_t name = add_sample_type(tables, head, event->name, event->unit);
+		struct weight total = totals[number];
 
-		if (has_samples[number] && !head->default_sample_type)
+		if (total.samples && !head->default_sample_type) {
 			head->default_sample_type = name;
+			head->period_type = head->sample_types[head->n_sample_types - 1];
+			// The mean, as the kernel varies it to keep a frequency.
+			head->period = total.period / total.samples;
+		}
 		leader = event->leader == tables->events.items[leader] ? leader : i;
 		stored->leader = leader;
 		stored->group_name = pprof_tables_string(tables, event->group_name);
 		stored->processor = pprof_tables_string(tables, event->processor);
 		stored->lost_samples = event->lost_samples;
-		stored->has_stacks = event->has_stacks && has_samples[number];
+		stored->has_stacks = event->has_stacks && total.samples;
 		stored->is_tracepoint = event->is_tracepoint;
 		stored->counts_branches = event->counts_branches;
 		APPEND(head->details, events, stored);
@@ -96,6 +101,8 @@ static void add_marks(struct pprof_tables *tables, Pprof__Profile *head)
 		APPEND(head, comments, pprof_tables_string(tables, lost));
 	if (profile->is_incomplete)
 		APPEND(head, comments, pprof_tables_string(tables, "incomplete recording"));
+	head->time_ns = profile->start_ns;
+	head->duration_ns = profile->duration_ns;
 	head->details->lost_records = profile->lost_records;
 	head->details->is_incomplete = profile->is_incomplete;
 	head->details->counts_branches = profile->counts_branches;
@@ -113,11 +120,20 @@ static void add_marks(struct pprof_tables *tables, Pprof__Profile *head)
 	}
 }
 
+static uint64_t linking_bias(const struct profile_dso *dso)
+{
+	return dso->code_address - dso->code_offset;
+}
+
 static Pprof__Mapping *new_mapping(struct pprof_tables *tables, const struct profile_dso *dso)
 {
 	Pprof__Mapping *mapping = NEW(tables, Pprof__Mapping, PPROF__MAPPING__INIT);
 
-	// Addresses are offsets, so that they agree between processes and runs.
+	// As it was linked, so that addresses agree between processes and runs.
+	if (linking_bias(dso)) {
+		mapping->start = dso->code_address;
+		mapping->file_offset = dso->code_offset;
+	}
 	mapping->limit = dso->kind == DSO_FILE ? UINT64_C(1) << 48 : UINT64_MAX;
 	mapping->path = pprof_tables_string(tables, dso->path);
 	mapping->build_id = pprof_tables_string(tables, build_id_format(&dso->build_id).hex);
@@ -147,7 +163,7 @@ static void put_program_first(const struct pprof_tables *tables, Pprof__Profile 
 
 /** Positions among the strings. */
 struct stored_function {
-	uint32_t name, file, system_name, bare_name, unit;
+	uint32_t name, file, system_name, bare_name, unit, start_line;
 };
 
 /** @functions gathers the distinct ones. */
@@ -165,6 +181,7 @@ static void add_line(struct pprof_tables *tables, struct interner *functions,
 	if (source.function != bare)
 		function.bare_name = pprof_tables_string(tables, bare);
 	function.unit = pprof_tables_string(tables, source.unit);
+	function.start_line = source.start_line;
 	line->function = interner_add(functions, &function, sizeof(function)) + 1;
 	line->number = source.line;
 	APPEND(location, lines, line);
@@ -178,7 +195,7 @@ static Pprof__Location *new_location(struct pprof_tables *tables, struct interne
 	Pprof__Location *location = NEW(tables, Pprof__Location, PPROF__LOCATION__INIT);
 	struct source_line real = { 0 };
 
-	location->address = frame->offset;
+	location->address = frame->offset + linking_bias(frame_dso(profile, frame));
 	location->cpumode = frame->cpumode;
 	location->is_return = frame->is_return;
 	RESERVE(tables, location, lines, (size_t)frame->line_count);
@@ -215,6 +232,7 @@ static void add_functions(struct pprof_tables *tables, Pprof__Profile *head,
 		function->system_name = stored->system_name;
 		function->bare_name = stored->bare_name;
 		function->unit = stored->unit;
+		function->start_line = stored->start_line;
 		APPEND(head, functions, function);
 	}
 }

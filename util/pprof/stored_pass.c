@@ -70,6 +70,14 @@ static struct error *prepare(struct pass *pass)
 	if (request->times)
 		error = window_parse_times(&pass->window, request->times, pass->span_ns.first,
 					   pass->span_ns.last);
+	if (!error && request->times) {
+		uint64_t first_ns;
+
+		pass->profile->duration_ns =
+			window_duration(&pass->window, pass->span_ns, &first_ns);
+		if (pass->profile->start_ns)
+			pass->profile->start_ns += first_ns - pass->span_ns.first;
+	}
 	if (!error && request->cpus)
 		error = window_parse_cpus(&pass->window, request->cpus);
 	return error;
@@ -108,7 +116,7 @@ static struct error *describe(struct pass *pass, const Pprof__Sample *sample, bo
 
 	struct error *error = stored_labels_read(&pass->labels, sample);
 
-	if (!pass->timeline.timeline)	// which makes the set itself
+	if (!pass->timeline.timeline)  // which makes the set itself
 		entry->labels = profile_add_label_set(pass->profile, pass->labels.values.items);
 	if (!error && pass->request->stacks) {
 		entry->stack = pprof_frames_stack(&pass->frames, sample);
@@ -259,6 +267,8 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 	const Pprof__Details *details = file->head->details;
 	struct pass pass = { file, request, profile, .span_ns = { UINT64_MAX, 0 } };
 
+	profile->start_ns = file->head->time_ns;
+	profile->duration_ns = file->head->duration_ns;
 	if (details) {
 		profile->lost_records = details->lost_records;
 		profile->is_incomplete = details->is_incomplete;

@@ -44,6 +44,7 @@ struct profile_dso {
 	struct build_id build_id;
 	const struct dso *origin;  // while the machine that it came from lasts; else NULL
 	uint32_t side;		   // keeps the builds of a comparison apart until they are matched
+	uint64_t code_address, code_offset;  // where its code is linked, and lies in the file; or 0
 };
 
 /** A symbol, or a JIT's copy of a method. identity.h says which of them are one function. */

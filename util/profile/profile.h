@@ -15,6 +15,8 @@ struct profile {
 	VECTOR(struct label) labels;  // each set of labels has one value for each of these
 	struct entry_table entries;
 	uint64_t lost_records;
+	uint64_t start_ns;	// by the wall clock, of the earliest input; or 0
+	uint64_t duration_ns;	// the sum of the inputs'
 	bool is_incomplete;	// some of it is from a recording that was cut short
 	bool counts_branches;	// and not samples
 	bool prefers_branches;	// it is for storage, and has both

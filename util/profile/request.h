@@ -26,13 +26,13 @@ struct request {
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
 	bool off_cpu;	   // the one event is the time that threads spent off the CPU
-	bool is_for_storage;	   // so a pprof input gives all the labels that it has
-	bool stores_only_asked;	   // else a recording too gives all that it has, but for times
-	bool checks_times;	   // the command itself says so if the samples have none
-	uint64_t time_quantum_ns;  // the width of the slices of the "time" label
-	bool keeps_timeline;	   // in place of the values of that label: see timeline.h
+	bool is_for_storage;	    // so a pprof input gives all the labels that it has
+	bool stores_only_asked;	    // else a recording too gives all that it has, but for times
+	bool checks_times;	    // the command itself says so if the samples have none
+	uint64_t time_quantum_ns;   // the width of the slices of the "time" label
+	bool keeps_timeline;	    // in place of the values of that label: see timeline.h
 	struct timeline *timeline;  // the answer's, if so
-	const char *times, *cpus;  // as window.h reads them; or NULL
+	const char *times, *cpus;   // as window.h reads them; or NULL
 	struct on_off_events on_off;
 	const struct filter *filter;  // the query's, so that warnings are of what will be shown
 };

@@ -63,8 +63,8 @@ void timeline_add(struct timeline_writer *writer, struct profile *profile, uint6
 
 	for (size_t i = 0; i < profile->labels.count; i++)
 		if (i != writer->label)
-			key = hash_pair(key, hash_value(profile, profile->labels.items[i].type,
-							values[i]));
+			key = hash_pair(
+				key, hash_value(profile, profile->labels.items[i].type, values[i]));
 	key -= key == LABEL_ABSENT;
 	if (time_ns != LABEL_ABSENT) {
 		values[writer->label] = key;
@@ -82,7 +82,7 @@ void timeline_reader_init(struct timeline_reader *reader, const struct timeline 
 	ptrdiff_t label = profile_find_label(profile, "time");
 
 	*reader = (struct timeline_reader){ .spool = { timeline->samples,
-					      .end = spool_count(timeline->samples) } };
+						       .end = spool_count(timeline->samples) } };
 	for (size_t i = count; i-- > 0;) {
 		uint64_t key = profile_label(profile, entries[i].labels, label);
 

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "util/base/radix_sort.h"
+
 static bool accept(const char **text, char expected)
 {
 	bool found = **text == expected;
@@ -166,6 +168,29 @@ bool window_is_on(const struct window *window, struct moment moment)
 			passed = middle + 1;
 	}
 	return passed % 2 == 0;
+}
+
+uint64_t window_duration(const struct window *window, struct interval span_ns, uint64_t *first_ns)
+{
+	AUTO_VECTOR struct intervals ranges = { 0 };
+	uint64_t duration_ns = 0, done_ns = span_ns.first;
+
+	vector_extend(&ranges, window->times_ns.items, window->times_ns.count);
+	if (!ranges.count)
+		vector_push(&ranges, span_ns);
+	vector_radix_sort(&ranges);
+	*first_ns = span_ns.first;
+	vector_each(range, &ranges) {
+		uint64_t from = max_u64(range->first, done_ns),
+			 to = min_u64(range->last, span_ns.last);
+
+		if (from >= to)
+			continue;
+		*first_ns = duration_ns ? *first_ns : from;
+		duration_ns += to - from;
+		done_ns = to;
+	}
+	return duration_ns;
 }
 
 void window_fini(struct window *window)

@@ -40,6 +40,9 @@ static inline bool intervals_touch(const struct intervals *list, uint64_t first,
 	return !list->count;
 }
 
+/** How much of @span_ns lies within the window's times, and where that begins. */
+uint64_t window_duration(const struct window *window, struct interval span_ns, uint64_t *first_ns);
+
 bool window_is_on(const struct window *window, struct moment moment);
 
 static inline bool window_holds(const struct window *window, const struct record_head *head)

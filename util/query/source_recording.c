@@ -92,7 +92,7 @@ static struct error *add_branches(struct source *source, const struct input_trai
 	if (error)
 		return error;
 	kernel_addresses_hide(&branches);
-	branches.lost_records = branches.counts_branches = 0;
+	branches.lost_records = branches.duration_ns = branches.counts_branches = 0;
 	vector_each(event, &branches.events) {
 		AUTO_FREE char *name = xasprintf(BRANCHES_MARK "%s", event->name);
 

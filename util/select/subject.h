@@ -11,7 +11,7 @@ struct subject {
 	struct selection selection;  // walk its entries, not the profile's
 	struct routines routines;
 	struct timeline timeline;  // if the request keeps one
-	const char *title;  // the base names of the inputs
+	const char *title;	   // the base names of the inputs
 	/** NULL without a baseline. With one, events come in pairs, the baseline's first. */
 	const char *base_title;
 	unsigned jobs;

@@ -58,8 +58,9 @@ static void write_tail(struct spool *spool)
 	if (items->fd < 0 && !spool->has_failed)
 		fail(spool, file_temporary(&items->fd));
 	if (!spool->has_failed && !file_write(items->fd, items->tail.items, items->tail.count))
-		fail(spool, error_from_errno("writing a temporary file in %s (set TMPDIR to move it)",
-					     file_temporary_root()));
+		fail(spool,
+		     error_from_errno("writing a temporary file in %s (set TMPDIR to move it)",
+				      file_temporary_root()));
 	if (!spool->has_failed)
 		items->count_in_file += items->tail.count / spool->item_size;
 	items->tail.count = 0;
@@ -119,9 +120,9 @@ const void *spool_next(struct spool_reader *reader)
 {
 	if (reader->used == reader->block.count) {
 		reader->used = 0;
-		reader->next += load(reader->spool, reader->next,
-				     min_u64(reader->end - reader->next, ITEMS_PER_BLOCK),
-				     &reader->block);
+		reader->next +=
+			load(reader->spool, reader->next,
+			     min_u64(reader->end - reader->next, ITEMS_PER_BLOCK), &reader->block);
 		if (!reader->block.count)
 			return NULL;
 	}
@@ -161,7 +162,8 @@ static void sort_runs(struct spool *spool, spool_order *order, void *context, st
 	     first += count) {
 		qsort_r(block.items, count, spool->item_size, order, context);
 		spool_add(spool, block.items, count);
-		vector_push(runs, (struct run){ .reader = { .next = first, .end = first + count } });
+		vector_push(runs,
+			    (struct run){ .reader = { .next = first, .end = first + count } });
 	}
 	fail(spool, spool_check(old));
 }
