@@ -100,7 +100,7 @@ class Sharing(SceneTest):
             STORE | HIT | UNCACHED, LOAD | MISS | L3, *(LOAD | HIT | more for more in (
                 LFB | LOCKED, L2 | BY_DATA, L3 | BY_ADDRESS, RAM, RAM | SNOOP_HIT, FAR_RAM, IO,
                 FAR_CACHE | SNOOP_HIT, L2 | PEER, L3 | PEER, FAR_CACHE | PEER, L3 | HITM | REMOTE))]
-        chance = random.Random(2)  # with no mean that ends in .5, which perf rounds either way
+        chance = random.Random(3)  # with no mean that ends in .5, which perf rounds either way
         data = self.scene(more="callchain")
         for _ in range(800):
             self.access(data, HEAP + chance.choice((0, 0, 0, 8, 0x80)), chance.choice(sources),

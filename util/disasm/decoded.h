@@ -23,6 +23,24 @@ enum instruction_kind {
 	INSTRUCTION_NOP,  // or a landing pad
 };
 
+/** What some of the other instructions of x86 compute. */
+enum operation {
+	OPERATION_OTHER,
+	OPERATION_ADD,
+	OPERATION_SUBTRACT,
+	OPERATION_INCREMENT,
+	OPERATION_DECREMENT,
+	OPERATION_MULTIPLY,
+	OPERATION_SHIFT_LEFT,
+	OPERATION_AND,
+	OPERATION_XOR,
+	OPERATION_WIDEN,   // the accumulator, in place
+	OPERATION_CHOOSE,  // a conditional move
+	OPERATION_COMPARE,
+	OPERATION_PUSH,
+	OPERATION_POP,
+};
+
 enum operand_kind {
 	OPERAND_REGISTER,
 	OPERAND_MEMORY,
@@ -54,6 +72,7 @@ struct decoded {
 	bool is_raw;	   // it was not understood, so the text gives its bytes
 	bool loses_step;   // nor is its size known, so the next byte may not begin an instruction
 	enum instruction_kind kind;
+	enum operation operation;
 	enum branch_kind branch;
 	uint64_t target;   // the address of a branch, or of data relative to the code; or 0
 	size_t target_at;  // where the text gives a branch's

@@ -94,6 +94,28 @@ static enum instruction_kind kind_of(const ZydisDecodedInstruction *head)
 	}
 }
 
+static enum operation operation_of(const ZydisDecodedInstruction *head)
+{
+	static const uint8_t operations[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+		[ZYDIS_MNEMONIC_ADD] = OPERATION_ADD,
+		[ZYDIS_MNEMONIC_SUB] = OPERATION_SUBTRACT,
+		[ZYDIS_MNEMONIC_INC] = OPERATION_INCREMENT,
+		[ZYDIS_MNEMONIC_DEC] = OPERATION_DECREMENT,
+		[ZYDIS_MNEMONIC_IMUL] = OPERATION_MULTIPLY,
+		[ZYDIS_MNEMONIC_SHL] = OPERATION_SHIFT_LEFT,
+		[ZYDIS_MNEMONIC_AND] = OPERATION_AND,
+		[ZYDIS_MNEMONIC_XOR] = OPERATION_XOR,
+		[ZYDIS_MNEMONIC_CDQE] = OPERATION_WIDEN,
+		[ZYDIS_MNEMONIC_CMP] = OPERATION_COMPARE,
+		[ZYDIS_MNEMONIC_TEST] = OPERATION_COMPARE,
+		[ZYDIS_MNEMONIC_PUSH] = OPERATION_PUSH,
+		[ZYDIS_MNEMONIC_POP] = OPERATION_POP,
+	};
+
+	return head->meta.category == ZYDIS_CATEGORY_CMOV ? OPERATION_CHOOSE
+							  : operations[head->mnemonic];
+}
+
 static int8_t register_number(const struct x86_decoder *decoder, ZydisRegister part)
 {
 	// By their encoding, which is also DWARF's order for i386.
@@ -275,7 +297,8 @@ bool x86_decode(const struct x86_decoder *decoder, const uint8_t *bytes, size_t 
 	if (instruction.head.mnemonic == ZYDIS_MNEMONIC_NOP && instruction.head.operand_count > 1)
 		instruction.head.operand_count = instruction.head.operand_count_visible = 1;
 	*decoded = (struct decoded){ .size = instruction.head.length,
-				     .kind = kind_of(&instruction.head) };
+				     .kind = kind_of(&instruction.head),
+				     .operation = operation_of(&instruction.head) };
 	read_operands(decoder, &instruction, address, decoded);
 	if (text)
 		format(decoder, &instruction, address, text, decoded);

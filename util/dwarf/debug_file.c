@@ -6,7 +6,7 @@ enum {
 	MAX_LENGTH_SIZE = 12
 };
 
-void debug_file_init(struct debug_file *debug, const struct elf_file *file, unsigned jobs)
+static void find_code(struct debug_file *debug, const struct elf_file *file)
 {
 	*debug = (struct debug_file){ .code_start = UINT64_MAX };
 	vector_each(section, &file->sections) {
@@ -18,7 +18,18 @@ void debug_file_init(struct debug_file *debug, const struct elf_file *file, unsi
 				max_u64(debug->code_end, header->sh_addr + header->sh_size);
 		}
 	}
-	dwarf_sections_read(&debug->sections, file, "", jobs);
+}
+
+void debug_file_init(struct debug_file *debug, const struct elf_file *file, unsigned jobs)
+{
+	find_code(debug, file);
+	dwarf_sections_read(&debug->sections, file, jobs);
+}
+
+void debug_file_init_whole(struct debug_file *debug, const struct elf_file *file, unsigned jobs)
+{
+	find_code(debug, file);
+	dwarf_sections_read_whole(&debug->sections, file, "", jobs);
 }
 
 void debug_file_fini(struct debug_file *debug)

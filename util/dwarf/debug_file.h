@@ -19,6 +19,9 @@ struct debug_file {
 /** Readies what lines and inlines need, on @jobs threads. @file must outlive @debug. */
 void debug_file_init(struct debug_file *debug, const struct elf_file *file, unsigned jobs);
 
+/** Readies all that describes types and variables, for reading in any order. */
+void debug_file_init_whole(struct debug_file *debug, const struct elf_file *file, unsigned jobs);
+
 /** @debug may be zeroed. */
 void debug_file_fini(struct debug_file *debug);
 

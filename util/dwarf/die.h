@@ -106,6 +106,17 @@ struct debug_place die_origin(const struct die *die);
 /** Adds the ranges of @die that are in the program, with @value. */
 void die_add_ranges(const struct die *die, uint32_t value, struct range_vector *ranges);
 
+/** Where a variable is while the code of a range runs. */
+struct location {
+	uint64_t start, end;
+	struct cursor expression;
+};
+
+DEFINE_VECTOR(locations, struct location);
+
+/** Adds those of the attribute @name. A lone expression has the range of all addresses. */
+void die_add_locations(const struct die *die, unsigned name, struct locations *locations);
+
 /** An attribute whose form is an address, or the index of one. */
 bool attribute_address(const struct debug_unit *unit, struct attribute attribute,
 		       uint64_t *address);

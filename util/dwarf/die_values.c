@@ -169,13 +169,13 @@ static uint64_t read_indexed(struct range_list *list)
 	return address;
 }
 
-static bool read_list_entry(struct range_list *list)
+static bool read_list_entry(struct range_list *list, unsigned code)
 {
 	struct cursor *bytes = &list->bytes;
 	struct range *range = &list->range;
 	unsigned size = list->unit->address_size;
 
-	switch (cursor_u8(bytes)) {
+	switch (code) {
 	case DW_RLE_base_addressx:
 		list->base = read_indexed(list);
 		return true;
@@ -233,7 +233,8 @@ static void add_list(const struct debug_unit *unit, struct attribute attribute, 
 	cursor_take(&list.bytes, attribute.value);
 	for (int i = 0; i < MAX_RANGES; i++) {
 		list.range = (struct range){ .value = value };
-		if (!(is_old ? read_pair(&list) : read_list_entry(&list)) || list.bytes.overrun)
+		if (!(is_old ? read_pair(&list) : read_list_entry(&list, cursor_u8(&list.bytes))) ||
+		    list.bytes.overrun)
 			return;
 		add_range(unit, list.range, ranges);
 	}
@@ -255,5 +256,77 @@ void die_add_ranges(const struct die *die, uint32_t value, struct range_vector *
 		if (!attribute_address(die->unit, high, &range.end))
 			range.end = range.start + high.value;
 		add_range(die->unit, range, ranges);
+	}
+}
+
+/** False at the end of the list. Entries that are no location leave @expression as it is. */
+static bool read_location(struct range_list *list, struct cursor *expression)
+{
+	const struct debug_unit *unit = list->unit;
+	struct cursor *bytes = &list->bytes;
+
+	if (unit->version < 5 && !unit->debug->is_split) {
+		struct cursor first = *bytes;
+		uint64_t start = read_word(&first, unit->address_size);
+
+		if (!read_pair(list))
+			return false;
+		if (start != (unit->address_size == 4 ? UINT32_MAX : UINT64_MAX))
+			*expression = cursor_slice(bytes, cursor_u16(bytes));
+		return true;
+	}
+
+	// The codes are those of ranges, but for one in their midst.
+	unsigned code = cursor_u8(bytes);
+
+	if (unit->version < 5 && code == DW_LLE_startx_length) {
+		list->range.start = read_indexed(list);
+		list->range.end = list->range.start + cursor_u32(bytes);
+	} else if (code != DW_LLE_default_location &&
+		   !read_list_entry(list, code - (code > DW_LLE_default_location))) {
+		return false;
+	}
+	if (code != DW_LLE_base_addressx && code != DW_LLE_base_address)
+		*expression = cursor_slice(bytes, unit->version < 5 ? cursor_u16(bytes)
+								    : leb128_read(bytes, false));
+	return true;
+}
+
+void die_add_locations(const struct die *die, unsigned name, struct locations *locations)
+{
+	const struct debug_unit *unit = die->unit;
+	const struct cursor *sections = unit->debug->sections.bytes;
+	struct range_list list = { .unit = unit, .base = unit->base_address };
+	struct attribute attribute;
+
+	if (!die_attribute(die, name, &attribute))
+		return;
+	if (attribute.bytes) {
+		vector_push(locations,
+			    (struct location){ 0, UINT64_MAX,
+					       cursor_over(attribute.bytes, attribute.value,
+							   unit->bytes.swap) });
+		return;
+	}
+	list.bytes = sections[unit->version < 5 ? DEBUG_LOC : DEBUG_LOCLISTS];
+	if (attribute.form == DW_FORM_loclistx) {
+		uint64_t base =
+			die_number(&unit->root, DW_AT_loclists_base, 2U * unit->offset_size + 4);
+
+		if (!read_entry(unit, DEBUG_LOCLISTS, base, attribute.value, unit->offset_size,
+				&attribute.value))
+			return;
+		cursor_take(&list.bytes, base);
+	}
+	cursor_take(&list.bytes, attribute.value);
+	for (int i = 0; i < MAX_RANGES; i++) {
+		struct cursor expression = { 0 };
+
+		list.range = (struct range){ 0 };
+		if (!read_location(&list, &expression) || list.bytes.overrun)
+			return;
+		if (list.range.start < list.range.end && expression.at)
+			vector_push(locations, (struct location){ list.range.start, list.range.end,
+								  expression });
 	}
 }

@@ -51,6 +51,8 @@ static enum dwarf_section section_of_column(uint32_t code)
 		return DEBUG_INFO;
 	case 3:
 		return DEBUG_ABBREV;
+	case 5:
+		return DEBUG_LOCLISTS;
 	case 6:
 		return DEBUG_STR_OFFSETS;
 	case 8:
@@ -77,6 +79,8 @@ bool dwarf_package_narrow(const struct dwarf_package *package, uint64_t id,
 
 		if (section == DEBUG_SECTION_COUNT)
 			continue;
+		if (section == DEBUG_LOCLISTS && cursor_left(&bytes[DEBUG_LOC]))  // before DWARF 5
+			section = DEBUG_LOC;
 		cursor_take(&bytes[section], offset);
 		bytes[section] = cursor_slice(&bytes[section], size);
 	}

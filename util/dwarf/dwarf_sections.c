@@ -32,6 +32,8 @@ static const char *const names[DEBUG_SECTION_COUNT] = {
 	[DEBUG_RANGES] = "ranges",
 	[DEBUG_RNGLISTS] = "rnglists",
 	[DEBUG_ARANGES] = "aranges",
+	[DEBUG_LOC] = "loc",
+	[DEBUG_LOCLISTS] = "loclists",
 };
 
 struct inflation {
@@ -188,18 +190,19 @@ static void drop_unended_string(struct cursor *strings)
 		strings->end--;
 }
 
-void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file *file,
-			 const char *suffix, unsigned jobs)
+static void read_sections(struct dwarf_sections *sections, const struct elf_file *file,
+			  const char *suffix, bool is_whole, unsigned jobs)
 {
+	size_t count = is_whole ? DEBUG_SECTION_COUNT : DEBUG_LOC;
 	struct inflation inflation = { .file = file, .sections = sections };
 	uint64_t size = 0;
 
 	*sections = (struct dwarf_sections){ 0 };
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+	for (size_t i = 0; i < count; i++)
 		sections->bytes[i] = stored_bytes(file, find_section(file, names[i], suffix),
 						  &inflation.headers[i]);
-	// An object's blanks are filled in, and a package is cut into parts.
-	if (file->header.e_type != ET_REL && !*suffix) {
+	// An object's blanks are filled in.
+	if (file->header.e_type != ET_REL && !is_whole) {
 		begin_stream(&inflation, DEBUG_INFO);
 		begin_stream(&inflation, DEBUG_LINE);
 		begin_stream(&inflation, DEBUG_STR);
@@ -208,11 +211,23 @@ void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file 
 		size += inflation.headers[i].ch_size;
 	parallel_for(size < WORTH_A_THREAD_BYTES ? 1 : jobs, DEBUG_SECTION_COUNT, inflate_section,
 		     &inflation);
-	for (size_t i = 0; i < DEBUG_SECTION_COUNT; i++)
+	for (size_t i = 0; i < count; i++)
 		relocatable_fill(file, find_section(file, names[i], suffix), &sections->bytes[i],
 				 &sections->inflated[i]);
 	drop_unended_string(&sections->bytes[DEBUG_STR]);
 	drop_unended_string(&sections->bytes[DEBUG_LINE_STR]);
+}
+
+void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file *file,
+			 unsigned jobs)
+{
+	read_sections(sections, file, "", false, jobs);
+}
+
+void dwarf_sections_read_whole(struct dwarf_sections *sections, const struct elf_file *file,
+			       const char *suffix, unsigned jobs)
+{
+	read_sections(sections, file, suffix, true, jobs);
 }
 
 void dwarf_sections_fini(struct dwarf_sections *sections)

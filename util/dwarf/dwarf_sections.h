@@ -20,6 +20,8 @@ enum dwarf_section {
 	DEBUG_RANGES,
 	DEBUG_RNGLISTS,
 	DEBUG_ARANGES,
+	DEBUG_LOC,  // this and the next are read only by dwarf_sections_read_whole()
+	DEBUG_LOCLISTS,
 	DEBUG_SECTION_COUNT
 };
 
@@ -29,12 +31,14 @@ struct dwarf_sections {
 	struct section_stream *streams[DEBUG_SECTION_COUNT];  // of info, line and str only
 };
 
-/**
- * Reads the sections of @file whose names end in @suffix, inflating on @jobs threads. Only those
- * without a suffix are ever streamed.
- */
+/** Reads the sections of @file, inflating on @jobs threads. */
 void dwarf_sections_read(struct dwarf_sections *sections, const struct elf_file *file,
-			 const char *suffix, unsigned jobs);
+			 unsigned jobs);
+
+/** The same for those whose names end in @suffix, with the locations of variables and no streams.
+ */
+void dwarf_sections_read_whole(struct dwarf_sections *sections, const struct elf_file *file,
+			       const char *suffix, unsigned jobs);
 void dwarf_sections_fini(struct dwarf_sections *sections);
 
 /** Up to @size bytes at @offset, which may be put in @buffer. Any thread may call. */

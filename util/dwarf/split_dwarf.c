@@ -77,8 +77,8 @@ static struct split_file *open_file(struct split_dwarf *split, const char *path,
 
 		dso_files_note_recorded_path(split->search.files, recorded_path);
 		if (elf) {
-			dwarf_sections_read(&file.sections, elf, ".dwo",
-					    split->search.options->jobs);
+			dwarf_sections_read_whole(&file.sections, elf, ".dwo",
+						  split->search.options->jobs);
 			file.is_package = dwarf_package_read(&file.package, elf);
 			vector_push(&split->files, file);
 		}
