@@ -43,8 +43,7 @@ static void make_batches(struct resolution *resolution)
 		vector_push(&resolution->batches, (struct batch){ .dso = { dso } });
 	for (uint32_t id = 1; id < profile->frames.count; id++) {
 		const struct frame *frame = &profile->frames.items[id];
-		// Debug information is read by one thread at a time, so a DSO is not divided for
-		// it.
+		// Lines are read in one sweep over a file, which shares out its units by itself.
 		uint16_t stretch = resolution->with_lines ? 0 : frame->offset / CODE_PER_BATCH;
 
 		if (frame->function.n && resolution->with_symbols)  // a marker, which is no code
@@ -83,9 +82,13 @@ static void look_up_symbols(struct batch *batch, struct image *image)
 
 static void look_up_lines(struct batch *batch, struct image *image)
 {
+	AUTO_VECTOR struct u64_vector offsets = { 0 };
 	struct source_line lines[MAX_INLINE_DEPTH];
 
 	vector_radix_sort(&batch->queries);
+	vector_each(query, &batch->queries)
+		vector_push(&offsets, query->offset);
+	image_prepare_lines(image, &offsets);
 	vector_each(query, &batch->queries) {
 		query->line_count = image_lines(image, query->offset, lines);
 		vector_extend(&batch->lines, lines, query->line_count);
@@ -139,11 +142,16 @@ static void store(struct profile *profile, struct batch *batch)
 	vector_fini(&batch->lines);
 }
 
-/** A symbol table names a unit without its folders, which two namesakes may need. */
-static void find_whole_units(const struct replay *replay, struct profile *profile)
+struct namesake {
+	uint64_t dso;  // first, for radix_sort()
+	struct function *function;
+};
+
+DEFINE_VECTOR(namesakes, struct namesake);
+
+static void list_namesakes(struct profile *profile, struct namesakes *namesakes)
 {
 	AUTO(u64_map_fini) struct u64_map counts = { 0 };
-	struct source_line lines[MAX_INLINE_DEPTH];
 
 	for (int pass = 0; pass < 2; pass++) {
 		vector_each(function, &profile->functions) {
@@ -156,13 +164,34 @@ static void find_whole_units(const struct replay *replay, struct profile *profil
 				&counts, hash_pair((uintptr_t)function->linkage + function->dso.n,
 						   (uintptr_t)function->unit));
 
-			if (!pass || *count < 2) {
-				*count += !pass;
-				continue;
-			}
+			if (!pass)
+				++*count;
+			else if (*count > 1)
+				vector_push(namesakes,
+					    (struct namesake){ function->dso.n, function });
+		}
+	}
+	vector_radix_sort(namesakes);
+}
 
-			size_t depth =
-				image_lines(replay_image(replay, dso), function->start, lines);
+/** A symbol table names a unit without its folders, which two namesakes may need. */
+static void find_whole_units(const struct replay *replay, struct profile *profile)
+{
+	AUTO_VECTOR struct namesakes namesakes = { 0 };
+	struct source_line lines[MAX_INLINE_DEPTH];
+
+	list_namesakes(profile, &namesakes);
+	for (size_t at = 0, end = 0; at < namesakes.count;) {
+		uint64_t dso = namesakes.items[at].dso;
+		struct image *image = replay_image(replay, profile->dsos.items[dso].origin);
+		AUTO_VECTOR struct u64_vector starts = { 0 };
+
+		for (; end < namesakes.count && namesakes.items[end].dso == dso; end++)
+			vector_push(&starts, namesakes.items[end].function->start);
+		image_prepare_lines(image, &starts);
+		for (; at < end; at++) {
+			struct function *function = namesakes.items[at].function;
+			size_t depth = image_lines(image, function->start, lines);
 			const char *file = depth ? lines[depth - 1].file : NULL;
 
 			if (file && !strcmp(base_name(file), base_name(function->unit)))
