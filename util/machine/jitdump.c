@@ -1,5 +1,6 @@
 #include "util/machine/jitdump.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -177,6 +178,24 @@ static const char *convert_times(struct jitdump *dump, const struct recording *r
 }
 
 /** Returns why the file will not do, or NULL. */
+/** For a dump that names none, as Python's do. */
+static uint16_t recorded_machine(const struct recording *recording)
+{
+	static const struct {
+		const char *glob;
+		uint16_t machine;
+	} names[] = {
+		{ "x86*", EM_X86_64 },	 { "i?86", EM_386 },	 { "aarch64*", EM_AARCH64 },
+		{ "arm64", EM_AARCH64 }, { "arm*", EM_ARM },	 { "s390*", EM_S390 },
+		{ "ppc64*", EM_PPC64 },	 { "riscv*", EM_RISCV },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (glob_matches(names[i].glob, recording->features.arch ?: ""))
+			return names[i].machine;
+	return EM_NONE;
+}
+
 static const char *read_file(struct jitdump *dump, int fd, const struct recording *recording,
 			     const struct sideband *mmap)
 {
@@ -196,6 +215,7 @@ static const char *read_file(struct jitdump *dump, int fd, const struct recordin
 	parse_records(dump, records);
 	if (jitdump_lines_look_biased(dump))
 		dump->line_bias = JIT_LINE_BIAS;
+	dump->machine = load_u32(header + 12, swap) ?: recorded_machine(recording);
 	return convert_times(dump, recording, mmap->head.time_ns, load_u64(header + 24, swap),
 			     load_u64(header + 32, swap) & FLAG_COUNTER_TIMES);
 }

@@ -44,6 +44,7 @@ struct jitdump {
 	bool is_cut;			      // its last record is not whole
 	bool has_estimated_times;	      // the recording has another clock
 
+	uint16_t machine;    // as in ELF
 	uint64_t line_bias;  // what the runtime added to the addresses of rows
 
 	struct text bytes;

@@ -6,10 +6,6 @@
 #include "util/system/file.h"
 #include <errno.h>
 
-enum {
-	JITDUMP_MACHINE_AT = 12
-};
-
 static int compare_offset(const void *offset, const void *function)
 {
 	return COMPARE(*(const uint64_t *)offset, ((const struct jit_function *)function)->offset);
@@ -25,16 +21,14 @@ static bool find_in_jitdump(const struct jitdump *dump, uint64_t start, struct c
 		return false;
 
 	const uint8_t *bytes = (const uint8_t *)dump->bytes.items;
-	bool is_big_endian = bytes[0] == 'J';
 
 	*code = (struct code){
 		.bytes = bytes + start,
 		.size = function->size,
 		.address = function->address,
 		.path = dump->path,
-		.machine =
-			load_u32(bytes + JITDUMP_MACHINE_AT, is_big_endian != HOST_IS_BIG_ENDIAN),
-		.is_big_endian = is_big_endian,
+		.machine = dump->machine,
+		.is_big_endian = bytes[0] == 'J',
 	};
 	return true;
 }
