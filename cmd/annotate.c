@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cmd/code_options.h"
 #include "cmd/interactive.h"
 #include "cmd/query_options.h"
@@ -17,7 +19,7 @@ struct options {
 	uint64_t limit;
 	double percent_limit;
 	const char *format, *colour;
-	enum cli_choice children, group, skips_empty, folds;
+	enum cli_choice children, group, skips_empty, folds, full_names;
 	bool stdio, tui, skips_missing;
 };
 
@@ -52,8 +54,8 @@ static const struct cli_option option_group[] = {
 	  "show source files with their folders" },
 	{ "fold", 0, CLI_CHOICE, AT(folds), NULL,
 	  "fold stretches without samples (default: in print, beyond 1,000 rows)" },
-	{ "full-names", 0, CLI_FLAG, AT(code.style.full_names), NULL,
-	  "keep the template arguments of long names in text" },
+	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
+	  "keep the template arguments of long names (default: unless on a terminal)" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, even on a terminal" },
@@ -126,6 +128,7 @@ static void write_text(struct invocation *invocation, const struct options *opti
 	const char *first_unlined = NULL;
 	size_t unlined = 0;
 
+	style.full_names = cli_chosen(options->full_names, !isatty(output->fd));
 	style.colour = colour_is_chosen(options->colour, output->fd);
 	vector_each(annotation, annotations) {
 		if (style.source_only && !annotation->lines.count && !unlined++)
@@ -196,6 +199,9 @@ static struct error *show_on_screen(struct invocation *invocation, const struct 
 		.is_intel = code_options_want_intel(&options->code),
 		.style = options->code.style,
 	};
+
+	input.style.full_names = options->full_names == CLI_ON;
+
 	struct browsing browsing = { panes_new(&input), hot, options->limit };
 	struct error *error = interactive_run(invocation, open_screen, &browsing);
 

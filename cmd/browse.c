@@ -99,7 +99,7 @@ static void open_screen(struct app *app, void *source)
 }
 
 struct error *browse(struct invocation *invocation, const struct row_options *rows,
-		     struct u32_vector widths)
+		     const struct code_options *code, struct u32_vector widths)
 {
 	struct browsing browsing = { invocation, .rows = rows };
 	struct answer *answer = &invocation->answer;
@@ -119,7 +119,10 @@ struct error *browse(struct invocation *invocation, const struct row_options *ro
 		.panes = { .profile = &answer->subject.profile,
 			   .jobs = answer->subject.jobs,
 			   .replay = replay,
-			   .symfs = invocation->query.files.symfs },
+			   .symfs = invocation->query.files.symfs,
+			   .source_prefixes = code->prefixes,
+			   .is_intel = code_options_want_intel(code),
+			   .style = code->style },
 		.load = load,
 		.plan = plan_sheet,
 		.context = &browsing,

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cmd/report_plan.h"
 #include "ui/diff/diff_output.h"
@@ -11,6 +12,7 @@ struct options {
 	struct diff_style style;
 	const char *method, *format_name;
 	bool exact_names;
+	enum cli_choice full_names;
 	enum table_format format;
 };
 
@@ -28,6 +30,8 @@ static const struct cli_option diff_option_group[] = {
 	  "order by file N's change, or 0 for the baseline (default: 1)" },
 	{ "baseline-only", 'b', CLI_FLAG, AT(diff.baseline_only), NULL,
 	  "leave out rows that appeared or vanished" },
+	{ "percent-limit", 0, CLI_PERCENT, AT(diff.percent_limit), CLI_VALUE("P"),
+	  "hide rows that stay below P percent in every file" },
 	{ "children", 0, CLI_CHOICE, AT(rows.children), NULL,
 	  "add callees' cost to their callers (default: off)" },
 	{ "exact-names", 0, CLI_FLAG, AT(exact_names), NULL,
@@ -41,6 +45,8 @@ static const struct cli_option diff_option_group[] = {
 	  "show how each change was worked out" },
 	{ "field-separator", 't', CLI_STRING, AT(style.report.separator), CLI_VALUE("SEP"),
 	  "put SEP between columns" },
+	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
+	  "keep the template arguments of long names (default: unless on a terminal)" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.report.quiet), NULL, "leave out the headings" },
 	{ "verbose", 'v', CLI_FLAG, AT(style.lists_files), NULL, "list the files in the heading" },
 	{ "format", 0, CLI_STRING, AT(format_name), CLI_TABLE_FORMAT,
@@ -148,6 +154,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct output *output = invocation_output(invocation);
 
 	options->style.report.filter = &query->filter;
+	options->style.report.short_names = !cli_chosen(
+		options->full_names, !isatty(output->fd) || options->style.report.separator);
 	options->style.report.colour = colour_is_wanted(output->fd);
 	if (options->format == TABLE_TEXT)
 		diff_text_write(&answer->comparison, &report, &options->diff, &options->style,

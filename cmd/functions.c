@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cmd/query_options.h"
 #include "ui/stacks/function_output.h"
 
@@ -9,7 +11,8 @@ enum {
 struct options {
 	struct string_vector names;
 	uint64_t limit, calls, stacks;
-	bool brief, full_names;
+	bool brief;
+	enum cli_choice full_names;
 	const char *sort, *sort_event, *format;
 };
 
@@ -28,8 +31,8 @@ static const struct cli_option option_group[] = {
 	{ "stacks", 0, CLI_LIMIT, AT(stacks), CLI_N_OR_ALL,
 	  "list the ids of the N heaviest stacks (default: 3)" },
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
-	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
-	  "keep the template arguments of long names in text" },
+	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
+	  "keep the template arguments of long names (default: unless on a terminal)" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
 	{ 0 },
@@ -94,7 +97,7 @@ static void show(struct invocation *invocation, const struct options *options,
 	struct function_listing listing = {
 		.costs = &costs,
 		.call_limit = call_limit(options, format),
-		.full_names = options->full_names,
+		.full_names = cli_chosen(options->full_names, !isatty(invocation->output.fd)),
 	};
 
 	distinct_stacks_init(&stacks, subject, SIDE_BOTH);

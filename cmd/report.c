@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cmd/browse.h"
 #include "cmd/interactive.h"
 #include "ui/info/header.h"
@@ -8,6 +10,8 @@
 struct options {
 	struct row_options rows;
 	struct report_style style;
+	struct code_options code;
+	enum cli_choice full_names;
 	const char *widths, *colour, *format_name;
 	enum table_format format;
 	bool stdio, tui, header, header_only, stats;
@@ -26,6 +30,8 @@ static const struct cli_option option_group[] = {
 	  "put SEP between columns" },
 	{ "column-widths", 'w', CLI_STRING, AT(widths), CLI_VALUE("LIST"),
 	  "fix the widths of the columns" },
+	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
+	  "keep the template arguments of long names (default: unless on a terminal)" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.quiet), NULL, "leave out the headings" },
 	{ "header", 0, CLI_FLAG, AT(header), NULL, "describe the recording first" },
 	{ "header-only", 0, CLI_FLAG, AT(header_only), NULL, "only describe the recording" },
@@ -35,10 +41,9 @@ static const struct cli_option option_group[] = {
 
 static struct error *parse_style(struct options *options, int fd)
 {
-	const char *when = options->colour ?: "auto";
-	bool always = !*when || !strcmp(when, "always"), automatic = !strcmp(when, "auto");
-
-	options->style.colour = always || (automatic && colour_is_wanted(fd));
+	options->style.colour = colour_is_chosen(options->colour, fd);
+	options->style.short_names =
+		!cli_chosen(options->full_names, !isatty(fd) || options->style.separator);
 	for (const char *at = options->widths; at && *at;) {
 		char *end;
 		unsigned long width = strtoul(at, &end, 10);
@@ -49,7 +54,7 @@ static struct error *parse_style(struct options *options, int fd)
 		vector_push(&options->style.widths, width);
 		at = end + (*end == ',');
 	}
-	return report_style_check(&options->style);
+	return report_style_check(&options->style) ?: code_options_check(&options->code);
 }
 
 static void write_text(struct invocation *invocation, const struct options *options,
@@ -203,7 +208,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 		return error;
 	if (options->header && !invocation->answer.only)
 		return error_new("--header describes one recording; give -i once");
-	return browses ? browse(invocation, &options->rows, options->style.widths)
+	return browses ? browse(invocation, &options->rows, &options->code, options->style.widths)
 		       : write_report(invocation, options);
 }
 
@@ -211,11 +216,13 @@ struct error *report_command(struct invocation *invocation)
 {
 	struct options options = { .rows.percent_limit = -1 };
 	const struct cli_group groups[] = PROFILE_GROUPS(
-		invocation, { row_option_group, &options.rows }, { option_group, &options });
+		invocation, { row_option_group, &options.rows }, { option_group, &options },
+		{ code_option_group, &options.code }, { listing_option_group, &options.code });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);
 	vector_fini(&options.style.widths);
+	code_options_fini(&options.code);
 	return error;
 }

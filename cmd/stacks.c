@@ -1,5 +1,7 @@
 #include <inttypes.h>
 
+#include <unistd.h>
+
 #include "cmd/query_options.h"
 #include "ui/stacks/stack_output.h"
 
@@ -12,7 +14,8 @@ enum {
 struct options {
 	uint64_t limit, variants;
 	struct string_vector ids;
-	bool user, kernel, full_names;
+	bool user, kernel;
+	enum cli_choice full_names;
 	const char *fields, *order, *separator, *format;
 };
 
@@ -35,8 +38,8 @@ static const struct cli_option option_group[] = {
 	  "whichever is to come first (default: caller)" },
 	{ "separator", 't', CLI_STRING, AT(separator), CLI_VALUE("SEP"),
 	  "put a stack on one line, with SEP between its frames" },
-	{ "full-names", 0, CLI_FLAG, AT(full_names), NULL,
-	  "keep the template arguments of long names in text" },
+	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
+	  "keep the template arguments of long names (default: unless on a terminal)" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
 	{ 0 },
@@ -71,7 +74,7 @@ static struct error *parse_fields(const char *list, unsigned *fields)
 }
 
 static struct error *parse_style(const struct options *options, enum table_format format,
-				 struct stack_style *style)
+				 bool is_on_terminal, struct stack_style *style)
 {
 	const char *order = options->order ?: "caller";
 
@@ -79,7 +82,8 @@ static struct error *parse_style(const struct options *options, enum table_forma
 		.order = strcmp(order, "callee") ? ORDER_CALLER : ORDER_CALLEE,
 		.separator = options->separator,
 		.variant_limit = options->variants,
-		.full_names = options->full_names || options->separator || format != TABLE_TEXT,
+		.full_names = cli_chosen(options->full_names, !is_on_terminal) ||
+			      options->separator || format != TABLE_TEXT,
 	};
 	if (options->user && options->kernel)
 		return error_new(
@@ -183,7 +187,9 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	struct stack_style style = { 0 };
 	enum table_format format = table_format_choose(options->format, invocation->given.output);
 	struct error *error =
-		parse_style(options, format, &style) ?: parse_ids(&options->ids, &choice);
+		parse_style(options, format, !invocation->given.output && isatty(STDOUT_FILENO),
+			    &style)
+			?: parse_ids(&options->ids, &choice);
 
 	needs->lines = needs->shows_lines = style.fields & FRAME_LINE;
 	error = error ?: ask_for_stacks(invocation);

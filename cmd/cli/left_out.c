@@ -6,17 +6,18 @@ static const struct left_out {
 	const char *commands, *options;
 	const char *reason;  // or NULL, if it is only that nobody has written it
 } options_of_perf[] = {
-	{ "report diff", "-D --dump-raw-trace", "'perfsift script -D' dumps the records" },
+	{ "report annotate diff", "-D --dump-raw-trace", "'perfsift script -D' dumps the records" },
 	{ "script", "--debug-mode", "it serves to debug perf itself" },
 	{ "report", "--disable-order", "records are always taken in time order" },
 	{ "buildid-list", "-v --verbose", "'perfsift info -v' shows where names come from" },
-	{ "report diff", "-m --modules", "modules are read without it" },
+	{ "report annotate diff", "-m --modules", "modules are read without it" },
 	{ "report script", "--demangle-kernel", "--demangle is the only switch for names" },
 	{ "report script", "-I --show-info", "--header describes the recording" },
 	{ "report script", "--stitch-lbr", "stacks are not pieced together from several samples" },
 	{ "report", "--stdio2 --gtk", "there are --stdio, --tui and 'export -o FILE.html'" },
-	{ "report", "--objdump --addr2line", "code and lines are read without them" },
-	{ "report", "--source --asm-raw -M --disassembler-style --prefix --prefix-strip", "'perfsift annotate' shows code and source" },
+	{ "annotate", "--gtk", "there are --stdio, --tui and 'export -o FILE.html'" },
+	{ "annotate", "--insn-stat --type-stat", "it serves to debug perf itself" },
+	{ "report annotate", "--objdump --addr2line", "code and lines are read without them" },
 	{ "report", "-T --threads --pretty", "'--sort pid' gives a row for each thread" },
 	{ "report", "--tasks --mmaps", "script has --show-task-events and --show-mmap-events" },
 	{ "report", "--socket-filter", "choose CPUs with --cpu" },

@@ -133,6 +133,7 @@ class Annotate(TestCase):
     def test_each_architecture_has_its_branches_named(self):
         for machine, order, code, jump in (
                 (62, "<", "90 ebfd", "jmp 0x10000"), (3, "<", "90 ebfd", "jmp 0x10000"),
+                (0, "<", "4890 ebfc", "jmp 0x10000"),  # as Python writes; the recording tells
                 (183, "<", "1f2003d5 ffffff17", "b #0x10000"),
                 (40, "<", "0000a0e1 fdffffea", "b #0x10000"),
                 (22, ">", "1812 a7f4ffff", "j 0x10000"),
@@ -254,8 +255,8 @@ class Annotate(TestCase):
         data = Recording()
         program.map_into(data, PID)
         data.sample(PID, program["main"])
-        self.assertIn("f<...>", self.annotate(data=data).stdout)
-        self.assertIn(name, self.annotate("--full-names", data=data).stdout.split("call")[1])
+        self.assertIn("f<...>", self.on_terminal("annotate", "--stdio", "-i", data))
+        self.assertIn(name, self.annotate(data=data).stdout.split("call")[1])
 
     def test_refusals(self):
         for flags, naming in ((["nothing"], "'nothing' in its name"), (["-M", "x"], "intel"),

@@ -219,7 +219,7 @@ class Scenes(Reading, SceneTest):
         for i in range(len(names)):
             data.sample(PID, code + 16 * i)
         for command in "stacks", "functions":
-            for options, shown in ([], names.values()), (["--full-names"], names):
+            for options, shown in (["--no-full-names"], names.values()), ([], names):
                 text = self.perfsift(command, "-i", data, "--symfs", self.folder, *options).stdout
                 for name in shown:
                     self.assertIn(f"  {name}", text)

@@ -49,10 +49,10 @@ class Views(tmux.TestCase):
         self.terminal = self.launch("annotate", "-i", self.recording(), *arguments, **options)
         self.terminal.wait_for("^Annotation .*of ")
 
-    def report(self, key, data=None, **options):
+    def report(self, key, data=None, arguments=(), **options):
         """Presses `key` on the row of `work`."""
         self.terminal = self.launch("report", "-i", data or self.recording(), "--no-children",
-                                    **options)
+                                    *arguments, **options)
         self.terminal.wait_for_selected("work")
         self.terminal.press(key)
 
@@ -64,6 +64,11 @@ class Views(tmux.TestCase):
         self.terminal.press("/")
         self.terminal.type(text)
         return self.step("Enter", *patterns)
+
+    def test_report_takes_the_options_of_a_listing_and_shows_what_calls_cost(self):
+        self.report("a", arguments=["-M", "intel", "--no-source", "--asm-raw"], size=(120, 50))
+        self.terminal.wait_for("Children", r"48 89 e5 +mov +rbp, rsp", r"children 90\.00%",
+                               without="sink = n")
 
     def test_annotation_starts_at_the_hottest_and_cycles(self):
         self.annotate()

@@ -1,6 +1,7 @@
 #include "ui/report/report_text.h"
 
 #include "ui/write/colour.h"
+#include "ui/write/short_name.h"
 #include "util/report/chain_keys.h"
 #include "util/report/row_graphs.h"
 
@@ -43,6 +44,7 @@ static void add_value(struct drawing *drawing, struct weight weight, uint64_t wh
 static void add_frame_line(struct drawing *drawing, const struct graph_node *node, uint32_t i)
 {
 	chain_keys_format(drawing->report, drawing->graph.keys.items[node->first_key + i],
+			  drawing->style->short_names ? short_name_add : text_add_visible,
 			  drawing->text);
 	text_add_char(drawing->text, '\n');
 }
@@ -197,9 +199,10 @@ static void list_chain(struct drawing *drawing, struct weight weight)
 		for (uint32_t i = 0; i < node->length; i++) {
 			text_add(drawing->text, flat ? "\n" : separator);
 			text_repeat(drawing->text, ' ', flat ? FLAT_FRAME_MARGIN : 0);
-			chain_keys_format(drawing->report,
-					  drawing->graph.keys.items[node->first_key + i],
-					  drawing->text);
+			chain_keys_format(
+				drawing->report, drawing->graph.keys.items[node->first_key + i],
+				drawing->style->short_names ? short_name_add : text_add_visible,
+				drawing->text);
 			separator = drawing->style->separator ?: ";";
 		}
 	}

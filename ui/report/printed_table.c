@@ -2,6 +2,7 @@
 
 #include "ui/report/report_text.h"
 #include "ui/write/colour.h"
+#include "ui/write/short_name.h"
 #include "util/report/hierarchy.h"
 #include "util/report/row_graphs.h"
 
@@ -26,7 +27,7 @@ static int hierarchy_indent(const struct printed_table *printed)
 	return levels && !printed->style->separator ? (int)(levels - 1) * LEVEL_INDENT : 0;
 }
 
-static void add_cell(const struct cell *cell, struct text *text)
+static void add_cell(const struct report_style *style, const struct cell *cell, struct text *text)
 {
 	if (cell->marker)
 		text_add_bytes(text, (char[]){ '[', cell->marker, ']', ' ' }, 4);
@@ -34,7 +35,7 @@ static void add_cell(const struct cell *cell, struct text *text)
 		text_printf(text, "%*d:", ID_WIDTH, (int)cell->number);
 		text_add_visible(text, cell->text);
 	} else {
-		cell_format(cell, text_add_visible, text);
+		cell_format(cell, style->short_names ? short_name_add : text_add_visible, text);
 	}
 }
 
@@ -75,7 +76,7 @@ static size_t natural_width(const struct printed_table *printed, size_t column)
 		if (!is_shown[i])
 			continue;
 		text.count = 0;
-		add_cell(&source->cells.items[i], &text);
+		add_cell(printed->style, &source->cells.items[i], &text);
 		if (text.count > width)
 			width = max_u64(width, text_columns(text.items, text.count));
 	}
@@ -313,7 +314,7 @@ void printed_table_add_row(const struct printed_table *printed, uint32_t row, st
 		struct cell cell =
 			report_shown_cell(printed->report, printed->table, row, column->column);
 
-		add_cell(&cell, text);
+		add_cell(printed->style, &cell, text);
 		if (separator && text->count > start)
 			mask_separator(text, start, separator);
 		// One long C++ name would pad every line past the edge of the screen.

@@ -8,7 +8,7 @@ struct report_style {
 	const char *separator;	   // between columns; NULL for two spaces
 	struct u32_vector widths;  // of the first columns; 0 for one that fits its contents
 	bool quiet;		   // no headings
-	bool colour;
+	bool colour, short_names;
 	bool by_weight;		      // the periods are sample weights
 	const struct filter *filter;  // a list of one name takes the place of its column
 };

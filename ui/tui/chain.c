@@ -32,7 +32,7 @@ static void add_run(struct chain *chain, const struct report *report, const uint
 
 	for (uint32_t i = 0; i < node->length; i++) {
 		name.count = 0;
-		chain_keys_format(report, keys[i], &name);
+		chain_keys_format(report, keys[i], text_add_visible, &name);
 		vector_push(&chain->lines,
 			    (struct chain_line){
 				    .name = interner_add_string(&chain->names, text_string(&name)),

@@ -12,18 +12,11 @@ bool sheet_settings_equal(const struct sheet_settings *a, const struct sheet_set
 	       a->order == b->order && zoom_equal(&a->zoom, &b->zoom);
 }
 
-static void add_short_name(struct text *text, const char *name)
-{
-	AUTO(text_fini) struct text scratch = { 0 };
-
-	text_add_visible(text, short_name(name, &scratch));
-}
-
 void sheet_add_cell(const struct cell *cell, bool full_names, struct text *text)
 {
 	if (cell->marker)
 		text_add_bytes(text, (char[]){ '[', cell->marker, ']', ' ' }, 4);
-	cell_format(cell, full_names ? text_add_visible : add_short_name, text);
+	cell_format(cell, full_names ? text_add_visible : short_name_add, text);
 }
 
 const char *sheet_column_title(const struct sheet *sheet, size_t column)

@@ -48,3 +48,10 @@ const char *short_name(const char *name, struct text *scratch)
 	}
 	return text_string(scratch);
 }
+
+void short_name_add(struct text *text, const char *name)
+{
+	AUTO(text_fini) struct text scratch = { 0 };
+
+	text_add_visible(text, short_name(name, &scratch));
+}

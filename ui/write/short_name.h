@@ -8,3 +8,6 @@
  * until it is short or has no more, and the result is kept in @scratch.
  */
 const char *short_name(const char *name, struct text *scratch);
+
+/** As text_add_visible(), of the short name. */
+void short_name_add(struct text *text, const char *name);

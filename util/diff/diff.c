@@ -108,13 +108,23 @@ static bool is_paired(const struct report *report, const struct report_table *ta
 	return false;
 }
 
+static bool reaches(const struct report *report, const struct report_table *table, uint32_t row,
+		    double percent)
+{
+	for (size_t run = 0; run < table->event_count; run++)
+		if (percent_of(diff_share(report, table, row, run)) >= percent)
+			return true;
+	return false;
+}
+
 void diff_order(struct report *report, const struct diff_options *options)
 {
 	vector_each(table, &report->tables) {
 		AUTO_VECTOR VECTOR(struct ranked_row) rows = { 0 };
 
 		vector_each(row, &table->shown)
-			if (!options->baseline_only || is_paired(report, table, *row))
+			if ((!options->baseline_only || is_paired(report, table, *row)) &&
+			    reaches(report, table, *row, options->percent_limit))
 				vector_push(&rows, (struct ranked_row){
 							   rank_of(report, table, *row, options),
 							   row - table->shown.items, *row });

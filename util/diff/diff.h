@@ -13,8 +13,9 @@ enum diff_method {
 struct diff_options {
 	enum diff_method method;
 	uint64_t old_weight, new_weight;
-	uint64_t order;	     // the run whose change orders the rows; 0 for the baseline's share
-	bool baseline_only;  // keep only rows that both the baseline and another run have
+	uint64_t order;	       // the run whose change orders the rows; 0 for the baseline's share
+	double percent_limit;  // which a row's share must reach in some run
+	bool baseline_only;    // keep only rows that both the baseline and another run have
 };
 
 /** Reads delta, delta-abs, ratio or wdiff:W0,W1. */

@@ -90,7 +90,8 @@ static void add_position(const struct report *report, struct site site, struct t
 	cell_format(&line, text_add_visible, text);
 }
 
-void chain_keys_format(const struct report *report, uint32_t graph_key, struct text *text)
+void chain_keys_format(const struct report *report, uint32_t graph_key,
+		       void (*add_name)(struct text *, const char *), struct text *text)
 {
 	const struct cell *cell = &report->chain_keys->graph_frames.items[graph_key];
 
@@ -99,7 +100,7 @@ void chain_keys_format(const struct report *report, uint32_t graph_key, struct t
 		text_add_hex(text, cell->number, 0, '0');
 		return;
 	}
-	text_add_visible(text, cell->text);
+	add_name(text, cell->text);
 	if (report->options.graph.key != GRAPH_BY_FUNCTION)
 		add_position(report, cell->example, text);
 	if (cell->form == CELL_INLINED)

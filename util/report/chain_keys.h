@@ -18,4 +18,5 @@ struct chain_keys *chain_keys_new(struct report *report);
 void chain_keys_free(struct chain_keys *keys);
 
 /** Adds the text of a frame of a call graph, made safe for a terminal. */
-void chain_keys_format(const struct report *report, uint32_t graph_key, struct text *text);
+void chain_keys_format(const struct report *report, uint32_t graph_key,
+		       void (*add_name)(struct text *, const char *), struct text *text);
