@@ -72,13 +72,13 @@ class Views(tmux.TestCase):
 
     def test_annotation_starts_at_the_hottest_and_cycles(self):
         self.annotate()
-        self.terminal.wait_for(r"1/2 of work +3 samples, 70.00% of a$", r"85.71% +►\|",
+        self.terminal.wait_for(r"1/2 of work +children 90.00%, self 70.00% of a$", r"85.71% +66.67% ►\|",
                                r"square \(inlined\) app.c:3  sink = n \* n;", r"\+-> ")
-        self.step("Tab", "14.29% +100.00% ►")
-        self.step("Tab", "85.71% +►")
-        self.step("BTab", "14.29% +100.00% ►")
-        self.step("H t", "Period by", " 60 +►")
-        self.step("t", "Samples by", " 2 +►")
+        self.step("Tab", "14.29% +33.33% ►")
+        self.step("Tab", "85.71% +66.67% ►")
+        self.step("BTab", "14.29% +33.33% ►")
+        self.step("H t", "Period by", " 60 +60 ►")
+        self.step("t", "Samples by", " 2 +2 ►")
         self.step("t e H", "1 sample, 100.00% of b$", "100.00% ►")
         self.step("e ]", "2/2 of leaf")
         self.step("[", "1/2 of work")
@@ -86,13 +86,13 @@ class Views(tmux.TestCase):
 
     def test_annotation_with_without_and_of_source(self):
         self.annotate("work")
-        self.step("s", "85.71% +►", without="app.c:")
+        self.step("s", "85.71% +66.67% ►", without="app.c:")
         self.step("s", "app.c:9  square")
-        self.step("S", "Percent by line", r"85.71% +► +3 +sink = n \* n;", r"14  void 計算.*…$")
+        self.step("S", "Percent by line", r"85.71% +66.67% ► +3 +sink = n \* n;", r"14  void 計算.*…$")
         self.step("> > > > >", r"計算\(void\)", without="sink")
-        self.step("< < < < < l", "Hottest lines", r"14.29%  app.c:10  leaf\(\);")
-        self.step("Down Enter", r"► +10 +leaf", without="Hottest")
-        self.step("S", "Percent by instruction", r"100.00% ►.*<leaf>")
+        self.step("< < < < < l", "Hottest lines", r"33.33%  app.c:10  leaf\(\);")
+        self.step("Down Down Enter", r"► +10 +leaf", without="Hottest")
+        self.step("S", "Percent by instruction", r"33.33% ►.*<leaf>")
 
     def test_annotation_searches_and_follows(self):
         self.annotate("work")
@@ -100,7 +100,7 @@ class Views(tmux.TestCase):
         self.search("call", "►.*<leaf>")
         self.step("n", "►.*<cold>")
         self.step("Enter", "^Annotation of cold +0 samples")
-        self.step("H", "no samples of its own")
+        self.step("H", "has no samples")
         self.step("BSpace N", "►.*<leaf>")
         self.step("Right", "^Annotation of leaf +2 samples")
         self.step("Left", "^Annotation of work")
@@ -146,7 +146,7 @@ class Views(tmux.TestCase):
         self.step("Down Enter", "zoomed", r"^►(計算){19}… \]$", without="work")
         self.step("BSpace", r"\[work", without="zoomed")
         self.step("Home a", "►all", "not a function")
-        self.step("End Left Left a", "^Annotation of work", "85.71% +►")
+        self.step("End Left Left a", "^Annotation of work", "85.71% +66.67% ►")
         self.step("q b", "callees of square")
         self.step("q", "►square")
         self.terminal.resize(40, 10)

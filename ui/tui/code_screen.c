@@ -273,11 +273,12 @@ static void draw_title(const struct code_screen *screen, struct canvas *canvas)
 		struct weight total = code_view_total(view, view->annotation->weights);
 
 		if (total.samples > weight.samples)
-			text_printf(&figures, "children %.2f%%; ",
+			text_printf(&figures, "children %.2f%%, self ",
 				    pane_percent(&screen->pane, total.period));
-		text_printf(&figures, "%" PRIu64 " sample%s, %.2f%% of ", weight.samples,
-			    text_plural(weight.samples),
-			    pane_percent(&screen->pane, weight.period));
+		else
+			text_printf(&figures, "%" PRIu64 " sample%s, ", weight.samples,
+				    text_plural(weight.samples));
+		text_printf(&figures, "%.2f%% of ", pane_percent(&screen->pane, weight.period));
 	}
 	pane_draw_title(&screen->pane, canvas, text_string(&what),
 			screen->code ? screen->code->function->name : "", text_string(&figures));
