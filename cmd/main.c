@@ -3,6 +3,7 @@
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
 #include "cmd/exit_status.h"
+#include "cmd/perf_habits.h"
 #include "cmd/query_options.h"
 #include "cmd/version.h"
 #include "util/base/meters.h"
@@ -18,9 +19,10 @@ static const struct command commands[] = {
 	  "show the samples of each instruction and source line", .run = annotate_command },
 	{ "script", "[options]", "print every sample in time order", .run = script_command },
 	{ "flamegraph", "[options] -o FILE.svg", "draw the stacks as a flame graph",
-	  .run = flamegraph_command },
+	  .run = flamegraph_command, .is_unpaged = true },
 	{ "heatmap", "[options] -o FILE.svg",
-	  "draw when the samples fell, to show bursts and rhythms", .run = heatmap_command },
+	  "draw when the samples fell, to show bursts and rhythms", .run = heatmap_command,
+	  .is_unpaged = true },
 	{ "stacks", "[options]", "list the heaviest distinct stacks, with stable ids",
 	  .run = stacks_command },
 	{ "functions", "[options] [FUNCTION...]",
@@ -32,20 +34,21 @@ static const struct command commands[] = {
 	{ "diff", "[options] [OLD] [NEW...]", "show how each row changed between runs",
 	  .run = diff_command, .takes_files = true },
 	{ "bench", "--base COMMAND --candidate COMMAND [options]",
-	  "record two commands side by side, and fail if one got slower", .run = bench_command },
+	  "record two commands side by side, and fail if one got slower", .run = bench_command,
+	  .is_unpaged = true },
 	{ "gate", "--base FILE... --candidate FILE... [options]",
-	  "fail if a build got slower by more than noise", .run = gate_command,
+	  "fail if a build got slower by more than noise", .run = gate_command, .is_unpaged = true,
 	  .takes_files = true },
 	{ "export", "[options] -o FILE", "write a profile in the format of another tool",
-	  .run = export_command },
+	  .run = export_command, .is_unpaged = true },
 	{ "data", "convert --to-json FILE [options]", "write every sample in perf's JSON",
-	  .run = data_command },
+	  .run = data_command, .is_unpaged = true },
 	{ "info", "[options] [RECORDING]",
 	  "show where each binary's names came from, or how to get them", .run = info_command,
 	  .takes_files = true },
 	{ "archive", "[options] [RECORDING]",
 	  "pack the files that a recording needs, for another machine", .run = archive_command,
-	  .takes_files = true },
+	  .is_unpaged = true, .takes_files = true },
 	{ "buildid-list", "[options]", "list the build-ids of a recording, or that of an ELF file",
 	  .run = buildid_list_command },
 	{ "evlist", "[options]", "list the events of a recording", .run = evlist_command },
@@ -67,16 +70,11 @@ static const struct command *find_command(const char *name)
 
 static struct error *refuse_command(const char *word)
 {
-	static const char *const recorders[] = {
-		"record", "stat", "top", "trace", "probe", "list"
-	};
+	struct error *error = perf_habits_refuse(word);
 	struct typo typo = { .typed = word + strspn(word, "-") };
 
-	for (size_t i = 0; i < ARRAY_LEN(recorders); i++)
-		if (!strcmp(word, recorders[i]))
-			return error_new(
-				"'%s' is not a command, as perfsift only reads recordings; use 'perf %s'",
-				word, word);
+	if (error)
+		return error;
 	for (const struct command *command = commands; command->name; command++)
 		typo_consider(&typo, command->name);
 	typo_consider(&typo, "help");
@@ -109,6 +107,10 @@ static struct error *complete(struct invocation *invocation)
 
 static struct error *dispatch(struct invocation *invocation)
 {
+	struct error *error = perf_habits_translate(invocation);
+
+	if (error)
+		return error;
 	if (!invocation->argc)
 		return error_new("no command given; see 'perfsift --help'");
 
@@ -150,6 +152,9 @@ int main(int argc, char **argv)
 
 	struct error *error = dispatch(&invocation);
 
+	if (error && error->kind == ERROR_REQUEST && invocation.settings_used)
+		error = error_first(error_new("%s%s", error->message, invocation.settings_used),
+				    error);
 	error = error ?: query_check_inputs(&invocation.answer);
 	error = output_close(invocation_output(&invocation), error);
 	meters_begin_stage("cleaning up");

@@ -14,6 +14,8 @@ const struct cli_option input_option_group[] = {
 	  "accepted as in perf; a file's owner is never checked" },
 	{ "jobs", 0, CLI_COUNT, AT(query.jobs), CLI_VALUE("N"),
 	  "threads to use (default: all available cores)" },
+	{ "pager", 0, CLI_CHOICE, AT(given.pager), NULL,
+	  "show text on a terminal in $PAGER (default: for listings)" },
 	{ "strict", 0, CLI_FLAG, AT(is_strict), NULL,
 	  "exit with status 2 if there is any warning" },
 	{ 0 },

@@ -93,16 +93,21 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 }
 
 static struct error *plan_graph(struct report_plan *plan, const struct row_options *rows,
-				bool has_stacks)
+				const char *settings, bool has_stacks)
 {
 	struct graph_options *graph = &plan->report.graph;
-	bool by_caller = plan->report.children || rows->inverted || (rows->graph && !*rows->graph);
+	bool by_caller = plan->report.children || (rows->graph && !*rows->graph);
 
 	graph->order = by_caller ? ORDER_CALLER : ORDER_CALLEE;
-	graph->threshold_percent = rows->percent_limit < 0 ? 0.5 : rows->percent_limit;
+	graph->threshold_percent = 0.5;
 
-	struct error *error = graph_options_parse(graph, rows->graph ?: "");
+	struct error *error = graph_options_parse(graph, settings ?: "");
 
+	if (rows->inverted)
+		graph->order = ORDER_CALLER;
+	if (rows->percent_limit >= 0)
+		graph->threshold_percent = rows->percent_limit;
+	error = error ?: graph_options_parse(graph, rows->graph ?: "");
 	if (!has_stacks)
 		graph->type = GRAPH_NONE;
 	return error;
@@ -132,9 +137,9 @@ struct error *report_plan_make(struct report_plan *plan, struct invocation *invo
 	if (query->off_cpu)
 		traits.keys.is_all_tracepoints = traits.prefers_branches = false;
 
-	struct error *error =
-		plan_rows(plan, rows, traits, request)
-			?: plan_graph(plan, rows, traits.has_stacks && !request->by_branch);
+	struct error *error = plan_rows(plan, rows, traits, request)
+				      ?: plan_graph(plan, rows, invocation->given.graph_settings,
+						    traits.has_stacks && !request->by_branch);
 
 	if (error)
 		return error;

@@ -6,6 +6,7 @@
 
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
+#include "cmd/cli/settings.h"
 #include "util/base/arena.h"
 #include "util/base/typo.h"
 
@@ -14,21 +15,15 @@ enum {
 	FIRST_LONG_CODE = 256
 };
 
-/** One spelling of an option. getopt_long() reports it as its position plus FIRST_LONG_CODE. */
-struct spelling {
-	const struct cli_option *option;  // NULL for --help
-	void *value;
-	bool negated;
-};
-
 struct parser {
-	VECTOR(struct spelling) spellings;
+	// getopt_long() reports each as its position plus FIRST_LONG_CODE.
+	VECTOR(struct cli_spelling) spellings;
 	VECTOR(struct option) long_options;
 	struct text letters;
 	struct arena arena;
 };
 
-static void add_spelling(struct parser *parser, const char *name, struct spelling spelling)
+static void add_spelling(struct parser *parser, const char *name, struct cli_spelling spelling)
 {
 	int argument = !spelling.option || cli_is_switch(spelling.option) ? no_argument
 		       : spelling.option->type == CLI_OPTIONAL_STRING	  ? optional_argument
@@ -57,14 +52,14 @@ static void parser_init(struct parser *parser, const struct cli *cli)
 {
 	// Operands come back in order, and a missing value is told apart from an unknown option.
 	text_add(&parser->letters, "-:h");
-	add_spelling(parser, "help", (struct spelling){ 0 });
+	add_spelling(parser, "help", (struct cli_spelling){ 0 });
 	cli_each_option(option, cli) {
 		void *value = (char *)group_->values + option->offset;
 
-		add_spelling(parser, option->name, (struct spelling){ option, value, false });
+		add_spelling(parser, option->name, (struct cli_spelling){ option, value, false });
 		if (cli_is_negatable(option))
 			add_spelling(parser, arena_printf(&parser->arena, "no-%s", option->name),
-				     (struct spelling){ option, value, true });
+				     (struct cli_spelling){ option, value, true });
 	}
 	vector_push(&parser->long_options, (struct option){ 0 });
 }
@@ -77,7 +72,7 @@ static void parser_fini(struct parser *parser)
 	arena_fini(&parser->arena);
 }
 
-static const struct spelling *find_spelling(const struct parser *parser, int code)
+static const struct cli_spelling *find_spelling(const struct parser *parser, int code)
 {
 	if (code >= FIRST_LONG_CODE)
 		return &parser->spellings.items[code - FIRST_LONG_CODE];
@@ -87,7 +82,7 @@ static const struct spelling *find_spelling(const struct parser *parser, int cod
 	return NULL;
 }
 
-static struct error *store_number(const struct spelling *spelling, const char *text)
+static struct error *store_number(const struct cli_spelling *spelling, const char *text)
 {
 	const char *name = spelling->option->name;
 	char *end;
@@ -112,15 +107,10 @@ static struct error *store_number(const struct spelling *spelling, const char *t
 	return NULL;
 }
 
-static struct error *store(const struct spelling *spelling, struct invocation *invocation)
+struct error *cli_store(const struct cli_spelling *spelling, const char *word, struct arena *arena)
 {
 	const struct cli_option *option = spelling->option;
-	const char *word = optarg;
 
-	// As in perf, an optional value may also be the next word.
-	if (option->type == CLI_OPTIONAL_STRING && !word && optind < invocation->argc &&
-	    *invocation->argv[optind] != '-')
-		word = invocation->argv[optind++];
 	if (word && option->value && option->value->kind == CLI_IS_CHOICE &&
 	    (*word || option->type != CLI_OPTIONAL_STRING)) {
 		struct error *error = cli_match_choice(option, &word);
@@ -142,22 +132,38 @@ static struct error *store(const struct spelling *spelling, struct invocation *i
 	case CLI_STRING:
 	case CLI_OPTIONAL_STRING:
 		if (option->value && option->value->joint && *(const char **)spelling->value)
-			word = arena_printf(&invocation->arena, "%s%s%s",
-					    *(const char **)spelling->value, option->value->joint,
-					    word);
+			word = arena_printf(arena, "%s%s%s", *(const char **)spelling->value,
+					    option->value->joint, word);
 		*(const char **)spelling->value = word ?: "";
 		return NULL;
 	case CLI_STRINGS:
 	case CLI_WORDS:
 		vector_push((struct string_vector *)spelling->value, word);
-		while (option->type == CLI_WORDS && optind < invocation->argc &&
-		       *invocation->argv[optind] != '-')
-			vector_push((struct string_vector *)spelling->value,
-				    invocation->argv[optind++]);
 		return NULL;
 	default:
 		return store_number(spelling, word);
 	}
+}
+
+static bool has_operand_next(const struct invocation *invocation)
+{
+	return optind < invocation->argc && *invocation->argv[optind] != '-';
+}
+
+static struct error *take(const struct cli_spelling *spelling, struct invocation *invocation)
+{
+	enum cli_type type = spelling->option->type;
+	const char *word = optarg;
+
+	// As in perf, an optional value may also be the next word.
+	if (type == CLI_OPTIONAL_STRING && !word && has_operand_next(invocation))
+		word = invocation->argv[optind++];
+
+	struct error *error = cli_store(spelling, word, &invocation->arena);
+
+	while (!error && type == CLI_WORDS && has_operand_next(invocation))
+		error = cli_store(spelling, invocation->argv[optind++], &invocation->arena);
+	return error;
 }
 
 static bool is_given(const struct cli_option *option, const void *value)
@@ -239,6 +245,7 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 {
 	AUTO(parser_fini) struct parser parser = { 0 };
 	const char *command = invocation->command->name;
+	AUTO(interner_fini) struct interner given = { 0 };
 	AUTO_VECTOR struct string_vector unwanted = { 0 };
 	struct string_vector *operands = cli->operands ?: &unwanted;
 	struct error *error = NULL;
@@ -255,7 +262,7 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 		int code =
 			getopt_long(invocation->argc, invocation->argv,
 				    text_string(&parser.letters), parser.long_options.items, NULL);
-		const struct spelling *spelling = find_spelling(&parser, code);
+		const struct cli_spelling *spelling = find_spelling(&parser, code);
 		const char *option =
 			starts_with(word, "--")
 				? arena_string(&parser.arena, word, strcspn(word, "="))
@@ -272,9 +279,11 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 		else if (!spelling)
 			error = refuse(&parser, command, option, code);
 		else if (spelling->option)
-			error = store(spelling, invocation);
+			error = take(spelling, invocation);
 		else
 			invocation->asked_for_help = true;
+		if (spelling && spelling->option)
+			interner_add_string(&given, spelling->option->name);
 	}
 	if (invocation->asked_for_help) {
 		help_list_options(cli, invocation->command, &invocation->output);
@@ -285,5 +294,10 @@ struct error *cli_parse(const struct cli *cli, struct invocation *invocation)
 	if (!error && unwanted.count)
 		return error_new("unexpected argument '%s'; a recording is named with -i",
 				 unwanted.items[0]);
-	return error;
+	if (error)
+		return error;
+	settings_apply(cli, invocation, &given);
+	invocation->output.is_paged =
+		cli_chosen(invocation->given.pager, !invocation->command->is_unpaged);
+	return NULL;
 }

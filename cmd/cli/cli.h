@@ -96,6 +96,17 @@ static inline bool cli_is_negatable(const struct cli_option *option)
 MUST_CHECK struct error *left_out_refuse(const char *command, const char *option,
 					 bool may_be_abbreviated);
 
+/** One way to write an option, and where its value goes. */
+struct cli_spelling {
+	const struct cli_option *option;  // NULL for --help
+	void *value;
+	bool negated;
+};
+
+/** @word is NULL for an option that stands alone, and must last. */
+MUST_CHECK struct error *cli_store(const struct cli_spelling *spelling, const char *word,
+				   struct arena *arena);
+
 struct cli_group {
 	const struct cli_option *options;  // ended by one without a name
 	void *values;

@@ -19,7 +19,8 @@ struct query_words {
 	struct string_vector paths, base, where;
 	const char *tests[FILTER_KINDS];
 	const char *output, *percentage, *itrace;
-	enum cli_choice inlines, demangle;
+	const char *graph_settings;  // the words of -g that ~/.perfconfig gives, or NULL
+	enum cli_choice inlines, demangle, pager;
 	bool force;
 
 	// For the command to set:
@@ -39,11 +40,12 @@ struct invocation {
 	struct query query;  // main() frees it, and its answer
 	struct answer answer;
 	struct arena arena;
-	bool is_verbose;	// the meters are shown at the end
-	bool is_strict;		// a warning makes it fail
-	bool found_regression;	// which makes the exit status 1, unless there is an error
-	bool is_completing;	// the words are unfinished: see complete.h
-	bool asked_for_help;	// or for completion, and got it: the command is to do nothing more
+	const char *settings_used;  // for a message that they may be the cause of; or NULL
+	bool is_verbose;	    // the meters are shown at the end
+	bool is_strict;		    // a warning makes it fail
+	bool found_regression;	    // which makes the exit status 1, unless there is an error
+	bool is_completing;	    // the words are unfinished: see complete.h
+	bool asked_for_help;  // or for completion, and got it: the command is to do nothing more
 };
 
 struct command {
@@ -52,6 +54,7 @@ struct command {
 	const char *summary;
 	struct error *(*run)(struct invocation *invocation);
 	bool takes_files;  // as operands
+	bool is_unpaged;   // by default, as it makes a file or a verdict
 };
 
 /** The output, once the progress line is out of its way. */

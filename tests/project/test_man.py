@@ -107,7 +107,7 @@ class Pages(TestCase):
         anywhere = {"--version"}.union(*map(options_of, self.pages))
         of_other_commands = {"perfsift-heatmap": {"--time", "--keep"},
                              "perfsift-archive": {"--archive"},
-                             "perfsift": anywhere}
+                             "perfsift": anywhere | {"--data-page-size"}}
         for page, source in SOURCES.items():
             code = [span for span in re.findall(r"`(.+?)`", source) if span.startswith("-")]
             known = options_of(page) | of_other_commands.get(page, set())

@@ -77,7 +77,8 @@ class TestCase(unittest.TestCase):
         """For any run of the binary: it makes a sanitizer's report fail the test."""
         options = f"exitcode={SANITIZER_STATUS}:log_path={self.sanitizer_logs}/log"
         return {"PATH": os.environ["PATH"], "HOME": str(self.home), "LC_ALL": "C.UTF-8",
-                "TERM": "xterm", "ASAN_OPTIONS": options, "TSAN_OPTIONS": options,
+                "TERM": "xterm", "PAGER": "", "PERF_CONFIG_NOSYSTEM": "1",
+                "ASAN_OPTIONS": options, "TSAN_OPTIONS": options,
                 "UBSAN_OPTIONS": options + ":print_stacktrace=1",
                 **{name: str(value) for name, value in variables.items()}}
 

@@ -124,6 +124,8 @@ static const struct warning_kind kinds[] = {
 	{ "unnamed-frames", "{count} of {total} frames of the slowest calls have no name",
 	  "'perfsift info' shows which symbols are missing" },
 
+	// Settings.
+	{ "unused-setting", "line {count} of {1} is not used: {detail}" },
 	// Annotation.
 	{ "no-code", "{detail} (functions left out: {count})" },
 	{ "unknown-architecture", "capstone cannot disassemble the architecture of {1}< (and {count:more file|more files})> (ELF machine {total}), so its instructions are raw words" },

@@ -30,7 +30,12 @@ struct error *output_redirect(struct output *output, const char *path)
 
 static void send_bytes(struct output *output, const void *bytes, size_t size)
 {
-	if (output->stopped || file_write(output->fd, bytes, size))
+	if (output->is_paged && size) {
+		output->is_paged = false;
+		pager_start(&output->pager, output->fd);
+	}
+	if (output->stopped ||
+	    file_write(output->pager.pid ? output->pager.fd : output->fd, bytes, size))
 		return;
 	output->stopped = true;
 	if (errno != EPIPE)
@@ -64,6 +69,6 @@ struct error *output_close(struct output *output, struct error *error)
 {
 	flush(output);
 	text_fini(&output->text);
-	error = error_first(error, output->error);
+	error = error_first(error_first(error, output->error), pager_finish(&output->pager));
 	return output->file.path ? atomic_file_close(&output->file, error) : error;
 }

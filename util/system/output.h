@@ -8,12 +8,15 @@
 
 #include "util/base/text.h"
 #include "util/system/atomic_file.h"
+#include "util/system/pager.h"
 
 struct output {
 	struct text text;
 	int fd;
 	const char *name;  // for messages
 	bool stopped;	   // nothing more will be written, so a long job may as well end
+	bool is_paged;	   // if it is a terminal, once there is something to show
+	struct pager pager;
 	struct error *error;
 	struct diagnostics *diagnostics;  // for a format that carries the warnings
 	struct atomic_file file;	  // its path is NULL for standard output
