@@ -72,7 +72,8 @@ class Views(tmux.TestCase):
 
     def test_annotation_starts_at_the_hottest_and_cycles(self):
         self.annotate()
-        self.terminal.wait_for(r"1/2 of work +children 90.00%, self 70.00% of a$", r"85.71% +66.67% ►\|",
+        self.terminal.wait_for(r"1/2 of work +children 90.00%, self 70.00% of a$",
+                               r"85.71% +66.67% ►\|",
                                r"square \(inlined\) app.c:3  sink = n \* n;", r"\+-> ")
         self.step("Tab", "14.29% +33.33% ►")
         self.step("Tab", "85.71% +66.67% ►")
@@ -88,7 +89,8 @@ class Views(tmux.TestCase):
         self.annotate("work")
         self.step("s", "85.71% +66.67% ►", without="app.c:")
         self.step("s", "app.c:9  square")
-        self.step("S", "Percent by line", r"85.71% +66.67% ► +3 +sink = n \* n;", r"14  void 計算.*…$")
+        self.step("S", "Percent by line", r"85.71% +66.67% ► +3 +sink = n \* n;",
+                  r"14  void 計算.*…$")
         self.step("> > > > >", r"計算\(void\)", without="sink")
         self.step("< < < < < l", "Hottest lines", r"33.33%  app.c:10  leaf\(\);")
         self.step("Down Down Enter", r"► +10 +leaf", without="Hottest")
