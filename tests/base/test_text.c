@@ -12,11 +12,14 @@ static void numbers_read_as_printf_writes_them(UNUSED void **state)
 		uint64_t value = i ? random_u64(&random) >> random_below(&random, 64) : UINT64_MAX;
 		int width = (int)random_below(&random, 24);
 		AUTO_FREE char *expected =
-			xasprintf("%*" PRIu64 "%0*" PRIx64, width, value, width, value);
+			xasprintf("%*" PRIu64 "%0*" PRIx64 "%0*" PRIu64 "%*" PRIx64, width, value,
+				  width, value, width, value, width, value);
 		AUTO(text_fini) struct text text = { 0 };
 
 		text_add_decimal(&text, value, width, ' ');
 		text_add_hex(&text, value, width, '0');
+		text_add_decimal(&text, value, width, '0');
+		text_add_hex(&text, value, width, ' ');
 		assert_string_equal(text_string(&text), expected);
 	}
 }
@@ -43,6 +46,8 @@ static void controls_and_stray_bytes_are_escaped(UNUSED void **state)
 		{ "\033[2J\n\177", "\\x1b[2J\\x0a\\x7f" },
 		{ "\302\233", "\\xc2\\x9b" },
 		{ "cut \346\227", "cut \\xe6\\x97" },
+		{ "a whole word\177 and more\037 of them ~~\377",
+		  "a whole word\\x7f and more\\x1f of them ~~\\xff" },
 		{ "\300\257", "\\xc0\\xaf" },
 	};
 

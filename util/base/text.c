@@ -6,12 +6,23 @@
 #include <unistr.h>
 #include <uniwidth.h>
 
+enum {
+	SHORT_RUN = 16,	 // that one store writes
+	GROUP_DIGITS = 8,
+	GROUP_LIMIT = 100000000
+};
+
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (uint8_t)(value))
+
 void text_repeat(struct text *text, char c, ptrdiff_t count)
 {
 	if (count <= 0)
 		return;
-	vector_reserve(text, text->count + count);
-	memset(text->items + text->count, c, count);
+	vector_reserve(text, text->count + max_u64(count, SHORT_RUN));
+	if (count <= SHORT_RUN)
+		memset(text->items + text->count, c, SHORT_RUN);
+	else
+		memset(text->items + text->count, c, count);
 	text->count += count;
 }
 
@@ -43,11 +54,6 @@ void text_printf(struct text *text, const char *format, ...)
 	va_end(args);
 }
 
-enum {
-	GROUP_DIGITS = 8,
-	GROUP_LIMIT = 100000000
-};
-
 /**
  * The digits of a group, one in each byte and the first in the lowest. Halves, then pairs, then
  * digits are divided side by side, with no branch on the length for the processor to guess wrong.
@@ -62,36 +68,70 @@ static inline uint64_t digits_of_group(uint32_t value)
 	return tens | (pairs - tens * 10) << 8;
 }
 
+static inline uint64_t hex_digits_of_group(uint32_t value)
+{
+	uint64_t halves = value >> 16 | (uint64_t)(value & 0xffff) << 32;
+	uint64_t pairs = (halves >> 8 | halves << 16) & UINT64_C(0x00ff00ff00ff00ff);
+
+	return (pairs >> 4 | pairs << 8) & EACH_BYTE(0x0f);
+}
+
+/** Adds the characters of @digits, with @fill for as many leading zeros as @width has room for. */
+static inline void add_group(struct text *text, uint64_t digits, int width, char fill)
+{
+	int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	int room = width < GROUP_DIGITS ? GROUP_DIGITS - width : 0;
+	int dropped = zeros < room ? zeros : room;
+	uint64_t letters = (digits + EACH_BYTE(6)) >> 4 & EACH_BYTE(1);
+	uint64_t characters = digits + EACH_BYTE('0') + letters * ('a' - '9' - 1);
+
+	characters ^= EACH_BYTE('0' ^ fill) & ((UINT64_C(1) << zeros * 8) - 1);
+	characters = htole64(characters >> dropped * 8);
+	if (width > GROUP_DIGITS)
+		text_repeat(text, fill, width - GROUP_DIGITS);
+	text_add_bytes(text, &characters, GROUP_DIGITS);
+	text->count -= dropped;
+}
+
 void text_add_decimal(struct text *text, uint64_t value, int width, char fill)
 {
-	uint64_t digits = digits_of_group(value % GROUP_LIMIT);
-	int zeros = 0;
-
-	if (value >= GROUP_LIMIT) {
-		text_add_decimal(text, value / GROUP_LIMIT, width - GROUP_DIGITS, fill);
-	} else {
-		zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
-		text_repeat(text, fill, width - (GROUP_DIGITS - zeros));
+	if (value < GROUP_LIMIT) {
+		add_group(text, digits_of_group(value), width, fill);
+		return;
 	}
-	digits = htole64((digits | UINT64_C(0x3030303030303030)) >> zeros * 8);
-	text_add_bytes(text, &digits, GROUP_DIGITS);
-	text->count -= zeros;
+	text_add_decimal(text, value / GROUP_LIMIT, width - GROUP_DIGITS, fill);
+	add_group(text, digits_of_group(value % GROUP_LIMIT), GROUP_DIGITS, '0');
 }
 
 void text_add_hex(struct text *text, uint64_t value, int width, char fill)
 {
-	int digits = (64 - __builtin_clzll(value | 1) + 3) / 4;
-
-	text_repeat(text, fill, width - digits);
-	vector_reserve(text, text->count + digits);
-	text->count += digits;
-	for (char *at = text->items + text->count; digits--; value /= 16)
-		*--at = "0123456789abcdef"[value % 16];
+	if (value <= UINT32_MAX) {
+		add_group(text, hex_digits_of_group(value), width, fill);
+		return;
+	}
+	add_group(text, hex_digits_of_group(value >> 32), width - GROUP_DIGITS, fill);
+	add_group(text, hex_digits_of_group((uint32_t)value), GROUP_DIGITS, '0');
 }
 
 static bool is_plain_ascii(char c)
 {
 	return c >= ' ' && c <= '~';
+}
+
+/** How many of @size bytes are plain before the first that is not. */
+static size_t plain_prefix(const char *bytes, size_t size)
+{
+	size_t plain = 0;
+
+	for (uint64_t word; size - plain >= sizeof(word); plain += sizeof(word)) {
+		memcpy(&word, bytes + plain, sizeof(word));
+		// Only a byte that is not plain borrows, carries or has its top bit set.
+		if (((word - EACH_BYTE(' ')) | (word + EACH_BYTE(1)) | word) & EACH_BYTE(0x80))
+			break;
+	}
+	while (plain < size && is_plain_ascii(bytes[plain]))
+		plain++;
+	return plain;
 }
 
 bool character_reorders(uint32_t character)
@@ -103,11 +143,9 @@ bool character_reorders(uint32_t character)
 
 void text_add_visible(struct text *text, const char *name)
 {
-	for (;;) {
-		size_t plain = 0;
+	for (const char *end = name + strlen(name);;) {
+		size_t plain = plain_prefix(name, end - name);
 
-		while (is_plain_ascii(name[plain]))
-			plain++;
 		text_add_bytes(text, name, plain);
 		name += plain;
 		if (!*name)
@@ -129,7 +167,7 @@ void text_add_visible(struct text *text, const char *name)
 /** The size of the longest prefix that fits in @limit columns, and the columns that it takes. */
 static size_t fitting_prefix(const char *bytes, size_t size, size_t limit, size_t *columns)
 {
-	size_t at = 0, used = 0;
+	size_t at = plain_prefix(bytes, min_u64(size, limit)), used = at;
 
 	while (at < size) {
 		int step = 1, width = 1;
