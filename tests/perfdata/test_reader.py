@@ -1,5 +1,8 @@
 """Every kind of input gives the same numbers, and a bad one says what is wrong with it."""
+import collections
 import itertools
+import random
+import re
 import struct
 
 from support.harness import TestCase, needs
@@ -56,6 +59,23 @@ class Events(TestCase):
             data.sample(10, 0x1000, read=[(100, first), (101, second)])
         self.assertRegex(self.report(data, "--no-group"), r"(?s)'a'.*\): 25\n.*'b'.*\): 7\n")
         self.assertEqual(self.perfsift("evlist", "-g", "-i", data).stdout, "{a,b}\n")
+
+    def test_interleaved_events_are_counted_apart_for_any_jobs(self):
+        # One has another layout, one id is nobody's, and there are more than a run has room for.
+        fields = "identifier ip tid time period"
+        data = Recording(*(Event(f"e{i}", fields) for i in range(10)),
+                         Event("e10", fields + " cpu"))
+        choose, counts = random.Random(1), collections.Counter()
+        for among in [0, 1], range(10), [2, 10], [3, 4, None]:
+            for event in choose.choices(among, k=1500):
+                data.sample(10, 0x1000, event=event or 0, id=999 if event is None else None,
+                            count=12)
+                counts[event] += 12
+        path = self.write("mixed", data)
+        for jobs in 1, 3:
+            stats = self.perfsift("report", "--stats", "-i", path, "--jobs", jobs).stdout
+            found = re.findall(r"^e(\d+) stats:\s+SAMPLE events: +(\d+)", stats, re.M)
+            self.assertEqual(found, [(str(i), str(counts[i])) for i in range(11)])
 
     def test_a_deferred_chain_reaches_the_callers(self):
         data = Recording(Event(fields="ip tid time period callchain",

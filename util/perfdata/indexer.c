@@ -137,30 +137,59 @@ static void take_readings(struct indexer *indexer, struct event *event, struct r
 		take_reading(indexer, readings_take(&readings), time_ns);
 }
 
-/** Takes the samples like @first that follow it within @room, and returns the bytes they fill. */
+/** Finds the event of each share. False if any needs more than counting, or has another layout. */
+static bool find_events(const struct indexer *indexer, const struct sample_run *run,
+			struct event **events)
+{
+	const struct recording *recording = indexer->recording;
+
+	for (size_t i = 0; i < run->id_count; i++) {
+		uint64_t id = recording->events.count > 1 ? run->shares[i].id : 0;
+		uint64_t position = id ? u64_map_get(&recording->event_of_id, id, NO_EVENT) : 0;
+
+		if (position == NO_EVENT)
+			return false;
+		events[i] = &recording->events.items[position];
+		if (events[i]->attr.sample_type & PERF_SAMPLE_READ ||
+		    memcmp(&events[i]->layout.sample, &indexer->foreseen->layout.sample,
+			   sizeof(events[i]->layout.sample)) != 0)
+			return false;
+	}
+	return true;
+}
+
+/** Takes the run of samples that follow @first within @room, and returns the bytes they fill. */
 static size_t take_run(struct indexer *indexer, struct event *event, struct raw_record first,
 		       size_t room)
 {
 	struct recording *recording = indexer->recording;
 	struct chunk *chunk = &indexer->chunk;
 
-	if (first.swap || !recording_is_sortable(recording) || chunk->size >= CHUNK_SIZE)
+	if (first.swap || !recording_is_sortable(recording))
 		return 0;
 
-	struct sample_run run = sample_runs_at(indexer->foreseen, first.bytes, room, &event->layout,
-					       first.size + CHUNK_SIZE - chunk->size);
+	const struct sample_run *run =
+		indexer->foreseen ? sample_runs_at(indexer->foreseen, first.bytes, room) : NULL;
+	struct event *events[MOST_RUN_IDS];
+	struct sample_run measured;
 
-	if (run.count <= 1 || run.size < first.size)  // the latter if the file is being changed
+	if (!run || !find_events(indexer, run, events)) {
+		sample_runs_measure(indexer->foreseen, first.bytes, room, &event->layout,
+				    first.size + CHUNK_SIZE - min_u64(chunk->size, CHUNK_SIZE),
+				    &measured);
+		run = &measured;
+		events[0] = event;
+	}
+	if (run->count <= 1 || run->size < first.size)	// the latter if the file is being changed
 		return 0;
-	run.count--;
-	run.size -= first.size;
-	chunk->size += run.size;
-	chunk->sample_records += run.count;
-	event->sample_records += run.count;
-	recording->record_counts[PERF_RECORD_SAMPLE] += run.count;
-	note_moments(indexer, run.first_ns, run.last_ns);
-	note_sample_times(recording, run.first_ns, run.last_ns);
-	return run.size;
+	for (size_t i = 0; i < run->id_count; i++)
+		events[i]->sample_records += run->shares[i].count - !i;
+	chunk->size += run->size - first.size;
+	chunk->sample_records += run->count - 1;
+	recording->record_counts[PERF_RECORD_SAMPLE] += run->count - 1;
+	note_moments(indexer, run->first_ns, run->last_ns);
+	note_sample_times(recording, run->first_ns, run->last_ns);
+	return run->size - first.size;
 }
 
 /** Takes a sample, and perhaps more that follow within @room. Returns the bytes that they fill. */

@@ -10,20 +10,35 @@ enum {
 
 struct lane {
 	const uint8_t *at, *end;
-	uint64_t id;
 	struct sample_run run;
 };
 
-static inline bool extend(struct sample_run *run, struct raw_record record, size_t room,
-			  const struct record_layout *layout, uint64_t id)
+static inline void restart(struct sample_run *run, const uint8_t *bytes)
 {
-	if (!sample_is_like(record, room, layout, id))
+	run->bytes = bytes;
+	run->count = run->size = run->id_count = 0;
+	run->first_ns = UINT64_MAX;
+	run->last_ns = 0;
+}
+
+static inline bool extend(struct sample_run *run, struct raw_record record, size_t room,
+			  const struct record_layout *layout, uint32_t most_ids)
+{
+	if (record.type != PERF_RECORD_SAMPLE || record.size > room ||
+	    record.size < layout->sample.rest)
 		return false;
 
 	uint64_t time_ns = load_u64(record.bytes + layout->sample.time, false);
+	uint64_t id = layout->sample.id ? load_u64(record.bytes + layout->sample.id, false) : 0;
+	uint32_t share = 0;
 
-	if (!time_is_real(time_ns))
+	while (share < run->id_count && run->shares[share].id != id)
+		share++;
+	if (share == most_ids || !time_is_real(time_ns))
 		return false;
+	if (share == run->id_count)
+		run->shares[run->id_count++] = (struct run_share){ id, 0 };
+	run->shares[share].count++;
 	run->first_ns = min_u64(run->first_ns, time_ns);
 	run->last_ns = max_u64(run->last_ns, time_ns);
 	run->size += record.size;
@@ -35,7 +50,7 @@ static void end_run(struct sample_runs *runs, struct lane *lane)
 {
 	if (lane->run.count >= SHORTEST_KEPT)
 		vector_push(runs, lane->run);
-	lane->run = (struct sample_run){ lane->at, .first_ns = UINT64_MAX };
+	restart(&lane->run, lane->at);
 }
 
 /** Over the record that seems to begin where the lane is, or else over one word. */
@@ -48,9 +63,8 @@ static size_t begin_run(struct sample_runs *runs, struct lane *lane, size_t room
 	if (!record.type || record.type >= RECORD_TYPE_LIMIT || !record.size ||
 	    record.size % sizeof(uint64_t))
 		record.size = sizeof(uint64_t);
-	else if (layout->sample.time && room >= layout->sample.rest)
-		extend(&lane->run, record, room, layout,
-		       lane->id = load_u64(lane->at + layout->sample.id, false));
+	else if (layout->sample.time)
+		extend(&lane->run, record, room, layout, MOST_RUN_IDS);
 	return record.size;
 }
 
@@ -83,7 +97,8 @@ void sample_runs_foresee(struct sample_runs *runs, const uint8_t *bytes, size_t 
 			struct raw_record record = raw_record_at(lane->at, false);
 			size_t left = bytes + size - lane->at;
 
-			if (lane->run.count && extend(&lane->run, record, left, &layout, lane->id))
+			if (lane->run.count &&
+			    extend(&lane->run, record, left, &layout, MOST_RUN_IDS))
 				lane->at += record.size;
 			else
 				lane->at += min_u64(begin_run(runs, lane, left, swap), left);
@@ -97,26 +112,27 @@ void sample_runs_foresee(struct sample_runs *runs, const uint8_t *bytes, size_t 
 	vector_sort(runs, compare_runs, NULL);
 }
 
-struct sample_run sample_runs_at(struct sample_runs *runs, const uint8_t *bytes, size_t room,
-				 const struct record_layout *wanted, size_t limit)
+const struct sample_run *sample_runs_at(struct sample_runs *runs, const uint8_t *bytes, size_t room)
+{
+	while (runs->next < runs->count && runs->items[runs->next].bytes < bytes)
+		runs->next++;
+	if (runs->next == runs->count || runs->items[runs->next].bytes != bytes)
+		return NULL;
+
+	const struct sample_run *run = &runs->items[runs->next++];
+
+	return run->size <= room ? run : NULL;
+}
+
+void sample_runs_measure(const struct sample_runs *runs, const uint8_t *bytes, size_t room,
+			 const struct record_layout *wanted, size_t limit, struct sample_run *run)
 {
 	const struct record_layout layout = *wanted;
-	struct sample_run run = { bytes, .first_ns = UINT64_MAX };
-	uint64_t id = load_u64(bytes + layout.sample.id, false);
 
-	for (; runs && runs->next < runs->count; runs->next++) {
-		const struct sample_run *next = &runs->items[runs->next];
-
-		if (next->bytes > bytes) {
-			limit = min_u64(limit, next->bytes - bytes);
-			break;
-		}
-		if (next->bytes == bytes && next->size <= room &&
-		    !memcmp(&layout.sample, &runs->layout.sample, sizeof(layout.sample)))
-			return *next;
-	}
-	while (run.size < limit && room - run.size >= RECORD_HEADER_SIZE &&
-	       extend(&run, raw_record_at(bytes + run.size, false), room - run.size, &layout, id))
+	if (runs && runs->next < runs->count)
+		limit = min_u64(limit, runs->items[runs->next].bytes - bytes);
+	restart(run, bytes);
+	while (run->size < limit && room - run->size >= RECORD_HEADER_SIZE &&
+	       extend(run, raw_record_at(bytes + run->size, false), room - run->size, &layout, 1))
 		;
-	return run;
 }

@@ -7,10 +7,19 @@
 
 #include "util/records/event.h"
 
+enum {
+	MOST_RUN_IDS = 8  // a ring buffer has one for each event
+};
+
 struct sample_run {
 	const uint8_t *bytes;
 	uint32_t count, size;
 	uint64_t first_ns, last_ns;
+	uint32_t id_count;
+	struct run_share {
+		uint64_t id;  // 0 if the samples have none
+		uint32_t count;
+	} shares[MOST_RUN_IDS];
 };
 
 struct sample_runs {
@@ -26,8 +35,15 @@ struct sample_runs {
 void sample_runs_foresee(struct sample_runs *runs, const uint8_t *bytes, size_t size, bool swap);
 
 /**
- * The run that begins with the sample at @bytes, which has a time. It ends within @room, and unless
- * it was foreseen, at the first record from @limit on. Calls must be in the order of their bytes.
+ * The run that was foreseen to begin at @bytes and ends within @room, or NULL. Calls must be in the
+ * order of their bytes.
  */
-struct sample_run sample_runs_at(struct sample_runs *runs, const uint8_t *bytes, size_t room,
-				 const struct record_layout *layout, size_t limit);
+const struct sample_run *sample_runs_at(struct sample_runs *runs, const uint8_t *bytes,
+					size_t room);
+
+/**
+ * Measures the samples of one id that begin at @bytes. They end within @room, and at the first
+ * record from @limit on, or where the next of @runs begins. @runs may be NULL.
+ */
+void sample_runs_measure(const struct sample_runs *runs, const uint8_t *bytes, size_t room,
+			 const struct record_layout *layout, size_t limit, struct sample_run *run);
