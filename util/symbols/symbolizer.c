@@ -94,10 +94,12 @@ const struct symbol_options *symbolizer_options(const struct symbolizer *symboli
 	return &symbolizer->sources.options;
 }
 
-static bool may_have_kernel_samples(const struct recording *recording)
+/** The samples of a tracepoint without stacks are shown by their fields, as a rule. */
+static bool may_show_kernel_code(const struct recording *recording)
 {
 	vector_each(event, &recording->events)
-		if (!attr_has(&event->attr, ATTR_EXCLUDE_KERNEL))
+		if (!attr_has(&event->attr, ATTR_EXCLUDE_KERNEL) &&
+		    (event->attr.type != PERF_TYPE_TRACEPOINT || event_has_stacks(event)))
 			return true;
 	return !recording->events.count;
 }
@@ -109,7 +111,7 @@ void symbolizer_prefetch_kernel(struct symbolizer *symbolizer)
 	const struct features *features = symbolizer->sources.features;
 	bool may_be_host = !*features->os_release || host_kernel_has_release(features);
 
-	if (may_have_kernel_samples(symbolizer->sources.recording) &&
+	if (may_show_kernel_code(symbolizer->sources.recording) &&
 	    (options->kallsyms || (may_be_host && !options->symfs && !options->vmlinux)))
 		kallsyms_loader_start(symbolizer->sources.kallsyms);
 }
