@@ -1,8 +1,10 @@
 #include "util/machine/containers.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "util/system/file.h"
 
@@ -22,6 +24,8 @@ static bool lives_apart(int32_t pid)
 {
 	static const char *const names[] = { "root", "ns/mnt", "ns/pid" };
 
+	if (getpgid(pid) < 0 && errno == ESRCH)	 // as most are, and this is quicker than /proc
+		return false;
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
 		AUTO_FREE char *its = xasprintf("/proc/%" PRId32 "/%s", pid, names[i]);
 		AUTO_FREE char *ours = xasprintf("/proc/self/%s", names[i]);
