@@ -105,9 +105,10 @@ static struct error *complete_options(struct options *options, const struct invo
 			    query->filter.on_calls || query->filter.skip_inner ||
 			    strstr(options->gate.sort ?: "", "parent");
 
-	if (query->off_cpu)
+	if (query_wall_view(query))
 		return error_new(
-			"--off-cpu is for gate; bench always judges the time spent waiting, as a whole");
+			"%s is for gate; bench always judges the time spent waiting, as a whole",
+			wall_view_option(query_wall_view(query)));
 	if (options->save && !strcmp(options->save, invocation->given.output ?: "-") &&
 	    bench->commands[CANDIDATE].count)
 		return error_new("--save and the verdict cannot both go to %s", options->save);

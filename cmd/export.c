@@ -69,10 +69,11 @@ static struct error *export_calls(struct invocation *invocation, const struct ex
 				  const struct options *options)
 {
 	AUTO_FREE char *reader = xasprintf("the %s format", exporter->name);
+	enum wall_view view = query_wall_view(&invocation->query);
 
-	if (invocation->query.off_cpu || options->keep)
-		return error_new("--%s does not apply to %s, which holds calls",
-				 options->keep ? "keep" : "off-cpu", reader);
+	if (view || options->keep)
+		return error_new("%s does not apply to %s, which holds calls",
+				 options->keep ? "--keep" : wall_view_option(view), reader);
 
 	struct error *error = check_pair_options(&options->pair) ?: prepare_query(invocation);
 

@@ -29,6 +29,8 @@ static const struct command commands[] = {
 	  "show each function's costs, callers, callees and stacks", .run = functions_command },
 	{ "latency", "[options] [FUNCTION...]",
 	  "pair entries with exits, and show how long calls took", .run = latency_command },
+	{ "waits", "[options]", "show where the wall time went, and what threads waited for",
+	  .run = waits_command },
 	{ "c2c", "report [options]", "show the cache lines that cores took from each other",
 	  .run = c2c_command },
 	{ "diff", "[options] [OLD] [NEW...]", "show how each row changed between runs",

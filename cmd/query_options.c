@@ -88,6 +88,12 @@ const struct cli_option unfold_option_group[] = {
 const struct cli_option share_option_group[] = {
 	{ "off-cpu", 0, CLI_FLAG, AT(query.off_cpu), NULL,
 	  "show the time that threads slept or waited for a CPU" },
+	{ "wall", 0, CLI_FLAG, AT(query.wall), NULL,
+	  "show all of each thread's time: running, waiting for a CPU and sleeping" },
+	{ "critical-path", 0, CLI_FLAG, AT(query.critical_path), NULL,
+	  "show the time that the end of the run waited for" },
+	{ "path-to", 0, CLI_COUNT, AT(query.needs.path_tid), CLI_VALUE("TID"),
+	  "show the critical path that ends in this thread" },
 	{ "percentage", 0, CLI_STRING, AT(given.percentage),
 	  CLI_ONE_OF("KIND", "absolute", "relative"),
 	  "for shares of all samples or of those shown" },
@@ -206,6 +212,9 @@ struct error *prepare_query(struct invocation *invocation)
 	struct query *query = &invocation->query;
 
 	query->diagnostics = &invocation->diagnostics;
+	if (query->off_cpu && query_wall_view(query) != WALL_OFF_CPU)
+		return error_new("--off-cpu cannot be used with %s",
+				 wall_view_option(query_wall_view(query)));
 
 	struct error *error = prepare_filter(given, &query->filter) ?: prepare_files(given, query);
 

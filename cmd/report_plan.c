@@ -133,8 +133,8 @@ struct error *report_plan_make(struct report_plan *plan, struct invocation *invo
 		.leading_member = rows->leading_member,
 	};
 
-	// The recorded events are only what off-CPU time is made from.
-	if (query->off_cpu)
+	// The recorded events are only what wall time is made from.
+	if (query_wall_view(query))
 		traits.keys.is_all_tracepoints = traits.prefers_branches = false;
 
 	struct error *error = plan_rows(plan, rows, traits, request)

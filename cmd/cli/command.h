@@ -82,3 +82,4 @@ MUST_CHECK struct error *latency_command(struct invocation *invocation);
 MUST_CHECK struct error *report_command(struct invocation *invocation);
 MUST_CHECK struct error *script_command(struct invocation *invocation);
 MUST_CHECK struct error *stacks_command(struct invocation *invocation);
+MUST_CHECK struct error *waits_command(struct invocation *invocation);

@@ -10,6 +10,7 @@ from support.harness import PERFSIFT, ROOT, TIMEOUT_SECONDS, TestCase, needs
 from support.perfwriter import Event, Recording
 from support.programs import Program, output_of
 from support.sharing import LOCAL_HITM, memory_recording
+from support.threads import CLOCK, EVENTS
 from support.tracing import Tracepoint, TraceRecording
 
 SOURCES = {path.stem: path.read_text() for path in (ROOT / "Documentation/man").glob("*.md")}
@@ -44,6 +45,15 @@ def run_of_demo(pid):
     program.map_into(data, pid)
     for name in ["is_prime", "collatz_steps"] * (400 + pid):
         data.sample(pid, program[name], callers=[program["main"]])
+    return data
+
+
+def one_turn():
+    program = Program(DEMO / "symfs/demo/primes")
+    data = TraceRecording(*EVENTS)
+    program.map_into(data, 1)
+    data.switch(1, out=False)
+    data.sample(1, program["main"], event=CLOCK, period=1000)
     return data
 
 
@@ -153,6 +163,7 @@ class Pages(TestCase):
         for run, name in enumerate(["old", "new", "old1", "new1", "old2", "new2", "old3", "new3"]):
             self.write(f"{name}.data", run_of_demo(pid=100 + run))
         self.write("calls.data", system_calls())
+        self.write("waits.data", one_turn())
         self.write("sharing.data", contended_line())
         for source in "primes.c", "arithmetic.h":
             self.write(f"tests/demo/{source}", (DEMO / source).read_text())

@@ -93,7 +93,7 @@ static void write_track(struct writer *writer, const struct track *track)
 	JSON_MEMBER(json, "name", string, text_string(&name));
 	JSON_MEMBER(json, "unit", string,
 		    track_is_of_clock(track, profile) ||
-				    !strcmp(track_event_name(track, profile), OFF_CPU_EVENT)
+				    is_wall_event(track_event_name(track, profile))
 			    ? "nanoseconds"
 			    : "none");
 	JSON_MEMBER(json, "startValue", unsigned, 0);

@@ -1,7 +1,7 @@
 /**
  * The layout in time order. A sample is an instant, so it is drawn until its thread's next one; if
  * that is long in coming, the thread was not running, and the sample gets the usual interval.
- * Off-CPU time is the exception, as each of its samples knows its length.
+ * Wall time is the exception, as each of its samples knows its length.
  */
 #include <inttypes.h>
 
@@ -33,7 +33,7 @@ struct chart {
 	VECTOR(struct timed_sample) samples;  // by thread, and then by time
 	VECTOR(struct thread) threads;	      // by start
 	uint64_t interval_ns, pause_ns;
-	bool is_off_cpu;
+	bool is_wall_time;
 
 	// The lane that is being laid out.
 	struct flame_boxes open;    // by depth
@@ -65,8 +65,8 @@ static struct error *sort_samples(struct chart *chart)
 		vector_push(&chart->samples, (struct timed_sample){ time_ns, time_ns, entry });
 	}
 	vector_radix_sort(&chart->samples);
-	chart->is_off_cpu = chart->samples.count &&
-			    !strcmp(profile->events.items[layout->event].name, OFF_CPU_EVENT);
+	chart->is_wall_time =
+		chart->samples.count && is_wall_event(profile->events.items[layout->event].name);
 	layout->origin_ns = chart->samples.count ? chart->samples.items[0].time_ns : 0;
 	vector_each(sample, &chart->samples) {
 		sample->key = profile_label(profile, sample->entry->labels, tid);
@@ -79,15 +79,15 @@ static struct error *sort_samples(struct chart *chart)
 /** Where @sample ends if no other follows it. */
 static uint64_t end_of(const struct chart *chart, const struct timed_sample *sample)
 {
-	return sample->time_ns + (chart->is_off_cpu
+	return sample->time_ns + (chart->is_wall_time
 					  ? min_u64(sample->entry->weight.period ?: 1, INT64_MAX)
 					  : chart->interval_ns);
 }
 
 static bool pauses_after(const struct chart *chart, const struct timed_sample *sample)
 {
-	return chart->is_off_cpu ? sample[1].time_ns > end_of(chart, sample)
-				 : sample[1].time_ns - sample->time_ns > chart->pause_ns;
+	return chart->is_wall_time ? sample[1].time_ns > end_of(chart, sample)
+				   : sample[1].time_ns - sample->time_ns > chart->pause_ns;
 }
 
 /** Also finds the usual interval: the median of those between a thread's samples. */

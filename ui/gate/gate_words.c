@@ -177,9 +177,9 @@ void say_machine(const struct gate_writer *writer, const struct gate *gate)
 		text_add(
 			writer->text,
 			"The runs are compared pair by pair, so nothing is corrected for the machine.");
-	else if (!strcmp(writer->event->name, OFF_CPU_EVENT))
-		text_add(writer->text,
-			 "Off-CPU time is not corrected for the speed of the machine.");
+	else if (is_wall_event(writer->event->name))
+		text_printf(writer->text, "%s time is not corrected for the speed of the machine.",
+			    strcmp(writer->event->name, OFF_CPU_EVENT) ? "Wall" : "Off-CPU");
 	else if (fabs(excess) < SAME_SPEED)
 		text_add(writer->text, "The machine ran at the same speed on both sides.");
 	else

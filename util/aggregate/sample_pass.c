@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "util/aggregate/off_cpu.h"
 #include "util/aggregate/resolve.h"
 #include "util/aggregate/tally.h"
 #include "util/base/cache_line.h"
@@ -30,14 +29,12 @@ struct worker {
 
 struct pass {
 	const struct replay *replay;
-	struct window window;
-	const struct off_cpu *off_cpu;	// or NULL
+	const struct window *window;
 	struct worker *workers;
 	struct shards shards;
 	struct leaf_kinds kinds;
 	struct stack_guard guard;
 	atomic_bool has_failed;
-	struct stack_ends *ends;
 };
 
 /** Sums what the worker listed for its last task, which has had its turn. */
@@ -61,16 +58,12 @@ static void read_chunks(void *context, unsigned worker_number, size_t task)
 		const struct chunk *chunk = &recording->chunks.items[i];
 
 		diagnostics_advance(pass->replay->diagnostics, 1);
-		if (pass->off_cpu)
-			worker->error = off_cpu_read_chunk(pass->off_cpu, i, worker->reader,
-							   &worker->tally);
-		if (pass->off_cpu || !chunk->sample_records ||
-		    !window_touches(&pass->window, chunk))
+		if (!chunk->sample_records || !window_touches(pass->window, chunk))
 			continue;
 		worker->error = chunk_reader_load(worker->reader, i);
 		for (const union record *record;
 		     !worker->error && (record = chunk_reader_next(worker->reader));)
-			if (window_holds(&pass->window, &record->head))
+			if (window_holds(pass->window, &record->head))
 				tally_add(&worker->tally, &record->sample);
 	}
 	stack_list_search(&worker->tally.stacks, &worker->merge, &pass->guard);
@@ -142,7 +135,7 @@ static void add_events(const struct recording *recording, const struct request *
 static bool has_field(const struct replay *replay, const struct request *request, uint64_t fields)
 {
 	vector_each(event, &replay->recording->events)
-		if (request->off_cpu && event->attr.sample_type & fields)
+		if (request->wall && event->attr.sample_type & fields)
 			return true;
 	return replay_has_field(replay, fields);
 }
@@ -152,7 +145,7 @@ static void warn_of_missing_labels(const struct replay *replay, const struct req
 	if (request->by_weight && !replay_has_field(replay, PERF_SAMPLE_WEIGHT_TYPE))
 		WARN(replay->diagnostics, "no-field/weight", 1, .input = replay->recording->path,
 		     .subjects = { "weight" });
-	if (!request->off_cpu && request_has_label(request, STATE_LABEL))
+	if (!request->wall && request_has_label(request, STATE_LABEL))
 		WARN(replay->diagnostics, "inapplicable-key/state", 1, .subjects = { STATE_LABEL });
 	vector_each(name, &request->labels) {
 		const struct label_source *source = label_source_find(*name);
@@ -189,10 +182,11 @@ struct error *sample_pass_window(const struct replay *replay, const struct reque
 	return NULL;
 }
 
-static struct error *read_samples(struct pass *pass, const struct request *request,
-				  struct profile *profile)
+struct error *sample_pass_tally(const struct replay *replay, const struct request *request,
+				struct window *window, struct profile *profile,
+				struct stack_ends *ends)
 {
-	const struct replay *replay = pass->replay;
+	struct pass pass = { replay, .window = window };
 	size_t chunks = replay->recording->chunks.count;
 	size_t tasks = (chunks + CHUNKS_PER_TASK - 1) / CHUNKS_PER_TASK;
 	unsigned jobs = min_u64(replay->jobs, max_u64(tasks, 1));
@@ -200,32 +194,31 @@ static struct error *read_samples(struct pass *pass, const struct request *reque
 	struct error *error = NULL;
 	uint64_t malformed = 0, seed = timeline_new_seed(request->timeline);
 
-	shards_init(&pass->shards, jobs);
-	stack_guard_init(&pass->guard);
+	shards_init(&pass.shards, jobs);
+	stack_guard_init(&pass.guard);
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
-		worker->reader = chunk_reader_new(replay->recording,
-						  RECORD_BIT(PERF_RECORD_SAMPLE) |
-							  (pass->off_cpu ? SWITCH_RECORDS : 0));
+		worker->reader =
+			chunk_reader_new(replay->recording, RECORD_BIT(PERF_RECORD_SAMPLE));
 		tally_init(&worker->tally, replay, request, seed);
-		shard_feed_init(&worker->feed, &pass->shards);
+		shard_feed_init(&worker->feed, &pass.shards);
 		merge_init(&worker->merge, profile, &worker->tally.profile);
 		for (uint32_t event = 0; event < profile->events.count; event++)
 			vector_push(&worker->merge.events, event);
 	}
-	pass->workers = workers;
+	pass.workers = workers;
 	diagnostics_begin_stage(replay->diagnostics, "reading samples", chunks);
-	parallel_in_order(jobs, tasks, read_chunks, merge_chunks, pass);
-	parallel_for(jobs, jobs, sum_last_lists, pass);
+	parallel_in_order(jobs, tasks, read_chunks, merge_chunks, &pass);
+	parallel_for(jobs, jobs, sum_last_lists, &pass);
 	for (struct worker *worker = workers; worker < workers + jobs; worker++) {
 		error = error_first(error, worker->error);
 		malformed += chunk_reader_malformed(worker->reader);
 		merge_finish(&worker->merge);
-		stack_ends_add(pass->ends, &worker->tally.walk.ends);
+		stack_ends_add(ends, &worker->tally.walk.ends);
 		tally_fini(&worker->tally);
 		chunk_reader_free(worker->reader);
 	}
 	profile_seal(profile);
-	gather_entries(pass, profile);
+	gather_entries(&pass, profile);
 	profile->is_incomplete |= malformed > 0;
 	if (malformed)
 		WARN(replay->diagnostics, "damaged-samples", 1, .input = replay->recording->path,
@@ -269,43 +262,19 @@ static void note_segments(const struct replay *replay, struct profile *profile)
 	}
 }
 
-static struct error *read_recorded(const struct replay *replay, const struct request *request,
-				   struct profile *profile, struct stack_ends *ends)
-{
-	struct pass pass = { .replay = replay, .ends = ends };
-
-	add_events(replay->recording, request, profile);
-
-	struct error *error = sample_pass_window(replay, request, &pass.window)
-				      ?: read_samples(&pass, request, profile);
-
-	note_times(replay->recording, &pass.window, profile);
-	window_fini(&pass.window);
-	return error;
-}
-
-static struct error *read_off_cpu(const struct replay *replay, const struct request *request,
-				  struct profile *profile, struct stack_ends *ends)
-{
-	AUTO(off_cpu_fini) struct off_cpu off_cpu;
-	struct error *error = off_cpu_init(&off_cpu, replay, request);
-
-	if (error)
-		return error;
-	profile_add_event(profile, off_cpu_event(&off_cpu, replay));
-	note_times(replay->recording, &off_cpu.window, profile);
-	return read_samples(&(struct pass){ .replay = replay, .off_cpu = &off_cpu, .ends = ends },
-			    request, profile);
-}
-
 struct error *sample_pass_read(const struct replay *replay, const struct request *request,
-			       struct profile *profile, struct stack_ends *ends)
+			       sample_reader *read, struct profile *profile,
+			       struct stack_ends *ends)
 {
-	struct error *error =
-		(request->off_cpu ? read_off_cpu : read_recorded)(replay, request, profile, ends);
+	AUTO(window_fini) struct window window = { 0 };
+	struct error *error = request->wall ? NULL : sample_pass_window(replay, request, &window);
 
+	if (!request->wall)
+		add_events(replay->recording, request, profile);
+	error = error ?: read(replay, request, &window, profile, ends);
 	if (error)
 		return error;
+	note_times(replay->recording, &window, profile);
 	profile->lost_records = replay->recording->lost_records;
 	profile->is_incomplete |= replay->recording->incomplete;
 	profile->counts_branches = request->by_branch;
@@ -322,7 +291,7 @@ struct error *sample_pass_run(const struct replay *replay, const struct request 
 			      struct profile *profile)
 {
 	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
-	struct error *error = sample_pass_read(replay, request, profile, &ends);
+	struct error *error = sample_pass_read(replay, request, sample_pass_tally, profile, &ends);
 
 	if (error)
 		return error;

@@ -14,7 +14,19 @@ MUST_CHECK struct error *sample_pass_window(const struct replay *replay,
 MUST_CHECK struct error *sample_pass_run(const struct replay *replay, const struct request *request,
 					 struct profile *profile);
 
-/** The same, but it leaves the warnings of names, and of how stacks end, to the caller. */
+/**
+ * Adds the samples in @window to @profile, which has the recorded events. For a wall view both are
+ * empty, and are filled in by the reader.
+ */
+typedef struct error *sample_reader(const struct replay *replay, const struct request *request,
+				    struct window *window, struct profile *profile,
+				    struct stack_ends *ends);
+
+/** The usual one, which takes samples in any order. */
+MUST_CHECK sample_reader sample_pass_tally;
+
+/** As sample_pass_run(), but it leaves the warnings of names, and of how stacks end, to the caller.
+ */
 MUST_CHECK struct error *sample_pass_read(const struct replay *replay,
-					  const struct request *request, struct profile *profile,
-					  struct stack_ends *ends);
+					  const struct request *request, sample_reader *read,
+					  struct profile *profile, struct stack_ends *ends);

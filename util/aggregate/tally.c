@@ -15,7 +15,7 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 {
 	*tally = (struct tally){ .replay = replay, .request = request, .labels_are_of_task = true };
 	tally->labelled_task.since.position = UINT64_MAX;  // as no task has
-	tally->has_only_leaves = !request->stacks && !request->by_branch && !request->off_cpu;
+	tally->has_only_leaves = !request->stacks && !request->by_branch;
 	profile_init(&tally->profile);
 	tally->cache_bits = replay->recording->chunks.count < LONG_RECORDING_CHUNKS
 				    ? SMALL_CACHE_BITS
@@ -93,8 +93,7 @@ static inline struct frame frame_of(struct tally *tally, struct call call)
 	};
 }
 
-/** A frame that has a name and no code. */
-static frame_id marker_frame(struct profile *profile, const char *name)
+frame_id marker_frame(struct profile *profile, const char *name)
 {
 	function_id function = profile_add_function(profile, (struct function){ .name = name });
 
@@ -273,7 +272,7 @@ void tally_add(struct tally *tally, const struct sample *sample)
 {
 	const struct request *request = tally->request;
 	const struct task *task = locator_enter(&tally->locator, &sample->head);
-	struct label_input input = { sample, NULL, task, request, &tally->locator, NULL };
+	struct label_input input = { sample, NULL, task, request, .locator = &tally->locator };
 	struct entry entry = { .event = sample->head.event, .weight = { 1, sample->period } };
 	struct call leaf = { sample->ip, record_cpumode(&sample->head), false };
 
@@ -295,43 +294,21 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	add_entry(tally, entry);
 }
 
-/** Makes the marker called @name the innermost frame of @entry. */
-static void add_marker(struct tally *tally, frame_id *marker, const char *name, struct entry *entry)
-{
-	if (!marker->n)
-		*marker = marker_frame(&tally->profile, name);
-	entry->leaf = *marker;
-	if (tally->request->stacks)
-		vector_push(&tally->frames, marker->n);
-}
-
-void tally_add_stretches(struct tally *tally, const struct sample *sample, bool has_stack,
-			 const struct stretches *stretches)
+struct entry tally_entry(struct tally *tally, const struct sample *sample, bool with_leaf,
+			 bool with_stack)
 {
 	const struct task *task = locator_enter(&tally->locator, &sample->head);
-	struct label_input input = { sample, NULL, task, tally->request, &tally->locator, NULL };
-	struct entry blocked = { 0 };
+	struct label_input input = { sample, NULL, task, tally->request,
+				     .locator = &tally->locator };
+	struct entry entry = { .event = sample->head.event, .labels = add_labels(tally, &input) };
 
-	tally->frames.count = 0;
-	if (has_stack)
-		blocked.leaf = add_frame(
+	if (with_leaf)
+		entry.leaf = add_cached_frame(
 			tally, (struct call){ sample->ip, record_cpumode(&sample->head), false });
-	else
-		add_marker(tally, &tally->no_stack_frame, NO_STACK_NAME, &blocked);
-	if (has_stack && tally->request->stacks)
-		walk_stack(tally, task, sample, &blocked);
-
-	size_t depth = tally->frames.count;
-
-	vector_each(stretch, stretches) {
-		struct entry entry = blocked;
-
-		tally->frames.count = depth;
-		input.stretch = stretch;
-		entry.labels = add_labels(tally, &input);
-		entry.weight = (struct weight){ 1, stretch->ns };
-		if (stretch->is_waiting)
-			add_marker(tally, &tally->waiting_frame, WAITING_NAME, &entry);
-		add_entry(tally, entry);
-	}
+	if (!with_stack)
+		return entry;
+	walk_stack(tally, task, sample, &entry);
+	vector_each(frame, &tally->frames)
+		entry.stack = profile_add_call(&tally->profile, entry.stack, (frame_id){ *frame });
+	return entry;
 }

@@ -16,12 +16,8 @@ struct cached_frame {
 	frame_id frame;
 };
 
-// The frames that stand in an off-CPU stack for what is no code.
-#define NO_STACK_NAME "[no stack]"
-#define WAITING_NAME "[waiting for a CPU]"
-
 struct tally {
-	struct profile profile;	 // of what the lists refer to; it has no stacks and no entries
+	struct profile profile;	 // of what the lists refer to; it has no entries
 	bool has_only_leaves;	 // so the first list is used, and not the second
 	struct leaf_list leaves;
 	struct stack_list stacks;
@@ -43,8 +39,7 @@ struct tally {
 	struct task labelled_task;  // the task that the last labels were read from
 	labels_id last_labels;
 
-	struct u32_vector frames;		 // those of the last stack, outermost first
-	frame_id no_stack_frame, waiting_frame;	 // 0 until first needed
+	struct u32_vector frames;  // those of the last stack, outermost first
 };
 
 /** Labels of the request that no recording has are left out. @seed is for the timeline. */
@@ -52,8 +47,14 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 		uint64_t seed);
 void tally_add(struct tally *tally, const struct sample *sample);
 
-/** Adds time off the CPU to the first event. The thread left the CPU at @sample. */
-void tally_add_stretches(struct tally *tally, const struct sample *sample, bool has_stack,
-			 const struct stretches *stretches);
+/**
+ * Instead of listing @sample, gives it as an entry of the tally's own profile, without a weight. It
+ * has its labels, and the other parts that are asked for. The request must be for stacks.
+ */
+struct entry tally_entry(struct tally *tally, const struct sample *sample, bool with_leaf,
+			 bool with_stack);
+
+/** A frame that has a name and no code. */
+frame_id marker_frame(struct profile *profile, const char *name);
 
 void tally_fini(struct tally *tally);

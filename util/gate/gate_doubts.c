@@ -26,6 +26,8 @@ static const struct loss {
 	{ "lost-samples", "lost", "record with a larger buffer (-m 16M) or a lower rate (-F)" },
 	{ "throttled", "was throttled, and so lost", "record with a lower rate (-F)" },
 	{ "orphan-samples", "is damaged, and so lost", "record it again" },
+	{ "wall-unknown", "has gaps in its wall time, and so lost",
+	  "record with a larger buffer (-m 16M)" },
 	{ "off-cpu-left-out", "has gaps in its off-CPU time, and so lost",
 	  "record with a larger buffer (-m 16M)" },
 };
@@ -219,9 +221,8 @@ void doubt_coverage(struct gate *gate)
 	vector_each(event, &gate->events) {
 		const char *modifiers = event_name_modifiers(event->name);
 
-		if (!strcmp(event->name, OFF_CPU_EVENT))
-			has_waiting = true;
-		else
+		has_waiting |= is_wall_event(event->name);
+		if (strcmp(event->name, OFF_CPU_EVENT) != 0)
 			has_kernel |= strchr(modifiers, 'k') || !strpbrk(modifiers, "uh");
 	}
 	if (!has_kernel)

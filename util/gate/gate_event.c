@@ -88,10 +88,10 @@ static void sheet_init(struct sheet *sheet, const struct evidence *evidence)
 	}
 }
 
-static bool is_off_cpu(const struct evidence *evidence)
+static bool is_wall_time(const struct evidence *evidence)
 {
-	return !strcmp(evidence->report->profile->events.items[evidence->table->first_event].name,
-		       OFF_CPU_EVENT);
+	return is_wall_event(
+		evidence->report->profile->events.items[evidence->table->first_event].name);
 }
 
 static void test_sheet(struct significance *result, struct change timings[TIMINGS],
@@ -113,7 +113,7 @@ static void test_sheet(struct significance *result, struct change timings[TIMING
 		.judged = sheet->judged,
 		.is_ignored = sheet->is_ignored,
 		.min_share = evidence->options->min_share,
-		.is_waiting = is_off_cpu(evidence),
+		.is_waiting = is_wall_time(evidence),
 	};
 	struct paired_test test = { &evidence->runs->pairs, sheet->judged_totals,
 				    evidence->options->look_share ?: LAST_LOOK_SHARE,
@@ -334,7 +334,7 @@ void judged_event_init(struct judged_event *event, const struct evidence *eviden
 		.total = judge_total(&sheet, evidence, tests.total),
 		.renames = renames,
 		.machine_ratio = tests.machine_ratio,
-		.is_machine_guessed = !is_off_cpu(evidence) && !evidence->runs->pairs.count &&
+		.is_machine_guessed = !is_wall_time(evidence) && !evidence->runs->pairs.count &&
 				      tests.scaling_rows < LEAST_ROWS_TO_KNOW_MACHINE,
 	};
 	for (size_t run = 0; run < evidence->runs->all.count; run++) {

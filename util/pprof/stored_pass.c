@@ -185,24 +185,36 @@ static void warn_of_marks(const struct pass *pass, struct diagnostics *diagnosti
 		WARN(diagnostics, "no-samples/stored", 1, .input = path);
 }
 
-static struct error *add_off_cpu_event(struct pass *pass)
+static void add_wall_event(struct pass *pass, const char *name)
 {
 	const struct pprof_event *found = NULL;
 
 	vector_each(stored, &pass->file->events)
-		if (!strcmp(stored->event.name, OFF_CPU_EVENT) ||
-		    (!found && !strcmp(stored->event.name, OFF_CPU_BPF_EVENT)))
+		if (!strcmp(stored->event.name, name) ||
+		    (!found && pass->request->wall == WALL_OFF_CPU &&
+		     !strcmp(stored->event.name, OFF_CPU_BPF_EVENT)))
 			found = stored;
 	if (!found)
-		return error_new(
-			"--off-cpu: %s is a pprof profile without off-CPU time; use the recording, or export it with --off-cpu",
-			pass->file->path);
-	vector_push(&pass->events, found - pass->file->events.items);
+		return;
 	profile_add_event(pass->profile,
-			  (struct profile_event){ .name = OFF_CPU_EVENT,
-						  .unit = "nanoseconds",
+			  (struct profile_event){ name, "nanoseconds", pass->events.count,
 						  .lost_samples = found->event.lost_samples,
 						  .has_stacks = found->event.has_stacks });
+	vector_push(&pass->events, found - pass->file->events.items);
+}
+
+static struct error *add_wall_events(struct pass *pass, enum wall_view view)
+{
+	if (pass->request->path_tid)
+		return error_new("--path-to needs the recording, and %s is a pprof profile",
+				 pass->file->path);
+	add_wall_event(pass, wall_view_event(view));
+	if (!pass->events.count)
+		return error_new(
+			"%s is a pprof profile without %s; use the recording, or export it with %s",
+			pass->file->path, wall_view_subject(view), wall_view_option(view));
+	if (view == WALL_ALL_AND_PATH)
+		add_wall_event(pass, PATH_EVENT);
 	return NULL;
 }
 
@@ -221,8 +233,8 @@ static struct error *add_events(struct pass *pass)
 	struct profile *profile = pass->profile;
 	bool takes_twins = request->by_branch && !profile->counts_branches;
 
-	if (request->off_cpu)
-		return add_off_cpu_event(pass);
+	if (request->wall)
+		return add_wall_events(pass, request->wall);
 	for (uint32_t i = 0; i < pass->file->events.count; i++) {
 		struct profile_event event = pass->file->events.items[i].event;
 		uint32_t behind_leader = i - event.leader;
@@ -256,7 +268,7 @@ static void recall_doubts(const struct pass *pass, struct diagnostics *diagnosti
 	struct doubt_scope scope = { pass->frames.with_symbols, pass->request->stacks, false };
 
 	vector_each(event, &pass->profile->events)
-		scope.off_cpu |= !strcmp(event->name, OFF_CPU_EVENT);
+		scope.off_cpu |= is_wall_event(event->name);
 	doubts_recall(details ? details->doubts : NULL, pass->file->path, scope, diagnostics);
 }
 

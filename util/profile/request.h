@@ -2,13 +2,12 @@
 #pragma once
 
 #include "util/base/vector.h"
+#include "util/profile/wall_time.h"
 
 #define CURE_FOR_NO_TIMES \
 	"give a recording made with --timestamp, or a profile exported with --keep time"
 
 #define NO_LABEL_TEXT "N/A"
-#define OFF_CPU_EVENT "offcpu"
-#define STATE_LABEL "state"
 
 /** Samples count from each of one event to the next of another. Either name may be NULL. */
 struct on_off_events {
@@ -25,7 +24,8 @@ struct request {
 	bool shows_lines;  // as keys, not only for inlined calls, so their lack is warned of
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
-	bool off_cpu;	   // the one event is the time that threads spent off the CPU
+	enum wall_view wall;  // events that are made from switches, in place of the recorded ones
+	uint64_t path_tid;  // the thread in which the critical path ends; or 0 for the last to run
 	bool is_for_storage;	    // so a pprof input gives all the labels that it has
 	bool stores_only_asked;	    // else a recording too gives all that it has, but for times
 	bool checks_times;	    // the command itself says so if the samples have none

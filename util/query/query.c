@@ -114,7 +114,8 @@ static struct error *open_first(struct answer *answer, bool wants_symbols, bool 
 		return error;
 	}
 	*traits = answer->first->kind->traits(answer->first, &answer->arena);
-	traits->keys.is_unread |= !is_alone || answer->first->input.labels.count;
+	traits->keys.is_unread |=
+		!is_alone || answer->first->input.labels.count || query_wall_view(query);
 	traits->has_stacks |= !is_alone;
 	traits->has_branches |= !is_alone;  // one that has none is refused by name
 	traits->prefers_branches &= !query_compares(query);
@@ -123,7 +124,7 @@ static struct error *open_first(struct answer *answer, bool wants_symbols, bool 
 		answer->replay = answer->first->replay;
 		answer->replay.diagnostics = query->diagnostics;
 	}
-	return answer->replay.recording && !query->off_cpu
+	return answer->replay.recording && !query_wall_view(query)
 		       ? sample_pass_window(&answer->replay, &request, &answer->window)
 		       : NULL;
 }
@@ -176,6 +177,21 @@ static void prune(struct answer *answer)
 		vector_resize(&answer->images, answer->profile->functions.count);
 }
 
+static void request_wall_view(const struct query *query, struct request *request)
+{
+	AUTO_FREE char *events = xstrdup(query->filter.event ?: WALL_EVENT);
+
+	events[strcspn(events, ",")] = '\0';
+	request->wall = is_wall_event(events) ? query_wall_view(query) : WALL_NONE;
+	if (!request->wall || !request->is_for_storage)
+		return;
+	request_label(request, STATE_LABEL);
+	if (request->wall == WALL_OFF_CPU)
+		return;
+	request_label(request, CAUSE_LABEL);
+	request_label(request, WAKER_LABEL);
+}
+
 /** @more has what is needed beyond the query's needs. */
 static struct error *read_inputs(const struct query *query, struct request more,
 				 struct answer *answer)
@@ -194,10 +210,7 @@ static struct error *read_inputs(const struct query *query, struct request more,
 	request.stacks |= more.stacks;
 	request.symbols |= more.symbols;
 	request.lines |= more.lines;
-	request.off_cpu =
-		query->off_cpu && !strcmp(query->filter.event ?: OFF_CPU_EVENT, OFF_CPU_EVENT);
-	if (query->off_cpu && request.is_for_storage)
-		request_label(&request, STATE_LABEL);
+	request_wall_view(query, &request);
 	vector_each(condition, &query->filter.labels.conditions)
 		request_label(&request, condition->key);
 

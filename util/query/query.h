@@ -23,7 +23,7 @@ struct query {
 	bool raw_stacks;	  // as in struct replay_options
 
 	struct filter filter;
-	bool off_cpu;			       // unless the filter names another event
+	bool off_cpu, wall, critical_path;     // see query_wall_view()
 	struct request needs;		       // beyond those of the filter
 	struct comparison_options comparison;  // if there are several sides
 
@@ -89,6 +89,14 @@ void query_add_lines(struct answer *answer, const struct request *wanted, struct
 
 /** After query_samples(): sums all samples into the subject's profile, with no filter. */
 MUST_CHECK struct error *query_sum(struct answer *answer, const struct request *request);
+
+/** The events that are to be made from switches, unless the filter names a recorded one. */
+static inline enum wall_view query_wall_view(const struct query *query)
+{
+	if (query->critical_path || query->needs.path_tid)
+		return query->wall ? WALL_ALL_AND_PATH : WALL_PATH;
+	return query->wall ? WALL_ALL : query->off_cpu ? WALL_OFF_CPU : WALL_NONE;
+}
 
 static inline bool query_compares(const struct query *query)
 {

@@ -7,6 +7,7 @@
 #include "util/replay/label_sources.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
+#include "util/wall/wall_pass.h"
 
 static bool is_recording(const struct recording *file)
 {
@@ -133,6 +134,16 @@ static void survey_parts(struct source *source)
 	}
 }
 
+static sample_reader *choose_reader(const struct source *source, const struct request *request)
+{
+	if (request->wall)
+		return wall_pass_read;
+	if (new_labels_have(&source->input.labels, PARALLELISM_LABEL))
+		return sample_pass_tally;
+	return request_has_label(request, PARALLELISM_LABEL) ? wall_pass_read_samples
+							     : sample_pass_tally;
+}
+
 static struct error *read_recording(struct source *source, const struct request *asked)
 {
 	AUTO(arena_fini) struct arena arena = { 0 };
@@ -150,15 +161,17 @@ static struct error *read_recording(struct source *source, const struct request 
 		    replay_has_field(&source->replay, PERF_SAMPLE_CPU))
 			interner_add_string(&source->survey.keys, labels_to_store[i]);
 
-	bool stores_all = !request.off_cpu && request.is_for_storage && !request.stores_only_asked;
+	bool stores_all = !request.wall && request.is_for_storage && !request.stores_only_asked;
 
 	if (stores_all)
 		ask_for_the_rest(&source->replay, &traits, &request);
-	if (!request.off_cpu)
+	if (!request.wall)
 		source_warn_if_empty(source);
 
 	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
-	struct error *error = sample_pass_read(&source->replay, &request, &source->profile, &ends);
+	struct error *error =
+		sample_pass_read(&source->replay, &request, choose_reader(source, &request),
+				 &source->profile, &ends);
 
 	if (error)
 		return error_first(recording_check_unchanged(source->replay.recording), error);
