@@ -7,6 +7,7 @@
 #include "cmd/query_options.h"
 #include "ui/export/exporters.h"
 #include "ui/html/listings.h"
+#include "util/fdo/feedback.h"
 #include "util/keys/sort_keys.h"
 #include "util/system/file.h"
 
@@ -22,6 +23,8 @@ struct options {
 	struct pairing_options pair;
 	uint64_t listings;
 	struct code_options code;
+	struct feedback_options feedback;
+	enum cli_choice branch_stack;
 };
 
 static const struct cli_option option_group[] = {
@@ -40,6 +43,18 @@ static const struct cli_option option_group[] = {
 static const struct cli_option page_option_group[] = {
 	{ "annotate", 0, CLI_LIMIT, offsetof(struct options, listings), CLI_N_OR_ALL,
 	  "html: embed the code and source lines of the N hottest functions (default: 20)" },
+	{ 0 },
+};
+
+static const struct cli_option compiler_option_group[] = {
+	{ "binary", 0, CLI_STRING, offsetof(struct options, feedback.binary),
+	  CLI_VALUE("FILE", .kind = CLI_IS_FILE),
+	  "llvm, gcc, bolt: the program or library (default: the one with most samples)" },
+	{ "branch-stack", 0, CLI_CHOICE, offsetof(struct options, branch_stack), NULL,
+	  "llvm, gcc, bolt: count branches, not samples (default: if all were recorded)" },
+	{ "gcc-version", 0, CLI_COUNT, offsetof(struct options, feedback.gcc_version),
+	  CLI_VALUE("N"),
+	  "gcc: the major version that will read it (default: the one that built the binary)" },
 	{ 0 },
 };
 
@@ -81,6 +96,27 @@ static struct error *export_calls(struct invocation *invocation, const struct ex
 	return error
 		       ?: exporter->write_calls(&invocation->answer, &options->pair,
 						invocation_output(invocation));
+}
+
+static struct error *export_feedback(struct invocation *invocation, const struct exporter *exporter,
+				     struct options *options)
+{
+	AUTO(feedback_fini) struct feedback feedback = { 0 };
+	AUTO_FREE char *reader = xasprintf("the %s format", exporter->name);
+
+	if (invocation->query.off_cpu || invocation->query.filter.skip_inner)
+		return error_new("--%s does not apply to %s, which holds where the CPU ran",
+				 invocation->query.off_cpu ? "off-cpu" : "skip-inner", reader);
+	if (options->feedback.gcc_version && strcmp(exporter->name, "gcc") != 0)
+		return error_new("--gcc-version is only for the gcc format");
+	options->feedback.needs_branches = options->branch_stack == CLI_ON;
+	options->feedback.refuses_branches = options->branch_stack == CLI_OFF;
+
+	struct error *error = prepare_query(invocation) ?: refuse_stack_options(invocation, reader);
+
+	return error ?: feedback_read(&feedback, &invocation->query, &invocation->answer,
+				      &options->feedback)
+		       ?: exporter->write_feedback(&feedback, invocation_output(invocation));
 }
 
 /** Why the page can have no code at all, or NULL. */
@@ -164,9 +200,10 @@ struct error *export_command(struct invocation *invocation)
 	const struct cli_group listing_group = { page_option_group, &options };
 	const struct cli_group code_group = { code_option_group, &options.code };
 	const struct cli_group pair_group = { pair_option_group, &options.pair };
+	const struct cli_group compiler_group = { compiler_option_group, &options };
 	const struct cli_group groups[] =
 		PROFILE_GROUPS(invocation, { option_group, &options }, listing_group, code_group,
-			       pair_group, { base_option_group, invocation });
+			       pair_group, compiler_group, { base_option_group, invocation });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 
 	if (error || invocation->asked_for_help)
@@ -183,6 +220,9 @@ struct error *export_command(struct invocation *invocation)
 
 	if (for_html && !exporter->write_with_code)
 		return error_new("--%s is only for the html format", for_html->name);
+	if (cli_first_given(compiler_group) && !exporter->write_feedback)
+		return error_new("--%s is only for the llvm, gcc and bolt formats",
+				 cli_first_given(compiler_group)->name);
 	if (exporter->request)
 		exporter->request(&query->needs);
 	if (options.labels.count && !query->needs.is_for_storage)
@@ -209,6 +249,8 @@ struct error *export_command(struct invocation *invocation)
 							     &invocation->arena),
 					      "--label");
 	query->comparison.skips_base_times = true;
+	if (exporter->write_feedback)
+		return error ?: export_feedback(invocation, exporter, &options);
 	if (exporter->write_with_code)
 		return error ?: export_with_code(invocation, exporter, &options);
 	return error ?: ask_for_stacks(invocation)

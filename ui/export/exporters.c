@@ -1,13 +1,14 @@
 #include "ui/export/exporters.h"
 
 #include "ui/export/tracks.h"
+#include "ui/fdo/compiler_profiles.h"
 #include "ui/flamegraph/flamegraph.h"
 #include "ui/html/html.h"
 #include "ui/latency/latency_output.h"
 
 static const struct exporter exporters[] = {
 	{ "folded", ".folded .collapsed", folded_request, folded_write, .is_binary = false },
-	{ "pprof", ".pb.gz .pprof .pb .pprof.gz", pprof_export_request, pprof_export_write,
+	{ "pprof", ".pb.gz .pprof .pb .pprof.gz .pgo", pprof_export_request, pprof_export_write,
 	  .is_binary = true },
 	{ "speedscope", ".speedscope .speedscope.json", tracks_request, speedscope_write,
 	  .is_binary = false },
@@ -18,6 +19,9 @@ static const struct exporter exporters[] = {
 	{ "svg", ".svg", flamegraph_export_request, flamegraph_export, .shows_baseline = true },
 	{ "html", ".html .htm", html_request, .write_with_code = html_write,
 	  .shows_baseline = true },
+	{ "llvm", ".llvm.prof", .write_feedback = llvm_profile_write },
+	{ "gcc", ".gcov fbdata.afdo", .write_feedback = gcc_profile_write, .is_binary = true },
+	{ "bolt", ".fdata", .write_feedback = bolt_profile_write },
 };
 
 /** The length of the longest of the exporter's endings that @path has. */

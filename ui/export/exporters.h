@@ -5,6 +5,7 @@
 #include "util/select/subject.h"
 #include "util/system/output.h"
 
+struct feedback;
 struct listing_options;
 
 struct exporter {
@@ -21,6 +22,8 @@ struct exporter {
 	/** In place of all those, for a format of paired calls, which reads a recording. */
 	struct error *(*write_calls)(const struct answer *answer,
 				     const struct pairing_options *options, struct output *output);
+	/** Or for a format that a compiler reads, which is about one program. */
+	struct error *(*write_feedback)(const struct feedback *feedback, struct output *output);
 	bool is_binary;	 // and so is not written to a terminal
 	bool shows_baseline;
 };

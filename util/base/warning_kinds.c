@@ -139,6 +139,23 @@ static const struct warning_kind kinds[] = {
 	{ "newer-source", "{1}< (and {count:more source file|more source files})> is not shown, as it has changed since {2} was built: {detail}",
 	  "give the original's folder with --source-prefix OLD=NEW; --trust-files shows it all the same" },
 
+	// Profiles for compilers.
+	{ "thin-profile", "{1} has only {count} {2}, which is too few to guide a compiler",
+	  "record for longer or more often (-F), or merge recordings, to get {total} at the least" },
+	{ "unverified-binary", "the recording has no build-id for {1}, so nothing shows that it is the build that ran",
+	  "link with -Wl,--build-id, and record without -B" },
+	{ "binary-not-recorded", "{count} of {total} recordings have no samples in {1}, and add nothing" },
+	{ "unplaced-counts", "{share} of the counts in {1} are in code without debug information, and are left out",
+	  "build all of it with {2}" },
+	{ "no-discriminators", "{1} has no discriminators, so the branches within a line cannot be told apart",
+	  "build it with -fdebug-info-for-profiling" },
+	{ "other-compiler", "{1} has code that was built by {2}, whose lines and inlined calls fit {3} poorly",
+	  "record a build by {3}" },
+	{ "no-relocations", "{1} has no relocations, without which BOLT cannot move functions",
+	  "link it with -Wl,--emit-relocs, and record it again" },
+	{ "impossible-ranges", "{share} of the ranges between branches in {1} cannot have run, and are left out",
+	  "if the processor records branches wrongly, give --no-branch-stack" },
+
 	// What is passed on.
 	{ "left-out", "{1}< (and {count:more file|more files})> is left out, as nothing vouches for it and it lies outside the current folder",
 	  "if it may be passed on, name its folder with --debug-dir, or give a kallsyms with --kallsyms" },

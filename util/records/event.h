@@ -99,6 +99,13 @@ static inline bool attr_has_lbr_stacks(const struct attr *attr)
 	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK);
 }
 
+/** So that the code between two branches of a stack ran straight through. */
+static inline bool attr_has_all_branches(const struct attr *attr)
+{
+	return (attr->sample_type & PERF_SAMPLE_BRANCH_STACK) &&
+	       (attr->branch_sample_type & PERF_SAMPLE_BRANCH_ANY) && !attr_has_lbr_stacks(attr);
+}
+
 /** As chains, as dumps or in branch records. */
 static inline bool event_has_stacks(const struct event *event)
 {
