@@ -184,7 +184,7 @@ struct error *gcc_profile_write(const struct feedback *feedback, struct output *
 			program->name);
 	if (program_compiler_version(program, "clang version"))
 		WARN(feedback->diagnostics, "other-compiler", 1,
-		     .subjects = { program->name, "clang", "gcc" });
+		     .subjects = { program->name, "clang" }, .detail = "gcc");
 	add_functions(&writer);
 	add_word(&output->text, MAGIC);
 	add_word(&output->text, writer.version);

@@ -80,7 +80,7 @@ static void warn_of_build(const struct feedback *feedback, const struct source_p
 	} else if (program_compiler_version(program, "GCC:") &&
 		   !program_compiler_version(program, "rustc version")) {
 		WARN(feedback->diagnostics, "other-compiler", 1,
-		     .subjects = { program->name, "gcc", "clang" });
+		     .subjects = { program->name, "gcc" }, .detail = "clang");
 	}
 }
 
