@@ -81,7 +81,8 @@ class Samples(TestCase):
         start = self.app.symbols[HOT][0]
         self.assertEqual(rows, [
             "no_lbr cpu-clock:u:", f"1 {HOT} {self.places[0] - start:x} 300",
-            f"1 {HOT} {self.places[1] - start:x} 900", f"1 {HOT} {self.places[1] + 1 - start:x} 400",
+            f"1 {HOT} {self.places[1] - start:x} 900",
+            f"1 {HOT} {self.places[1] + 1 - start:x} 400",
             f"1 {HELPER}/1 {self.places[2] - self.helpers[0]:x} 50", f"1 {HELPER}/2 4 7"])
 
     def test_recordings_and_stored_profiles_merge_whatever_their_addresses_and_paths(self):
