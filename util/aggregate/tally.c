@@ -251,6 +251,7 @@ static void add_branches(struct tally *tally, struct label_input input)
 		struct entry entry = { .event = input.sample->head.event, .weight = { 1, 1 } };
 
 		input.branch = &branch;
+		input.branch_position = i;
 		entry.leaf = add_frame(tally, target);
 		entry.labels = add_labels(tally, &input);
 		add_entry(tally, entry);

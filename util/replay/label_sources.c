@@ -82,6 +82,17 @@ static void read_branch_from(const struct label_input *input, struct label_value
 	value->cpumode = label_cpumode_of(input->locator, value->number, 0);
 }
 
+/** The source of the branch that was taken next, where that is known. */
+static void read_branch_next(const struct label_input *input, struct label_value *value)
+{
+	const struct event *event =
+		&input->locator->replay->recording->events.items[input->sample->head.event];
+
+	if (input->branch_position && attr_has_all_branches(&event->attr))
+		value->number = sample_branch(input->sample, input->branch_position - 1).from;
+	value->cpumode = label_cpumode_of(input->locator, value->number, 0);
+}
+
 static void read_branch_to(const struct label_input *input, struct label_value *value)
 {
 	value->number = input->branch->to;
@@ -141,6 +152,7 @@ const struct label_source label_sources[] = {
 	{ { "code_vaddr", LABEL_NUMBER }, read_ip, .is_of_task = false },
 	{ { "branch_from", LABEL_FRAME }, read_branch_from, NEEDS_BRANCHES },
 	{ { "branch_to", LABEL_FRAME }, read_branch_to, NEEDS_BRANCHES },
+	{ { "branch_next", LABEL_FRAME }, read_branch_next, NEEDS_BRANCHES },
 	{ { "mispredict", LABEL_NUMBER }, read_mispredicted, NEEDS_BRANCHES },
 	{ { "cycles", LABEL_NUMBER }, read_cycles, NEEDS_BRANCHES },
 	{ { "abort", LABEL_NUMBER }, read_aborted, NEEDS_BRANCHES },

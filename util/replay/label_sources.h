@@ -21,6 +21,7 @@ struct label_input {
 	const struct request *request;
 	struct locator *locator;
 	const struct stretch *stretch;	// NULL unless the request is for off-CPU time
+	size_t branch_position;		// in the sample's stack, which has the latest first
 };
 
 /** The member that counts depends on the label's type. */
