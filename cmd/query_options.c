@@ -119,10 +119,14 @@ const struct cli_option symbol_option_group[] = {
 	  "a copy of the recorded machine's /proc/kallsyms" },
 	{ "vmlinux", 'k', CLI_STRING, AT(query.files.vmlinux), CLI_FILE,
 	  "the recorded machine's kernel" },
+	{ "ignore-vmlinux", 0, CLI_FLAG, AT(query.files.ignores_vmlinux), NULL,
+	  "take the kernel's names from kallsyms alone" },
 	{ "trust-files", 0, CLI_FLAG, AT(query.files.trusts_files), NULL,
 	  "use files that look changed, unless the build-id differs" },
 	{ "demangle", 0, CLI_CHOICE, AT(given.demangle), NULL,
 	  "decode C++, Rust, D and OCaml names (default: on)" },
+	{ "demangle-kernel", 0, CLI_FLAG, AT(query.files.demangle_kernel), NULL,
+	  "decode the kernel's names too" },
 	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(given.itrace), CLI_VALUE("OPTIONS"),
 	  "accepted, but hardware traces are not decoded" },
 	{ "no-itrace", 0, CLI_FLAG, AT(query.ignores_traces), NULL,
@@ -172,6 +176,8 @@ static struct error *prepare_filter(const struct query_words *given, struct filt
 
 static struct error *prepare_files(const struct query_words *given, struct query *query)
 {
+	if (query->files.vmlinux && query->files.ignores_vmlinux)
+		return error_new("--vmlinux and --ignore-vmlinux exclude each other");
 	if (query->archive && query->buildid_dir)
 		return error_new(
 			"--archive and --buildid-dir both name the build-id cache; give one");

@@ -65,12 +65,20 @@ class VmlinuxTest(NamingTest):
                 copy = self.write(path, vmlinux.path.read_bytes())
                 self.assertEqual(self.names(data, *options, key="srcline"), ["app.c:2"])
                 self.assertEqual(self.names(kernel(TEXT + 1), *options), ["?"])
+                self.assertEqual(self.names(data, *options, "--ignore-vmlinux"), ["?"])
                 copy.unlink()
 
         self.write("tree/late", vmlinux.path.read_bytes())
         kallsyms = self.write("kallsyms", f"{TEXT:x} T _text\n")
         self.assertEqual(self.names(data, "--kallsyms", kallsyms, "--debug-dir", "tree",
                                     key="srcline"), ["app.c:2"])
+
+    def test_names_are_demangled_if_that_is_asked_for(self):
+        name = "_RNvNtCs1234_6kernel4sync4wait"
+        options = kernel(TEXT + 0x101), "--kallsyms", self.write(
+            "kallsyms", f"{TEXT:x} T _text\n{TEXT + 0x100:x} T {name}\n")
+        self.assertEqual(self.names(*options), [name])
+        self.assertEqual(self.names(*options, "--demangle-kernel"), ["kernel::sync::wait"])
 
 
 class KallsymsTest(NamingTest):

@@ -28,6 +28,8 @@ void locate_vmlinux(const struct symbol_options *options, const char *release,
 	struct search search = { .options = options, .files = files, .root = "" };
 
 	search.build_id = *build_id;
+	if (options->ignores_vmlinux)
+		return;
 	if (options->vmlinux) {
 		search_path(&search, "%s", options->vmlinux);
 		return;
@@ -181,5 +183,6 @@ void locate_in_debug_dirs_and_servers(const struct symbol_options *options, cons
 	struct search search = { .options = options, .files = files, .root = "" };
 
 	search.build_id = dso->build_id;
-	search_debug_dirs_and_servers(&search, &files->symbols);
+	if (dso->kind != DSO_KERNEL || !options->ignores_vmlinux)
+		search_debug_dirs_and_servers(&search, &files->symbols);
 }

@@ -14,7 +14,8 @@ struct symbol_options {
 	 * each at its recorded path. It is tried before any other place.
 	 */
 	const char *stored_root;
-	bool demangle;
+	bool demangle, demangle_kernel;
+	bool ignores_vmlinux;
 	bool trusts_files;		   // whatever contradicts them, but for a build-id
 	char buildid_dir[PATH_MAX];	   // perf's build-id cache; or ""
 	struct string_vector debug_roots;  // --debug-dir

@@ -1,5 +1,6 @@
 #include "util/symbols/image.h"
 
+#include "util/elf/demangle.h"
 #include "util/machine/jitdump.h"
 #include "util/symbols/code_names.h"
 
@@ -11,6 +12,7 @@ struct image *image_new(const struct dso *dso, const struct symbol_options *opti
 	image->options = options;
 	// It is mostly held for microseconds, which is less than it costs to sleep and be woken.
 	image->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+	pthread_mutex_init(&image->names_lock, NULL);
 	return image;
 }
 
@@ -29,6 +31,8 @@ void image_free(struct image *image)
 	code_names_free(image->code_names);
 	cache_entry_fini(&image->cached_symbols);
 	dso_files_fini(&image->files);
+	interner_fini(&image->kernel_names);
+	pthread_mutex_destroy(&image->names_lock);
 	pthread_mutex_destroy(&image->lock);
 	free(image);
 }
@@ -102,6 +106,19 @@ static bool to_address(const struct image *image, uint64_t offset, uint64_t bias
 	return !image->layout || elf_file_address(image->layout, offset, address);
 }
 
+static void demangle_kernel_symbol(struct image *image, struct symbol *symbol)
+{
+	bool is_kernels = image->dso->kind == DSO_KERNEL || image->dso->kind == DSO_MODULE;
+	AUTO_FREE char *name = is_kernels ? demangle(symbol->name) : NULL;
+
+	if (!name)
+		return;
+	symbol->linkage = symbol->linkage ?: symbol->name;
+	pthread_mutex_lock(&image->names_lock);
+	symbol->name = interner_keep(&image->kernel_names, name);
+	pthread_mutex_unlock(&image->names_lock);
+}
+
 bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol)
 {
 	if (image->files.kallsyms_cut && address >= image->files.kallsyms_cut)
@@ -111,6 +128,8 @@ bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbo
 			symtab_find(image->symtab, address, symbol);
 	struct symbol of_go;
 
+	if (is_found && image->options->demangle_kernel)
+		demangle_kernel_symbol(image, symbol);
 	// Go's table knows the real name of what the unwind tables can only bound.
 	if (image->go && (!is_found || is_made_up_name(symbol->name, symbol->start)) &&
 	    go_table_symbol(image->go, address, &of_go)) {

@@ -28,6 +28,10 @@ struct image {
 	struct perf_map *perf_map;  // of a DSO_JIT
 	const struct image *own_jit, *parent_jit;  // or else the images that have it: see dso.h
 
+	// For --demangle-kernel, as a table of kallsyms is shared and has names as they are:
+	struct interner kernel_names;
+	pthread_mutex_t names_lock;
+
 	pthread_mutex_t lock;  // for loading, and for every call into libelf and libdw
 	bool is_loaded;
 	size_t load_attempts;  // how many of the files' attempts were made in loading
