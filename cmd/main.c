@@ -145,7 +145,7 @@ int main(int argc, char **argv)
 	// A closed pipe and a file size limit then show up as failed writes.
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	meters_start();
+	meters_start(&invocation.is_verbose);
 	shrink_guard_init();
 	resources_prepare();
 	diagnostics_init(&invocation.diagnostics);

@@ -7,6 +7,7 @@
 static struct {
 	pthread_mutex_t lock;
 	struct meters meters;
+	const bool *is_shown;
 	const char *stage;
 	struct times stage_start;
 } process = { .lock = PTHREAD_MUTEX_INITIALIZER };
@@ -22,14 +23,19 @@ static uint64_t read_clock(clockid_t clock)
 	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
 }
 
+static uint64_t read_thread_clock(void)
+{
+	return process.is_shown && *process.is_shown ? read_clock(CLOCK_THREAD_CPUTIME_ID) : 0;
+}
+
 uint64_t span_clock(void)
 {
-	return read_clock(CLOCK_THREAD_CPUTIME_ID) - off_span_ns;
+	return read_thread_clock() - off_span_ns;
 }
 
 void span_clock_set(uint64_t ns)
 {
-	off_span_ns = read_clock(CLOCK_THREAD_CPUTIME_ID) - ns;
+	off_span_ns = read_thread_clock() - ns;
 }
 
 static void add_times(const char *name, struct times times, bool is_aside)
@@ -48,8 +54,9 @@ static void add_times(const char *name, struct times times, bool is_aside)
 	pthread_mutex_unlock(&process.lock);
 }
 
-void meters_start(void)
+void meters_start(const bool *is_shown)
 {
+	process.is_shown = is_shown;
 	times_stages = true;
 	process.stage = "starting";
 	process.stage_start.wall_ns = read_clock(CLOCK_MONOTONIC);

@@ -3,7 +3,7 @@
  *
  * The serial time of a piece of work is its span: the CPU time of the longest chain of steps that
  * must follow each other, which no number of cores would shorten. As it is CPU time, it reads alike
- * on a busy machine and for any --jobs. Waits for a lock or a disk are not in it.
+ * on a busy machine, and with more --jobs than cores. Waits for a lock or a disk are not in it.
  *
  * CPU clocks belong to the process, so the meters do too.
  */
@@ -35,8 +35,11 @@ struct meters {
 uint64_t span_clock(void);
 void span_clock_set(uint64_t ns);
 
-/** Begins the first stage. Only the stages that the calling thread begins are timed. */
-void meters_start(void);
+/**
+ * Begins the first stage. Only the stages that the calling thread begins are timed. As its clock
+ * costs a system call, a span is 0 unless *@is_shown, which must not change once workers run.
+ */
+void meters_start(const bool *is_shown);
 
 /** Turns that on or off for this thread, and returns what it was. A loop is part of one stage. */
 bool meters_time_stages(bool is_wanted);
