@@ -62,9 +62,13 @@ static void read_chunks(void *context, unsigned worker_number, size_t task)
 			continue;
 		worker->error = chunk_reader_load(worker->reader, i);
 		for (const union record *record;
-		     !worker->error && (record = chunk_reader_next(worker->reader));)
+		     !worker->error && (record = chunk_reader_next(worker->reader));) {
+			if (!worker->tally.has_only_leaves)
+				tally_foresee(&worker->tally,
+					      chunk_reader_peek_chain(worker->reader));
 			if (window_holds(pass->window, &record->head))
 				tally_add(&worker->tally, &record->sample);
+		}
 	}
 	stack_list_search(&worker->tally.stacks, &worker->merge, &pass->guard);
 }
@@ -74,9 +78,8 @@ static bool merge_chunks(void *context, unsigned worker_number, UNUSED size_t ta
 	struct pass *pass = context;
 	struct worker *worker = &pass->workers[worker_number];
 
-	merge_step(&worker->merge);
-	leaf_list_merge(&worker->tally.leaves, &worker->merge, &pass->kinds);
 	stack_list_merge(&worker->tally.stacks, &worker->merge, &pass->guard);
+	leaf_list_merge(&worker->tally.leaves, &worker->merge, &pass->kinds);
 	worker->position = pass->shards.position_count;
 	pass->shards.position_count +=
 		worker->tally.leaves.leaves.count + worker->tally.stacks.entries.count;

@@ -1,12 +1,12 @@
 #include "util/profile/merge.h"
 
 enum {
-	LOOK_AHEAD = 8
+	BATCH = 32  // so many searches wait for memory side by side
 };
 
 void merge_init(struct merge *merge, struct profile *target, const struct profile *source)
 {
-	*merge = (struct merge){ .target = target, .source = source };
+	*merge = (struct merge){ .target = target, .source = source, .stepped_frames = 1 };
 	// "None" is 0 in both profiles.
 	vector_push(&merge->functions, 0);
 	vector_push(&merge->frames, 0);
@@ -25,19 +25,75 @@ static struct frame translate_frame(const struct merge *merge, size_t id)
 	return frame;
 }
 
-/** The slot of a frame far ahead, and the item of a nearer one. */
-static void prefetch_frames(const struct merge *merge, size_t id)
+/** Frames of the source that are being looked for in the target. */
+struct frame_batch {
+	size_t count;
+	uint32_t ids[BATCH];
+	struct frame frames[BATCH];
+};
+
+/** Takes the next frames from *@next on that have no id in the target, but whose parts have. */
+static void fill_batch(const struct merge *merge, size_t *next, struct frame_batch *batch)
+{
+	for (batch->count = 0; batch->count < BATCH && *next < merge->frames.count; ++*next) {
+		const struct frame *frame = &merge->source->frames.items[*next];
+
+		if (merge->frames.items[*next] || frame->dso.n >= merge->dsos.count ||
+		    frame->function.n >= merge->functions.count)
+			continue;
+		batch->ids[batch->count] = *next;
+		batch->frames[batch->count++] = translate_frame(merge, *next);
+	}
+}
+
+static void prefetch_batch(const struct frame_table *frames, const struct frame_batch *batch)
+{
+	for (size_t i = 0; i < batch->count; i++)
+		table_prefetch_slot(&frames->index, frame_hash(&batch->frames[i]));
+	for (size_t i = 0; i < batch->count; i++)
+		table_prefetch_item(&frames->index, frame_hash(&batch->frames[i]), frames->items,
+				    sizeof(*frames->items));
+}
+
+void merge_find_frames(struct merge *merge, pthread_rwlock_t *lock)
 {
 	const struct frame_table *frames = &merge->target->frames;
+	struct frame_batch batch;
 
-	if (id + 2 * (size_t)LOOK_AHEAD >= merge->source->frames.count)
-		return;
+	vector_resize(&merge->frames, merge->source->frames.count);
+	for (size_t next = merge->stepped_frames; next < merge->frames.count;) {
+		fill_batch(merge, &next, &batch);
+		pthread_rwlock_rdlock(lock);
+		prefetch_batch(frames, &batch);
+		for (size_t i = 0; i < batch.count; i++) {
+			const struct frame *found = frame_table_find(frames, &batch.frames[i]);
 
-	struct frame far = translate_frame(merge, id + 2 * (size_t)LOOK_AHEAD);
-	struct frame near = translate_frame(merge, id + LOOK_AHEAD);
+			merge->frames.items[batch.ids[i]] = found ? found - frames->items : 0;
+		}
+		pthread_rwlock_unlock(lock);
+	}
+}
 
-	table_prefetch_slot(&frames->index, frame_hash(&far));
-	table_prefetch_item(&frames->index, frame_hash(&near), frames->items, sizeof(near));
+static void merge_frames(struct merge *merge)
+{
+	const struct profile *source = merge->source;
+	struct profile *target = merge->target;
+	struct frame_batch batch;
+
+	vector_resize(&merge->frames, source->frames.count);
+	while (merge->stepped_frames < merge->frames.count) {
+		fill_batch(merge, &merge->stepped_frames, &batch);
+		prefetch_batch(&target->frames, &batch);
+		for (size_t i = 0; i < batch.count; i++) {
+			const struct frame *from = &source->frames.items[batch.ids[i]];
+			frame_id id = profile_add_frame(target, batch.frames[i]);
+
+			if (from->line_count && !profile_frame(target, id)->line_count)
+				profile_set_lines(target, id, frame_line(source, from, 0),
+						  from->line_count);
+			merge->frames.items[batch.ids[i]] = id.n;
+		}
+	}
 }
 
 static void merge_code(struct merge *merge)
@@ -54,18 +110,7 @@ static void merge_code(struct merge *merge)
 		function.input = target->merge_count;
 		vector_push(&merge->functions, profile_add_function(target, function).n);
 	}
-	for (size_t i = merge->frames.count; i < source->frames.count; i++) {
-		const struct frame *from = &source->frames.items[i];
-
-		prefetch_frames(merge, i);
-
-		frame_id id = profile_add_frame(target, translate_frame(merge, i));
-
-		if (from->line_count && !profile_frame(target, id)->line_count)
-			profile_set_lines(target, id, frame_line(source, from, 0),
-					  from->line_count);
-		vector_push(&merge->frames, id.n);
-	}
+	merge_frames(merge);
 }
 
 static void merge_stacks(struct merge *merge)

@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <pthread.h>
+
 #include "util/profile/profile.h"
 
 struct merge {
@@ -14,10 +16,17 @@ struct merge {
 	const struct profile *source;
 	// For each item of the source that has been merged, its id in the target.
 	struct u32_vector events, labels, dsos, functions, frames, stacks, label_sets, entries;
+	size_t stepped_frames;	// later ones are 0 unless merge_find_frames() has found them
 };
 
 /** The caller fills in `events` before the first step. */
 void merge_init(struct merge *merge, struct profile *target, const struct profile *source);
+
+/**
+ * Spares the next step the frames that the target has already. Any number of workers may do this
+ * while another takes a step, if that one holds @lock for writing. The frames must have no lines.
+ */
+void merge_find_frames(struct merge *merge, pthread_rwlock_t *lock);
 
 /** Brings over the items that the source has gained, as yet without their weights. */
 void merge_step(struct merge *merge);

@@ -5,7 +5,6 @@
 enum {
 	BATCH = 32,  // so many searches wait for memory side by side
 	RECENT_BITS = 10,
-	LOOK_AHEAD = 8,
 };
 
 // Marks a listed frame that still has the worker's id, as the target did not have it yet.
@@ -154,15 +153,16 @@ static void search_batch(const struct settled *stacks, const uint32_t *frames,
 	}
 }
 
-void stack_list_search(struct stack_list *list, const struct merge *merge,
-		       struct stack_guard *guard)
+void stack_list_search(struct stack_list *list, struct merge *merge, struct stack_guard *guard)
 {
-	const struct u32_vector merged = merge->frames;
-
 	if (merge->source->frames.count >= UNMERGED)
 		alloc_fail();
+	merge_find_frames(merge, &guard->adding_frames);
+
+	const uint32_t *merged = merge->frames.items;
+
 	vector_each(frame, &list->frames)
-		*frame = *frame < merged.count ? merged.items[*frame] : *frame | UNMERGED;
+		*frame = merged[*frame] ?: *frame | UNMERGED;
 	for (size_t done = 0; done < list->entries.count; done += BATCH) {
 		pthread_rwlock_rdlock(&guard->moving);
 
@@ -189,57 +189,69 @@ static void make_room(struct profile *target, struct stack_guard *guard, size_t 
 	pthread_rwlock_unlock(&guard->moving);
 }
 
-static frame_id merged_frame(const struct merge *merge, uint32_t listed)
-{
-	return (frame_id){ listed & UNMERGED ? merge->frames.items[listed & ~UNMERGED] : listed };
-}
-
-static void prefetch_rest(const struct stack_list *list, const struct merge *merge,
-			  const struct listed_entry *listed)
-{
-	if (!listed->depth)
-		return;
-
-	struct stack_node node = { listed->entry.stack,
-				   merged_frame(merge, list->frames.items[listed->first_frame]) };
-
-	__builtin_prefetch(&merge->target->stacks.items[node.caller.n + 1]);
-	table_prefetch_slot(&merge->target->stack_forks, stack_node_hash(node));
-}
-
 /** There is room for all of it. */
-static stack_id add_rest(const struct merge *merge, stack_id stack, const uint32_t *next,
+static stack_id add_rest(struct profile *target, stack_id stack, const uint32_t *next,
 			 const uint32_t *end)
 {
-	struct profile *target = merge->target;
-
 	while (next < end && stack.n + 1 < target->stacks.count)
-		stack = profile_add_call(target, stack, merged_frame(merge, *next++));
+		stack = profile_add_call(target, stack, (frame_id){ *next++ });
 	if (next == end)
 		return stack;
 
 	// The newest stack has no callees yet, so nothing more needs to be searched for.
 	for (struct stack_node *nodes = target->stacks.items; next < end; stack.n++)
-		nodes[stack.n + 1] = (struct stack_node){ stack, merged_frame(merge, *next++) };
+		nodes[stack.n + 1] = (struct stack_node){ stack, (frame_id){ *next++ } };
 	target->stacks.count = stack.n + 1;
 	return stack;
 }
 
-void stack_list_merge(struct stack_list *list, const struct merge *merge, struct stack_guard *guard)
+/** Other workers have added stacks since the search, and those too are found side by side. */
+static void merge_batch(struct stack_list *list, const struct merge *merge,
+			struct stack_guard *guard, struct listed_entry **batch, size_t count)
 {
 	struct profile *target = merge->target;
+	struct descent descents[BATCH];
 
+	for (size_t i = 0; i < count; i++) {
+		uint32_t *first = list->frames.items + batch[i]->first_frame;
+
+		for (uint32_t *frame = first; frame < first + batch[i]->depth; frame++)
+			if (*frame & UNMERGED)
+				*frame = merge->frames.items[*frame & ~UNMERGED];
+		descents[i] =
+			(struct descent){ batch[i]->entry.stack, first, first + batch[i]->depth };
+		__builtin_prefetch(&target->stacks.items[descents[i].stack.n + 1]);
+		table_prefetch_slot(&target->stack_forks, stack_node_hash(next_node(&descents[i])));
+	}
+	if (target->stack_forks.size)
+		descend(&(struct settled){ target->stacks.items, target->stacks.count,
+					   target->stack_forks },
+			descents, count);
+	for (size_t i = 0; i < count; i++) {
+		make_room(target, guard, batch[i]->depth);
+		batch[i]->entry.stack =
+			add_rest(target, descents[i].stack, descents[i].next, descents[i].end);
+	}
+}
+
+void stack_list_merge(struct stack_list *list, struct merge *merge, struct stack_guard *guard)
+{
+	struct profile *target = merge->target;
+	struct listed_entry *batch[BATCH];
+	size_t count = 0;
+
+	pthread_rwlock_wrlock(&guard->adding_frames);
+	merge_step(merge);
+	pthread_rwlock_unlock(&guard->adding_frames);
 	if (target->frames.count >= UNMERGED)
 		alloc_fail();
-	for (size_t i = 0; i < list->entries.count; i++) {
-		struct listed_entry *listed = &list->entries.items[i];
-		const uint32_t *frames = list->frames.items + listed->first_frame;
-
-		if (i + LOOK_AHEAD < list->entries.count)
-			prefetch_rest(list, merge, listed + LOOK_AHEAD);
-		make_room(target, guard, listed->depth);
-		listed->entry.stack =
-			add_rest(merge, listed->entry.stack, frames, frames + listed->depth);
+	vector_each(listed, &list->entries) {
+		if (listed->depth)
+			batch[count++] = listed;
+		if (count == BATCH || listed == &vector_last(&list->entries)) {
+			merge_batch(list, merge, guard, batch, count);
+			count = 0;
+		}
 	}
 	guard->settled = target->stacks.count;
 }

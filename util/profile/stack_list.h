@@ -27,23 +27,23 @@ void stack_list_add(struct stack_list *list, struct entry entry, const struct u3
 
 /** Lets workers search the stacks of a profile while the one whose turn it is adds to them. */
 struct stack_guard {
-	pthread_rwlock_t moving;  // held for writing only while the arrays grow
+	pthread_rwlock_t adding_frames;
+	pthread_rwlock_t moving;  // held for writing only while the arrays of stacks grow
 	atomic_size_t settled;	  // the stacks below this may be read
 };
 
-/** The writer goes first, since every worker waits for its turn to end. */
+/** A writer goes first, since every worker waits for its turn to end. */
 static inline void stack_guard_init(struct stack_guard *guard)
 {
-	*guard = (struct stack_guard){ PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP, 1 };
+	*guard = (struct stack_guard){ PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
+				       PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP, 1 };
 }
 
 /** At any time: finds as much of each stack as the target of @merge has. */
-void stack_list_search(struct stack_list *list, const struct merge *merge,
-		       struct stack_guard *guard);
+void stack_list_search(struct stack_list *list, struct merge *merge, struct stack_guard *guard);
 
-/** Then in turn, when @merge has just taken a step: adds the rest. */
-void stack_list_merge(struct stack_list *list, const struct merge *merge,
-		      struct stack_guard *guard);
+/** Then in turn: takes a step of @merge, and adds the rest. */
+void stack_list_merge(struct stack_list *list, struct merge *merge, struct stack_guard *guard);
 
 /** After that, at any time: empties @list, whose first entry has @position. */
 void stack_list_sum(struct stack_list *list, const struct merge *merge, struct shard_feed *feed,
