@@ -7,7 +7,7 @@ enum {
 	SMALL_CACHE_BITS = 13,
 	LARGE_CACHE_BITS = 16,
 	LONG_RECORDING_CHUNKS = 64,
-	FORESEEN_CALLS = 12,  // the outer ones are mostly those of the sample before
+	FORESEEN_CALLS = 16,  // the outer ones are mostly those of the sample before
 };
 
 void tally_init(struct tally *tally, const struct replay *replay, const struct request *request,
@@ -42,8 +42,8 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 	timeline_writer_init(&tally->timeline, request->timeline, seed, &tally->profile);
 	tally->has_only_leaves &= !tally->timeline.timeline;
 	if (!tally->has_only_leaves)
-		tally->frame_cache = table_new_slots((size_t)1 << tally->cache_bits,
-						     sizeof(*tally->frame_cache));
+		tally->frame_cache =
+			xcalloc((size_t)1 << tally->cache_bits, sizeof(*tally->frame_cache));
 }
 
 void tally_fini(struct tally *tally)
@@ -139,13 +139,21 @@ static inline frame_id add_cached_frame(struct tally *tally, struct call call)
 	return frame;
 }
 
-/** Lets the misses of a recorded chain overlap with that of its leaf. */
-static void prefetch_chain(const struct tally *tally, struct words chain)
+void tally_foresee(const struct tally *tally, struct words chain)
 {
-	// The first two words are a marker and the leaf.
-	for (size_t i = 2; i < min_u64(chain.count, FORESEEN_CALLS); i++)
-		__builtin_prefetch(slot_of(
-			tally, (struct call){ words_at(chain, i), PERF_RECORD_MISC_USER, true }));
+	struct call call = { 0 };
+
+	for (size_t i = 0; i < min_u64(chain.count, FORESEEN_CALLS); i++) {
+		call.address = words_at(chain, i);
+		if (call.address >= PERF_CONTEXT_MAX) {
+			call = (struct call){ .cpumode = call.address == PERF_CONTEXT_KERNEL
+								 ? PERF_RECORD_MISC_KERNEL
+								 : PERF_RECORD_MISC_USER };
+			continue;
+		}
+		__builtin_prefetch(slot_of(tally, call));
+		call.is_return = true;
+	}
 }
 
 static void walk_stack(struct tally *tally, const struct task *task, const struct sample *sample,
@@ -287,7 +295,6 @@ void tally_add(struct tally *tally, const struct sample *sample)
 		add_leaf(tally, leaf, entry.weight.period, &input);
 		return;
 	}
-	prefetch_chain(tally, sample->chain);
 	entry.leaf = add_cached_frame(tally, leaf);
 	entry.labels = add_labels(tally, &input);
 	if (request->stacks)

@@ -47,6 +47,9 @@ void tally_init(struct tally *tally, const struct replay *replay, const struct r
 		uint64_t seed);
 void tally_add(struct tally *tally, const struct sample *sample);
 
+/** A hint that a sample with @chain is the next but one. Not for a tally of only leaves. */
+void tally_foresee(const struct tally *tally, struct words chain);
+
 /**
  * Instead of listing @sample, gives it as an entry of the tally's own profile, without a weight. It
  * has its labels, and the other parts that are asked for. The request must be for stacks.

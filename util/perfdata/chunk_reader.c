@@ -316,6 +316,21 @@ const union record *chunk_reader_next(struct chunk_reader *reader)
 	return likely(read_plain_sample(reader)) ? &reader->record : read_any_record(reader);
 }
 
+struct words chunk_reader_peek_chain(const struct chunk_reader *reader)
+{
+	const struct event *event = reader->previous;
+
+	if (!event || !(event->attr.sample_type & PERF_SAMPLE_CALLCHAIN))
+		return (struct words){ 0 };
+
+	struct cursor rest =
+		cursor_over(reader->buffer.items + reader->offset,
+			    reader->buffer.count - reader->offset, reader->recording->swap);
+
+	cursor_take(&rest, event->layout.sample.rest);
+	return words_take(&rest, cursor_u64(&rest));
+}
+
 uint64_t chunk_reader_malformed(const struct chunk_reader *reader)
 {
 	return reader->malformed;

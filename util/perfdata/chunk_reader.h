@@ -34,5 +34,8 @@ MUST_CHECK struct error *chunk_reader_load(struct chunk_reader *reader, size_t c
  */
 const union record *chunk_reader_next(struct chunk_reader *reader);
 
+/** What is probably the call chain of the next record; else empty. It is only good as a hint. */
+struct words chunk_reader_peek_chain(const struct chunk_reader *reader);
+
 /** How many records this reader has passed over because they did not hold what they promised. */
 uint64_t chunk_reader_malformed(const struct chunk_reader *reader);
