@@ -120,6 +120,18 @@ class Branches(TestCase):
         self.assertIn("  Exec Count : 15", graphs[0])
         self.assertEqual(*graphs)
 
+    def test_stubs_that_call_a_library(self):
+        sections = output_of("readelf", "-SW", self.app.path)
+        plt = int(re.search(r" \.plt +\w+ +(\w+)", sections)[1], 16)
+        library, stub = 0x7f0000000000, plt + 16
+        binding = [Branch(plt + 6, library), Branch(stub + 11, plt), Branch(stub, stub + 6),
+                   Branch(library, stub)]
+        path = self.recorded(binding + self.branches)
+        edges = read_bolt_branches(self.export("bolt", "-i", path))
+        self.assertLessEqual(max(edges.values()), 60)
+        self.assertEqual([count for key, count in edges.items()
+                          if key[0] == "[unknown]" and key[2].endswith("@PLT")], [1])
+
     def test_bolts_edges_keep_the_flow(self):
         edges = read_bolt_branches(self.export("bolt", "-i", self.recorded()))
         calls = {(a, b): count for (a, _, b, _), count in edges.items() if a != b}

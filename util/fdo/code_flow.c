@@ -8,7 +8,8 @@ static void add_function(struct code_flow *flow, uint64_t offset)
 	struct symbol symbol;
 
 	if (offset == OFFSET_OUTSIDE || !image_symbol(flow->image, offset, &symbol) ||
-	    symbol.is_object || is_made_up_name(symbol.name, symbol.start))
+	    symbol.is_object || is_made_up_name(symbol.name, symbol.start) ||
+	    starts_with(symbol.name, ".plt"))  // the section, which lies around its stubs
 		return;
 	if (u64_map_intern(&flow->function_of_start, &(struct u64_pair){ .key = symbol.start }) ==
 	    flow->functions.count)
@@ -129,6 +130,11 @@ static struct error *decode(struct image *image, struct flow_function *function)
 			    (struct flow_instruction){ start + at, .kind = decoded.kind,
 						       .is_direct = decoded.branch != BRANCH_NONE,
 						       .begins_block = begins_block });
+		// Calls, and jumps that land on the next instruction, are not in every record.
+		vector_last(&function->instructions).always_leaves =
+			decoded.kind == INSTRUCTION_RETURN ||
+			(decoded.kind == INSTRUCTION_JUMP && decoded.branch &&
+			 decoded.target != code.address + at + decoded.size);
 		if (decoded.branch == BRANCH_JUMP)
 			vector_push(&targets, decoded.target - code.address + start);
 		begins_block = ends_block(decoded.kind);
@@ -144,23 +150,21 @@ static struct error *decode(struct image *image, struct flow_function *function)
 	return NULL;
 }
 
-/** Until the ranges are added, `onward` counts the instructions before that always branch. */
+/** Until the ranges are added, `onward` counts the instructions before that always leave. */
 static void count_barriers(struct flow_function *function)
 {
 	uint64_t barriers = 0;
 
 	vector_each(instruction, &function->instructions) {
 		instruction->onward = barriers;
-		// A direct call may be left out of a record, as some processors have it.
-		barriers += instruction->kind == INSTRUCTION_JUMP ||
-			    instruction->kind == INSTRUCTION_RETURN;
+		barriers += instruction->always_leaves;
 	}
 }
 
 /** A range is noted only at its ends, so the work does not grow with its length. */
 static void add_ranges(struct code_flow *flow, const struct code_edges *ranges)
 {
-	AUTO(u64_map_fini) struct u64_map ends = { 0 };
+	AUTO(u64_map_fini) struct u64_map ends = { 0 };	 // not by offset, as symbols can overlap
 
 	vector_each(function, &flow->functions)
 		count_barriers(function);
@@ -176,7 +180,8 @@ static void add_ranges(struct code_flow *flow, const struct code_edges *ranges)
 			flow->impossible += range->count;
 		} else {
 			first.instruction->count += range->count;
-			*u64_map_at(&ends, last->offset) += range->count;
+			// Not by its offset, as symbols can overlap.
+			*u64_map_at(&ends, (uintptr_t)last) += range->count;
 		}
 	}
 	vector_each(function, &flow->functions) {
@@ -184,7 +189,8 @@ static void add_ranges(struct code_flow *flow, const struct code_edges *ranges)
 
 		vector_each(instruction, &function->instructions) {
 			instruction->count += running;
-			running = instruction->count - u64_map_get(&ends, instruction->offset, 0);
+			running =
+				instruction->count - u64_map_get(&ends, (uintptr_t)instruction, 0);
 			instruction->onward = running;
 		}
 	}

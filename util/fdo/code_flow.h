@@ -12,8 +12,9 @@ struct flow_instruction {
 	// These are known only from ranges.
 	uint64_t onward;  // how often it went straight on to the next
 	enum instruction_kind kind;
-	bool is_direct;	    // a jump or a call that names its target
-	bool begins_block;  // a basic one, which a call does not end
+	bool is_direct;	     // a jump or a call that names its target
+	bool always_leaves;  // it cannot go on to the next
+	bool begins_block;   // a basic one, which a call does not end
 };
 
 struct flow_function {
