@@ -35,6 +35,10 @@ const struct cli_option row_option_group[] = {
 	{ "branch-stack", 'b', CLI_CHOICE, AT(branch_stack), NULL,
 	  "count branches, not samples (default: if recorded)" },
 	{ "mem-mode", 0, CLI_FLAG, AT(mem_mode), NULL, "weigh memory accesses by their latency" },
+	{ "latency", 0, CLI_FLAG, AT(layout.latency), NULL,
+	  "add each row's share of the wall time, and sort by it" },
+	{ "parallelism", 0, CLI_STRING, AT(parallelism), CLI_VALUE("LIST"),
+	  "show only samples taken while so many threads ran, such as 1,4-8" },
 	{ "raw-trace", 0, CLI_FLAG, AT(layout.raw_trace), NULL,
 	  "show tracepoint fields without their print format" },
 	{ "time-quantum", 0, CLI_STRING, AT(time_quantum), CLI_VALUE("TIME"),
@@ -45,6 +49,29 @@ const struct cli_option row_option_group[] = {
 	  "keep binaries and sources of one base name apart" },
 	{ 0 },
 };
+
+static bool asks_for_children(const struct layout *layout)
+{
+	return layout_find(layout, "overhead_children") >= 0 ||
+	       layout_find(layout, "latency_children") >= 0;
+}
+
+static struct error *parse_parallelism(const char *list, struct filter *filter)
+{
+	struct window parsed = { 0 };
+
+	if (!list || filter->parallelism.count)
+		return NULL;
+
+	struct error *error = window_parse_cpus(&parsed, list);
+
+	filter->parallelism = parsed.cpus;
+	if (!error)
+		return NULL;
+	error_free(error);
+	return error_new("--parallelism: '%s' is not a list of numbers of threads, such as 1,4-8",
+			 list);
+}
 
 static struct error *plan_rows(struct report_plan *plan, const struct row_options *rows,
 			       struct input_traits traits, struct request *request)
@@ -66,18 +93,17 @@ static struct error *plan_rows(struct report_plan *plan, const struct row_option
 	by_branch |= layout_needs_branches(&asked);
 	if (by_branch && rows->mem_mode)
 		return error_new("--mem-mode cannot be used with -b or with branch keys");
-	if (layout_find(&asked, "overhead_children") >= 0 && rows->children == CLI_OFF)
-		return error_new("overhead_children cannot be used with --no-children");
-	if (layout.hierarchy &&
-	    (rows->children == CLI_ON || layout_find(&asked, "overhead_children") >= 0))
+	if (asks_for_children(&asked) && rows->children == CLI_OFF)
+		return error_new(
+			"overhead_children cannot be used with --no-children, nor can latency_children");
+	if (layout.hierarchy && (rows->children == CLI_ON || asks_for_children(&asked)))
 		return error_new(
 			"--hierarchy has no Children, as its rows add up to the row above them");
 	if (by_branch && !traits.has_branches)
 		return error_new(
 			"the recording has no branch stacks; record with 'perf record -b'");
 
-	bool shows_children = !layout.fields || *layout.fields == '+' ||
-			      layout_find(&asked, "overhead_children") >= 0;
+	bool shows_children = !layout.fields || *layout.fields == '+' || asks_for_children(&asked);
 
 	layout.children = traits.has_stacks && !by_branch && shows_children && !layout.hierarchy &&
 			  cli_chosen(rows->children, true);
@@ -137,7 +163,7 @@ struct error *report_plan_make(struct report_plan *plan, struct invocation *invo
 	if (query_wall_view(query))
 		traits.keys.is_all_tracepoints = traits.prefers_branches = false;
 
-	struct error *error = plan_rows(plan, rows, traits, request)
+	struct error *error = parse_parallelism(rows->parallelism, &query->filter) ?: plan_rows(plan, rows, traits, request)
 				      ?: plan_graph(plan, rows, invocation->given.graph_settings,
 						    traits.has_stacks && !request->by_branch);
 

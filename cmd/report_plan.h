@@ -8,7 +8,7 @@
 struct row_options {
 	struct layout_options layout;
 	struct naming naming;
-	const char *graph, *time_quantum;
+	const char *graph, *time_quantum, *parallelism;
 	enum cli_choice children, group, branch_stack;
 	bool inverted, mem_mode;
 	uint64_t leading_member;

@@ -21,7 +21,7 @@ static const struct left_out {
 	{ "report", "--tasks --mmaps", "script has --show-task-events and --show-mmap-events" },
 	{ "report", "--socket-filter", "choose CPUs with --cpu" },
 	{ "report", "--samples", "'perfsift script' prints single samples" },
-	{ "report", "--branch-history --show-ref-call-graph --ns --total-cycles --skip-empty --latency --parallelism", NULL },
+	{ "report", "--branch-history --show-ref-call-graph --ns --total-cycles --skip-empty", NULL },
 	{ "script", "--dlfilter --dlarg --list-dlfilters", "no plug-ins are run; filter with a script and -s" },
 	{ "script", "-a --all-cpus", "nothing is recorded; use 'perf record -a'" },
 	{ "script", "--insn-trace --xed --call-trace --call-ret-trace --graph-function", "hardware traces are not decoded" },
@@ -34,7 +34,7 @@ static const struct left_out {
 	{ "buildid-list", "-m --kernel-maps", "-k shows the running kernel's build-id" },
 	{ 0 },
 }, options_of_other_commands[] = {
-	{ "script data heatmap latency", "--percentage --off-cpu", "it takes samples as they came, and not a profile" },
+	{ "script data heatmap latency", "--percentage --off-cpu --wall --critical-path --path-to", "it takes samples as they came, and not a profile" },
 	{ 0 },
 };
 

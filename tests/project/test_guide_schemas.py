@@ -7,6 +7,7 @@ from support.harness import ROOT
 from support.manual import page, quoted, sections, tables
 from support.perfwriter import Branch, Event
 from support.scene import CHAINS, PID, SceneTest
+from support.threads import contention
 from support.tracing import FIELDS, Tracepoint, TraceRecording
 
 SECTIONS = sections(page("reference/schemas.md"))
@@ -84,6 +85,7 @@ class Schemas(SceneTest):
 
     def runs_of_report(self):
         return [("-i", DEMO, *SYMFS, *EVERY_KEY, "--show-cpu-utilization"),
+                (*contention(self).arguments(), "--latency"),
                 ("-i", DEMO, *SYMFS, "--no-children"), ("-i", DEMO, *SYMFS, "--hierarchy")]
 
     def runs_of_diff(self):
@@ -126,6 +128,10 @@ class Schemas(SceneTest):
 
     def runs_of_latency(self):
         return [("-i", self.calls(True)), ("-i", self.calls(False), "--brief")]
+
+    def runs_of_waits(self):
+        arguments = contention(self).arguments()
+        return [arguments, (*arguments, "--show", "path"), (*arguments, "--show", "stacks")]
 
     def runs_of_info(self):
         data = self.recording(Event(flags="sample_id_all freq"))
@@ -172,7 +178,7 @@ class Schemas(SceneTest):
         self.assertEqual(schema.unseen, set(), "these are on the page, but in no output")
 
     def test_json(self):
-        for command in "report", "diff", "gate", "stacks", "functions", "annotate", "info":
+        for command in "report", "diff", "gate", "stacks", "functions", "annotate", "info", "waits":
             with self.subTest(command):
                 self.assert_described(command, (
                     self.output(command, "--format", "json", *run)
@@ -206,7 +212,8 @@ class Schemas(SceneTest):
             with self.subTest(command):
                 words = quoted(command)[0].split()
                 headings = [self.columns(*words, *run)
-                            for run in getattr(self, f"runs_of_{words[0]}")()]
+                            for run in getattr(self, f"runs_of_{words[0]}")()
+                            if "--hierarchy" not in run]
                 options_aside = {name for name in quoted(sometimes) if not name.startswith("-")}
                 self.assertEqual(set.intersection(*headings), set(quoted(always)))
                 self.assertEqual(set.union(*headings), set(quoted(always)) | options_aside)

@@ -241,10 +241,11 @@ static void add_measure(const struct printed_table *printed, const struct printe
 		if (is_count(column->key))
 			text_add_decimal(text, value, width, ' ');
 		else
-			colour_add_percent(
-				text, value,
-				report_total(printed->report, printed->table, member).period,
-				width ? width - 1 : 0, style->colour && !style->separator);
+			colour_add_percent(text, value,
+					   report_whole(printed->report, printed->table, member,
+							column->key->kind),
+					   width ? width - 1 : 0,
+					   style->colour && !style->separator);
 	}
 	text_repeat(text, ' ',
 		    (ptrdiff_t)full_width(printed, column) - (ptrdiff_t)(text->count - start));

@@ -14,6 +14,10 @@ static char *column_name(const struct sort_key *key)
 		"children_percent",
 		"kernel_period",
 		"user_period",
+		"latency_period",
+		"latency_percent",
+		"latency_children_period",
+		"latency_children_percent",
 		"kernel",
 		"pid_name",
 		"tgid_name",
@@ -100,12 +104,26 @@ static void add_costs(const struct report *report, struct table *table, const st
 				    row_cost_measure(cost, column->key->kind));
 }
 
+static void add_latencies(const struct report *report, struct table *table,
+			  const struct row_cost *cost, uint64_t whole)
+{
+	table_count(table, "latency_period", cost->latency);
+	table_percent(table, "latency_percent", cost->latency, whole);
+	if (!report->options.children)
+		return;
+	table_count(table, "latency_children_period", cost->children_latency);
+	table_percent(table, "latency_children_percent", cost->children_latency, whole);
+}
+
 static void add_row(const struct report *report, const struct report_table *rows, uint32_t row,
 		    size_t member, struct table *table)
 {
 	table_open_record(table);
 	add_costs(report, table, report_cost(rows, row, member),
 		  report_total(report, rows, member));
+	if (layout_has_latency(report->options.layout))
+		add_latencies(report, table, report_cost(rows, row, member),
+			      report_whole(report, rows, member, MEASURE_LATENCY));
 	report_table_add_keys(table, report, rows, row);
 	if (hierarchy_is_inner(rows, row))
 		table_open_list(table, "rows", TABLE_JSON_ONLY);

@@ -131,7 +131,7 @@ static void add_measure(const struct row_format *format, uint32_t row, size_t co
 
 	for (size_t member = 0; member < format->table->event_count; member++) {
 		uint64_t value = row_cost_measure(report_cost(format->table, row, member), kind);
-		uint64_t whole = report_total(&sheet->report, format->table, member).period;
+		uint64_t whole = report_whole(&sheet->report, format->table, member, kind);
 
 		text_add(text, member ? " " : "");
 		if (kind == MEASURE_SAMPLES || kind == MEASURE_PERIOD)

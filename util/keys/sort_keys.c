@@ -279,12 +279,16 @@ const struct sort_key sort_keys[] = {
 	{ "locked", "Locked", MEMORY(data_source_locked, 6) },
 	{ "blocked", "Blocked", MEMORY(data_source_blocked, 10) },
 
+	{ PARALLELISM_LABEL, "Parallelism", LABEL(PARALLELISM_LABEL, label_cell) },
+
 	{ "overhead", "Overhead", .kind = MEASURE_SELF },
 	{ "overhead_children", "Children", .kind = MEASURE_CHILDREN },
 	{ "overhead_sys", "sys", .kind = MEASURE_KERNEL },
 	{ "overhead_us", "usr", .kind = MEASURE_USER },
 	{ "sample", "Samples", .kind = MEASURE_SAMPLES },
 	{ "period", "Period", .kind = MEASURE_PERIOD },
+	{ "latency", "Latency", MEASURE_LATENCY, .label = PARALLELISM_LABEL },
+	{ "latency_children", "Children", MEASURE_CHILDREN_LATENCY, .label = PARALLELISM_LABEL },
 	{ 0 },
 };
 

@@ -28,6 +28,8 @@ enum key_kind {
 	MEASURE_SELF,
 	MEASURE_KERNEL,
 	MEASURE_USER,
+	MEASURE_LATENCY,
+	MEASURE_CHILDREN_LATENCY,
 	MEASURE_SAMPLES,
 	MEASURE_PERIOD,
 };
@@ -53,6 +55,11 @@ struct sort_key {
 static inline bool sort_key_is_measure(const struct sort_key *key)
 {
 	return key->kind >= MEASURE_CHILDREN;
+}
+
+static inline bool measure_is_latency(enum key_kind kind)
+{
+	return kind == MEASURE_LATENCY || kind == MEASURE_CHILDREN_LATENCY;
 }
 
 static inline bool sort_key_divides_rows(const struct sort_key *key)

@@ -66,7 +66,8 @@ static size_t declare(struct stored_labels *labels, struct label label)
 
 static bool is_recordable(const char *name)
 {
-	return label_source_find(name) || !strcmp(name, TRACE_LABEL);
+	return label_source_find(name) || !strcmp(name, TRACE_LABEL) ||
+	       !strcmp(name, PARALLELISM_LABEL);
 }
 
 void stored_labels_init(struct stored_labels *labels, struct pprof_frames *frames,

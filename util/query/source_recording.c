@@ -134,12 +134,10 @@ static void survey_parts(struct source *source)
 	}
 }
 
-static sample_reader *choose_reader(const struct source *source, const struct request *request)
+static sample_reader *choose_reader(const struct request *request)
 {
 	if (request->wall)
 		return wall_pass_read;
-	if (new_labels_have(&source->input.labels, PARALLELISM_LABEL))
-		return sample_pass_tally;
 	return request_has_label(request, PARALLELISM_LABEL) ? wall_pass_read_samples
 							     : sample_pass_tally;
 }
@@ -169,9 +167,8 @@ static struct error *read_recording(struct source *source, const struct request 
 		source_warn_if_empty(source);
 
 	AUTO(stack_ends_fini) struct stack_ends ends = { 0 };
-	struct error *error =
-		sample_pass_read(&source->replay, &request, choose_reader(source, &request),
-				 &source->profile, &ends);
+	struct error *error = sample_pass_read(&source->replay, &request, choose_reader(&request),
+					       &source->profile, &ends);
 
 	if (error)
 		return error_first(recording_check_unchanged(source->replay.recording), error);

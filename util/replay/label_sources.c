@@ -40,17 +40,14 @@ static void read_cgroup(const struct label_input *input, struct label_value *val
 
 static void read_time(const struct label_input *input, struct label_value *value)
 {
-	uint64_t time_ns = input->stretch ? input->stretch->start_ns : input->sample->head.time_ns;
+	uint64_t time_ns = input->sample->head.time_ns;
 
-	value->number = time_ns == LABEL_ABSENT
-				? time_ns
-				: time_ns - time_ns % max_u64(input->request->time_quantum_ns, 1);
+	value->number = time_ns - time_ns % max_u64(input->request->time_quantum_ns, 1);
 }
 
-static void read_state(const struct label_input *input, struct label_value *value)
+/** Only a stretch of wall time has one. */
+static void read_state(UNUSED const struct label_input *input, UNUSED struct label_value *value)
 {
-	if (input->stretch)
-		value->text = input->stretch->is_waiting ? "waiting" : "sleeping";
 }
 
 static void read_data_address(const struct label_input *input, struct label_value *value)

@@ -5,23 +5,13 @@
 #include "util/profile/request.h"
 #include "util/replay/locator.h"
 
-/** Some of the time that a thread spent off the CPU, all in one state. */
-struct stretch {
-	uint64_t start_ns;  // or LABEL_ABSENT
-	uint64_t ns;
-	bool is_waiting;  // for a CPU, and not asleep
-};
-
-DEFINE_VECTOR(stretches, struct stretch);
-
 struct label_input {
 	const struct sample *sample;
 	const struct branch *branch;  // NULL unless the request is by branch
 	const struct task *task;
 	const struct request *request;
 	struct locator *locator;
-	const struct stretch *stretch;	// NULL unless the request is for off-CPU time
-	size_t branch_position;		// in the sample's stack, which has the latest first
+	size_t branch_position;	 // in the sample's stack, which has the latest first
 };
 
 /** The member that counts depends on the label's type. */

@@ -10,6 +10,7 @@ static void add_costs(const struct report_table *table, uint32_t sum, uint32_t r
 		to->children_period += from->children_period;
 		to->kernel_period += from->kernel_period;
 		to->user_period += from->user_period;
+		to->latency += from->latency;
 	}
 }
 

@@ -85,15 +85,18 @@ static bool lists(const struct key_list *keys, enum key_kind kind)
 	return false;
 }
 
-/** Rows are ordered by overhead first, unless the keys give it a place of their own. */
+/** Rows are ordered by overhead first, unless the keys give it or latency a place. */
 static void add_usual_measures(struct layout *layout, const struct layout_options *options,
 			       const struct key_list *keys)
 {
+	bool by_latency = lists(keys, MEASURE_LATENCY) || lists(keys, MEASURE_CHILDREN_LATENCY);
 	const struct {
 		const char *name;
 		bool shown, leads;
 	} measures[] = {
+		{ "latency_children", options->latency && options->children, true },
 		{ "overhead_children", options->children, true },
+		{ "latency", options->latency, true },
 		{ "overhead", true, true },
 		{ "overhead_sys", options->show_cpu_utilization, false },
 		{ "overhead_us", options->show_cpu_utilization, false },
@@ -104,7 +107,8 @@ static void add_usual_measures(struct layout *layout, const struct layout_option
 	for (size_t i = 0; i < ARRAY_LEN(measures); i++) {
 		const struct sort_key *key = sort_key_find(measures[i].name);
 
-		if (measures[i].shown && measures[i].leads && !lists(keys, key->kind))
+		if (measures[i].shown && measures[i].leads && !lists(keys, key->kind) &&
+		    !by_latency)
 			layout_add(layout, key);
 		else if (measures[i].shown)
 			show(layout, key);
@@ -145,6 +149,11 @@ void layout_make_hierarchy(struct layout *layout)
 		layout->levels += !sort_key_is_measure(key) && !key->shares_level;
 		key->level = layout->levels - !!layout->levels;
 	}
+}
+
+bool layout_has_latency(const struct layout *layout)
+{
+	return layout_find(layout, "latency") >= 0 || layout_find(layout, "latency_children") >= 0;
 }
 
 bool layout_needs_branches(const struct layout *layout)

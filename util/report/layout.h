@@ -9,6 +9,7 @@ struct layout_options {
 	const char *fields;  // the same for the columns
 	bool children, show_samples, show_period, show_cpu_utilization;
 	bool raw_trace;
+	bool latency;  // comes before the overhead
 	bool hierarchy;
 	struct input_keys input;
 };
@@ -32,4 +33,5 @@ ptrdiff_t layout_find(const struct layout *layout, const char *name);
 /** Gives each key, or each group of them in braces, a level. No column may be added after. */
 void layout_make_hierarchy(struct layout *layout);
 
+bool layout_has_latency(const struct layout *layout);
 bool layout_needs_branches(const struct layout *layout);

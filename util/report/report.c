@@ -2,6 +2,7 @@
 
 #include "util/report/hierarchy.h"
 #include "util/report/row_graphs.h"
+#include "util/report/row_latency.h"
 
 enum {
 	ENTRIES_PER_BATCH = 32
@@ -271,6 +272,10 @@ uint64_t row_cost_measure(const struct row_cost *cost, enum key_kind measure)
 		return cost->kernel_period;
 	case MEASURE_USER:
 		return cost->user_period;
+	case MEASURE_LATENCY:
+		return cost->latency;
+	case MEASURE_CHILDREN_LATENCY:
+		return cost->children_latency;
 	case MEASURE_SAMPLES:
 		return cost->self.samples;
 	default:
@@ -314,6 +319,8 @@ void report_init(struct report *report, const struct profile *profile,
 		vector_resize(&report->part_of_function, profile->functions.count);
 	add_tables(report, table_of_event);
 	add_self_costs(report, table_of_event);
+	if (layout_has_latency(options->layout))
+		row_latency_add(report, table_of_event);
 	if (options->children || draws_graphs(options))
 		row_graphs_add(report);
 	vector_each(table, &report->tables)

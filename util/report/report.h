@@ -34,6 +34,7 @@ struct row_cost {
 	struct weight self;
 	uint64_t children_period;
 	uint64_t kernel_period, user_period;
+	uint64_t latency, children_latency;  // see row_latency.h
 };
 
 struct row {
@@ -131,6 +132,15 @@ static inline struct weight report_total(const struct report *report,
 
 /** The number that a measure shows, or takes its percentage of. */
 uint64_t row_cost_measure(const struct row_cost *cost, enum key_kind measure);
+
+/** What a measure takes its percentage of. */
+static inline uint64_t report_whole(const struct report *report, const struct report_table *table,
+				    size_t member, enum key_kind measure)
+{
+	return measure_is_latency(measure)
+		       ? report->selection->latencies.items[table->first_event + member]
+		       : report_total(report, table, member).period;
+}
 
 /** The period by which a row is judged heavy: with its children, if they are on. */
 static inline uint64_t report_row_period(const struct report *report,

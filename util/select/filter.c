@@ -171,6 +171,7 @@ void filter_default_parent(struct filter *filter)
 void filter_fini(struct filter *filter)
 {
 	label_filter_fini(&filter->labels);
+	vector_fini(&filter->parallelism);
 	for (enum filter_kind kind = 0; kind < FILTER_KINDS; kind++) {
 		interner_fini(&filter->lists[kind]);
 		if (filter->patterns[kind])
@@ -190,6 +191,8 @@ void filter_request(const struct filter *filter, struct request *request)
 		filter->on_calls || (filter_names_callers(filter) && filter->sites.inlines);
 	request->symbols |= filter->sites.hide_unresolved;
 	request->stacks |= filter->skip_inner || filter->on_stack || filter->on_calls;
+	if (filter->parallelism.count)
+		request_label(request, PARALLELISM_LABEL);
 	request->times = filter->times;
 	request->cpus = filter->cpus;
 	request->on_off = filter->on_off;

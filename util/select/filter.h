@@ -19,6 +19,7 @@
 
 #include "util/machine/machine.h"
 #include "util/profile/request.h"
+#include "util/profile/window.h"
 #include "util/select/label_filter.h"
 #include "util/select/sites.h"
 
@@ -47,6 +48,7 @@ struct filter {
 	struct on_off_events on_off;  // which narrow the times
 	const char *event;	      // with or without its modifiers; or NULL for all
 	struct label_filter labels;
+	struct intervals parallelism;  // of the tasks that are shown; empty for any
 	uint64_t skip_inner;
 	bool exclude_other;  // hide the samples that have no parent
 	bool relative;	     // totals count only what is shown

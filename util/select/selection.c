@@ -171,21 +171,31 @@ static void skip_inner(struct entry *entry, const struct profile *profile, uint6
 	}
 }
 
+ptrdiff_t selection_parallelism_label(const struct profile *profile)
+{
+	ptrdiff_t label = profile_find_label(profile, PARALLELISM_LABEL);
+
+	return label >= 0 && profile->labels.items[label].type == LABEL_NUMBER ? label : -1;
+}
+
 /** For each set of labels, whether its task is shown. */
 static bool *judge_tasks(const struct profile *profile, const struct filter *filter)
 {
 	ptrdiff_t comm = profile_find_label(profile, "comm");
 	ptrdiff_t pid = profile_find_label(profile, "pid"),
 		  tid = profile_find_label(profile, "tid");
+	ptrdiff_t parallelism = selection_parallelism_label(profile);
 	bool *shown = xcalloc(interner_count(&profile->label_sets), sizeof(*shown));
 
 	for (labels_id set = { 0 }; set.n < interner_count(&profile->label_sets); set.n++) {
 		uint64_t name = profile_label(profile, set, comm);
+		uint64_t threads = profile_label(profile, set, parallelism);
 
 		shown[set.n] = filter_shows_task(
 			filter, name == LABEL_ABSENT ? NULL : interner_get(&profile->strings, name),
 			(int32_t)profile_label(profile, set, pid),
 			(int32_t)profile_label(profile, set, tid));
+		shown[set.n] &= intervals_touch(&filter->parallelism, threads, threads);
 	}
 	return shown;
 }
@@ -195,14 +205,15 @@ void selection_init(struct selection *selection, const struct profile *profile,
 {
 	const struct filter *filter = options->filter;
 	bool tests_code = filter_tests_code(filter);
+	bool tests_tasks = filter->on_task || filter->parallelism.count;
+	ptrdiff_t parallelism = selection_parallelism_label(profile);
 
-	*selection =
-		(struct selection){ .borrows_entries = options->may_borrow && !tests_code &&
-						       !filter->on_task && !filter->skip_inner &&
-						       !filter->on_calls && !options->events,
-				    .of_rows = filter_names_callers(filter) ? filter : NULL };
+	*selection = (struct selection){ .borrows_entries = options->may_borrow && !tests_code &&
+							    !tests_tasks && !filter->skip_inner &&
+							    !filter->on_calls && !options->events,
+					 .of_rows = filter_names_callers(filter) ? filter : NULL };
 
-	AUTO_FREE bool *tasks = filter->on_task ? judge_tasks(profile, filter) : NULL;
+	AUTO_FREE bool *tasks = tests_tasks ? judge_tasks(profile, filter) : NULL;
 	AUTO_FREE uint32_t *frames = tests_code ? mark_frames(profile, filter) : NULL;
 
 	if (frames && selection->of_rows)
@@ -213,6 +224,7 @@ void selection_init(struct selection *selection, const struct profile *profile,
 					     : NULL;
 
 	vector_resize(&selection->totals, profile->events.count);
+	vector_resize(&selection->latencies, profile->events.count);
 	vector_resize(&selection->shown, profile->events.count);
 	if (selection->borrows_entries)
 		selection->entries.items = profile->entries.items;
@@ -240,8 +252,12 @@ void selection_init(struct selection *selection, const struct profile *profile,
 			selection->entries.count++;
 			weight_add(&selection->shown.items[entry.event], entry.weight);
 		}
-		if (shown || !filter->relative)
-			weight_add(&selection->totals.items[entry.event], entry.weight);
+		if (!shown && filter->relative)
+			continue;
+		weight_add(&selection->totals.items[entry.event], entry.weight);
+		if (parallelism >= 0)
+			selection->latencies.items[entry.event] +=
+				entry_latency(profile, &entry, parallelism);
 	}
 }
 
@@ -251,5 +267,6 @@ void selection_fini(struct selection *selection)
 		vector_fini(&selection->entries);
 	vector_fini(&selection->totals);
 	vector_fini(&selection->shown);
+	vector_fini(&selection->latencies);
 	vector_fini(&selection->parent_of_stack);
 }

@@ -14,6 +14,7 @@ struct selection {
 	bool borrows_entries;
 	VECTOR(struct weight) totals;	    // for each event
 	VECTOR(struct weight) shown;	    // the same, of the entries alone
+	struct u64_vector latencies;	    // the totals of entry_latency()
 	struct u32_vector parent_of_stack;  // frames; empty without a parent pattern
 	const struct filter *of_rows;	    // NULL unless filter_names_callers()
 };
@@ -34,6 +35,18 @@ void selection_fini(struct selection *selection);
 /** Whether @site may have a row: always, unless the filter names callers, and not this one. */
 bool selection_has_site(const struct selection *selection, const struct profile *profile,
 			struct site site);
+
+/** Its position; or -1, also if it is a text that the user gave. */
+ptrdiff_t selection_parallelism_label(const struct profile *profile);
+
+/** The entry's period, shared among the threads that were running. */
+static inline uint64_t entry_latency(const struct profile *profile, const struct entry *entry,
+				     ptrdiff_t parallelism_label)
+{
+	uint64_t threads = profile_label(profile, entry->labels, parallelism_label);
+
+	return threads == LABEL_ABSENT ? 0 : entry->weight.period / max_u64(threads, 1);
+}
 
 /** The innermost frame of the entry's stack whose symbol matches the parent pattern, or none. */
 static inline frame_id selection_parent(const struct selection *selection,

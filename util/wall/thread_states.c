@@ -341,6 +341,7 @@ static void finish_thread(struct thread_states *states, uint32_t number, uint64_
 	uint64_t since_ns = thread->since_ns;
 
 	if (thread->phase == PHASE_UNSEEN && thread->is_listed) {
+		states->without_start++;
 		go_away(states, number, STATE_UNKNOWN, CAUSE_THROUGHOUT);
 		end_absence(states, number, time_ns, false);
 	} else if (thread->phase == PHASE_AWAY && end_absence(states, number, time_ns, false)) {

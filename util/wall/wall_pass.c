@@ -204,6 +204,11 @@ static struct error *run_pass(struct pass *pass, struct profile *profile, struct
 		return error_new("%s cannot be used with -b, branch keys or --mem-mode",
 				 wall_view_option(request->wall));
 
+	if (request->wall && request_has_label(request, PARALLELISM_LABEL))
+		return error_new(
+			"latency and parallelism are of recorded samples, and cannot be used with %s",
+			wall_view_option(request->wall));
+
 	struct error *error =
 		switch_events_init(&pass->events, recording, request->wall)
 			?: wall_bounds_init(&pass->bounds, pass->replay, request, &pass->events);
@@ -303,7 +308,7 @@ static void warn(const struct pass *pass)
 	if (request->stacks || request->symbols)
 		warn_of_stacks(pass, away_ns);
 	if (!pass->events.has[STEP_FUTEX] && request_has_label(request, FUTEX_LABEL) &&
-	    pass->sums.futex_ns)
+	    (double)pass->sums.futex_ns * 100 > all_ns)
 		WARN(diagnostics, "wall-lacks/futexes", (double)pass->sums.futex_ns / all_ns,
 		     .input = recording->path, .cure = WALL_ADVICE);
 	if (request->wall == WALL_OFF_CPU) {
