@@ -8,6 +8,8 @@ static const char *const reports[] = {
 	"report --stdio --group -n --show-cpu-utilization",
 	"report --stdio --mem-mode",
 	"report --stdio --off-cpu",
+	"report --stdio --wall --critical-path -s pid,cause,waker,futex,sym",
+	"report --stdio --latency",
 };
 static const char *const scripts[] = {
 	"script --show-mmap-events --show-task-events --show-switch-events --show-lost-events",

@@ -229,6 +229,31 @@ class WaitsTest(SceneTest):
         self.assertEqual({row["tid"]: times(row) for row in document["threads"]},
                          {tid: (ms, 0, now - ms, 0) for tid, ms in ran.items()})
 
+    def test_records_in_any_order_give_no_more_time_than_passed(self):
+        for seed in range(8):
+            chance = random.Random(seed)
+            threads = Threads(self, other=11)
+            data, span = threads.data, 300
+            for ms in range(span):
+                tid, other = chance.randint(PID, PID + 3), chance.randint(PID, PID + 3)
+                stack = "main;" + chance.choice(["futex_wait", "pipe_read", "do_wait"])
+                chance.choice([
+                    lambda: threads.arrive(tid, ms),
+                    lambda: threads.run(tid, ms, ms + 1, "eval"),
+                    lambda: threads.leave(tid, ms, stack, futex=0x5000, value=other),
+                    lambda: threads.leave(tid, ms, stack, preempted=True),
+                    lambda: threads.wake(tid, ms, "futex_wake", other),
+                    lambda: chance.choice([
+                        lambda: threads.exit(tid, ms),
+                        lambda: data.fork(PID, PID, tid=tid, parent_tid=other, time=at(ms)),
+                        lambda: data.comm(PID, "next", exec=True, time=at(ms)),
+                        lambda: data.lost(1, time=at(ms))])()])()
+            document = self.waits(threads)
+            for tid in range(PID, PID + 4):
+                self.assertLessEqual(sum(row["total_ns"] for row in document["threads"]
+                                         if row["tid"] == tid), span * MS, seed)
+            self.assertLessEqual(sum(ms for _, ms in path_of(document)), span + 0.001, seed)
+
     def test_what_is_lacking_is_said_with_the_line_that_records_it(self):
         data = self.stacks({"main": 1})
         self.assert_refused("waits", "-i", data, naming="no context switches; record with 'perf "
