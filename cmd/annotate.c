@@ -4,6 +4,7 @@
 #include "cmd/interactive.h"
 #include "cmd/query_options.h"
 #include "ui/annotate/annotation_output.h"
+#include "ui/memory/type_output.h"
 #include "ui/tui/panes.h"
 #include "ui/write/colour.h"
 #include "util/annotate/annotation_warnings.h"
@@ -18,9 +19,9 @@ struct options {
 	struct string_vector names;
 	uint64_t limit;
 	double percent_limit;
-	const char *format, *colour;
+	const char *format, *colour, *data_type;
 	enum cli_choice children, group, skips_empty, folds, full_names;
-	bool stdio, tui, skips_missing;
+	bool stdio, tui, skips_missing, shows_types;
 };
 
 DEFINE_VECTOR(annotations, struct annotation);
@@ -56,6 +57,10 @@ static const struct cli_option option_group[] = {
 	  "fold stretches without samples (default: in print, beyond 1,000 rows)" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
 	  "keep the template arguments of long names (default: unless on a terminal)" },
+	{ "data-type", 0, CLI_OPTIONAL_STRING, AT(data_type), CLI_VALUE("TYPE"),
+	  "show the samples of each member of the types, or of this one, in place of code" },
+	{ "code-with-type", 0, CLI_FLAG, AT(shows_types), NULL,
+	  "name the data that each instruction touches" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, even on a terminal" },
@@ -72,7 +77,7 @@ static const struct cli_option option_group[] = {
 static bool wants_text(const struct invocation *invocation, const struct options *options)
 {
 	return options->stdio || options->code.style.is_compact || options->format ||
-	       invocation->given.output;
+	       options->data_type || options->shows_types || invocation->given.output;
 }
 
 static struct error *check(const struct invocation *invocation, struct options *options)
@@ -82,12 +87,14 @@ static struct error *check(const struct invocation *invocation, struct options *
 								    : SIZE_MAX;
 	if (options->tui && wants_text(invocation, options))
 		return error_new(
-			"--tui cannot be used with --stdio, --format or -o, which ask for text");
+			"--tui cannot be used with --stdio, --format, -o or the options of types, which ask for text");
 	if (options->tui && !interactive_is_possible())
 		return error_new(
 			"--tui: standard output is not a terminal that can show screens; check TERM, or use --stdio");
 	if (options->code.style.source_only && options->code.source == CLI_OFF)
 		return error_new("--source-only and --no-source would leave nothing to show");
+	if (options->data_type && options->shows_types)
+		return error_new("--data-type shows no code; leave it out to use --code-with-type");
 	if (!options->limit)
 		return error_new("--top: 0 would show nothing; give a larger number, or 'all'");
 	return code_options_check(&options->code);
@@ -161,6 +168,9 @@ static struct error *show(struct invocation *invocation, const struct options *o
 				 options->skips_missing, &annotations);
 
 	annotation_warnings_note(annotations.items, annotations.count, &invocation->diagnostics);
+	if (!error && options->shows_types)
+		error = type_profile_annotate(&invocation->answer, annotations.items,
+					      annotations.count);
 	if (!error && format == TABLE_TEXT)
 		write_text(invocation, options, &annotations);
 	else if (!error)
@@ -265,6 +275,29 @@ static struct error *show_events(struct invocation *invocation, const struct opt
 	return NULL;
 }
 
+static struct error *show_types(struct invocation *invocation, const struct options *options,
+				enum table_format format)
+{
+	AUTO(type_profile_fini) struct type_profile types;
+	struct type_choice choice = { options->data_type, &options->names, options->limit,
+				      options->percent_limit };
+	struct error *error = type_profile_init(&types, &invocation->answer, &choice);
+
+	if (error)
+		return error;
+
+	struct output *output = invocation_output(invocation);
+	struct type_style style = { options->code.style.shows_samples,
+				    options->code.style.shows_period,
+				    colour_is_chosen(options->colour, output->fd) };
+
+	if (format == TABLE_TEXT)
+		type_text_write(&types, style, output);
+	else
+		type_table_write(&types, format, output);
+	return NULL;
+}
+
 static struct error *run(struct invocation *invocation, struct options *options)
 {
 	struct query *query = &invocation->query;
@@ -273,18 +306,21 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct error *error = check(invocation, options);
 
 	query->needs.symbols = true;
-	query->needs.stacks = cli_chosen(options->children, true);
+	query->needs.stacks = cli_chosen(options->children, true) && !options->data_type;
 	query->most_kept_open = SIZE_MAX;
 	error = error ?: prepare_query(invocation) ?: query_open(query, true, answer);
 	if (!error && answer->only && !answer->replay.recording)
 		return error_new(
 			"%s is a pprof profile, which holds no code; annotate the recording",
 			answer->subject.title);
+	if (!error && !answer->only && (options->data_type || options->shows_types))
+		return error_new(
+			"types are annotated for one recording at a time; 'report -s typeoff' sums several");
 	error = error ?: query_profile(query, answer);
 	if (error)
 		return error;
 	diagnostics_begin_stage(&invocation->diagnostics, "disassembling", 0);
-	return show_events(invocation, options, format);
+	return (options->data_type ? show_types : show_events)(invocation, options, format);
 }
 
 struct error *annotate_command(struct invocation *invocation)

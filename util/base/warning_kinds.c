@@ -132,6 +132,7 @@ static const struct warning_kind kinds[] = {
 	{ "unused-setting", "line {count} of {1} is not used: {detail}" },
 	// Annotation.
 	{ "no-code", "{detail} (functions left out: {count})" },
+	{ "untyped", "{share} of the samples have no data type: {detail}" },
 	{ "unknown-architecture", "capstone cannot disassemble the architecture of {1}< (and {count:more file|more files})> (ELF machine {total}), so its instructions are raw words" },
 	{ "raw-instructions", "{1}< (and {count:more function|more functions})> holds data, or instructions that capstone does not know; they are shown raw" },
 	{ "missing-source", "cannot read {1}< (and {count:more source file|more source files})>",

@@ -232,6 +232,7 @@ static struct cell described_cell(const struct key_input *input)
 #define LINES .needs_lines = true
 #define LABEL(name, function) KEY_OF_LABEL, function, .label = (name)
 #define BRANCH(name, function) LABEL(name, function), .needs_branches = true
+#define DATA_TYPE(name) LABEL(name, string_cell), .second_label = "type_outcome", SYMBOLS
 #define MEMORY(function, width) \
 	LABEL("data_src", described_cell), .describe = (function), .least_width = (width)
 
@@ -280,6 +281,11 @@ const struct sort_key sort_keys[] = {
 	{ "blocked", "Blocked", MEMORY(data_source_blocked, 10) },
 
 	{ PARALLELISM_LABEL, "Parallelism", LABEL(PARALLELISM_LABEL, label_cell) },
+
+	{ "type", "Data Type", DATA_TYPE("type") },
+	{ "typeoff", "Data Type Offset", DATA_TYPE("typeoff") },
+	{ "typecln", "Data Type Cacheline", DATA_TYPE("typecln") },
+	{ "type_outcome", "Type Outcome", DATA_TYPE("type_outcome") },
 
 	{ "overhead", "Overhead", .kind = MEASURE_SELF },
 	{ "overhead_children", "Children", .kind = MEASURE_CHILDREN },

@@ -2,6 +2,7 @@
 
 #include "util/replay/name_warnings.h"
 #include "util/select/selection.h"
+#include "util/types/typing.h"
 
 /** A profile that borrows everything, and has only the entries that pass a filter. */
 struct shown {
@@ -68,4 +69,13 @@ void shown_warnings_of_stacks(const struct replay *replay, const struct profile 
 		}
 	}
 	stack_ends_warn(ends, replay);
+}
+
+void shown_warnings_of_types(const struct replay *replay, const struct profile *profile,
+			     const struct filter *filter)
+{
+	AUTO(shown_fini) struct shown shown;
+
+	shown_init(&shown, profile, filter, UINT32_MAX);
+	typing_warn(&shown.profile, replay->diagnostics);
 }

@@ -10,3 +10,7 @@ void shown_warnings_of_names(const struct replay *replay, const struct profile *
 			     const struct filter *filter, bool shows_lines);
 void shown_warnings_of_stacks(const struct replay *replay, const struct profile *profile,
 			      const struct filter *filter, struct stack_ends *ends);
+
+/** Says what share has no data type, and why. */
+void shown_warnings_of_types(const struct replay *replay, const struct profile *profile,
+			     const struct filter *filter);

@@ -7,6 +7,7 @@
 #include "util/replay/label_sources.h"
 #include "util/replay/stack_walk.h"
 #include "util/replay/trace_labels.h"
+#include "util/types/typing.h"
 #include "util/wall/wall_pass.h"
 
 static bool is_recording(const struct recording *file)
@@ -161,6 +162,7 @@ static struct error *read_recording(struct source *source, const struct request 
 
 	bool stores_all = !request.wall && request.is_for_storage && !request.stores_only_asked;
 
+	request.symbols |= typing_is_requested(&request);
 	if (stores_all)
 		ask_for_the_rest(&source->replay, &traits, &request);
 	if (!request.wall)
@@ -170,12 +172,16 @@ static struct error *read_recording(struct source *source, const struct request 
 	struct error *error = sample_pass_read(&source->replay, &request, choose_reader(&request),
 					       &source->profile, &ends);
 
+	if (!error && typing_is_requested(&request))
+		error = typing_add_labels(&source->replay, &source->profile);
 	if (error)
 		return error_first(recording_check_unchanged(source->replay.recording), error);
 	shown_warnings_of_stacks(&source->replay, &source->profile, request.filter, &ends);
 	if (request.symbols || request.lines)
 		shown_warnings_of_names(&source->replay, &source->profile, request.filter,
 					request.shows_lines);
+	if (typing_is_requested(&request))
+		shown_warnings_of_types(&source->replay, &source->profile, request.filter);
 	if (request.is_for_storage)
 		kernel_addresses_hide(&source->profile);
 	if (stores_all && !request.by_branch && has_branches_to_store(&source->replay, &traits))

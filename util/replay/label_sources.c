@@ -73,6 +73,11 @@ static void read_data_identity(const struct label_input *input, struct label_val
 		value->number = address + (hash_u64(input->task->pid) & -page);
 }
 
+/** util/types fills these in, once the samples have their functions. */
+static void read_later(UNUSED const struct label_input *input, UNUSED struct label_value *value)
+{
+}
+
 static void read_branch_from(const struct label_input *input, struct label_value *value)
 {
 	value->number = input->branch->from;
@@ -147,6 +152,10 @@ const struct label_source label_sources[] = {
 	  read_physical_address,
 	  NEEDS(PERF_SAMPLE_PHYS_ADDR, "--phys-data") },
 	{ { "code_vaddr", LABEL_NUMBER }, read_ip, .is_of_task = false },
+	{ { "type", LABEL_STRING }, read_later, OF_TASK },
+	{ { "typeoff", LABEL_STRING }, read_later, OF_TASK },
+	{ { "typecln", LABEL_STRING }, read_later, OF_TASK },
+	{ { "type_outcome", LABEL_STRING }, read_later, OF_TASK },
 	{ { "branch_from", LABEL_FRAME }, read_branch_from, NEEDS_BRANCHES },
 	{ { "branch_to", LABEL_FRAME }, read_branch_to, NEEDS_BRANCHES },
 	{ { "branch_next", LABEL_FRAME }, read_branch_next, NEEDS_BRANCHES },
