@@ -104,7 +104,7 @@ class Versions(TestCase):
             struct.pack_into("<I", contents, 224, len(contents))  # its lines
             contents[120:125] = bytes([4, 0x80, 0x80, 0x40, 0])  # its file, for all of it
             contents += step * 600_000 + b"\2\x7f"
-            app = self.write("long", elf(X86_64, {".gopclntab": contents}))
+            app = self.write("long", elf(X86_64, {".gopclntab": contents}).ljust(4 * ENTRY, b"\0"))
             data = Recording()
             data.mmap2(PID, 0, 4 * ENTRY, app)
             data.sample(PID, ENTRY + 2)
