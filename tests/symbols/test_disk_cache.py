@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from support.harness import PERFSIFT, TestCase
 from support.perfwriter import Event, Recording
-from support.programs import Program
+from support.programs import Program, output_of
 from support.scene import CHAINS, PID
 
 UNITS = 6
@@ -69,6 +69,22 @@ class LargeProgram(TestCase):
         (text, _), counts = self.counted("annotate", "--stdio", "-i", self.data, "-s", "outer3")
         self.assertIn("large = 3", text)
         self.assertEqual(counts["DWARF units"][1], 1)
+
+    def test_script_reads_a_very_large_file_in_one_sweep_for_any_jobs(self):
+        path, units = self.folder / "app", self.folder / "units"
+        output_of("objcopy", "--decompress-debug-sections", self.app.path, path)
+        output_of("objcopy", f"--dump-section=.debug_info={units}", path)
+        os.truncate(units, 16 << 20)
+        output_of("objcopy", f"--update-section=.debug_info={units}", path)
+        output_of("objcopy", "--compress-debug-sections=zlib", path)
+        words = "script", "-F", "ip,sym,srcline", "-i"
+        expected, _ = self.counted(*words, self.data)
+        self.places = self.places + [place + 1 for place in self.places]
+        data = self.recording("padded.data", range(2 * UNITS), Program(path))
+        for jobs in 1, 4:
+            output, counts = self.counted(*words, data, "--jobs", jobs, PERFSIFT_NO_CACHE=1)
+            self.assertTrue(output[0].startswith(expected[0]))
+            self.assertEqual(counts["DWARF units"], (0, UNITS))
 
     def test_a_list_of_inputs_reads_no_unit_again(self):
         other = self.write("other.data", Recording(Event(fields=CHAINS)))
@@ -135,7 +151,7 @@ class LargeProgram(TestCase):
 
     def test_a_file_that_changes_in_place_and_keeps_its_size_and_time_has_its_own_names(self):
         path = self.folder / "app"
-        subprocess.run(["objcopy", "--decompress-debug-sections", self.app.path, path], check=True)
+        output_of("objcopy", "--decompress-debug-sections", self.app.path, path)
         self.data = self.recording("copy.data", [2], Program(path))
         settle(path)
         self.assertRegex(self.lines()[0][0], "inner2")

@@ -7,12 +7,14 @@
 #include "util/locate/locate.h"
 
 enum {
-	BYTES_PER_ANSWER = 256	// with its calls and their names; a guess
+	WORTH_A_SWEEP_BYTES = 16 << 20,	 // of units, once inflated
+	BYTES_PER_ANSWER = 256		 // with its calls and their names; a guess
 };
 
 struct lines {
 	const struct symbol_options *options;
 	const struct elf_file *debug, *shared;
+	bool is_large;
 	struct split_dwarf *split;
 	struct line_reader *reader;  // NULL until the cache lacks something
 	struct line_answers answers;
@@ -26,6 +28,15 @@ struct lines {
 	VECTOR(const uint8_t *) md5s;
 };
 
+static bool is_large(const struct elf_file *debug)
+{
+	const struct elf_section *units = elf_file_section(debug, ".debug_info");
+	GElf_Chdr header;
+
+	return units && gelf_getchdr(units->handle, &header) &&
+	       header.ch_size >= WORTH_A_SWEEP_BYTES;
+}
+
 struct lines *lines_new(const struct symbol_options *options, const struct dso *dso,
 			struct dso_files *files, bool demangles)
 {
@@ -37,6 +48,7 @@ struct lines *lines_new(const struct symbol_options *options, const struct dso *
 		return lines;
 	lines->options = options;
 	lines->debug = files->debug;
+	lines->is_large = is_large(files->debug);
 	lines->shared = locate_shared(options, files);
 	lines->split = split_dwarf_new(options, dso->path, files);
 	lines->answers.names = function_names_new(demangles);
@@ -85,6 +97,11 @@ static bool is_known(const struct lines *lines, uint64_t address)
 {
 	return !lines->debug || line_store_has(&lines->store, address) ||
 	       line_answers_has(&lines->answers, address);
+}
+
+bool lines_need_sweep(const struct lines *lines, uint64_t address)
+{
+	return lines->is_large && !lines->reader && !is_known(lines, address);
 }
 
 static void read_addresses(struct lines *lines, const uint64_t *addresses, size_t count,

@@ -19,6 +19,9 @@ struct lines *lines_new(const struct symbol_options *options, const struct dso *
 			struct dso_files *files, bool demangles);
 void lines_free(struct lines *lines);
 
+/** Whether @address would be the first to be read of a large, compressed file. */
+bool lines_need_sweep(const struct lines *lines, uint64_t address);
+
 /** Reads for all of @addresses at once, which is far faster than one by one. It spoils them. */
 void lines_prepare(struct lines *lines, struct u64_vector *addresses);
 

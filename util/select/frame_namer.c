@@ -1,5 +1,7 @@
 #include "util/select/frame_namer.h"
 
+#include "util/select/line_lookahead.h"
+
 static void look_up(struct frame_namer *namer, struct named_frame *frame)
 {
 	struct image *image = replay_image(namer->locator->replay, frame->place.dso);
@@ -8,6 +10,8 @@ static void look_up(struct frame_namer *namer, struct named_frame *frame)
 	if (!image_symbol(image, frame->place.offset, &frame->symbol))
 		frame->symbol = (struct symbol){ 0 };
 	if (namer->wants_lines) {
+		line_lookahead_prepare(namer->lookahead, frame->place.dso, image,
+				       frame->place.offset);
 		frame->line_count = image_lines(image, frame->place.offset, lines);
 		frame->lines = arena_copy(&namer->arena, lines, frame->line_count * sizeof(*lines));
 	}

@@ -36,10 +36,11 @@ static inline bool named_frame_equal(const struct named_frame *a, const struct n
 
 DEFINE_TABLE(named_frames, struct named_frame, named_frame_hash, named_frame_equal);
 
-/** Set the first three members and zero the rest. */
+/** Set the first four members and zero the rest. */
 struct frame_namer {
 	struct locator *locator;
 	bool wants_symbols, wants_lines;
+	struct line_lookahead *lookahead;  // which the workers share
 	struct named_frames frames;
 	struct arena arena;
 };

@@ -4,6 +4,7 @@
 
 #include "util/replay/label_sources.h"
 #include "util/replay/name_warnings.h"
+#include "util/select/line_lookahead.h"
 #include "util/select/misses.h"
 #include "util/select/pruning.h"
 
@@ -24,10 +25,14 @@ struct sample_view *sample_views_new(const struct replay *replay, const struct f
 
 	filter_request(filter, &request);
 	needs.stacks = request.stacks;
+
+	struct line_lookahead *lookahead = line_lookahead_new(replay, filter, needs.stacks);
+
 	for (struct sample_view *view = views; view < views + replay->jobs; view++) {
 		*view = (struct sample_view){
 			.namer = { &view->locator, request.symbols,
-				   .wants_lines = needs.lines || request.lines },
+				   .wants_lines = needs.lines || request.lines,
+				   .lookahead = lookahead },
 			.filter = filter,
 			.events = events,
 			.needs = needs,
@@ -150,6 +155,7 @@ void sample_views_free(struct sample_view *views)
 		vector_fini(&view->marks);
 		vector_fini(&view->pruned_calls);
 	}
+	line_lookahead_free(views->namer.lookahead);
 	free(views);
 }
 

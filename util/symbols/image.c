@@ -162,12 +162,32 @@ static void lock_lines(struct image *image)
 		image->line_bias = image_vmlinux_bias(image);
 }
 
+static bool takes_lines_from_dwarf(const struct image *image)
+{
+	return image->dso->kind != DSO_JITDUMP && (!image->go || image->had_dwarf);
+}
+
+bool image_lines_need_sweep(struct image *image, uint64_t offset)
+{
+	uint64_t address;
+
+	if (!takes_lines_from_dwarf(image))
+		return false;
+	lock_lines(image);
+
+	bool needs = to_address(image, offset, image->line_bias, &address) &&
+		     lines_need_sweep(image->lines, address);
+
+	pthread_mutex_unlock(&image->lock);
+	return needs;
+}
+
 void image_prepare_lines(struct image *image, const struct u64_vector *offsets)
 {
 	AUTO_VECTOR struct u64_vector addresses = { 0 };
 	uint64_t address;
 
-	if (image->dso->kind == DSO_JITDUMP || (image->go && !image->had_dwarf))
+	if (!takes_lines_from_dwarf(image))
 		return;
 	lock_lines(image);
 	vector_each(offset, offsets)

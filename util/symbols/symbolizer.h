@@ -48,6 +48,9 @@ struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *
 /** Finds the symbol that covers @offset; false in a gap. */
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol);
 
+/** Whether @offset would be the first to be read of a file that is slow to read in any order. */
+bool image_lines_need_sweep(struct image *image, uint64_t offset);
+
 /** Makes image_lines() quick for these @offsets, as they are all read in one sweep. */
 void image_prepare_lines(struct image *image, const struct u64_vector *offsets);
 
