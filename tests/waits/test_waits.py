@@ -3,6 +3,7 @@ import json
 import random
 from collections import Counter
 
+from support.perfwriter import SOFTWARE, Event, Recording
 from support.scene import PID, SceneTest
 from support.threads import MS, Threads, at, contention
 
@@ -174,6 +175,15 @@ class WaitsTest(SceneTest):
         self.assertEqual(self.periods(threads.data, "pid", "--off-cpu"),
                          {"10:app": 34 * MS, "11:holder": 25 * MS, "12:idle": 50 * MS})
 
+    def test_without_a_clock_a_thread_that_never_switched_may_have_run(self):
+        data = Recording(Event("page-faults", type=SOFTWARE, config=2))
+        data.comm(PID, "app", time=0)
+        data.switch(11, out=True, time=at(0))
+        data.switch(11, out=False, time=at(9))
+        text = self.perfsift("waits", "-i", data).stdout
+        self.assertIn("[never switched]", text)
+        self.assertNotIn("Blocked", text)
+
     def test_it_is_a_profile_like_any_other(self):
         threads = contention(self)
         folded = self.folded(threads, "--wall")
@@ -183,6 +193,8 @@ class WaitsTest(SceneTest):
                          {("futex", "holder"): 30 * MS, ("timer", "[unknown]"): 25 * MS})
         for command in ["flamegraph"], ["flamegraph", "--chart"], ["export", "--format", "html"]:
             self.perfsift(*command, *threads.arguments(), "--wall", "-o", "out")
+        self.assert_refused("flamegraph", *threads.arguments(), "--critical-path", "--chart",
+                            naming="--wall has them")
         self.perfsift("export", *threads.arguments(), "--wall", "--critical-path", "-o", "w.pb.gz")
         stored = json.loads(self.perfsift("waits", "-i", "w.pb.gz", "--format", "json").stdout)
         for name in "threads", "causes", "path":

@@ -81,6 +81,11 @@ static int compare_samples(const void *left, const void *right, UNUSED void *con
 		       ?: COMPARE(a->period, b->period);
 }
 
+static bool is_of_path(const struct subject *subject)
+{
+	return !strcmp(vector_last(&subject->profile.events).name, PATH_EVENT);
+}
+
 /** Fills in the tracks' ranges too. */
 static void gather_samples(struct tracks *tracks, const struct subject *subject,
 			   const struct u32_vector *track_of_entry)
@@ -91,7 +96,8 @@ static void gather_samples(struct tracks *tracks, const struct subject *subject,
 	subject_read_timeline(subject, &reader);
 	if (reader.untimed.count)
 		WARN(subject->diagnostics, "no-times", 1, .input = subject->title,
-		     .cure = CURE_FOR_NO_TIMES);
+		     .cure = is_of_path(subject) ? "the critical path has none; --wall does"
+						 : CURE_FOR_NO_TIMES);
 	for (struct timeline_sample next; timeline_next(&reader, &next);) {
 		struct track_sample sample = { next.time_ns, next.weight.period, next.entry,
 					       track_of_entry->items[next.entry] };

@@ -59,6 +59,9 @@ static struct error *sort_samples(struct chart *chart)
 
 		if (entry->event != layout->event)
 			continue;
+		if (!strcmp(profile->events.items[entry->event].name, PATH_EVENT))
+			return error_new(
+				"--chart needs times, which the critical path lacks; --wall has them");
 		if (time_ns > INT64_MAX)
 			return error_new("--chart needs the time of each sample, which the input "
 					 "does not have; " CURE_FOR_NO_TIMES);

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "util/replay/stack_walk.h"
+#include "util/wall/wall_entries.h"
 
 #define CUT_OFF UINT32_MAX  // in a chain
 
@@ -167,7 +168,6 @@ static void add_share(struct wait_row *row, const struct share *share)
 	row->cause_ns[share->cause] += share->cause || share->state == STATE_SLEEPING ? ns : 0;
 	row->sleeps += share->state == STATE_SLEEPING ? share->weight.samples : 0;
 	row->unwoken_ns += share->is_unwoken ? ns : 0;
-	row->is_blocked |= share->cause == CAUSE_THROUGHOUT;
 	row->pid = share->pid;
 	row->tid = share->tid;
 }
@@ -199,11 +199,11 @@ static uint32_t add_to_place(struct builder *builder, enum wait_list list, uint3
 		share);
 }
 
-static bool is_exit(const struct builder *builder)
+static bool chain_is(const struct builder *builder, const char *marker)
 {
 	const struct routine *routines = builder->waits->subject->routines.all.items;
 
-	return builder->chain.count && !strcmp(routines[*builder->chain.items].name, EXIT_NAME);
+	return builder->chain.count && !strcmp(routines[*builder->chain.items].name, marker);
 }
 
 static void add_sleep(struct builder *builder, const struct entry *entry, const struct share *share,
@@ -220,7 +220,7 @@ static void add_sleep(struct builder *builder, const struct entry *entry, const 
 	of_waker.tid = label_of(builder, entry, USE_WAKER_TID, LABEL_NUMBER);
 	add_to_row(builder, (struct wait_key){ WAIT_CAUSES, .cause = share->cause }, share);
 	add_to_place(builder, WAIT_WAKERS, stack_row, waker, chain, &of_waker);
-	if (!futex || is_exit(builder))	 // a join is no contention
+	if (!futex || chain_is(builder, EXIT_NAME))  // a join is no contention
 		return;
 
 	uint32_t row = add_to_row(
@@ -242,8 +242,12 @@ static void add_entry(struct builder *builder, const struct entry *entry)
 	add_share(is_on_path ? &builder->waits->path : &builder->waits->all, &share);
 	if (is_on_path)
 		return;
-	add_to_row(builder, (struct wait_key){ WAIT_THREADS, .task = share.tid, .name = name },
-		   &share);
+
+	uint32_t thread = add_to_row(
+		builder, (struct wait_key){ WAIT_THREADS, .task = share.tid, .name = name },
+		&share);
+
+	builder->waits->rows.items[thread - 1].is_blocked |= chain_is(builder, BLOCKED_NAME);
 	if (share.state == STATE_SLEEPING)
 		add_sleep(builder, entry, &share, row);
 }

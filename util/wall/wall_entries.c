@@ -185,7 +185,7 @@ static const char *name_of_place(const struct wall_entries *entries,
 	case CAUSE_LOST:
 		return "[lost switches]";
 	case CAUSE_THROUGHOUT:	// only a clock would have shown it, had it run all the time
-		return entries->states->events->clock ? "[blocked throughout]" : "[never switched]";
+		return entries->states->events->clock ? BLOCKED_NAME : "[never switched]";
 	default:
 		return stretch->state == STATE_RUNNING ? "[not sampled]" : NO_STACK_NAME;
 	}

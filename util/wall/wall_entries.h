@@ -7,6 +7,8 @@
 #include "util/replay/replay.h"
 #include "util/wall/thread_states.h"
 
+#define BLOCKED_NAME "[blocked throughout]"
+
 enum wall_label {
 	WALL_TIME,
 	WALL_STATE,

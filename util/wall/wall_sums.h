@@ -34,7 +34,7 @@ struct wall_sums {
 
 struct state_listener wall_sums_listener(struct wall_sums *sums);
 
-void wall_sums_add_sample(struct wall_sums *sums, uint32_t thread, const struct step *step);
+void wall_sums_add_sample(struct wall_sums *sums, uint32_t number, const struct step *step);
 
 /** Adds a sleep that BPF measured. */
 void wall_sums_add_absence(struct wall_sums *sums, const struct step *step);
