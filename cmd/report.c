@@ -2,7 +2,7 @@
 
 #include "cmd/browse.h"
 #include "cmd/interactive.h"
-#include "ui/info/header.h"
+#include "cmd/report_recording.h"
 #include "ui/report/report_table.h"
 #include "ui/report/report_text.h"
 #include "ui/write/colour.h"
@@ -14,7 +14,9 @@ struct options {
 	enum cli_choice full_names;
 	const char *widths, *colour, *format_name;
 	enum table_format format;
-	bool stdio, tui, header, header_only, stats;
+	struct recording_options recording;
+	const char *socket;
+	bool stdio, tui;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -33,9 +35,8 @@ static const struct cli_option option_group[] = {
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
 	  "keep the template arguments of long names (default: unless on a terminal)" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.quiet), NULL, "leave out the headings" },
-	{ "header", 0, CLI_FLAG, AT(header), NULL, "describe the recording first" },
-	{ "header-only", 0, CLI_FLAG, AT(header_only), NULL, "only describe the recording" },
-	{ "stats", 0, CLI_FLAG, AT(stats), NULL, "only count the records of each type" },
+	{ "socket-filter", 0, CLI_STRING, AT(socket), CLI_VALUE("N"),
+	  "count only the CPUs of this socket" },
 	{ 0 },
 };
 
@@ -63,9 +64,7 @@ static void write_text(struct invocation *invocation, const struct options *opti
 	struct output *output = invocation_output(invocation);
 	struct report_style style = options->style;
 
-	if (options->header && !style.quiet)
-		header_print(invocation->answer.replay.recording, &output->text);
-	else if (!style.quiet)
+	if (!style.quiet && !recording_write_header(invocation, &options->recording))
 		text_add(
 			&output->text,
 			"# To display the perf.data header info, please use --header/--header-only options.\n#\n");
@@ -89,10 +88,10 @@ static struct error *write_report(struct invocation *invocation, const struct op
 			       invocation->query.filter.on_calls ||
 			       invocation->given.tests[FILTER_PARENT];
 
-	if (options->header && !answer->replay.recording)
+	if (recording_option_given(&options->recording) && !answer->replay.recording)
 		return error_new(
-			"--header: %s is a pprof profile, which has no header; give -i the recording",
-			answer->only->name);
+			"%s: %s is a pprof profile, which has no header or records; give -i the recording",
+			recording_option_given(&options->recording), answer->only->name);
 
 	struct error *error = report_plan_read(&plan, invocation, &options->rows, answer->traits);
 
@@ -100,6 +99,9 @@ static struct error *write_report(struct invocation *invocation, const struct op
 		return error;
 	if (!answer->traits.has_stacks && answer->profile->entries.count && asks_for_stacks)
 		WARN(&invocation->diagnostics, "no-stacks", 1, .input = answer->subject.title);
+	if (options->rows.total_cycles && !answer->profile->entries.count)
+		WARN(&invocation->diagnostics, "no-samples/cycles", 1,
+		     .input = answer->subject.title);
 	if (invocation->query.needs.by_branch && asks_for_stacks)
 		WARN(&invocation->diagnostics, "no-stacks/branches", 1);
 
@@ -118,34 +120,18 @@ static struct error *write_report(struct invocation *invocation, const struct op
 		write_text(invocation, options, &report);
 	else
 		report_table_write(&report, options->format, invocation_output(invocation));
-	return NULL;
-}
-
-static struct error *describe_recording(struct invocation *invocation,
-					const struct options *options)
-{
-	struct error *error =
-		ask_for_samples(invocation, options->header_only ? "--header-only" : "--stats");
-	const struct recording *recording = invocation->answer.replay.recording;
-
-	if (error)
-		return error;
-	if (options->header || options->header_only)
-		header_print(recording, &invocation_output(invocation)->text);
-	if (!options->header_only)
-		stats_print(recording, &invocation_output(invocation)->text);
-	return NULL;
+	return recording_write_threads(invocation, &options->recording);
 }
 
 static struct error *check_format(const struct invocation *invocation, struct options *options)
 {
-	bool describes = options->header || options->header_only || options->stats;
+	const char *describes = recording_option_given(&options->recording);
 
 	options->format = table_format_choose(options->format_name, invocation->given.output);
-	if (options->format != TABLE_TEXT &&
-	    (describes || options->style.separator || options->widths))
-		return error_new(
-			"--header, --stats, -t and -w are for text; leave them out with JSON or CSV");
+	if (options->format != TABLE_TEXT && describes)
+		return error_new("%s is for text; leave it out with JSON or CSV", describes);
+	if (options->format != TABLE_TEXT && (options->style.separator || options->widths))
+		return error_new("-t and -w are for text; leave them out with JSON or CSV");
 	if (options->format == TABLE_CSV && options->rows.layout.hierarchy)
 		return error_new(
 			"CSV cannot nest rows; use --hierarchy with JSON, or leave it out");
@@ -163,13 +149,12 @@ static struct error *check_format(const struct invocation *invocation, struct op
 /** The first option that asks for text, or NULL. */
 static const char *text_option(const struct invocation *invocation, const struct options *options)
 {
-	return options->stdio		  ? "--stdio"
-	       : invocation->given.output ? "-o"
-	       : options->format_name	  ? "--format"
-	       : options->header_only	  ? "--header-only"
-	       : options->stats		  ? "--stats"
-	       : options->style.separator ? "-t"
-					  : NULL;
+	return options->stdio		    ? "--stdio"
+	       : invocation->given.output   ? "-o"
+	       : options->format_name	    ? "--format"
+	       : options->recording.threads ? "--threads"
+	       : options->style.separator   ? "-t"
+					    : recording_option_instead(&options->recording);
 }
 
 static struct error *check_tui(const struct invocation *invocation, const struct options *options)
@@ -191,14 +176,20 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct error *error = check_tui(invocation, options) ?: check_format(invocation, options);
 
 	invocation->given.shows_parents = true;
+	options->rows.skips_empty = options->recording.skip_empty == CLI_ON;
+	if (invocation->is_verbose && options->format == TABLE_TEXT)
+		options->rows.naming.addresses = options->rows.naming.full_paths = true;
+	if (options->socket)
+		vector_push(&invocation->given.where,
+			    arena_printf(&invocation->arena, "cpu_socket=%s", options->socket));
 	error = error ?: prepare_query(invocation);
 	// Planned once before the input is read, so that a mistyped option is refused at once.
 	error = error ?: report_plan_make(&trial, invocation, &options->rows, guess, &needs);
 	error = error ?: parse_style(options, invocation->output.fd);
 	if (error)
 		return error;
-	if (options->header_only || options->stats)
-		return describe_recording(invocation, options);
+	if (recording_option_instead(&options->recording))
+		return recording_describe(invocation, &options->recording);
 
 	bool browses = !text_option(invocation, options) && interactive_is_possible();
 
@@ -206,8 +197,9 @@ static struct error *run(struct invocation *invocation, struct options *options)
 			   &invocation->answer);
 	if (error)
 		return error;
-	if (options->header && !invocation->answer.only)
-		return error_new("--header describes one recording; give -i once");
+	if (recording_option_given(&options->recording) && !invocation->answer.only)
+		return error_new("%s describes one recording; give -i once",
+				 recording_option_given(&options->recording));
 	return browses ? browse(invocation, &options->rows, &options->code, options->style.widths)
 		       : write_report(invocation, options);
 }
@@ -217,6 +209,7 @@ struct error *report_command(struct invocation *invocation)
 	struct options options = { .rows.percent_limit = -1 };
 	const struct cli_group groups[] = PROFILE_GROUPS(
 		invocation, { row_option_group, &options.rows }, { option_group, &options },
+		{ recording_option_group, &options.recording },
 		{ code_option_group, &options.code }, { listing_option_group, &options.code });
 	struct error *error = cli_parse(&(struct cli){ .groups = groups }, invocation);
 

@@ -10,7 +10,7 @@ struct row_options {
 	struct naming naming;
 	const char *graph, *time_quantum, *parallelism;
 	enum cli_choice children, group, branch_stack;
-	bool inverted, mem_mode;
+	bool inverted, mem_mode, branch_history, total_cycles, skips_empty;
 	uint64_t leading_member;
 	double percent_limit;  // negative if it was not given
 };

@@ -10,7 +10,7 @@ struct options {
 	struct python_options python;
 	struct string_vector field_edits;
 	const char *format, *last_callers;
-	bool header, header_only, merges_chains, splits_events;
+	bool header, header_only, topology, merges_chains, splits_events;
 	bool mmaps, tasks, switches, losses, namespaces, cgroups, programs, pokes;
 };
 
@@ -36,6 +36,8 @@ static const struct cli_option option_group[] = {
 	  "join deferred call chains to their samples, as is always done" },
 	{ "header", 0, CLI_FLAG, AT(header), NULL, "describe the recording first" },
 	{ "header-only", 0, CLI_FLAG, AT(header_only), NULL, "only describe the recording" },
+	{ "show-info", 'I', CLI_FLAG, AT(topology), NULL,
+	  "describe it with the machine's topology and caches" },
 	{ "ns", 0, CLI_FLAG, AT(style.nanoseconds), NULL, "print times in nanoseconds" },
 	{ "show-switch-events", 0, CLI_FLAG, AT(switches), NULL, "also print context switches" },
 	{ 0 },
@@ -164,6 +166,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 			? !strcmp(options->format, "jsonl")
 			: !python->script && ends_with(invocation->given.output ?: "", ".jsonl");
 
+	options->header |= options->topology;
 	if (python->lists)
 		return script_python_list(&invocation_output(invocation)->text);
 	script_choice_take_addresses(&style->choice, &invocation->given.tests[FILTER_SYMBOL]);
@@ -186,7 +189,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 		return NULL;
 	}
 	if (options->header || options->header_only)
-		header_print(answer->replay.recording, &output->text);
+		(options->topology ? header_print_in_full : header_print)(answer->replay.recording,
+									  &output->text);
 	if (options->header_only)
 		return NULL;
 	if (python->script)

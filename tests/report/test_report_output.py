@@ -59,14 +59,14 @@ class Filters(Sampled):
         self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-d", "libz.so")],
                          [("libz.so", "[.] inflate"), ("app", "[.] main")])
         self.assertEqual([row[2:] for row in self.rows(data, "-s", "dso,sym", "-d", "app")],
-                         [("[.] main",), ("[.] leaf",), ("[.] parse",)])
+                         [("[.] leaf",), ("[.] main",), ("[.] parse",)])
 
     def test_options_that_would_have_no_effect_are_refused(self):
         for *options, naming in [("--comms", "", "--comms: the list is empty"),
                                  ("--tid", ",", "--tid: the list is empty"),
                                  ("-b", "--mem-mode", "--mem-mode cannot"),
                                  ("-F", "overhead_children", "--no-children", "--no-children"),
-                                 ("--perc", "3", "ambiguous.* --percent-limit --percentage")]:
+                                 ("--perc", "3", "ambiguous.* --percent-limit .*--percentage")]:
             with self.subTest(options):
                 self.assert_refused("report", "-i", self.data, *options, naming=naming)
 

@@ -292,7 +292,7 @@ static void print_feature(const struct recording *recording, enum feature featur
 	}
 }
 
-static void print_features(const struct recording *recording, struct text *text)
+static void print_features(const struct recording *recording, bool is_full, struct text *text)
 {
 	for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++) {
 		enum feature_state state = recording->features.states[feature];
@@ -301,10 +301,12 @@ static void print_features(const struct recording *recording, struct text *text)
 			continue;
 		if (feature >= FEATURE_KNOWN_LIMIT || !feature_names[feature])
 			text_printf(text, "# unknown feature %u, skipped\n", feature);
-		else if (state == FEATURE_IS_DAMAGED)
-			text_printf(text, "# %s info damaged, skipped\n", feature_names[feature]);
-		else
+		else if (state == FEATURE_IS_PRESENT &&
+			 !(is_full && recording->features.sections[feature].at))
 			print_feature(recording, (enum feature)feature, text);
+		else if (state == FEATURE_IS_DAMAGED ||
+			 !topology_print(&recording->features, (enum feature)feature, text))
+			text_printf(text, "# %s info damaged, skipped\n", feature_names[feature]);
 	}
 }
 
@@ -318,7 +320,7 @@ static void print_missing_features(const struct features *features, struct text 
 	text_add_char(text, '\n');
 }
 
-void header_print(const struct recording *recording, struct text *text)
+static void print_header(const struct recording *recording, bool is_full, struct text *text)
 {
 	text_add(text, "# ========\n# captured on    : ");
 	add_local_time(text, "%a %b %e %T %Y", recording->modified);
@@ -329,10 +331,20 @@ void header_print(const struct recording *recording, struct text *text)
 		    recording->data_offset + recording->data_size);
 	if (recording->is_pipe) {  // its features come among the records, so perf prints them later
 		text_add(text, "# ========\n#\n");
-		print_features(recording, text);
+		print_features(recording, is_full, text);
 		return;
 	}
-	print_features(recording, text);
+	print_features(recording, is_full, text);
 	print_missing_features(&recording->features, text);
 	text_add(text, "# ========\n#\n");
+}
+
+void header_print(const struct recording *recording, struct text *text)
+{
+	print_header(recording, false, text);
+}
+
+void header_print_in_full(const struct recording *recording, struct text *text)
+{
+	print_header(recording, true, text);
 }

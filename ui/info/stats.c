@@ -11,9 +11,10 @@ static void print_count(struct text *text, const char *type, uint64_t count, uin
 	text_add_char(text, '\n');
 }
 
-static void print_event(const struct event *event, struct text *text)
+static void print_event(const struct event *event, bool skips_empty, struct text *text)
 {
-	if (!event->sample_records && !event->lost_samples && !event->filtered_samples)
+	if (skips_empty && !event->sample_records && !event->lost_samples &&
+	    !event->filtered_samples)
 		return;
 	text_add_visible(text, event->name);
 	text_add(text, " stats:\n");
@@ -25,7 +26,7 @@ static void print_event(const struct event *event, struct text *text)
 		print_count(text, "LOST_SAMPLES (BPF)", event->filtered_samples, 0);
 }
 
-void stats_print(const struct recording *recording, struct text *text)
+void stats_print(const struct recording *recording, bool skips_empty, struct text *text)
 {
 	uint64_t total = 0;
 
@@ -38,5 +39,5 @@ void stats_print(const struct recording *recording, struct text *text)
 			print_count(text, record_type_name(type) ?: "UNKNOWN",
 				    recording->record_counts[type], total);
 	vector_each(event, &recording->events)
-		print_event(event, text);
+		print_event(event, skips_empty, text);
 }

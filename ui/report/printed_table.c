@@ -1,5 +1,7 @@
 #include "ui/report/printed_table.h"
 
+#include <inttypes.h>
+
 #include "ui/report/report_text.h"
 #include "ui/write/colour.h"
 #include "ui/write/short_name.h"
@@ -27,15 +29,32 @@ static int hierarchy_indent(const struct printed_table *printed)
 	return levels && !printed->style->separator ? (int)(levels - 1) * LEVEL_INDENT : 0;
 }
 
-static void add_cell(const struct report_style *style, const struct cell *cell, struct text *text)
+/** The offset of a cell's example, and perf's letter for the kind of file that named it. */
+static void add_address(const struct profile *profile, const struct cell *cell, struct text *text)
 {
+	static const char letters[] = {
+		[DSO_FILE] = 'd', [DSO_VDSO] = 'd',   [DSO_JIT] = 'j',	  [DSO_JITDUMP] = 'j',
+		[DSO_DATA] = '!', [DSO_KERNEL] = 'k', [DSO_MODULE] = 'K', [DSO_KSYMBOL] = 'k'
+	};
+	const struct frame *frame = profile_frame(profile, cell->example.frame);
+
+	text_printf(text, "%-#18" PRIx64 " %c ", frame_address(frame),
+		    frame->function.n ? letters[frame_dso(profile, frame)->kind] : '!');
+}
+
+static void add_cell(const struct printed_table *printed, const struct cell *cell,
+		     struct text *text)
+{
+	if (cell->marker && printed->report->options.naming.addresses)
+		add_address(printed->report->profile, cell, text);
 	if (cell->marker)
 		text_add_bytes(text, (char[]){ '[', cell->marker, ']', ' ' }, 4);
 	if (cell->form == CELL_THREAD) {
 		text_printf(text, "%*d:", ID_WIDTH, (int)cell->number);
 		text_add_visible(text, cell->text);
 	} else {
-		cell_format(cell, style->short_names ? short_name_add : text_add_visible, text);
+		cell_format(cell, printed->style->short_names ? short_name_add : text_add_visible,
+			    text);
 	}
 }
 
@@ -76,7 +95,7 @@ static size_t natural_width(const struct printed_table *printed, size_t column)
 		if (!is_shown[i])
 			continue;
 		text.count = 0;
-		add_cell(printed->style, &source->cells.items[i], &text);
+		add_cell(printed, &source->cells.items[i], &text);
 		if (text.count > width)
 			width = max_u64(width, text_columns(text.items, text.count));
 	}
@@ -168,8 +187,12 @@ static size_t full_width(const struct printed_table *printed, const struct print
 {
 	if (!column->key || !sort_key_is_measure(column->key))
 		return column->width;
-	return max_u64(column->width * printed->table->event_count,
-		       strlen(title_of(printed, column)));
+
+	size_t members = 0;
+
+	for (size_t member = 0; member < printed->table->event_count; member++)
+		members += report_shows_member(printed->report, printed->table, member);
+	return max_u64(column->width * members, strlen(title_of(printed, column)));
 }
 
 static void add_hierarchy_titles(const struct printed_table *printed, struct text *text)
@@ -237,6 +260,8 @@ static void add_measure(const struct printed_table *printed, const struct printe
 		uint64_t value = row_cost_measure(report_cost(printed->table, row, member),
 						  column->key->kind);
 
+		if (!report_shows_member(printed->report, printed->table, member))
+			continue;
 		text_add_char(text, ' ');
 		if (is_count(column->key))
 			text_add_decimal(text, value, width, ' ');
@@ -280,8 +305,7 @@ static void mask_separator(struct text *text, size_t start, const char *separato
 /** A number that is cut short would read as another number. */
 static size_t clip_width(const struct cell *cell, size_t width)
 {
-	if (cell->form == CELL_NUMBER || cell->form == CELL_NEGATIVE || cell->form == CELL_CPU ||
-	    cell->form == CELL_TIME)
+	if (cell_is_number(cell))
 		return SIZE_MAX;
 	return cell->form == CELL_THREAD ? max_u64(width, ID_WIDTH + 1) : width;
 }
@@ -315,7 +339,7 @@ void printed_table_add_row(const struct printed_table *printed, uint32_t row, st
 		struct cell cell =
 			report_shown_cell(printed->report, printed->table, row, column->column);
 
-		add_cell(printed->style, &cell, text);
+		add_cell(printed, &cell, text);
 		if (separator && text->count > start)
 			mask_separator(text, start, separator);
 		// One long C++ name would pad every line past the edge of the screen.

@@ -45,10 +45,14 @@ static void add_cell(struct table *table, const struct sort_key *key, const stru
 
 	if (cell->form == CELL_ABSENT) {
 		table_string(table, name, NULL);
-	} else if (cell->form == CELL_NUMBER || cell->form == CELL_CPU || cell->form == CELL_TIME) {
-		table_count(table, name, cell->number);
 	} else if (cell->form == CELL_NEGATIVE) {
 		table_signed(table, name, (int64_t)cell->number);
+	} else if (cell->form == CELL_TENTHS) {
+		table_real(table, name, (double)cell->number / 10, 1);
+	} else if (cell->form == CELL_PERCENT) {
+		table_real(table, name, (double)cell->number / 100, 2);
+	} else if (cell_is_number(cell)) {
+		table_count(table, name, cell->number);
 	} else if (cell->form == CELL_THREAD) {
 		table_signed(table, name, (int32_t)cell->number);
 		text_printf(&text, "%s_name", name);

@@ -32,8 +32,10 @@ static void add_event_names(const struct report *report, const struct report_tab
 		text_add_visible(text, events->group_name ?: "anon group");
 		text_add(text, " { ");
 	}
-	for (size_t i = 0; i < table->event_count; i++) {
-		text_add(text, i ? ", " : "");
+	for (size_t i = 0, shown = 0; i < table->event_count; i++) {
+		if (!report_shows_member(report, table, i))
+			continue;
+		text_add(text, shown++ ? ", " : "");
 		text_add_visible(text, events[i].name);
 	}
 	text_add(text, was_grouped ? " }'\n" : "'\n");

@@ -160,6 +160,8 @@ static void walk_stack(struct tally *tally, const struct task *task, const struc
 		       struct entry *entry)
 {
 	stack_walk_run(&tally->walk, &tally->locator, task, sample);
+	if (tally->request->with_branches)
+		stack_walk_add_branches(&tally->walk, &tally->locator, sample);
 	entry->is_partial = tally->walk.end.cause != STACK_WHOLE;
 
 	const struct call *calls = tally->walk.calls.items;
@@ -182,7 +184,7 @@ static uint64_t read_label(struct tally *tally, const struct label_source *sourc
 
 	if (source->fields && !(event->attr.sample_type & source->fields))
 		return LABEL_ABSENT;
-	if (source->fields == PERF_SAMPLE_BRANCH_STACK && !input->branch)
+	if (source->is_of_branch && !input->branch)
 		return LABEL_ABSENT;
 	source->read(input, &value);
 	if (source->label.type == LABEL_STRING)
@@ -250,17 +252,23 @@ static inline void add_entry(struct tally *tally, struct entry entry)
 	stack_list_add(&tally->stacks, entry, &tally->frames);
 }
 
+/** By weight, a branch stands for the block of code that it ends, and weighs its cycles. */
 static void add_branches(struct tally *tally, struct label_input input)
 {
+	bool by_block = tally->request->by_weight;
+
 	for (size_t i = 0; i < sample_branch_count(input.sample); i++) {
 		struct branch branch = sample_branch(input.sample, i);
-		struct call target = { branch.to, label_cpumode_of(input.locator, branch.to, 0),
-				       false };
-		struct entry entry = { .event = input.sample->head.event, .weight = { 1, 1 } };
+		uint64_t address = by_block ? branch.from : branch.to;
+		struct call leaf = { address, label_cpumode_of(input.locator, address, 0), false };
+		struct entry entry = { .event = input.sample->head.event,
+				       .weight = { 1, by_block ? branch.cycles : 1 } };
 
+		if (!entry.weight.period)
+			continue;
 		input.branch = &branch;
 		input.branch_position = i;
-		entry.leaf = add_frame(tally, target);
+		entry.leaf = add_frame(tally, leaf);
 		entry.labels = add_labels(tally, &input);
 		add_entry(tally, entry);
 	}

@@ -64,10 +64,17 @@ void cell_format(const struct cell *cell, void (*add_name)(struct text *, const 
 		text_add_char(text, '-');
 		text_add_decimal(text, -cell->number, 0, '0');
 		break;
+	case CELL_TENTHS:
+		text_printf(text, "%.1f", (double)cell->number / 10);
+		break;
+	case CELL_PERCENT:
+		text_printf(text, "%.2f%%", (double)cell->number / 100);
+		break;
 	case CELL_TIME:
+	case CELL_EXACT_TIME:
 		text_add_decimal(text, cell->number / NS_PER_SECOND, 0, '0');
 		text_add_char(text, '.');
-		if (cell->number % 1000)
+		if (cell->number % 1000 || cell->form == CELL_EXACT_TIME)
 			text_add_decimal(text, cell->number % NS_PER_SECOND, 9, '0');
 		else
 			text_add_decimal(text, cell->number % NS_PER_SECOND / 1000, 6, '0');

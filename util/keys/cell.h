@@ -14,6 +14,9 @@ enum cell_form {
 	CELL_NEGATIVE,	     // the number is an int64_t
 	CELL_CPU,	     // 003
 	CELL_TIME,	     // 12.300000, from nanoseconds
+	CELL_EXACT_TIME,     // 12.300000000
+	CELL_TENTHS,	     // 12.3, from 123
+	CELL_PERCENT,	     // 1.23%, from 123
 	CELL_THREAD,	     // number:text
 	CELL_SYMBOL,	     // [.] text
 	CELL_SYMBOL_OFFSET,  // [.] text+0xnumber
@@ -36,6 +39,11 @@ struct cell {
 
 	struct site example;  // the first site to yield this cell, if any; not part of its value
 };
+
+static inline bool cell_is_number(const struct cell *cell)
+{
+	return cell->form >= CELL_NUMBER && cell->form <= CELL_PERCENT;
+}
 
 uint64_t cell_hash(const struct cell *cell);
 int cell_compare(const struct cell *a, const struct cell *b);

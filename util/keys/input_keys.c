@@ -102,7 +102,7 @@ static struct error *add_fields(const struct input_keys *input, const char *name
 static bool may_have_label(const struct input_keys *input, const char *name)
 {
 	if (label_source_find(name))
-		return true;
+		return !sort_key_find(name);
 	if (!input->profile)
 		return input->is_unread;
 

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "util/keys/data_source.h"
+#include "util/keys/rare_cells.h"
+#include "util/keys/summaries.h"
 #include "util/replay/trace_labels.h"
 
 static struct cell text_cell(const char *text)
@@ -186,7 +188,8 @@ static struct cell cpu_cell(const struct key_input *input)
 
 static struct cell time_cell(const struct key_input *input)
 {
-	return (struct cell){ .form = CELL_TIME, .number = input->value };
+	return (struct cell){ .form = input->naming.nanoseconds ? CELL_EXACT_TIME : CELL_TIME,
+			      .number = input->value };
 }
 
 /** The label is the name, which is there even when the number is -1, and so absent. */
@@ -225,7 +228,7 @@ static struct cell described_cell(const struct key_input *input)
 	AUTO(text_fini) struct text text = { 0 };
 
 	input->key->describe(input->value, &text);
-	return text_cell(arena_string(input->arena, text.items, text.count));
+	return text_cell(arena_strdup(input->arena, text_string(&text)));
 }
 
 #define SYMBOLS .needs_symbols = true
@@ -235,6 +238,10 @@ static struct cell described_cell(const struct key_input *input)
 #define DATA_TYPE(name) LABEL(name, string_cell), .second_label = "type_outcome", SYMBOLS
 #define MEMORY(function, width) \
 	LABEL("data_src", described_cell), .describe = (function), .least_width = (width)
+#define DESCRIBED(name, function) LABEL(name, described_cell), .describe = (function)
+#define SUMMARY(name, of) KEY_OF_ROW, .label = (name), .summary = &summary_##of
+#define PER_BRANCH .second_label = "branch_count"
+#define RARE .is_rare = true
 
 // The order decides what an abbreviation means: `sym` is symbol, and `s` too.
 const struct sort_key sort_keys[] = {
@@ -287,6 +294,47 @@ const struct sort_key sort_keys[] = {
 	{ "typecln", "Data Type Cacheline", DATA_TYPE("typecln") },
 	{ "type_outcome", "Type Outcome", DATA_TYPE("type_outcome") },
 
+	{ "comm_nodigit", "CommandNoDigit", LABEL("comm", comm_without_digits_cell), RARE },
+	{ "socket", "Socket", LABEL("cpu_socket", cpu_cell), RARE },
+	{ "dso_size", "DSO size", LABEL("mapping_size", number_cell), RARE },
+	{ "addr", "Address", DESCRIBED("code_vaddr", describe_address), RARE },
+	{ "phys_daddr", "Data Physical Address", DESCRIBED("data_paddr", describe_address), RARE },
+	{ "dcacheline", "Data Cacheline", LABEL("data_line", symbol_cell), SYMBOLS, RARE },
+	{ "symbol_iaddr", "Code Symbol", KEY_OF_FRAME, symoff_cell, SYMBOLS, RARE },
+	{ "code_page_size", "Code Page Size", DESCRIBED("code_page_size", describe_page_size),
+	  RARE },
+	{ "data_page_size", "Data Page Size", DESCRIBED("data_page_size", describe_page_size),
+	  RARE },
+	{ "transaction", "Transaction", DESCRIBED("transaction_flags", describe_transaction),
+	  RARE },
+	// Processors use the third weight for one or the other.
+	{ "local_p_stage_cyc", "Local Pipeline Stage Cycle", LABEL("retire_lat", number_cell),
+	  RARE },
+	{ "p_stage_cyc", "Pipeline Stage Cycle", LABEL("retire_lat", number_cell),
+	  .is_summed = true, RARE },
+	{ "local_retire_lat", "Local Retire Latency", LABEL("retire_lat", number_cell), RARE },
+	{ "retire_lat", "Retire Latency", LABEL("retire_lat", number_cell), .is_summed = true,
+	  RARE },
+	{ "addr_from", "Source Address", BRANCH("branch_from", symoff_cell), SYMBOLS, RARE },
+	{ "addr_to", "Target Address", BRANCH("branch_to", symoff_cell), SYMBOLS, RARE },
+	{ "block_range", "[Program Block Range]", BRANCH("branch_from", block_cell),
+	  .second_label = "block_start", LINES, RARE },
+
+	{ "weight1", "Weight1", SUMMARY("weight", mean), RARE },
+	{ "weight2", "Weight2", SUMMARY("ins_lat", mean), RARE },
+	{ "weight3", "Weight3", SUMMARY("retire_lat", mean), RARE },
+	{ "op", "Mem Op", SUMMARY("data_src", operations), RARE },
+	{ "cache", "Cache", SUMMARY("data_src", caches), RARE },
+	{ "memory", "Memory", SUMMARY("data_src", memories), RARE },
+	{ "dtlb", "D-TLB", SUMMARY("data_src", tlbs), RARE },
+	{ "callchain_branch_predicted", "Predicted", SUMMARY("branches_predicted", share),
+	  PER_BRANCH, RARE },
+	{ "callchain_branch_abort", "Abort", SUMMARY("branches_aborted", total), RARE },
+	{ "callchain_branch_cycles", "Cycles", SUMMARY("branches_cycles", ratio), PER_BRANCH,
+	  RARE },
+	{ "mean_period", "Mean Period", SUMMARY(NULL, mean_period), RARE },
+	{ "mean_overhead", "Mean Overhead", SUMMARY(NULL, mean_overhead), RARE },
+
 	{ "overhead", "Overhead", .kind = MEASURE_SELF },
 	{ "overhead_children", "Children", .kind = MEASURE_CHILDREN },
 	{ "overhead_sys", "sys", .kind = MEASURE_KERNEL },
@@ -301,8 +349,25 @@ const struct sort_key sort_keys[] = {
 const struct sort_key *sort_key_find(const char *name)
 {
 	for (const struct sort_key *key = sort_keys; *name && key->name; key++)
-		if (!strncasecmp(key->name, name, strlen(name)))
+		if (!strncasecmp(key->name, name, strlen(name) + key->is_rare))
 			return key;
+	return NULL;
+}
+
+const char *sort_key_why_left_out(const char *name)
+{
+	static const char *const reasons[][2] = {
+		{ "cgroup_id", "namespaces are not followed; 'cgroup' gives the path" },
+		{ "ipc_lbr",
+		  "instructions are not counted; --total-cycles gives the cycles of blocks" },
+		{ "simd", "it comes only from traces of Arm SPE, which are not decoded" },
+		{ "overhead_guest_sys", "guests are not told apart" },
+		{ "overhead_guest_us", "guests are not told apart" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(reasons); i++)
+		if (!strcasecmp(reasons[i][0], name))
+			return reasons[i][1];
 	return NULL;
 }
 

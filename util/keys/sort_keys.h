@@ -7,6 +7,8 @@
 struct naming {
 	bool full_source_path;	// source files keep their directories
 	bool full_paths;	// so do DSOs
+	bool addresses;		// in text, a symbol has one of its addresses before it
+	bool nanoseconds;	// times have all nine places
 	bool merges_unnamed;	// as match_builds() does, which leaves such code no address
 };
 
@@ -24,6 +26,7 @@ enum key_kind {
 	KEY_OF_LABEL,
 	KEY_OF_PARENT,	// of the innermost frame that matches --parent
 	KEY_OF_FRAME,	// the only kind that differs along a stack, and so makes rows for callers
+	KEY_OF_ROW,	// sums up the samples of a row
 	MEASURE_CHILDREN,
 	MEASURE_SELF,
 	MEASURE_KERNEL,
@@ -41,11 +44,13 @@ struct sort_key {
 	struct cell (*cell)(const struct key_input *input);
 	const char *label, *second_label;
 	void (*describe)(uint64_t value, struct text *text);  // for a label that is a code
+	const struct summary *summary;			      // of a KEY_OF_ROW
 	unsigned least_width;
 	bool needs_symbols, needs_lines, needs_branches;
 	bool is_of_function;	 // the same for all sites of one site_plain_function()
 	bool is_of_some_events;	 // as a tracepoint's field is; the tables of others leave it out
-	bool is_summed;		 // splits rows by each sample's value, but shows their total
+	bool is_rare;	 // has no abbreviations, and gives way to a label or field of its name
+	bool is_summed;	 // splits rows by each sample's value, but shows their total
 
 	// In a hierarchy:
 	unsigned level;
@@ -72,6 +77,9 @@ extern const struct sort_key sort_keys[];
 
 /** As in perf, any prefix will do, and the first key that it fits is meant. NULL if none does. */
 const struct sort_key *sort_key_find(const char *name);
+
+/** Why perf's key of this name is not there; NULL if perf has none either. */
+const char *sort_key_why_left_out(const char *name);
 
 void sort_key_request(const struct sort_key *key, struct request *request);
 

@@ -33,6 +33,7 @@ void features_fini(struct features *features)
 	vector_each(capabilities, &features->pmu_capabilities)
 		vector_fini(&capabilities->settings);
 	vector_fini(&features->pmu_capabilities);
+	vector_fini(&features->socket_of_cpu);
 	topology_fini(&features->topology);
 	bpf_programs_fini(&features->bpf_programs);
 	recorded_symbols_fini(&features->recorded_symbols);
@@ -206,6 +207,32 @@ static void take_pmu_capabilities(struct features *features, struct cursor *byte
 	}
 }
 
+static void take_sockets(struct features *features, struct cursor *bytes)
+{
+	// The CPUs of each socket, and then those of each core.
+	for (int list = 0; list < 2; list++)
+		for (size_t left = take_count(bytes); left; left--)
+			cursor_take(bytes, cursor_u32(bytes));
+	features->socket_of_cpu.count = 0;
+	while (cursor_left(bytes) >= 2 * sizeof(uint32_t) &&
+	       features->socket_of_cpu.count < features->cpus_available) {
+		cursor_u32(bytes);  // the core
+		vector_push(&features->socket_of_cpu, cursor_u32(bytes));
+	}
+}
+
+static void keep_section(struct features *features, enum feature feature, struct cursor bytes,
+			 struct arena *arena)
+{
+	size_t size = cursor_left(&bytes);
+
+	if (size && (feature == FEATURE_CPU_TOPOLOGY || feature == FEATURE_NUMA_TOPOLOGY ||
+		     feature == FEATURE_CACHE || feature == FEATURE_MEM_TOPOLOGY ||
+		     feature == FEATURE_HYBRID_TOPOLOGY))
+		features->sections[feature] =
+			cursor_over(arena_copy(arena, bytes.at, size), size, bytes.swap);
+}
+
 static const char **string_of(struct features *features, enum feature feature)
 {
 	switch (feature) {
@@ -288,6 +315,8 @@ static void take_feature(struct recording *recording, enum feature feature, stru
 		take_event_names(recording, bytes);
 	else if (feature == FEATURE_BRANCH_STACK)
 		features->has_branch_stack = true;
+	else if (feature == FEATURE_CPU_TOPOLOGY)
+		take_sockets(features, bytes);
 	else if (feature == FEATURE_NUMA_TOPOLOGY)
 		topology_decode_cpus(&features->topology, bytes);
 	else if (feature == FEATURE_MEM_TOPOLOGY)
@@ -314,6 +343,7 @@ void features_decode(struct recording *recording, uint64_t feature, struct curso
 {
 	if (feature >= FEATURE_LIMIT)
 		return;
+	keep_section(&recording->features, (enum feature)feature, bytes, &recording->arena);
 	take_feature(recording, (enum feature)feature, &bytes);
 	recording->features.states[feature] =
 		bytes.overrun ? FEATURE_IS_DAMAGED : FEATURE_IS_PRESENT;

@@ -103,6 +103,8 @@ struct features {
 	uint64_t clock_resolution_ns, directory_version;
 	uint32_t compression_method, compression_level, compression_ratio;
 	struct topology topology;
+	struct cursor sections[FEATURE_KNOWN_LIMIT];  // the bytes of the topologies and the caches
+	struct u32_vector socket_of_cpu;
 	struct clock_data clock_data;
 	struct time_conversion time_conversion;
 	struct tracing_data tracing_data;

@@ -255,6 +255,10 @@ static struct error *add_events(struct pass *pass)
 	}
 	profile->counts_branches |= takes_twins;
 	profile->prefers_branches &= !takes_twins && !request->stores_only_asked;
+	if (request->with_branches || (request->by_branch && request->by_weight))
+		return error_new(
+			"%s is a pprof profile, which does not keep the order of branches; use the recording",
+			pass->file->path);
 	if (takes_twins && !pass->events.count)
 		return error_new(
 			"%s is a pprof profile without branches; if the recording has them, use that, or export it again",

@@ -24,6 +24,7 @@ struct request {
 	bool shows_lines;  // as keys, not only for inlined calls, so their lack is warned of
 	bool by_branch;	   // each entry of a branch stack counts as a sample of period 1
 	bool by_weight;	   // a sample that has a weight, such as a load's latency, has it as period
+	bool with_branches;   // a sample's branches are frames of its stack
 	enum wall_view wall;  // events that are made from switches, in place of the recorded ones
 	uint64_t path_tid;  // the thread in which the critical path ends; or 0 for the last to run
 	bool is_for_storage;	    // so a pprof input gives all the labels that it has

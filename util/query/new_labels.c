@@ -19,7 +19,7 @@ static struct error *check_key(const struct new_labels *earlier, const char *key
 	if (label_source_find(key) || !strcmp(key, PPROF_PARTIAL_LABEL) ||
 	    starts_with(key, TRACE_LABEL ".") || !strcmp(key, "trace_fields"))
 		return error_new("'%s' is reserved for what was recorded; choose another key", key);
-	if (rival)
+	if (rival && !rival->is_rare)
 		return error_new("'%s' is reserved, as --sort takes it for %s; choose another key",
 				 key, rival->name);
 	if (new_labels_have(earlier, key))

@@ -59,10 +59,11 @@ static void ask_for_the_rest(const struct replay *replay, const struct input_tra
 	size_t asked = request->labels.count;
 
 	for (const struct label_source *source = label_sources; source->read; source++)
-		if (source->fields == PERF_SAMPLE_BRANCH_STACK
-			    ? request->by_branch
-			    : replay_has_field(replay,
-					       source->fields & ~(uint64_t)PERF_SAMPLE_TIME))
+		if (!source->is_derived &&
+		    (source->is_of_branch
+			     ? request->by_branch
+			     : replay_has_field(replay,
+						source->fields & ~(uint64_t)PERF_SAMPLE_TIME)))
 			request_label(request, source->label.name);
 	if (traits->keys.field_count && replay_has_field(replay, PERF_SAMPLE_RAW))
 		request_label(request, TRACE_LABEL);

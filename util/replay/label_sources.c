@@ -101,6 +101,63 @@ static void read_branch_to(const struct label_input *input, struct label_value *
 	value->cpumode = label_cpumode_of(input->locator, value->number, 0);
 }
 
+/** The target of the branch before, unless an interrupt or a filter has hidden others between. */
+static void read_block_start(const struct label_input *input, struct label_value *value)
+{
+	const struct event *event =
+		&input->locator->replay->recording->events.items[input->sample->head.event];
+
+	if (input->branch_position + 1 == sample_branch_count(input->sample) ||
+	    !attr_has_all_branches(&event->attr))
+		return;
+
+	uint64_t start = sample_branch(input->sample, input->branch_position + 1).to,
+		 end = input->branch->from;
+	uint8_t cpumode = label_cpumode_of(input->locator, end, 0);
+	const struct mapping *mapping = locator_mapping(input->locator, cpumode, end);
+
+	if (mapping && start <= end && mapping_contains(mapping, start))
+		*value = (struct label_value){ .number = start, .cpumode = cpumode };
+}
+
+static void read_data_line(const struct label_input *input, struct label_value *value)
+{
+	uint32_t line_size = input->locator->replay->recording->features.cache_line_size ?: 64;
+
+	read_data_address(input, value);
+	value->number -= value->number % line_size;
+}
+
+static void read_socket(const struct label_input *input, struct label_value *value)
+{
+	const struct u32_vector *sockets =
+		&input->locator->replay->recording->features.socket_of_cpu;
+	uint32_t cpu = input->sample->head.cpu;
+
+	value->number =
+		cpu < sockets->count ? (uint64_t)(int32_t)sockets->items[cpu] : LABEL_ABSENT;
+}
+
+static void read_mapping_size(const struct label_input *input, struct label_value *value)
+{
+	const struct mapping *mapping = locator_mapping(
+		input->locator, record_cpumode(&input->sample->head), input->sample->ip);
+
+	value->number = mapping ? mapping->end - mapping->start : LABEL_ABSENT;
+}
+
+#define BRANCHES_READER(member)                                                  \
+	static void read_branches_##member(const struct label_input *input,      \
+					   struct label_value *value)            \
+	{                                                                        \
+		for (size_t i = 0; i < sample_branch_count(input->sample); i++)  \
+			value->number += sample_branch(input->sample, i).member; \
+	}
+
+BRANCHES_READER(predicted)
+BRANCHES_READER(aborted)
+BRANCHES_READER(cycles)
+
 #define NUMBER_READER(name, expression)                                                     \
 	static void read_##name(const struct label_input *input, struct label_value *value) \
 	{                                                                                   \
@@ -116,6 +173,11 @@ NUMBER_READER(instruction_latency, input->sample->instruction_latency)
 NUMBER_READER(ip, input->sample->ip)
 NUMBER_READER(virtual_address, input->sample->addr)
 NUMBER_READER(physical_address, input->sample->physical_addr)
+NUMBER_READER(retire_latency, input->sample->retire_latency)
+NUMBER_READER(code_page, input->sample->code_page_size)
+NUMBER_READER(data_page, input->sample->data_page_size)
+NUMBER_READER(transaction, input->sample->transaction)
+NUMBER_READER(branch_count, sample_branch_count(input->sample))
 NUMBER_READER(data_source, input->sample->data_source)
 NUMBER_READER(cycles, input->branch->cycles)
 NUMBER_READER(aborted, input->branch->aborted)
@@ -126,7 +188,9 @@ NUMBER_READER(mispredicted, input->branch->mispredicted ? 1
 
 #define OF_TASK .is_of_task = true
 #define NEEDS(bits, flag) .fields = (bits), .record_flag = (flag)
-#define NEEDS_BRANCHES NEEDS(PERF_SAMPLE_BRANCH_STACK, "-b")
+#define DERIVED .is_derived = true
+#define OF_BRANCHES NEEDS(PERF_SAMPLE_BRANCH_STACK, "-b")
+#define NEEDS_BRANCHES OF_BRANCHES, .is_of_branch = true
 #define NEEDS_WEIGHT NEEDS(PERF_SAMPLE_WEIGHT_TYPE, "--weight")
 
 const struct label_source label_sources[] = {
@@ -156,6 +220,30 @@ const struct label_source label_sources[] = {
 	{ { "typeoff", LABEL_STRING }, read_later, OF_TASK },
 	{ { "typecln", LABEL_STRING }, read_later, OF_TASK },
 	{ { "type_outcome", LABEL_STRING }, read_later, OF_TASK },
+	{ { "data_line", LABEL_FRAME },
+	  read_data_line,
+	  NEEDS(PERF_SAMPLE_ADDR, "--data"),
+	  DERIVED },
+	{ { "retire_lat", LABEL_NUMBER }, read_retire_latency, NEEDS_WEIGHT },
+	{ { "code_page_size", LABEL_NUMBER },
+	  read_code_page,
+	  NEEDS(PERF_SAMPLE_CODE_PAGE_SIZE, "--code-page-size") },
+	{ { "data_page_size", LABEL_NUMBER },
+	  read_data_page,
+	  NEEDS(PERF_SAMPLE_DATA_PAGE_SIZE, "--data-page-size") },
+	{ { "transaction_flags", LABEL_NUMBER },
+	  read_transaction,
+	  NEEDS(PERF_SAMPLE_TRANSACTION, "--transaction") },
+	{ { "cpu_socket", LABEL_NUMBER },
+	  read_socket,
+	  NEEDS(PERF_SAMPLE_CPU, "--sample-cpu"),
+	  DERIVED },
+	{ { "mapping_size", LABEL_NUMBER }, read_mapping_size, .is_of_task = false },
+	{ { "branch_count", LABEL_NUMBER }, read_branch_count, OF_BRANCHES, DERIVED },
+	{ { "branches_predicted", LABEL_NUMBER }, read_branches_predicted, OF_BRANCHES, DERIVED },
+	{ { "branches_aborted", LABEL_NUMBER }, read_branches_aborted, OF_BRANCHES, DERIVED },
+	{ { "branches_cycles", LABEL_NUMBER }, read_branches_cycles, OF_BRANCHES, DERIVED },
+	{ { "block_start", LABEL_FRAME }, read_block_start, NEEDS_BRANCHES, DERIVED },
 	{ { "branch_from", LABEL_FRAME }, read_branch_from, NEEDS_BRANCHES },
 	{ { "branch_to", LABEL_FRAME }, read_branch_to, NEEDS_BRANCHES },
 	{ { "branch_next", LABEL_FRAME }, read_branch_next, NEEDS_BRANCHES },

@@ -25,7 +25,9 @@ struct label_value {
 struct label_source {
 	struct label label;
 	void (*read)(const struct label_input *input, struct label_value *value);
-	bool is_of_task;	  // the same for all samples of a struct task
+	bool is_of_task;  // the same for all samples of a struct task
+	bool is_of_branch;
+	bool is_derived;	  // from others, so it is stored only if it is asked for
 	uint64_t fields;	  // the PERF_SAMPLE_* bits, of which an event needs one
 	const char *record_flag;  // what makes perf record add them
 };

@@ -1,6 +1,7 @@
 #include "util/replay/stack_walk.h"
 
 #include "util/base/text.h"
+#include "util/replay/label_sources.h"
 
 /** The cpumode that a context marker selects, or 0 for one that is not supported. */
 static uint8_t cpumode_of_marker(uint64_t marker)
@@ -243,6 +244,30 @@ void stack_walk_run(struct stack_walk *walk, struct locator *locator, const stru
 	walk->ends.samples++;
 	if (walk->end.cause != STACK_WHOLE)
 		stack_ends_count_partial(&walk->ends, walk->end, 1);
+}
+
+void stack_walk_add_branches(struct stack_walk *walk, struct locator *locator,
+			     const struct sample *sample)
+{
+	size_t added = 2 * sample_branch_count(sample);
+
+	if (!walk->calls.count)
+		vector_push(&walk->calls,
+			    (struct call){ sample->ip, record_cpumode(&sample->head), false });
+
+	size_t callers = walk->calls.count - 1;
+
+	vector_resize(&walk->calls, walk->calls.count + added);
+
+	struct call *slots = walk->calls.items + 1;
+
+	memmove(slots + added, slots, callers * sizeof(*slots));
+	for (size_t i = 0; i < added; i++) {
+		struct branch branch = sample_branch(sample, i / 2);
+		uint64_t address = i % 2 ? branch.from : branch.to;
+
+		slots[i] = (struct call){ address, label_cpumode_of(locator, address, 0), false };
+	}
 }
 
 void stack_walk_fini(struct stack_walk *walk)

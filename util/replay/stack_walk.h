@@ -51,4 +51,9 @@ bool replay_has_stacks(const struct replay *replay);
 /** Fills in the calls, and leaves @locator in the spaces that they are to be looked up in. */
 void stack_walk_run(struct stack_walk *walk, struct locator *locator, const struct task *task,
 		    const struct sample *sample);
+
+/** Then puts the target and the source of each of the sample's branches between leaf and callers.
+ */
+void stack_walk_add_branches(struct stack_walk *walk, struct locator *locator,
+			     const struct sample *sample);
 void stack_walk_fini(struct stack_walk *walk);

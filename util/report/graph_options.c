@@ -65,8 +65,7 @@ struct error *graph_options_parse(struct graph_options *options, const char *wor
 
 	for (char *word = strtok_r(copy, ",", &rest); word; word = strtok_r(NULL, ",", &rest)) {
 		if (starts_with("branch", word))
-			return error_new(
-				"-g: 'branch' is not supported; sort by symbol_from,symbol_to to see branches");
+			return error_new("-g: for 'branch', give --branch-history");
 		if (!apply_word(options, word) && !apply_number(options, word, numbers++))
 			return error_new(
 				"-g: cannot use '%s'; give graph|fractal|flat|folded|none, a threshold in percent, a print limit, caller|callee, function|address|srcline or percent|period|count",

@@ -7,6 +7,9 @@ static struct error *unknown_key(const struct input_keys *input, const char *nam
 {
 	AUTO(text_fini) struct text known = { 0 };
 
+	if (sort_key_why_left_out(name))
+		return error_new("'%s' is a key of perf that perfsift does not support: %s", name,
+				 sort_key_why_left_out(name));
 	for (const struct sort_key *key = sort_keys; key->name; key++)
 		text_printf(&known, " %s", key->name);
 	input_keys_list(input, &known);
@@ -20,11 +23,19 @@ static struct error *add_key(struct layout *layout, const struct layout_options 
 	const struct sort_key *key = sort_key_find(is_raw_trace ? TRACE_LABEL : name);
 	size_t count = keys->count;
 
-	if (!key)
-		return input_keys_find(&options->input, name, options->raw_trace, &layout->arena,
-				       keys)
-			       ?: keys->count == count ? unknown_key(&options->input, name)
-						       : NULL;
+	if (!key || key->is_rare) {
+		struct error *error = input_keys_find(&options->input, name, options->raw_trace,
+						      &layout->arena, keys);
+
+		if (error || (!key && keys->count == count))
+			return error ?: unknown_key(&options->input, name);
+		// Until the input is read, both are asked for.
+		if (!key ||
+		    (keys->count > count && (options->input.profile || !options->input.is_unread)))
+			return NULL;
+		if (keys->count > count)
+			vector_last(keys).name = arena_printf(&layout->arena, "label %s", name);
+	}
 	vector_push(keys, *key);
 	if (key->cell == trace_cell && (is_raw_trace || options->raw_trace))
 		vector_last(keys).label = TRACE_LABEL TRACE_LABEL_RAW;

@@ -30,7 +30,8 @@ void report_request(const struct report_options *options, struct request *reques
 
 static bool is_in_part(const struct report_column *column, bool of_frame)
 {
-	return !sort_key_is_measure(column->key) && (column->key->kind == KEY_OF_FRAME) == of_frame;
+	return sort_key_divides_rows(column->key) &&
+	       (column->key->kind == KEY_OF_FRAME) == of_frame;
 }
 
 static bool part_has_cells(const struct report *report, bool of_frame, uint32_t part,
@@ -326,6 +327,8 @@ void report_init(struct report *report, const struct profile *profile,
 	vector_each(table, &report->tables)
 		if (options->layout->levels)
 			hierarchy_add_rows(report, table);
+	vector_each(table, &report->tables)
+		row_summaries_add(report, table);
 	clear_hidden_rows(report);
 	row_order_sort(report);
 	vector_each(table, &report->tables)
@@ -341,6 +344,7 @@ void report_fini(struct report *report)
 		vector_fini(&table->costs);
 		vector_fini(&table->shown);
 		vector_fini(&table->nests);
+		vector_fini(&table->summaries);
 	}
 	vector_each(column, &report->columns) {
 		cell_table_fini(&column->cells);

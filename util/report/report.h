@@ -25,6 +25,7 @@ struct report_options {
 	struct graph_options graph;
 	enum grouping grouping;
 	bool children;
+	bool skips_empty;  // an event of a group that has no samples has no columns
 	double percent_limit;
 	uint64_t leading_member;  // the event of a group that rows are sorted by first
 	unsigned jobs;
@@ -66,7 +67,8 @@ struct report_table {
 	VECTOR(struct row_cost) costs;	// for each row, one for each event
 	struct u32_vector shown;	// numbers of rows, in order
 	VECTOR(struct row_nest) nests;	// for each row of a hierarchy; else empty
-	struct row_graphs *graphs;	// of the first event; NULL unless they were asked for
+	struct u32_vector summaries;  // for each row, a cell for each column; empty if none sums up
+	struct row_graphs *graphs;    // of the first event; NULL unless they were asked for
 };
 
 struct report_column {
@@ -114,6 +116,9 @@ static inline const struct cell *report_cell(const struct report *report,
 	const struct row *parts = &table->rows.items[row];
 	uint32_t part = source->key->kind == KEY_OF_FRAME ? parts->frame_part : parts->label_part;
 
+	if (source->key->kind == KEY_OF_ROW)
+		return &source->cells.items[table->summaries
+						    .items[row * report->columns.count + column]];
 	return &source->cells.items[source->cell_of_part.items[part]];
 }
 
@@ -128,6 +133,12 @@ static inline struct weight report_total(const struct report *report,
 					 const struct report_table *table, size_t member)
 {
 	return report->selection->totals.items[table->first_event + member];
+}
+
+static inline bool report_shows_member(const struct report *report,
+				       const struct report_table *table, size_t member)
+{
+	return !report->options.skips_empty || report_total(report, table, member).samples;
 }
 
 /** The number that a measure shows, or takes its percentage of. */
@@ -172,6 +183,9 @@ uint32_t report_add_row(struct report_table *table, struct row row);
 /** As report_cell(), but a summed key gives the total of the row's samples. */
 struct cell report_shown_cell(const struct report *report, const struct report_table *table,
 			      uint32_t row, size_t column);
+
+/** Makes the cells of the keys that sum up a row, once the table has all its rows. */
+void row_summaries_add(struct report *report, struct report_table *table);
 
 /** Chooses the rows of a table that are shown, and puts them in the layout's order. */
 void row_order_sort(struct report *report);

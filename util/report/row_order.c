@@ -18,9 +18,10 @@ static int compare_cells(const void *left, const void *right, void *cells)
 			    (const struct cell *)cells + ((const struct ranked *)right)->item);
 }
 
-/** The place of each cell in the order of cell_compare(). */
-static uint32_t *rank_cells(const struct cell_table *cells)
+/** The place of each cell in the order of cell_compare(); but the highest summary comes first. */
+static uint32_t *rank_cells(const struct report_column *column)
 {
+	const struct cell_table *cells = &column->cells;
 	AUTO_VECTOR struct ranking named = { 0 }, numbered = { 0 };
 	uint32_t *ranks = xcalloc(cells->count, sizeof(*ranks)), next = 0;
 
@@ -35,6 +36,10 @@ static uint32_t *rank_cells(const struct cell_table *cells)
 		ranks[cell->item] = next++;
 	vector_each(cell, &numbered)
 		ranks[cell->item] = next++;
+	for (size_t i = 0; column->key->summary && i < numbered.count; i++)
+		ranks[numbered.items[i].item] = numbered.count - 1 - i;
+	for (size_t i = 0; column->key->summary && i < named.count; i++)
+		ranks[named.items[i].item] += numbered.count;
 	return ranks;
 }
 
@@ -134,7 +139,7 @@ void row_order_sort(struct report *report)
 	AUTO_FREE uint32_t **ranks = (uint32_t **)xcalloc(order->count, sizeof(*ranks));
 
 	for (size_t i = 0; i < order->count; i++)
-		ranks[i] = rank_cells(&report->columns.items[order->items[i]].cells);
+		ranks[i] = rank_cells(&report->columns.items[order->items[i]]);
 	vector_each(table, &report->tables)
 		sort_table(report, table, ranks);
 	for (size_t i = 0; i < order->count; i++)
