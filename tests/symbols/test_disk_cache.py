@@ -125,9 +125,10 @@ class LargeProgram(TestCase):
             self.assertEqual([counts["lines on disk"][0], counts["symbols on disk"][0]], [0, 0])
         self.assertNotIn("DWARF units", self.lines()[1])
 
-    def limited(self, limit, size):
+    def limited(self, limit, size, *options):
         return subprocess.run(
-            [PERFSIFT, "report", "-i", self.data, "-s", "sym,srcline"], env=self.environment(),
+            [PERFSIFT, "report", "-i", self.data, "-s", "sym,srcline", *options],
+            env=self.environment(),
             preexec_fn=lambda: resource.setrlimit(limit, (size, size)), capture_output=True,
             text=True)
 
@@ -135,7 +136,7 @@ class LargeProgram(TestCase):
         expected, _ = self.lines(PERFSIFT_NO_CACHE=1)
         for folder in self.write("file", ""), "/proc", self.folder / "missing/too":
             self.assertEqual(self.lines(XDG_CACHE_HOME=folder)[0], expected)
-        done = self.limited(resource.RLIMIT_FSIZE, 100)
+        done = self.limited(resource.RLIMIT_FSIZE, 100, "-v")
         self.assertEqual((done.returncode, done.stdout), (0, expected[0]))
         self.assertEqual(list(self.cache.glob("*")), [])
 
