@@ -311,7 +311,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	error = error ?: prepare_query(invocation) ?: query_open(query, true, answer);
 	if (!error && answer->only && !answer->replay.recording)
 		return error_new(
-			"%s is a pprof profile, which holds no code; annotate the recording",
+			"%s is a stored profile, which holds no code; annotate the recording",
 			answer->subject.title);
 	if (!error && !answer->only && (options->data_type || options->shows_types))
 		return error_new(

@@ -129,7 +129,7 @@ static const char *explain_no_code(const struct options *options, const struct a
 	if (!answer->kept.count)
 		return "A page of so many recordings has code only if --annotate is given.";
 	if (answer->only && !answer->replay.recording)
-		return "A pprof profile holds no code. For that, export the recording itself.";
+		return "A stored profile holds no code. For that, export the recording itself.";
 	return NULL;
 }
 

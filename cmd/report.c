@@ -90,7 +90,7 @@ static struct error *write_report(struct invocation *invocation, const struct op
 
 	if (recording_option_given(&options->recording) && !answer->replay.recording)
 		return error_new(
-			"%s: %s is a pprof profile, which has no header or records; give -i the recording",
+			"%s: %s is a stored profile, which has no header or records; give -i the recording",
 			recording_option_given(&options->recording), answer->only->name);
 
 	struct error *error = report_plan_read(&plan, invocation, &options->rows, answer->traits);

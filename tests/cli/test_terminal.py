@@ -114,6 +114,8 @@ class Habits(TestCase):
         stores = self.perfsift("mem", "-i", data, "-tstore", "report", "-x", "|").stdout
         self.assertRegex(stores, r"Samples\|Memory access.*TLB")
         self.assertNotRegex(stores, "Local Weight|Snoop")
+        wide = self.perfsift("mem", "-p", "--data-page-size", "report", "-i", data).stdout
+        self.assertRegex(wide, "Local Weight.*Snoop.*Physical Address.*Page Size")
         self.assert_refused("mem", "record", "ls", naming="use 'perf mem record'")
         self.assert_refused("mem", naming="needs 'report'")
 

@@ -101,7 +101,7 @@ class RoundTrip(Stored, SceneTest):
                          "no time.*--keep")
         self.assert_refused("report", "-i", stored, "--time", "1,2", naming="--keep time")
         for command in "script", "info", "evlist", "report --header", "report --stats":
-            self.assert_refused(*command.split(), "-i", stored, naming="is a pprof profile")
+            self.assert_refused(*command.split(), "-i", stored, naming="is a stored profile")
 
     def test_merging_is_associative_and_keeps_the_runs(self):
         a, b, c = (self.export("-i", self.busy(n), name=f"{n}.pprof") for n in (1, 2, 3))

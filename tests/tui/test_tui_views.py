@@ -120,7 +120,7 @@ class Views(tmux.TestCase):
         stored = self.folder / "stored.pb.gz"
         self.perfsift("export", "-i", self.recording(), "--format", "pprof", "-o", stored)
         self.report("a", stored)
-        self.terminal.wait_for("Cannot annotate: a pprof profile")
+        self.terminal.wait_for("Cannot annotate: a stored profile")
 
     def test_callers_and_callees(self):
         self.report("b")

@@ -98,7 +98,7 @@ static const struct pane_code *annotate(struct panes *panes, struct pane_code *c
 	vector_push(&panes->codes, code);
 	if (!panes->input.replay) {
 		code->error = error_new(
-			"a pprof profile or a merge of several inputs holds no code; open one recording");
+			"a stored profile or a merge of several inputs holds no code; open one recording");
 		return code;
 	}
 	if (!panes->has_hot)

@@ -282,7 +282,7 @@ static bool press(struct screen *screen, uint32_t key)
 	if (key == 'i' && browser->source.header)
 		help_show_text(screen, "Header", browser->source.header);
 	else if (key == 'i')
-		screen_say(screen, "a pprof profile or a sum of inputs has no header");
+		screen_say(screen, "a stored profile or a sum of inputs has no header");
 	else if (!browser->outline.table || !press_on_table(own, key))
 		return false;
 	browser_advance(browser);

@@ -155,7 +155,7 @@ static uint64_t period_of(const struct folded *folded)
 	}
 	if (divisor >= LEAST_PERIOD)
 		return divisor;
-	if (folded->sum < MOST_SAMPLES)
+	if (folded->sum < MOST_SAMPLES || !counts.count)
 		return 1;
 	vector_sort(&counts, compare_counts, NULL);
 	return counts.items[counts.count / 4];

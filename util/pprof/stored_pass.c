@@ -38,7 +38,7 @@ static struct error *survey_sample(void *context, const Pprof__Sample *sample)
 static struct error *cannot_answer(const struct pass *pass, const char *option, const char *label,
 				   const char *cure)
 {
-	return error_new("%s: %s is a pprof profile whose samples have no %s; %s", option,
+	return error_new("%s: %s is a stored profile whose samples have no %s; %s", option,
 			 pass->file->path, label, cure);
 }
 
@@ -206,12 +206,12 @@ static void add_wall_event(struct pass *pass, const char *name)
 static struct error *add_wall_events(struct pass *pass, enum wall_view view)
 {
 	if (pass->request->path_tid)
-		return error_new("--path-to needs the recording, and %s is a pprof profile",
+		return error_new("--path-to needs the recording, and %s is a stored profile",
 				 pass->file->path);
 	add_wall_event(pass, wall_view_event(view));
 	if (!pass->events.count)
 		return error_new(
-			"%s is a pprof profile without %s; use the recording, or export it with %s",
+			"%s is a stored profile without %s; use the recording, or export it with %s",
 			pass->file->path, wall_view_subject(view), wall_view_option(view));
 	if (view == WALL_ALL_AND_PATH)
 		add_wall_event(pass, PATH_EVENT);
@@ -257,11 +257,11 @@ static struct error *add_events(struct pass *pass)
 	profile->prefers_branches &= !takes_twins && !request->stores_only_asked;
 	if (request->with_branches || (request->by_branch && request->by_weight))
 		return error_new(
-			"%s is a pprof profile, which does not keep the order of branches; use the recording",
+			"%s is a stored profile, which does not keep the order of branches; use the recording",
 			pass->file->path);
 	if (takes_twins && !pass->events.count)
 		return error_new(
-			"%s is a pprof profile without branches; if the recording has them, use that, or export it again",
+			"%s is a stored profile without branches; if the recording has them, use that, or export it again",
 			pass->file->path);
 	return NULL;
 }

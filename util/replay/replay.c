@@ -17,7 +17,7 @@ struct error *replay_open(struct replay *replay, const char *path,
 		return options->takes_pprof
 			       ? NULL
 			       : error_new(
-					 "%s is a pprof profile, which holds sums and no records; give -i the recording",
+					 "%s is a stored profile, which holds sums and no records; give -i the recording",
 					 replay->recording->path);
 	error = symbolizer_new(options->symbols, replay->recording, diagnostics,
 			       &replay->symbolizer);

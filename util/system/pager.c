@@ -12,9 +12,8 @@
 #define USUAL_PAGER "if command -v less >/dev/null; then less -R; else cat; fi"
 
 // The shell outlasts Ctrl-C, as less does. If there is no such program, the text is still shown.
-#define SCRIPT                                                         \
-	"trap : INT QUIT; export LESS=\"${LESS-FRSX}\"; eval \"$1\"; " \
-	"status=$?; case $status in 126|127) exec cat;; esac; exit $status"
+static const char script[] = "trap : INT QUIT; export LESS=\"${LESS-FRSX}\"; eval \"$1\"; "
+			     "status=$?; case $status in 126|127) exec cat;; esac; exit $status";
 
 enum {
 	SIGNALLED = 128	 // and above, as the shell's exit status
@@ -32,7 +31,7 @@ static bool is_our_terminal(int fd)
 void pager_start(struct pager *pager, int fd)
 {
 	const char *command = getenv("PERF_PAGER") ?: getenv("PAGER") ?: USUAL_PAGER;
-	const char *words[] = { "sh", "-c", SCRIPT, "perfsift: pager", command, NULL };
+	const char *words[] = { "sh", "-c", script, "perfsift: pager", command, NULL };
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t ignored;
