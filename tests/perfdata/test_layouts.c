@@ -62,7 +62,7 @@ static void a_file_reads_the_same_in_both_byte_orders(UNUSED void **state)
 		header_print(opened.recording, &text);
 		assert_holds(text_string(&text),
 			     "# hostname : a\\x1bb\n# unknown feature 60, skipped\n");
-		stats_print(opened.recording, &text);
+		stats_print(opened.recording, false, &text);
 		assert_holds(text_string(&text),
 			     " SAMPLE events:         10  (100.0%)\ncycles stats:\n");
 		evlist_print(opened.recording, &(struct evlist_options){ .verbose = true }, &text);
