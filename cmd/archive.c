@@ -72,6 +72,8 @@ struct error *archive_command(struct invocation *invocation)
 	AUTO_FREE char *output = named ? xstrdup(named) : default_output(recording);
 
 	invocation->query.needs.symbols = true;
+	// Every binary that a trace passes through is needed to decode it again.
+	invocation->query.itrace = ITRACE_FOR_CALLS;
 	error = prepare_query(invocation) ?: protect_inputs(invocation, output) ?: pack_check_name(output);
 	return error ?: ask_for_samples(invocation, NULL) ?: write_archive(invocation, output);
 }

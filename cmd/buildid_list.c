@@ -65,6 +65,8 @@ static struct error *print_hit(struct invocation *invocation)
 
 static struct error *print_recorded(struct invocation *invocation, bool with_hits)
 {
+	invocation->given.no_itrace = !with_hits;
+
 	struct error *error = prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 
 	if (error)

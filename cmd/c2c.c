@@ -130,6 +130,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 			     !options->style.hides_source;
 	query->needs.lines |= graph->type != GRAPH_NONE && graph->key == GRAPH_BY_SRCLINE;
 	query->most_kept_open = 1;
+	invocation->given.no_itrace = true;
 	error = error ?: prepare_query(invocation) ?: query_open(query, query->needs.symbols, &invocation->answer) ?: measure(invocation, options, &sharing);
 	if (error)
 		return error;

@@ -23,6 +23,7 @@ struct error *evlist_command(struct invocation *invocation)
 
 	if (error || invocation->asked_for_help)
 		return error;
+	invocation->given.no_itrace = true;
 	error = prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 	if (!error)
 		evlist_print(invocation->answer.replay.recording, &options,

@@ -35,6 +35,7 @@ struct error *info_command(struct invocation *invocation)
 		return error;
 	invocation->query.needs.symbols = true;
 	format = table_format_choose(options.format, invocation->given.output);
+	invocation->given.no_itrace = true;
 	error = prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 	error = error ?: query_sum(answer, &INVENTORY_REQUEST);
 	if (error)

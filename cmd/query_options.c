@@ -128,9 +128,8 @@ const struct cli_option symbol_option_group[] = {
 	{ "demangle-kernel", 0, CLI_FLAG, AT(query.files.demangle_kernel), NULL,
 	  "decode the kernel's names too" },
 	{ "itrace", 0, CLI_OPTIONAL_STRING, AT(given.itrace), CLI_VALUE("OPTIONS"),
-	  "accepted, but hardware traces are not decoded" },
-	{ "no-itrace", 0, CLI_FLAG, AT(query.ignores_traces), NULL,
-	  "leave hardware traces alone, as is always done" },
+	  "which samples to make of an Intel PT trace, such as i1000ig" },
+	{ "no-itrace", 0, CLI_FLAG, AT(given.no_itrace), NULL, "leave hardware traces undecoded" },
 	{ 0 },
 };
 
@@ -174,6 +173,26 @@ static struct error *prepare_filter(const struct query_words *given, struct filt
 	return error;
 }
 
+/** Without --itrace, what the command has put into the query holds, or else what suits a profile.
+ */
+static struct error *prepare_itrace(const struct query_words *given, struct query *query)
+{
+	const char *functions = query->itrace.functions;
+	struct error *error = NULL;
+	char unsupported[2] = "";
+
+	if (given->itrace && *given->itrace)
+		error = itrace_options_parse(given->itrace, &query->itrace, unsupported);
+	else if (!itrace_options_decode(&query->itrace))
+		query->itrace = ITRACE_FOR_PROFILES;
+	query->itrace.functions = functions;
+	if (given->no_itrace)
+		query->itrace = (struct itrace_options){ 0 };
+	else if (*unsupported && !error)
+		WARN(query->diagnostics, "hardware-trace/option", 1, .subjects = { unsupported });
+	return error;
+}
+
 static struct error *prepare_files(const struct query_words *given, struct query *query)
 {
 	if (query->files.vmlinux && query->files.ignores_vmlinux)
@@ -187,11 +206,8 @@ static struct error *prepare_files(const struct query_words *given, struct query
 		if (fd < 0)
 			return error_from_errno("--debug-dir: cannot read %s", *folder);
 	}
-	if (given->itrace && !query->ignores_traces)
-		WARN(query->diagnostics, "hardware-trace/option", 1);
-	query->ignores_traces |= given->itrace != NULL;
 	query->files.demangle = cli_chosen(given->demangle, true);
-	return NULL;
+	return prepare_itrace(given, query);
 }
 
 static struct error *prepare_inputs(struct query_words *given, struct input_list *inputs,

@@ -182,6 +182,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	if (options->socket)
 		vector_push(&invocation->given.where,
 			    arena_printf(&invocation->arena, "cpu_socket=%s", options->socket));
+	invocation->given.no_itrace |= recording_option_instead(&options->recording) != NULL;
 	error = error ?: prepare_query(invocation);
 	// Planned once before the input is read, so that a mistyped option is refused at once.
 	error = error ?: report_plan_make(&trial, invocation, &options->rows, guess, &needs);

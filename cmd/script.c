@@ -5,6 +5,10 @@
 
 #define RECORDS(first, second) (RECORD_BIT(PERF_RECORD_##first) | RECORD_BIT(PERF_RECORD_##second))
 
+enum {
+	DSO_WIDTH = 50
+};
+
 struct options {
 	struct script_style style;
 	struct python_options python;
@@ -12,6 +16,8 @@ struct options {
 	const char *format, *last_callers;
 	bool header, header_only, topology, merges_chains, splits_events;
 	bool mmaps, tasks, switches, losses, namespaces, cgroups, programs, pokes;
+	bool calls, calls_and_returns;
+	const char *instructions, *graph_functions;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -84,6 +90,54 @@ static const struct cli_option text_option_group[] = {
 	  "the same, in the order of the file" },
 	{ 0 },
 };
+
+/** Each is short for an --itrace and some fields. */
+static const struct cli_option trace_option_group[] = {
+	{ "call-trace", 0, CLI_FLAG, AT(calls), NULL,
+	  "print the calls of a hardware trace, indented" },
+	{ "call-ret-trace", 0, CLI_FLAG, AT(calls_and_returns), NULL,
+	  "print its calls and returns" },
+	{ "insn-trace", 0, CLI_OPTIONAL_STRING, AT(instructions), CLI_VALUE("raw|disasm"),
+	  "print every instruction of it (default: raw)" },
+	{ "graph-function", 0, CLI_STRING, AT(graph_functions), CLI_VALUE("LIST"),
+	  "print only the branches within calls of these functions" },
+	{ 0 },
+};
+
+static struct error *choose_trace(struct options *options, struct invocation *invocation)
+{
+	const char *form = options->instructions, *fields = NULL;
+	struct itrace_options *itrace = &invocation->query.itrace;
+
+	*itrace = (struct itrace_options){ .branches = true,
+					   .calls = true,
+					   .returns = options->calls_and_returns,
+					   .functions = options->graph_functions,
+					   .errors = true,
+					   .power = !options->graph_functions };
+	if (options->calls + options->calls_and_returns + !!form > 1)
+		return error_new("give one of --call-trace, --call-ret-trace and --insn-trace");
+	if (form && *form && strcmp(form, "raw") != 0 && strcmp(form, "disasm") != 0)
+		return error_new("--insn-trace: '%s' is neither raw nor disasm", form);
+	if (form) {
+		*itrace = (struct itrace_options){ .instructions = true, .period = 1 };
+		fields = *form == 'd' ? "+disasm,-event,-period" : "+insn,-event,-period";
+	} else if (options->calls) {
+		fields = "-ip,-addr,-event,-period,+callindent";
+		options->style.dso_width = DSO_WIDTH;
+	} else if (options->calls_and_returns) {
+		fields = "-ip,-addr,-event,-period,+callindent,+flags";
+	} else {
+		return NULL;
+	}
+	options->style.nanoseconds = true;
+	// It goes first, so that -F can change it.
+	vector_push(&options->field_edits, fields);
+	memmove(options->field_edits.items + 1, options->field_edits.items,
+		(options->field_edits.count - 1) * sizeof(fields));
+	options->field_edits.items[0] = fields;
+	return NULL;
+}
 
 static uint64_t shown_records(const struct options *options)
 {
@@ -175,7 +229,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 
 	struct error *error = check(options, is_jsonl) ?: script_python_prepare(invocation, python);
 
-	error = error ?: prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
+	invocation->given.no_itrace |= options->header_only;
+	error = error ?: choose_trace(options, invocation) ?: prepare_query(invocation) ?: ask_for_samples(invocation, NULL);
 	error = error
 			?: script_fields_choose(answer->replay.recording, &options->field_edits,
 						is_jsonl, &style->fields);
@@ -207,8 +262,8 @@ struct error *script_command(struct invocation *invocation)
 	struct options options = { 0 };
 	const struct cli_group groups[] = SAMPLE_GROUPS(
 		invocation, { option_group, &options }, { printing_option_group, &options },
-		{ text_option_group, &options }, { python_option_group, &options.python },
-		{ output_option_group, invocation });
+		{ text_option_group, &options }, { trace_option_group, &options },
+		{ python_option_group, &options.python }, { output_option_group, invocation });
 
 	// `perf script report NAME` runs the script of that name.
 	if (invocation->argc > 2 && !strcmp(invocation->argv[1], "report"))

@@ -73,6 +73,7 @@ static struct error *run(struct invocation *invocation, const struct options *op
 	query->needs.path_tid = options->path_tid;
 	waits_request(&query->needs);
 
+	invocation->given.no_itrace = true;
 	struct error *error =
 		parse_lists(options->lists, &style.lists) ?: prepare_query(invocation);
 

@@ -22,6 +22,7 @@ struct query_words {
 	const char *graph_settings;  // the words of -g that ~/.perfconfig gives, or NULL
 	enum cli_choice inlines, demangle, pager;
 	bool force;
+	bool no_itrace;	 // which a command sets too, if it has no use for a trace
 
 	// For the command to set:
 	bool has_side_for_each_path;

@@ -20,7 +20,7 @@ static const struct left_out {
 	{ "report", "--samples", "'perfsift script' prints single samples" },
 	{ "script", "--dlfilter --dlarg --list-dlfilters", "no plug-ins are run; filter with a script and -s" },
 	{ "script", "-a --all-cpus", "nothing is recorded; use 'perf record -a'" },
-	{ "script", "--insn-trace --xed --call-trace --call-ret-trace --graph-function", "hardware traces are not decoded" },
+	{ "script", "--xed", "--insn-trace=disasm needs no other program" },
 	{ "script", "--guestmount --guestvmlinux --guestkallsyms --guestmodules --guest-code", "the symbols of guests are not read" },
 	{ "script", "--no-merge-callchains", "deferred call chains are always joined to their samples" },
 	{ "diff", "--cycles-hist --stream", "branch records are not compared" },

@@ -154,9 +154,9 @@ class Text(Sampled):
         self.assertIn("# Total Lost Samples: 7\n", done.stdout)
         self.assertIn("lost", done.stderr)
 
-    def test_itrace_is_accepted_with_a_warning(self):
+    def test_itrace_changes_nothing_without_a_trace(self):
         done = self.perfsift("report", "-i", self.data, "--itrace=i100us")
-        self.assertIn("not decoded", done.stderr)
+        self.assertNotIn("trace", done.stderr)
         self.assertEqual(done.stdout, self.report(self.data, "--no-itrace", "-f"))
 
     def test_colour_only_on_a_terminal_and_not_under_no_color(self):

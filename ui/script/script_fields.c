@@ -39,6 +39,9 @@ static const struct {
 	[FIELD_MISC] = { "misc", 0, NULL },
 	[FIELD_TOD] = { "tod", PERF_SAMPLE_TIME, "-k monotonic" },
 	[FIELD_FLAGS] = { "flags", 0, NULL },
+	[FIELD_SYNTH] = { "synth", 0, NULL },
+	[FIELD_CALLINDENT] = { "callindent", 0, NULL },
+	[FIELD_IPC] = { "ipc", 0, NULL },
 	[FIELD_CGROUP] = { "cgroup", PERF_SAMPLE_CGROUP, "--all-cgroups" },
 	[FIELD_DSOFF] = { "dsoff", 0, NULL },
 	[FIELD_INSNLEN] = { "insnlen", 0, NULL },
@@ -55,9 +58,6 @@ static const struct {
 static const struct {
 	const char *name, *reason;
 } left_out_fields[] = {
-	{ "callindent", "it comes from hardware traces, which are not decoded" },
-	{ "ipc", "it comes from hardware traces, which are not decoded" },
-	{ "synth", "it comes from hardware traces, which are not decoded" },
 	{ "metric", "it needs perf's tables of formulas for each processor" },
 	{ "brcntr", "the counters of branch records are not read" },
 	{ "bpf-output", "'script -D' shows the bytes that a BPF program wrote" },
@@ -65,14 +65,16 @@ static const struct {
 	{ "vcpu", "guests are not told apart" },
 };
 
-#define TEXT_ONLY_FIELDS                                                          \
-	(FIELD(MISC) | FIELD(TOD) | FIELD(FLAGS) | FIELD(CGROUP) | FIELD(DSOFF) | \
-	 FIELD(BRSTACKOFF) | INSTRUCTION_FIELDS | BLOCK_FIELDS | FIELD(SRCCODE))
+#define TEXT_ONLY_FIELDS                                                                         \
+	(FIELD(MISC) | FIELD(TOD) | FIELD(FLAGS) | FIELD(CGROUP) | FIELD(DSOFF) |                \
+	 FIELD(BRSTACKOFF) | INSTRUCTION_FIELDS | BLOCK_FIELDS | FIELD(SRCCODE) | FIELD(SYNTH) | \
+	 FIELD(CALLINDENT) | FIELD(IPC))
 
 static const char *const type_prefixes[] = {
 	[PERF_TYPE_HARDWARE] = "hw:",	   [PERF_TYPE_SOFTWARE] = "sw:",
 	[PERF_TYPE_TRACEPOINT] = "trace:", [PERF_TYPE_HW_CACHE] = "hw:",
 	[PERF_TYPE_RAW] = "raw:",	   [PERF_TYPE_BREAKPOINT] = "break:",
+	[PERF_TYPE_MAX] = "synth:",
 };
 
 /** One -F. */
@@ -96,6 +98,10 @@ static field_set default_fields(const struct event *event)
 				 FIELD(RETIRE_LAT) | FIELD(PHYS_ADDR) | FIELD(DATA_PAGE_SIZE) |
 				 FIELD(CODE_PAGE_SIZE);
 
+	if (event->made >= MADE_PSB)
+		return common | FIELD(SYNTH) | code;
+	if (event->made == MADE_BRANCHES)
+		return common | FIELD(PERIOD) | code | FIELD(ADDR);
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		return common | FIELD(TRACE) |
 		       (event_has_stacks(event) ? code | IP_FOR_STACK_ONLY : 0);
@@ -167,13 +173,17 @@ static struct error *apply_edit(const struct recording *recording, struct edit e
 		uint32_t type = event->attr.type;
 		field_set *own = &fields[event - recording->events.items];
 		const char *prefix =
-			type_prefixes[type < ARRAY_LEN(type_prefixes) ? type : PERF_TYPE_HARDWARE];
+			type_prefixes[type < PERF_TYPE_MAX || event->made ? type
+									  : PERF_TYPE_HARDWARE];
 
 		if (edit.type_prefix && strcmp(edit.type_prefix, prefix) != 0)
 			continue;
 		*own = ((edit.replaces ? 0 : *own) | edit.added) & ~edit.removed;
 		if (edit.added & FIELD(IP))
 			*own &= ~IP_FOR_STACK_ONLY;
+		// As in perf, the indented name takes the place of a branch's target.
+		if (event->made && edit.added & FIELD(CALLINDENT) && !(edit.added & FIELD(ADDR)))
+			*own &= ~FIELD(ADDR);
 		available |= available_fields(recording, &event->attr);
 	}
 	if (!available || !(edit.added & ~available))

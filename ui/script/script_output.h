@@ -23,6 +23,7 @@ struct script_style {
 	bool is_narrow;	  // in its command and CPU
 	bool full_source_paths, kernel_paths;
 	bool shows_rounds;
+	uint32_t dso_width;  // beside callindent
 	bool dumps, keeps_file_order;
 	uint64_t most_blocks;		// in BLOCK_FIELDS; 0 for all
 	struct output **event_outputs;	// where each event's samples go instead; or NULL

@@ -5,13 +5,13 @@
 #include "ui/script/sample_parts.h"
 #include "ui/script/script_code.h"
 #include "ui/script/script_sequence.h"
+#include "ui/script/script_trace.h"
 #include "util/base/cache_line.h"
 
 enum {
 	COMM_WIDTH = 16,
 	NARROW_COMM_WIDTH = 8,
 	MISC_WIDTH = 6,
-	FLAGS_WIDTH = 24,
 	ID_WIDTH = 7,
 	WORD_WIDTH = 16
 };
@@ -21,7 +21,8 @@ struct event_style {
 	field_set fields;
 	bool prints_stack;
 	bool names_addr;
-	struct text name;  // padded, with its colon
+	bool prints_target;  // of a branch, after its ip, in place of addr
+	struct text name;    // padded, with its colon
 };
 
 struct worker {
@@ -148,20 +149,23 @@ static void add_head(const struct script *script, struct worker *worker,
 		add_time(script, worker, head->time_ns);
 }
 
+static void add_addr(struct worker *worker, const struct event_style *event,
+		     const struct sample *sample)
+{
+	text_add_hex(&worker->text, sample->addr, WORD_WIDTH, ' ');
+	if (event->names_addr)
+		script_frames_add_names(
+			&worker->frames, sample_view_call_at(worker->view, sample->addr),
+			frame_fields(event->fields & ~FIELD(SRCLINE)), &worker->text);
+}
+
 static void add_memory(struct worker *worker, const struct event_style *event,
 		       const struct sample *sample)
 {
 	struct text *text = &worker->text;
 
-	if (event->fields & FIELD(ADDR)) {
-		struct call data = sample_view_call_at(worker->view, sample->addr);
-
-		text_add_hex(text, sample->addr, WORD_WIDTH, ' ');
-		if (event->names_addr)
-			script_frames_add_names(&worker->frames, data,
-						frame_fields(event->fields & ~FIELD(SRCLINE)),
-						text);
-	}
+	if (event->fields & FIELD(ADDR) && !event->prints_target)
+		add_addr(worker, event, sample);
 	if (event->fields & FIELD(DATA_SRC)) {
 		text_add_hex(text, sample->data_source, WORD_WIDTH, ' ');
 		text_add_char(text, ' ');
@@ -230,8 +234,14 @@ static void add_sample(const struct script *script, struct worker *worker,
 	}
 	if (event->fields & FIELD(EVENT))
 		text_add_bytes(text, event->name.items, event->name.count);
-	if (event->fields & FIELD(FLAGS))  // only the branches of a hardware trace have any
-		text_repeat(text, ' ', FLAGS_WIDTH);
+	if (event->fields & FIELD(FLAGS))
+		script_trace_add_flags(sample, text);
+	if (event->fields & FIELD(CALLINDENT))
+		script_trace_add_indent(&worker->frames, sample, event->fields,
+					script->style->dso_width, text);
+	if (event->fields & FIELD(SYNTH))
+		script_trace_add_note(&script->recording->events.items[sample->head.event], sample,
+				      text);
 	if (event->fields & FIELD(TRACE))
 		text_add_visible(text, tracepoints_print(worker->view->tracepoints, sample) ?: "");
 	add_memory(worker, event, sample);
@@ -249,7 +259,13 @@ static void add_sample(const struct script *script, struct worker *worker,
 		script_frames_add_names(&worker->frames, worker->view->leaf,
 					frame_fields(event->fields), text);
 	}
+	if (event->prints_target) {
+		text_add(text, " => ");
+		add_addr(worker, event, sample);
+	}
 	add_tail(script, worker, event->fields, sample);
+	if (event->fields & FIELD(IPC))
+		script_trace_add_ipc(sample, text);
 	text_add_char(text, '\n');
 	if (event->fields & FIELD(SRCCODE))
 		note_source(worker);
@@ -260,6 +276,8 @@ static void add_sideband(const struct script *script, struct worker *worker,
 {
 	uint32_t type = record->head.type;
 
+	if (type == RECORD_AUXTRACE_ERROR && record->trace_error.code)
+		script_trace_add_error(record, &worker->text);
 	if (type < RECORD_FIRST_USER_TYPE && script->style->shown_records & RECORD_BIT(type))
 		add_head(script, worker, &record->head);
 	else if (type != RECORD_FINISHED_ROUND || !script->style->shows_rounds)
@@ -327,11 +345,15 @@ static void style_events(struct script *script, bool inlines, struct sample_need
 		if (fields & IP_FOR_STACK_ONLY && script->style->hides_stacks)
 			fields &= ~(FIELD(IP) | FIELD(SYM));
 
+		if (event->made != MADE_BRANCHES)
+			fields &= ~FIELD(CALLINDENT);
+
 		struct event_style style = {
 			.fields = fields,
+			.prints_target = event->made == MADE_BRANCHES && fields & FIELD(ADDR),
 			.prints_stack = fields & FIELD(IP) && !script->style->hides_stacks &&
 					event_has_stacks(event),
-			.names_addr = is_page_fault(&event->attr),
+			.names_addr = is_page_fault(&event->attr) || event->made == MADE_BRANCHES,
 		};
 
 		text_add_visible(&style.name, event->name);
@@ -339,8 +361,9 @@ static void style_events(struct script *script, bool inlines, struct sample_need
 		text_add(&style.name, ": ");
 		vector_push(&script->events, style);
 		needs->stacks |= style.prints_stack;
-		needs->symbols |= (fields & (FIELD(SYM) | FIELD(BRSTACKSYM) | FIELD(SRCCODE) |
-					     INSTRUCTION_FIELDS | BLOCK_FIELDS)) != 0;
+		needs->symbols |=
+			(fields & (FIELD(SYM) | FIELD(BRSTACKSYM) | FIELD(SRCCODE) |
+				   FIELD(CALLINDENT) | INSTRUCTION_FIELDS | BLOCK_FIELDS)) != 0;
 		needs->shows_lines |= (fields & (FIELD(SRCLINE) | FIELD(SRCCODE))) != 0;
 		needs->lines |= needs->shows_lines || (style.prints_stack && inlines);
 	}
@@ -357,7 +380,8 @@ struct error *script_text_write(const struct answer *answer, const struct script
 				 .workers = workers };
 	struct stream_consumer consumer = {
 		style->dumps ? UINT64_MAX
-			     : style->shown_records | (style->shows_rounds ? RECORDS_OF_PERF : 0),
+			     : style->shown_records | RECORDS_OF_TRACE_ERRORS |
+				       (style->shows_rounds ? RECORDS_OF_PERF : 0),
 		{ .symbols = script_choice_needs_symbols(&style->choice), .payloads = true },
 		&script,
 		peek,

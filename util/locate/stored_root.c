@@ -13,7 +13,7 @@ char *stored_root_name(const struct recording *recording)
 
 	text_printf(&facts, "%s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
 		    recording->features.hostname, recording->record_counts[PERF_RECORD_SAMPLE],
-		    recording->first_sample_ns, recording->last_sample_ns);
+		    recording->first_recorded_ns, recording->last_recorded_ns);
 
 	uint64_t fingerprint = XXH64(facts.items, facts.count, 0);
 

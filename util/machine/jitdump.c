@@ -127,16 +127,6 @@ static void parse_records(struct jitdump *dump, struct cursor records)
 	vector_fini(&parser.lines);
 }
 
-static uint64_t counter_to_ns(const struct time_conversion *conversion, uint64_t count)
-{
-	unsigned shift = conversion->shift % 64;
-
-	if (conversion->counter_is_short)
-		count = conversion->cycles + ((count - conversion->cycles) & conversion->mask);
-	return conversion->zero_ns + (count >> shift) * conversion->multiplier +
-	       (bits_at(count, 0, shift) * conversion->multiplier >> shift);
-}
-
 static bool has_monotonic_clock(const struct recording *recording)
 {
 	vector_each(event, &recording->events)
@@ -157,7 +147,7 @@ static const char *convert_times(struct jitdump *dump, const struct recording *r
 		return "its times are CPU cycles, which the recording has no means to convert";
 	if (is_counter)
 		vector_each(placement, &dump->placements)
-			placement->time_ns = counter_to_ns(conversion, placement->time_ns);
+			placement->time_ns = time_conversion_apply(conversion, placement->time_ns);
 
 	uint64_t first_ns = dump->placements.items[0].time_ns;
 

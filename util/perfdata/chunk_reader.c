@@ -23,6 +23,9 @@ struct chunk_reader {
 	struct counter_table counters;
 	struct readings readings;  // those of the current sample that are not yet handed out
 	struct arena joined_chains;
+
+	struct made_reader *made;  // NULL until first needed
+	bool is_made;		   // the current chunk
 };
 
 struct chunk_reader *chunk_reader_new(const struct recording *recording, uint64_t wanted)
@@ -40,6 +43,7 @@ static void forget_chunk(struct chunk_reader *reader)
 	reader->buffer.count = reader->offset = reader->readings.count = 0;
 	counter_table_fini(&reader->counters);
 	arena_fini(&reader->joined_chains);
+	reader->is_made = false;
 }
 
 void chunk_reader_free(struct chunk_reader *reader)
@@ -48,6 +52,8 @@ void chunk_reader_free(struct chunk_reader *reader)
 		return;
 	forget_chunk(reader);
 	vector_fini(&reader->buffer);
+	if (reader->made)
+		reader->recording->maker->free(reader->made);
 	free(reader);
 }
 
@@ -57,6 +63,14 @@ struct error *chunk_reader_load(struct chunk_reader *reader, size_t chunk)
 	const struct chunk *next = &recording->chunks.items[chunk];
 
 	forget_chunk(reader);
+	if (recording->maker && chunk >= recording->maker->first_chunk) {
+		reader->made =
+			reader->made
+				?: recording->maker->new_reader(recording->maker, reader->wanted);
+		reader->is_made = true;
+		recording->maker->load(reader->made, chunk);
+		return NULL;
+	}
 	vector_reserve(&reader->buffer, next->size);
 
 	ssize_t got = file_read_at(next->fd, reader->buffer.items, next->size, next->offset);
@@ -313,6 +327,8 @@ static inline bool read_plain_sample(struct chunk_reader *reader)
 
 const union record *chunk_reader_next(struct chunk_reader *reader)
 {
+	if (reader->is_made)
+		return reader->recording->maker->next(reader->made);
 	return likely(read_plain_sample(reader)) ? &reader->record : read_any_record(reader);
 }
 
@@ -333,5 +349,5 @@ struct words chunk_reader_peek_chain(const struct chunk_reader *reader)
 
 uint64_t chunk_reader_malformed(const struct chunk_reader *reader)
 {
-	return reader->malformed;
+	return reader->malformed + (reader->made ? reader->made->malformed : 0);
 }

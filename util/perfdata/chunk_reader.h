@@ -22,6 +22,23 @@ union record {
 /** Stands for all the types that perf writes itself. They have a head, and nothing more. */
 #define RECORDS_OF_PERF RECORD_BIT(RECORD_FIRST_USER_TYPE - 1)
 
+/** Stands for RECORD_AUXTRACE_ERROR, as the decoding of a trace makes it. */
+#define RECORDS_OF_TRACE_ERRORS RECORD_BIT(RECORD_FIRST_USER_TYPE - 2)
+
+/** Begins what a chunk_maker reads with. */
+struct made_reader {
+	uint64_t malformed;  // parts of chunks that could no longer be read
+};
+
+/** Makes the records of the last chunks, which are not in the file: those of a hardware trace. */
+struct chunk_maker {
+	size_t first_chunk;
+	struct made_reader *(*new_reader)(const struct chunk_maker *maker, uint64_t wanted);
+	void (*load)(struct made_reader *reader, size_t chunk);
+	const union record *(*next)(struct made_reader *reader);
+	void (*free)(struct made_reader *reader);
+};
+
 /** @wanted has a RECORD_BIT() for each kernel record type to hand out; the rest are skipped. */
 struct chunk_reader *chunk_reader_new(const struct recording *recording, uint64_t wanted);
 void chunk_reader_free(struct chunk_reader *reader);

@@ -76,6 +76,17 @@ struct time_conversion {
 	uint64_t shift, multiplier, zero_ns, cycles, mask;
 };
 
+static inline uint64_t time_conversion_apply(const struct time_conversion *conversion,
+					     uint64_t count)
+{
+	unsigned shift = conversion->shift % 64;
+
+	if (conversion->counter_is_short)
+		count = conversion->cycles + ((count - conversion->cycles) & conversion->mask);
+	return conversion->zero_ns + (count >> shift) * conversion->multiplier +
+	       (bits_at(count, 0, shift) * conversion->multiplier >> shift);
+}
+
 /** One instant by the wall clock and by the clock of the records. */
 struct clock_data {
 	int32_t clockid;

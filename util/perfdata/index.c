@@ -129,6 +129,14 @@ static struct error *take_with_appendix(struct walk *walk, struct raw_record rec
 	walk->rest.offset = max_u64(offset + size, walk->rest.offset + record.size);
 	if (record.type == RECORD_TRACING_DATA)
 		return features_read(walk->recording, FEATURE_TRACING_DATA, offset, size);
+
+	struct aux_data data = { walk->rest.fd, offset, size, .offset = cursor_u64(&body) };
+
+	data.reference = cursor_u64(&body);
+	data.buffer = cursor_u32(&body);
+	data.tid = (int32_t)cursor_u32(&body);
+	data.cpu = (int32_t)cursor_u32(&body);
+	vector_push(&walk->recording->aux_data, data);
 	walk->recording->aux_bytes += size;
 	return NULL;
 }

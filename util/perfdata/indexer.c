@@ -379,6 +379,8 @@ void indexer_finish(struct indexer *indexer)
 	vector_sort(&recording->sideband, compare_moments, NULL);
 	if (!recording->last_sample_ns)
 		recording->first_sample_ns = 0;
+	recording->first_recorded_ns = recording->first_sample_ns;
+	recording->last_recorded_ns = recording->last_sample_ns;
 }
 
 void indexer_fini(struct indexer *indexer)

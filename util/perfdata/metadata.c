@@ -55,6 +55,14 @@ static void take_id_index(struct features *features, struct cursor body)
 	}
 }
 
+static void take_aux_info(struct recording *recording, struct cursor body)
+{
+	recording->aux_kind = cursor_u32(&body);
+	cursor_u32(&body);
+	for (size_t i = 0; i < AUX_INFO_WORDS; i++)
+		recording->aux_info[i] = cursor_u64(&body);  // old ones end sooner
+}
+
 static void take_feature(struct recording *recording, struct cursor *body)
 {
 	uint64_t feature = cursor_u64(body);
@@ -76,6 +84,9 @@ bool metadata_take(struct recording *recording, struct raw_record record)
 		break;
 	case RECORD_ID_INDEX:
 		take_id_index(&recording->features, body);
+		break;
+	case RECORD_AUXTRACE_INFO:
+		take_aux_info(recording, body);
 		break;
 	case RECORD_EVENT_UPDATE:
 		take_event_update(recording, &body);

@@ -55,6 +55,7 @@ void recording_free(struct recording *recording)
 	u64_map_fini(&recording->event_of_id);
 	features_fini(&recording->features);
 	vector_fini(&recording->chunks);
+	vector_fini(&recording->aux_data);
 	vector_fini(&recording->sideband);
 	vector_fini(&recording->counter_starts);
 	u64_map_fini(&recording->counter_gains);

@@ -41,6 +41,20 @@ struct chunk {
 	size_t first_counter, counter_count;  // its part of the recording's counter_starts
 };
 
+/** The bytes of hardware trace that follow an AUXTRACE record. */
+struct aux_data {
+	int fd;
+	uint64_t file_offset, size;
+	uint64_t offset;     // in its buffer
+	uint64_t reference;  // the TSC when it was copied
+	uint32_t buffer;
+	int32_t tid, cpu;  // or -1
+};
+
+enum {
+	AUX_INFO_WORDS = 16
+};
+
 /** The user part of a call chain that came in a record of its own. */
 struct deferred_chain {
 	uint64_t cookie;
@@ -90,8 +104,15 @@ struct recording {
 	uint64_t lost_records;			    // the sum of the LOST records
 	bool incomplete;			    // cut short or damaged; a warning has said how
 	uint64_t record_counts[RECORD_TYPE_LIMIT];  // by type; unknown types count as type 0
-	uint64_t aux_bytes;			    // of hardware trace, which is not decoded
+	uint64_t aux_bytes;			    // of hardware trace
 	uint64_t orphan_samples;		    // skipped, because no event has their id
+
+	// A hardware trace. Decoding it adds events and chunks, and widens the samples' span.
+	uint32_t aux_kind;
+	uint64_t aux_info[AUX_INFO_WORDS];
+	VECTOR(struct aux_data) aux_data;
+	const struct chunk_maker *maker;	       // or NULL
+	uint64_t first_recorded_ns, last_recorded_ns;  // that span as it was
 
 	// What lets a chunk be read without those before it.
 	VECTOR(struct counter) counter_starts;

@@ -130,6 +130,13 @@ static void decode_body(struct sideband *sideband, struct cursor *body)
 		sideband->throttle.id = cursor_u64(body);
 		sideband->throttle.stream_id = cursor_u64(body);
 		break;
+	case PERF_RECORD_AUX:
+		sideband->pid = sideband->head.pid;
+		sideband->tid = sideband->head.tid;
+		sideband->aux.offset = cursor_u64(body);
+		sideband->aux.size = cursor_u64(body);
+		sideband->aux.flags = cursor_u64(body);
+		break;
 	case PERF_RECORD_READ:
 	case PERF_RECORD_ITRACE_START:
 	case PERF_RECORD_SWITCH_CPU_WIDE:

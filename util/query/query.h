@@ -19,8 +19,8 @@ struct query {
 	struct symbol_options files;
 	const char *buildid_dir;  // or NULL for perf's own
 	const char *archive;	  // in its place; or NULL
-	bool ignores_traces;	  // a hardware trace is left undecoded without a warning
-	bool raw_stacks;	  // as in struct replay_options
+	struct itrace_options itrace;
+	bool raw_stacks;  // as in struct replay_options
 
 	struct filter filter;
 	bool off_cpu, wall, critical_path;     // see query_wall_view()

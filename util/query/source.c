@@ -24,7 +24,8 @@ struct error *source_open(struct source *source, const struct source_options *op
 	for (size_t i = 0; !source->kind && i < ARRAY_LEN(kinds); i++)
 		source->kind = kinds[i]->owns(source->replay.recording) ? kinds[i] : NULL;
 	assert(source->kind);
-	return error_blame(ERROR_INPUT, source->kind->open(source, options));
+	return source->kind->open ? error_blame(ERROR_INPUT, source->kind->open(source, options))
+				  : NULL;
 }
 
 void source_close(struct source *source)

@@ -38,13 +38,12 @@ struct source {
 
 struct source_options {
 	struct replay_options replay;
-	bool ignores_traces;
 };
 
 struct source_kind {
 	/** Whether @file is of this kind, by what recording_open() made of its first bytes. */
 	bool (*owns)(const struct recording *file);
-	/** Takes the file over from the source's replay. */
+	/** Takes the file over from the source's replay. May be NULL. */
 	struct error *(*open)(struct source *source, const struct source_options *options);
 	/** The result lives in @arena. */
 	struct input_traits (*traits)(const struct source *source, struct arena *arena);

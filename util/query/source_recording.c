@@ -15,15 +15,6 @@ static bool is_recording(const struct recording *file)
 	return !file->is_pprof;
 }
 
-static struct error *open_recording(struct source *source, const struct source_options *options)
-{
-	const struct recording *recording = source->replay.recording;
-
-	if (options->replay.wants_symbols && recording->aux_bytes && !options->ignores_traces)
-		WARN(source->diagnostics, "hardware-trace", 1, .input = source->name);
-	return NULL;
-}
-
 static bool is_empty(const struct replay *replay)
 {
 	return !replay_has_field(replay, UINT64_MAX);
@@ -205,5 +196,5 @@ static struct error *skip_events(struct source *source, UNUSED const struct requ
 	return NULL;
 }
 
-const struct source_kind recording_source = { is_recording, open_recording, traits_of,
-					      read_recording, skip_events };
+const struct source_kind recording_source = { is_recording, NULL, traits_of, read_recording,
+					      skip_events };

@@ -71,6 +71,16 @@ struct record_layout {
 
 struct record_layout record_layout_of(const struct attr *attr);
 
+/** The events whose samples are made from a hardware trace. */
+enum made_event {
+	NOT_MADE,
+	MADE_INSTRUCTIONS,
+	MADE_BRANCHES,	// the sample's addr is the target
+	MADE_PSB,	// its addr is the offset in the trace
+	MADE_CBR,	// its addr has the clock's ratio, and above that byte the nominal one
+	MADE_EVENTS,
+};
+
 struct event {
 	struct attr attr;
 	const char *name;  // never NULL once the recording is indexed
@@ -85,6 +95,7 @@ struct event {
 	uint64_t sample_records;    // known once the recording is indexed, as is the next
 	uint64_t lost_samples;	    // from LOST_SAMPLES records
 	uint64_t filtered_samples;  // dropped on purpose, by a BPF filter
+	enum made_event made;
 };
 
 static inline bool attr_has_dumps(const struct attr *attr)

@@ -82,6 +82,42 @@ enum deferral {
 	DEFERRAL_MISSING,
 };
 
+enum traced_flag {
+	TRACED_BRANCH = 1 << 0,	 // which every branch has
+	TRACED_CALL = 1 << 1,
+	TRACED_RETURN = 1 << 2,
+	TRACED_CONDITIONAL = 1 << 3,
+	TRACED_SYSCALL = 1 << 4,
+	TRACED_ASYNC = 1 << 5,
+	TRACED_INTERRUPT = 1 << 6,
+	TRACED_ABORT = 1 << 7,	// of a transaction
+	TRACED_BEGIN = 1 << 8,	// of tracing
+	TRACED_END = 1 << 9,
+
+	TRACED_ENTERS = 1 << 10,   // a function: by a call, a tail call or a signal
+	TRACED_NESTS = 1 << 11,	   // it adds the frame at the sample's depth
+	TRACED_LEAVES = 1 << 12,   // it drops that frame and those within it
+	TRACED_UNWINDS = 1 << 13,  // it jumps into the middle of another function
+};
+
+/** What only the samples of a hardware trace have. */
+struct traced {
+	uint16_t flags;			// of the branch that was taken at the sample's ip
+	bool follows_gap, is_cut;	// why the chain lacks its outer callers
+	uint32_t depth;			// of the stack at a branch
+	uint32_t instructions, cycles;	// since the last sample that had them; or 0
+};
+
+/** Why a stretch of a trace is not known. The numbers are perf's. */
+enum trace_error {
+	TRACE_DAMAGED = 3,
+	TRACE_NO_CODE = 5,
+	TRACE_MISMATCH,
+	TRACE_OVERFLOW,
+	TRACE_DATA_LOST,
+	TRACE_ERRORS,
+};
+
 /** A sample. Its pointers borrow from the reader; what the event did not record is zero. */
 struct sample {
 	struct record_head head;
@@ -106,6 +142,7 @@ struct sample {
 	uint16_t instruction_latency, retire_latency;
 	uint64_t data_source, transaction, physical_addr, cgroup;
 	uint64_t data_page_size, code_page_size;
+	struct traced traced;
 };
 
 static inline size_t sample_branch_count(const struct sample *sample)
@@ -138,6 +175,13 @@ struct sideband {
 			uint16_t kind;
 			bool removed;
 		} ksymbol;
+		struct {
+			uint64_t offset, size, flags;
+		} aux;
+		struct {
+			uint64_t ip;
+			enum trace_error code;
+		} trace_error;	// AUXTRACE_ERROR
 		uint64_t cgroup_id;
 		struct {
 			uint64_t time_ns, id, stream_id;

@@ -30,6 +30,10 @@ struct error *replay_open(struct replay *replay, const char *path,
 		return error;
 	replay->run = run_name_of_recording(replay->recording);
 	replay->machine = machine_new(replay->recording, symbolizer_begin(replay->symbolizer));
+	error = itrace_open(replay->recording, replay->machine, replay->symbolizer,
+			    &options->itrace, options->jobs, diagnostics, &replay->trace);
+	if (error)
+		return error;
 	replay->unwinder = unwinder_new(replay->recording, replay->machine, replay->symbolizer);
 	return NULL;
 }
@@ -37,6 +41,7 @@ struct error *replay_open(struct replay *replay, const char *path,
 void replay_fini(struct replay *replay)
 {
 	unwinder_free(replay->unwinder);
+	itrace_free(replay->trace);
 	symbolizer_free(replay->symbolizer);
 	machine_free(replay->machine);
 	recording_free(replay->recording);

@@ -1,6 +1,7 @@
 /** A recording made ready to be asked about: indexed, with its machine and its symbolizer. */
 #pragma once
 
+#include "util/itrace/itrace.h"
 #include "util/machine/machine.h"
 #include "util/replay/run_name.h"
 #include "util/symbols/symbolizer.h"
@@ -12,6 +13,7 @@ struct replay_options {
 	bool takes_pprof;    // which leaves the replay with only its recording, and that unread
 	bool wants_symbols;  // so that slow loads can start before the index pass
 	bool raw_stacks;     // callers that a chain of frame pointers lacks are not looked for
+	struct itrace_options itrace;
 };
 
 struct replay {
@@ -23,6 +25,7 @@ struct replay {
 	unsigned jobs;
 	bool raw_stacks;
 	struct run_name run;
+	struct trace *trace;  // or NULL
 };
 
 /** Runs the index pass. Call replay_fini() whether or not it succeeds. */

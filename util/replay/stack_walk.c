@@ -194,6 +194,10 @@ static void mend_frame_pointers(struct stack_walk *walk, struct locator *locator
 static enum stack_cause judge_chain(struct stack_walk *walk, const struct locator *locator,
 				    const struct attr *attr, const struct sample *sample)
 {
+	if (locator->replay->recording->events.items[sample->head.event].made)
+		return sample->traced.follows_gap ? STACK_TRACE_GAP
+		       : sample->traced.is_cut	  ? STACK_TRACE_CUT
+						  : STACK_WHOLE;
 	if (sample->deferral == DEFERRAL_MISSING)
 		return STACK_NOT_DELIVERED;
 	if (likely(walk->calls.count != attr_max_stack(attr)) || sample->deferral ||
@@ -237,7 +241,7 @@ void stack_walk_run(struct stack_walk *walk, struct locator *locator, const stru
 		walk->end.cause = judge_chain(walk, locator, attr, sample);
 	if (attr_has_lbr_stacks(attr) && sample_branch_count(sample))
 		add_lbr_calls(walk, &recording->features, sample, first_user);
-	else if (has_user_calls && !attr_has_dumps(attr))
+	else if (has_user_calls && !attr_has_dumps(attr) && !event->made)
 		mend_frame_pointers(walk, locator, attr, sample, first_user);
 	else if (sample->user_registers.abi && !has_user_calls && attr_has_dumps(attr))
 		add_unwound_calls(walk, locator, task, sample);

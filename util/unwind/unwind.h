@@ -16,6 +16,8 @@ enum stack_cause {
 	STACK_LBR_FULL,
 	STACK_CHAIN_FULL,     // the kernel stopped at the event's sample_max_stack
 	STACK_NOT_DELIVERED,  // its user part was deferred, and never came
+	STACK_TRACE_GAP,      // the calls lie before a hardware trace begins, or before a loss
+	STACK_TRACE_CUT,      // at the depth that was asked of a trace
 };
 
 struct stack_end {
