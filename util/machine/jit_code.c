@@ -20,7 +20,7 @@ static void add_events(struct jit_events *events, const struct dso *dso,
 		struct jit_event event = {
 			.moment = { is_timed ? placement->time_ns : 0, 0 },
 			.pid = mmap->pid,
-			.mapping = { start, start + function->size, function->offset, dso },
+			.mapping = { start, start + function->size, function->offset, .dso = dso },
 		};
 
 		if (moment_before(event.moment, mmap->head.moment))
