@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct rule rule;
 
 	for (unsigned i = 0; cfi && i < PROBE_COUNT; i++)
-		if (cfi_rule(cfi, arch, binary_probe(file, i), &rule))
+		if (cfi_rule(cfi, arch, binary_probe(file, i), &rule, NULL))
 			follow_rule(arch, &rule, data, size);
 	if (cfi)
 		dwarf_cfi_end(cfi);

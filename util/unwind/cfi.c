@@ -55,7 +55,21 @@ static bool read_register(Dwarf_Frame *frame, const struct arch *arch, int colum
 	return true;
 }
 
-bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule)
+static void find_row(Dwarf_CFI *cfi, Dwarf_Frame *frame, uint64_t address, struct cfi_row *row)
+{
+	AUTO_FREE Dwarf_Frame *at_start = NULL;
+	Dwarf_Addr start = address, end = 0, end_of_start = 0;
+
+	dwarf_frame_info(frame, &start, &end, NULL);
+	// After DW_CFA_restore_state, libdw gives the start of the row that was remembered.
+	if (row->seeks_start && start < address && !dwarf_cfi_addrframe(cfi, start, &at_start))
+		dwarf_frame_info(at_start, NULL, &end_of_start, NULL);
+	row->start = end > address && end_of_start == end ? start : address;
+	row->end = end > address ? end : address + 1;
+}
+
+bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule,
+	      struct cfi_row *row)
 {
 	AUTO_FREE Dwarf_Frame *frame = NULL;
 	Dwarf_Op *ops;
@@ -74,25 +88,9 @@ bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct 
 	for (int column = 0; column < REGISTER_EXTRA; column++)
 		if (!read_register(frame, arch, column, rule))
 			return false;
-	return !arch->extra_column || read_register(frame, arch, arch->extra_column, rule);
-}
-
-static bool find_row(Dwarf_CFI *cfi, uint64_t address, struct cfi_row *row)
-{
-	AUTO_FREE Dwarf_Frame *frame = NULL;
-
-	return !dwarf_cfi_addrframe(cfi, address, &frame) &&
-	       dwarf_frame_info(frame, &row->start, &row->end, NULL) >= 0 && row->end > address;
-}
-
-struct cfi_row cfi_row(Dwarf_CFI *cfi, uint64_t address)
-{
-	struct cfi_row row, at_start;
-
-	if (!find_row(cfi, address, &row))
-		return (struct cfi_row){ address, address + 1 };
-	// After DW_CFA_restore_state, libdw gives the start of the row that was remembered.
-	if (row.start >= address || !find_row(cfi, row.start, &at_start) || at_start.end != row.end)
-		row.start = address;
-	return row;
+	if (arch->extra_column && !read_register(frame, arch, arch->extra_column, rule))
+		return false;
+	if (row)
+		find_row(cfi, frame, address, row);
+	return true;
 }

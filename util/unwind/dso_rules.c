@@ -237,11 +237,8 @@ static struct rule rule_without_eh_frame(struct dso_rules *rules, uint64_t offse
 	struct rule rule;
 	struct symbol symbol;
 
-	if (cfi_rule(debug_frame(rules), arch, address, &rule)) {
-		if (row)
-			*row = cfi_row(debug_frame(rules), address);
+	if (cfi_rule(debug_frame(rules), arch, address, &rule, row))
 		return rule;
-	}
 
 	uint64_t entry = layout->header.e_entry & ~(uint64_t)arch->has_thumb;
 	bool has_symbol = image_symbol(image, offset, &symbol);
@@ -258,7 +255,7 @@ static struct rule rule_without_eh_frame(struct dso_rules *rules, uint64_t offse
 	return (struct rule){ .kind = runtime ? RULE_NO_TABLE : RULE_NO_FILE };
 }
 
-/** If @offsets is not NULL and a table has the rule, those that share it are put there. */
+/** @offsets holds only @offset, and is widened to those that share the rule of a table. */
 static struct rule work_out(struct dso_rules *rules, uint64_t offset, struct cfi_row *offsets)
 {
 	struct image *image = rules->image;
@@ -275,16 +272,15 @@ static struct rule work_out(struct dso_rules *rules, uint64_t offset, struct cfi
 	if (rules->is_go && image_symbol(image, offset, &symbol) && switches_stacks(symbol.name))
 		return (struct rule){ .kind = RULE_SWITCH };
 
-	struct cfi_row row = { address, address + 1 }, *wanted = offsets ? &row : NULL;
+	struct cfi_row row = { address, address + 1, offsets->seeks_start };
 
-	if (!eh_frames_rule(rules->eh_frames, rules->arch, address, &rule, wanted)) {
+	if (!eh_frames_rule(rules->eh_frames, rules->arch, address, &rule, &row)) {
 		pthread_mutex_lock(&image->lock);
-		rule = rule_without_eh_frame(rules, offset, address, wanted);
+		rule = rule_without_eh_frame(rules, offset, address, &row);
 		pthread_mutex_unlock(&image->lock);
 	}
-	if (offsets)
-		*offsets = (struct cfi_row){ offset - min_u64(address - row.start, offset),
-					     offset + min_u64(row.end - address, UINT32_MAX) };
+	offsets->start = offset - min_u64(address - row.start, offset);
+	offsets->end = offset + min_u64(row.end - address, UINT32_MAX);
 	return rule;
 }
 
@@ -296,9 +292,12 @@ const struct rule *dso_rules_find(struct dso_rules *rules, uint64_t offset)
 		return rule;
 
 	// Two workers may work out one rule, but neither waits for the other.
-	struct rule found = work_out(rules, offset, NULL);
+	struct cfi_row row = { offset, .end = offset + 1 };
+	struct rule found = work_out(rules, offset, &row);
 
-	found.return_kind = start_code_judge(rules->image, rules->arch, offset, found.kind);
+	// No function begins within a row, and to look would bring all the code into memory.
+	if (row.end == offset + 1)
+		found.return_kind = start_code_judge(rules->image, rules->arch, offset, found.kind);
 	pthread_mutex_lock(&rules->adding);
 	rule = rule_index_find(&rules->known, offset);
 	if (!rule) {
@@ -317,7 +316,7 @@ enum frame_use dso_rules_frame_use(struct dso_rules *rules, uint64_t offset)
 	if (likely(frame_uses_get(&rules->uses, offset)))
 		return frame_uses_get(&rules->uses, offset);
 
-	struct cfi_row row = { offset, offset + 1 };
+	struct cfi_row row = { offset, offset + 1, .seeks_start = true };
 	struct rule rule = work_out(rules, offset, &row);
 
 	pthread_mutex_lock(&rules->adding);

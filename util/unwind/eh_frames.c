@@ -65,10 +65,8 @@ bool eh_frames_rule(struct eh_frames *frames, const struct arch *arch, uint64_t 
 	if (!handle->was_tried)
 		open_handle(frames, handle);
 
-	bool is_found = cfi_rule(handle->cfi, arch, address, rule);
+	bool is_found = cfi_rule(handle->cfi, arch, address, rule, row);
 
-	if (is_found && row)
-		*row = cfi_row(handle->cfi, address);
 	pthread_mutex_unlock(&handle->lock);
 	return is_found;
 }

@@ -13,6 +13,6 @@
 struct eh_frames *eh_frames_new(struct image *image);
 void eh_frames_free(struct eh_frames *frames);
 
-/** As cfi_rule(), and as cfi_row() unless @row is NULL. The image's lock must not be held. */
+/** As cfi_rule(). The image's lock must not be held. */
 bool eh_frames_rule(struct eh_frames *frames, const struct arch *arch, uint64_t address,
 		    struct rule *rule, struct cfi_row *row);

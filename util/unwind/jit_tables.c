@@ -91,7 +91,7 @@ bool jit_tables_rule(struct jit_tables *tables, const struct jitdump *dump, cons
 
 	const struct jit_table *table = &tables->tables.items[number];
 
-	return cfi_rule(table->cfi, arch, table->start + (offset - function->offset), rule);
+	return cfi_rule(table->cfi, arch, table->start + (offset - function->offset), rule, NULL);
 }
 
 void jit_tables_fini(struct jit_tables *tables)

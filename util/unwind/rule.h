@@ -70,18 +70,19 @@ static inline void rule_add_load(struct rule *rule, uint8_t target, uint8_t base
 	};
 }
 
+/** Addresses that share a rule. */
+struct cfi_row {
+	Dwarf_Addr start, end;
+	bool seeks_start;  // which costs a second look; else the start is the address asked for
+};
+
 /**
  * Rules from DWARF call frame information, which libdw decodes. For one thread at a time. False if
  * @cfi, which may be NULL, has nothing of use for @address. @rule borrows from it.
+ * Unless @row is NULL, that of a rule that is found is put there.
  */
-bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule);
-
-struct cfi_row {
-	Dwarf_Addr start, end;
-};
-
-/** Addresses around @address that have its rule. */
-struct cfi_row cfi_row(Dwarf_CFI *cfi, uint64_t address);
+bool cfi_rule(Dwarf_CFI *cfi, const struct arch *arch, uint64_t address, struct rule *rule,
+	      struct cfi_row *row);
 
 /**
  * Rules from .ARM.exidx and .ARM.extab, which 32-bit arm has in place of .eh_frame. False if @file
