@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "util/base/meters.h"
 #include "util/system/file.h"
 
 enum {
@@ -124,10 +125,17 @@ struct kallsyms_loader *kallsyms_loader_for(struct kallsyms_loader *first, const
 	return loader;
 }
 
+static void *load_aside(void *loader)
+{
+	load(loader);
+	meters_add_aside("reading kallsyms", span_clock());
+	return NULL;
+}
+
 void kallsyms_loader_start(struct kallsyms_loader *loader)
 {
 	if (!atomic_exchange(&loader->has_thread, true) &&
-	    pthread_create(&loader->thread, NULL, load, loader))
+	    pthread_create(&loader->thread, NULL, load_aside, loader))
 		loader->has_thread = false;
 }
 
