@@ -1,5 +1,6 @@
 """Where a report's input comes from, and what happens when it is bad."""
 import itertools
+import json
 import os
 import pty
 import random
@@ -140,6 +141,24 @@ class Jobs(SceneTest):
                 runs = [self.perfsift("report", "-i", path, "--jobs", jobs, *options.split())
                         for jobs in (1, 2, 8)]
                 self.assertEqual(len({(run.stdout, run.stderr) for run in runs}), 1)
+
+    def test_rows_that_many_jobs_make_and_sort_are_in_order(self):
+        data = self.recording(Event(fields=CHAINS))
+        offsets = random.Random(2).sample(range(5000), 5000)
+        data.mmap2(PID, 0x100000, 0x10000, "/missing/plugin")
+        for offset in offsets:
+            data.sample(PID, 0x100000 + offset)
+        rows = self.rows(data, "--no-children", "-g", "none", "-s", "srcline", "--jobs", 3)
+        self.assertEqual([row[-1] for row in rows], [f"plugin[{n:x}]" for n in range(5000)])
+
+    def test_verbose_times_the_stages_of_several_jobs(self):
+        done = self.perfsift("report", "-v", "--jobs", 3, "-i", self.busy_recording(),
+                             env={"PERFSIFT_MESSAGES": "json"})
+        lines = [json.loads(line) for line in done.stderr.splitlines()]
+        stages = {line["stage"]: line for line in lines if "stage" in line}
+        self.assertLessEqual({"indexing records", "reading samples", "sorting"}, stages.keys())
+        self.assertGreater(stages["reading samples"]["serial_ns"], 0)
+        self.assertIn("frames", [line.get("cache") for line in lines])
 
 
 class Progress(SceneTest):

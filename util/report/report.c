@@ -3,6 +3,7 @@
 #include "util/report/hierarchy.h"
 #include "util/report/row_graphs.h"
 #include "util/report/row_latency.h"
+#include "util/report/site_cells.h"
 
 enum {
 	ENTRIES_PER_BATCH = 32
@@ -63,11 +64,25 @@ static uint32_t find_part(struct report *report, bool of_frame, const uint32_t *
 	return parts->part_of_other.items[other];
 }
 
+/** Parts must be added in the order in which their cells were. */
+static uint32_t add_part_of_cells(struct report *report, bool of_frame, const uint32_t *cells,
+				  size_t count)
+{
+	struct parts *parts = of_frame ? &report->frame_parts : &report->label_parts;
+	uint32_t part = find_part(report, of_frame, cells, count);
+
+	if (part < parts->count)
+		return part;
+	vector_each(column, &report->columns)
+		if (is_in_part(column, of_frame))
+			vector_push(&column->cell_of_part, *cells++);
+	return parts->count++;
+}
+
 static uint32_t add_part(struct report *report, bool of_frame, struct site site, labels_id labels)
 {
 	struct key_input input = { report->profile, .naming = report->options.naming, .site = site,
 				   .labels = labels, .arena = &report->arena };
-	struct parts *parts = of_frame ? &report->frame_parts : &report->label_parts;
 	uint32_t cells[report->columns.count];
 	size_t count = 0;
 
@@ -81,16 +96,7 @@ static uint32_t add_part(struct report *report, bool of_frame, struct site site,
 
 		cells[count++] = cell_table_intern(&column->cells, &cell);
 	}
-
-	uint32_t part = find_part(report, of_frame, cells, count);
-
-	if (part < parts->count)
-		return part;
-	count = 0;
-	vector_each(column, &report->columns)
-		if (is_in_part(column, of_frame))
-			vector_push(&column->cell_of_part, cells[count++]);
-	return parts->count++;
+	return add_part_of_cells(report, of_frame, cells, count);
 }
 
 static void parts_fini(struct parts *parts)
@@ -109,9 +115,8 @@ static bool rows_go_by_function(const struct report *report)
 }
 
 /** The lines of a function include those that were inlined into it. */
-static uint32_t add_frame_part(struct report *report, struct site site)
+static uint32_t part_if_selected(struct report *report, struct site site, uint32_t part)
 {
-	uint32_t part = add_part(report, true, site, (labels_id){ 0 });
 	struct site host = { site.frame, WHOLE_FRAME };
 
 	if (selection_has_site(report->selection, report->profile, site) ||
@@ -125,6 +130,11 @@ static uint32_t add_frame_part(struct report *report, struct site site)
 		report->unnamed_part = ++report->frame_parts.count;
 	}
 	return report->unnamed_part - 1;
+}
+
+static uint32_t add_frame_part(struct report *report, struct site site)
+{
+	return part_if_selected(report, site, add_part(report, true, site, (labels_id){ 0 }));
 }
 
 uint32_t report_frame_part(struct report *report, struct site site)
@@ -187,21 +197,58 @@ struct leaf {
 	bool is_known, is_kernel, is_user;
 };
 
-static struct leaf *find_leaves(struct report *report)
+DEFINE_VECTOR(leaf_sites, struct site);
+
+/** Lists the leaves whose cells may differ. For now, a leaf's part is a position in that list. */
+static struct leaf *list_leaves(const struct report *report, struct leaf_sites *sites)
 {
 	struct leaf *leaves = xcalloc(report->profile->frames.count, sizeof(*leaves));
+	// For each function, such a position plus 1.
+	AUTO_FREE uint32_t *listed = xcalloc(report->part_of_function.count + 1, sizeof(*listed));
 
 	vector_each(entry, &report->selection->entries) {
 		if (leaves[entry->leaf.n].is_known)
 			continue;
 
+		struct site site = { entry->leaf, WHOLE_FRAME };
 		unsigned cpumode = profile_frame(report->profile, entry->leaf)->cpumode;
+		uint32_t function = report->part_of_function.count
+					    ? site_plain_function(report->profile, site).n
+					    : 0;
 
-		leaves[entry->leaf.n] = (struct leaf){
-			report_frame_part(report, (struct site){ entry->leaf, WHOLE_FRAME }), true,
-			cpumode == PERF_RECORD_MISC_KERNEL, cpumode == PERF_RECORD_MISC_USER
-		};
+		if (!function || !listed[function]) {
+			vector_push(sites, site);
+			listed[function] = sites->count;
+		}
+		leaves[entry->leaf.n] = (struct leaf){ listed[function] - 1, true,
+						       cpumode == PERF_RECORD_MISC_KERNEL,
+						       cpumode == PERF_RECORD_MISC_USER };
 	}
+	return leaves;
+}
+
+static struct leaf *find_leaves(struct report *report)
+{
+	AUTO_VECTOR struct leaf_sites sites = { 0 };
+	AUTO_VECTOR struct u32_vector cells = { 0 }, parts = { 0 };
+	struct leaf *leaves = list_leaves(report, &sites);
+
+	vector_reserve(&cells, 1);
+	site_cells_add(report, sites.items, sites.count, &cells);
+	vector_each(site, &sites) {
+		size_t width = cells.count / sites.count;
+		uint32_t part =
+			add_part_of_cells(report, true, cells.items + parts.count * width, width);
+
+		vector_push(&parts, part_if_selected(report, *site, part));
+		if (report->part_of_function.count)
+			report->part_of_function
+				.items[site_plain_function(report->profile, *site).n] =
+				vector_last(&parts) + 1;
+	}
+	for (struct leaf *leaf = leaves; leaf < leaves + report->profile->frames.count; leaf++)
+		if (leaf->is_known)
+			leaf->frame_part = parts.items[leaf->frame_part];
 	return leaves;
 }
 

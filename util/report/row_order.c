@@ -4,6 +4,7 @@
 #include "util/report/report.h"
 
 #include "util/base/radix_sort.h"
+#include "util/system/parallel_sort.h"
 
 struct ranked {
 	uint64_t rank;
@@ -19,7 +20,7 @@ static int compare_cells(const void *left, const void *right, void *cells)
 }
 
 /** The place of each cell in the order of cell_compare(); but the highest summary comes first. */
-static uint32_t *rank_cells(const struct report_column *column)
+static uint32_t *rank_cells(const struct report_column *column, unsigned jobs)
 {
 	const struct cell_table *cells = &column->cells;
 	AUTO_VECTOR struct ranking named = { 0 }, numbered = { 0 };
@@ -30,7 +31,7 @@ static uint32_t *rank_cells(const struct report_column *column)
 
 		vector_push(kind, (struct ranked){ cells->items[i].number, i });
 	}
-	vector_sort(&named, compare_cells, cells->items);
+	vector_parallel_sort(jobs, &named, compare_cells, cells->items);
 	vector_radix_sort(&numbered);
 	vector_each(cell, &named)
 		ranks[cell->item] = next++;
@@ -139,7 +140,8 @@ void row_order_sort(struct report *report)
 	AUTO_FREE uint32_t **ranks = (uint32_t **)xcalloc(order->count, sizeof(*ranks));
 
 	for (size_t i = 0; i < order->count; i++)
-		ranks[i] = rank_cells(&report->columns.items[order->items[i]]);
+		ranks[i] =
+			rank_cells(&report->columns.items[order->items[i]], report->options.jobs);
 	vector_each(table, &report->tables)
 		sort_table(report, table, ranks);
 	for (size_t i = 0; i < order->count; i++)
