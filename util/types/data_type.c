@@ -50,12 +50,24 @@ static void add_qualified(struct data_types *types, const struct die *die, unsig
 		add_qualified(types, &scope, depth + 1, text);
 		text_add(text, "::");
 	}
-	text_add(text, die_string(die, DW_AT_name) ?: "(anonymous)");
+	if (die_has(die, DW_AT_name) || die->kind.tag == DW_TAG_namespace)
+		text_add(text, die_string(die, DW_AT_name) ?: "(anonymous namespace)");
+	else
+		text_printf(text, "(anonymous:%" PRIu64 ")", die_number(die, DW_AT_decl_line, 0));
+}
+
+/** Whether @die is a typedef of something that has a name of its own, or can be given one. */
+static bool is_alias(struct data_types *types, const struct die *die)
+{
+	struct die inner;
+
+	return die->kind.tag == DW_TAG_typedef &&
+	       debug_index_read(types->index, die_reference(die, DW_AT_type), &inner) &&
+	       (die_has(&inner, DW_AT_name) || is_pointer(inner.kind.tag));
 }
 
 /** As perf spells it, in which a class has no keyword and an array no bound. */
-static void add_name(struct data_types *types, struct debug_place place, unsigned depth,
-		     struct text *text)
+static void add_name(struct data_types *types, struct debug_place place, bool keeps_aliases, unsigned depth, struct text *text)
 {
 	struct die die;
 
@@ -65,10 +77,11 @@ static void add_name(struct data_types *types, struct debug_place place, unsigne
 	}
 
 	uint16_t tag = die.kind.tag;
+	bool is_passed = is_qualifier(tag) || (!keeps_aliases && is_alias(types, &die));
 
-	if (is_qualifier(tag) || is_pointer(tag) || tag == DW_TAG_array_type) {
-		add_name(types, die_reference(&die, DW_AT_type), depth + 1, text);
-		text_add(text, is_qualifier(tag)	    ? ""
+	if (is_passed || is_pointer(tag) || tag == DW_TAG_array_type) {
+		add_name(types, die_reference(&die, DW_AT_type), keeps_aliases, depth + 1, text);
+		text_add(text, is_passed	    ? ""
 			       : tag == DW_TAG_array_type   ? "[]"
 			       : tag == DW_TAG_pointer_type ? "*"
 							    : "&");
@@ -83,11 +96,11 @@ static void add_name(struct data_types *types, struct debug_place place, unsigne
 	}
 }
 
-static const char *name_of(struct data_types *types, struct debug_place place)
+static const char *name_of(struct data_types *types, struct debug_place place, bool keeps_aliases)
 {
 	AUTO(text_fini) struct text text = { 0 };
 
-	add_name(types, place, 0, &text);
+	add_name(types, place, keeps_aliases, 0, &text);
 	return interner_keep(&types->names, text_string(&text));
 }
 
@@ -142,7 +155,7 @@ static void add_members(struct data_types *types, const struct die *record, unsi
 
 		struct debug_place place = die_reference(&die, DW_AT_type);
 		struct member member = { .name = die_string(&die, DW_AT_name),
-					 .type_name = name_of(types, place),
+					 .type_name = name_of(types, place, true),
 					 .type = type_at(types, place, depth + 1) };
 
 		if (!member.type || !read_offset(&die, &member.offset))
@@ -239,12 +252,13 @@ static const struct data_type *read_type(struct data_types *types, struct debug_
 	if (is_qualifier(tag) || tag == DW_TAG_typedef) {
 		const struct data_type *type = type_at(types, inner, depth + 1);
 
-		if (!type || tag != DW_TAG_typedef || !ends_with(type->name, "(anonymous)"))
+		if (!type || tag != DW_TAG_typedef || !type->is_anonymous)
 			return type;
 
 		struct data_type named = *type;
 
-		named.name = name_of(types, place);
+		named.name = name_of(types, place, true);
+		named.is_anonymous = false;
 		return keep(types, named);
 	}
 	if (die_has(&die, DW_AT_declaration))
@@ -252,8 +266,8 @@ static const struct data_type *read_type(struct data_types *types, struct debug_
 			       ? type_at(types, die_place(&die), depth + 1)
 			       : NULL;
 
-	struct data_type type = { TYPE_SCALAR, name_of(types, place),
-				  .size = die_number(&die, DW_AT_byte_size, 0) };
+	struct data_type type = { TYPE_SCALAR, name_of(types, place, false),
+				  .size = die_number(&die, DW_AT_byte_size, 0), .is_anonymous = !die_has(&die, DW_AT_name) && !is_pointer(tag) };
 
 	if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type)
 		read_record(types, &die, depth, &type);

@@ -30,6 +30,7 @@ struct data_type {
 	const char *name;  // interned
 	uint64_t size;	   // 0 for an array without a bound
 	unsigned depth;
+	bool is_anonymous;
 	const struct data_type *element;
 	struct debug_place target;  // of a pointer
 	size_t member_count;

@@ -10,7 +10,7 @@
 
 struct debug_index;
 
-/** @shared may be NULL. The arguments must outlive the result. */
+/** @shared and @split may be NULL. The arguments must outlive the result. */
 struct debug_index *debug_index_new(const struct elf_file *debug, const struct elf_file *shared,
 				    struct split_dwarf *split, unsigned jobs);
 void debug_index_free(struct debug_index *index);

@@ -167,32 +167,36 @@ static struct data_access either(struct data_access a, struct data_access b)
 							: DATA_AFTER_JOIN };
 }
 
+/** The steps that may have run last, and what they have in common. */
+struct candidates {
+	struct data_access common;
+	bool has_any;
+};
+
+static void consider(struct candidates *candidates, const struct function_code *code,
+		     const struct data_accesses *accesses, uint32_t from, uint32_t to)
+{
+	struct data_access access = access_ending_at(code, accesses, from);
+
+	// The way into a loop is taken once, and counts only if it may be slow.
+	if (from < code->items[to].loop_head && access.outcome == DATA_NONE)
+		return;
+	candidates->common = candidates->has_any ? either(candidates->common, access) : access;
+	candidates->has_any = true;
+}
+
 struct data_access flow_before(const struct function_code *code,
 			       const struct data_accesses *accesses, uint32_t at)
 {
 	const struct step *step = &code->items[at];
-	struct data_access found = { .outcome = at == code->entry ? DATA_STACK : DATA_NONE };
-	bool has_found = at == code->entry, is_loop = false;
+	struct candidates candidates = { { .outcome = at == code->entry ? DATA_STACK : DATA_NONE },
+					 at == code->entry };
 
 	if (repeats(&step->decoded) && accesses->items[at].outcome != DATA_NONE)
 		return accesses->items[at];
-	// The jumps are listed from the last one back.
-	for (uint32_t jump = step->first_jump; jump != NO_STEP;
-	     jump = code->items[jump].next_jump) {
-		struct data_access access = access_ending_at(code, accesses, jump);
-
-		// The way into a loop is taken once, and counts only if it may be slow.
-		if (!is_loop || jump >= at || access.outcome != DATA_NONE)
-			found = has_found ? either(found, access) : access;
-		is_loop |= jump >= at;
-		has_found = true;
-	}
-	if (!step->follows)
-		return found;
-
-	struct data_access access = access_ending_at(code, accesses, at - 1);
-
-	return !has_found				? access
-	       : is_loop && access.outcome == DATA_NONE ? found
-							: either(found, access);
+	for (uint32_t jump = step->first_jump; jump != NO_STEP; jump = code->items[jump].next_jump)
+		consider(&candidates, code, accesses, jump, at);
+	if (step->follows)
+		consider(&candidates, code, accesses, at - 1, at);
+	return candidates.common;
 }

@@ -74,6 +74,21 @@ static void link_steps(struct function_code *code)
 	}
 }
 
+/** A loop reaches from the target of a backward jump to that jump. */
+static void find_loops(struct function_code *code)
+{
+	AUTO_VECTOR struct u32_vector heads = { 0 };
+
+	for (uint32_t at = 0; at < code->count; at++) {
+		// The jumps to a step are listed from the last one back.
+		if (code->items[at].first_jump != NO_STEP)
+			vector_push(&heads, at);
+		while (heads.count && code->items[vector_last(&heads)].first_jump < at)
+			heads.count--;
+		code->items[at].loop_head = heads.count ? vector_last(&heads) : 0;
+	}
+}
+
 void function_code_read(struct function_code *code, const struct x86_decoder *decoder,
 			struct image *image, uint64_t bias, struct range_vector *ranges)
 {
@@ -88,4 +103,5 @@ void function_code_read(struct function_code *code, const struct x86_decoder *de
 	}
 	code->entry = function_code_find(code, entry);
 	link_steps(code);
+	find_loops(code);
 }

@@ -13,6 +13,7 @@ struct step {
 	uint32_t target;      // of a direct jump within the function
 	uint32_t first_jump;  // to here
 	uint32_t next_jump;   // to the same target
+	uint32_t loop_head;   // of the innermost loop that it is in; or 0
 	bool follows;	      // the step before it can run on into it
 };
 

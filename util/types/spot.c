@@ -26,18 +26,35 @@ static bool ends_open(const struct data_type *type)
 	return type->member_count && !type->members[type->member_count - 1].size;
 }
 
-size_t spot_find_members(const struct data_type *type, uint64_t offset, const struct member **first)
+static bool member_has(const struct member *member, uint64_t offset)
 {
+	// Only an array without a bound has no size.
+	return offset >= member->offset && (!member->size || offset - member->offset < member->size);
+}
+
+/** Whether the member at @position of @type has the byte at @offset, and not as padding. */
+static bool member_uses(const struct data_type *type, size_t position, uint64_t offset, unsigned *visits)
+{
+	const struct member *member = &type->members[position];
+
+	// An array of no length marks a place, unless it comes last.
+	if (!member_has(member, offset) || (!member->size && position < type->member_count - 1))
+		return false;
+	for (size_t i = 0; i < member->type->member_count; i++)
+		if (++*visits > MAX_VISITS || member_uses(member->type, i, offset - member->offset, visits))
+			return true;
+	return !member->type->member_count;
+}
+
+/** How many members use the byte at @spot. */
+static size_t find_members(struct spot spot, const struct member **first)
+{
+	unsigned visits = 0;
 	size_t count = 0;
 
-	for (size_t i = 0; i < type->member_count && type->members[i].offset <= offset; i++) {
-		const struct member *member = &type->members[i];
-
-		// An array of no length marks a place, unless it comes last.
-		if (member_has(member, offset) && (member->size || i == type->member_count - 1) &&
-		    !count++)
-			*first = member;
-	}
+	for (size_t i = 0; i < spot.type->member_count; i++)
+		if (member_uses(spot.type, i, spot.offset, &visits) && !count++)
+			*first = &spot.type->members[i];
 	return count;
 }
 
@@ -161,7 +178,7 @@ static bool descend(struct spot *spot, const struct member **member)
 		spot->offset %= (int64_t)spot->type->size;
 		return true;
 	}
-	if (spot_find_members(spot->type, spot->offset, member) != 1)
+	if (find_members(*spot, member) != 1)
 		return false;
 	spot->type = (*member)->type;
 	spot->offset -= (int64_t)(*member)->offset;
@@ -172,8 +189,11 @@ bool spot_holds(struct spot spot, const struct data_type *inner, int64_t offset)
 {
 	const struct member *member;
 
+	spot.offset -= offset;
+	if (spot.offset < 0)
+		return false;
 	do
-		if (spot.offset == offset && data_type_same(spot.type, inner))
+		if (!spot.offset && data_type_same(spot.type, inner))
 			return true;
 	while (descend(&spot, &member));
 	return false;
@@ -182,12 +202,13 @@ bool spot_holds(struct spot spot, const struct data_type *inner, int64_t offset)
 /** Which of the bit fields of a byte, or of the members of a union, the code meant is unknown. */
 static void add_alternatives(struct spot spot, struct text *text)
 {
+	unsigned visits = 0;
 	size_t count = 0;
 
 	for (size_t i = 0; i < spot.type->member_count && count <= MAX_NAMES; i++) {
 		const struct member *member = &spot.type->members[i];
 
-		if (member_has(member, spot.offset) && member->size) {
+		if (member_uses(spot.type, i, spot.offset, &visits)) {
 			text_add(text, count++ ? "|" : "");
 			text_add(text, count > MAX_NAMES ? "..." : member->name ?: "(anonymous)");
 		}

@@ -27,17 +27,6 @@ bool spot_settle(struct spot *spot);
 /** Whether an array within the type, and none around it, explains how @spot varies. */
 bool spot_stays_within(struct spot spot);
 
-/** How many members of @type have the byte at @offset. */
-size_t spot_find_members(const struct data_type *type, uint64_t offset,
-			 const struct member **first);
-
-static inline bool member_has(const struct member *member, uint64_t offset)
-{
-	// Only an array without a bound has no size.
-	return offset >= member->offset &&
-	       (!member->size || offset - member->offset < member->size);
-}
-
 // These take a spot that is settled.
 
 /** What the pointer at @spot points to; NULL if there is none, or a union leaves it open. */
