@@ -3,11 +3,14 @@ import csv
 import json
 import re
 
+from support.accesses import sampled
 from support.harness import ROOT
 from support.manual import page, quoted, sections, tables
 from support.perfwriter import Branch, Event
+from support.programs import output_of
 from support.scene import CHAINS, PID, SceneTest
 from support.threads import contention
+from support.sharing import LOCAL_HITM, memory_recording
 from support.tracing import FIELDS, Tracepoint, TraceRecording
 
 SECTIONS = sections(page("reference/schemas.md"))
@@ -133,6 +136,11 @@ class Schemas(SceneTest):
         arguments = contention(self).arguments()
         return [arguments, (*arguments, "--show", "path"), (*arguments, "--show", "stacks")]
 
+    def runs_of_c2c(self):
+        data = self.start(memory_recording(more="phys_addr", node_blocks=[1]))
+        data.sample(PID, self.address("main"), addr=0x1000, phys_addr=0x1000, data_src=LOCAL_HITM)
+        return [("-i", data), ("-i", data, "-c", "tid")]
+
     def runs_of_info(self):
         data = self.recording(Event(flags="sample_id_all freq"))
         data.sample(PID, self.address("main"))
@@ -190,6 +198,15 @@ class Schemas(SceneTest):
             self.output("latency", "--format", "json", *run)
             for run in [*runs, (*runs[0], "--tree", "--hist", "--slowest", 3)]))
 
+    def test_json_of_memory(self):
+        self.assert_described("c2c", (self.output("c2c", "report", "--format", "json", *run)
+                                      for run in self.runs_of_c2c()))
+        program = self.compile("int count; int main(void) { return count; }", "-O2")
+        if "x86-64" in output_of("objdump", "-f", program.path):
+            self.assert_described("annotate --data-type", [self.output(
+                "annotate", "--data-type", "--format", "json",
+                "-i", sampled(program, [program.start("main") + at for at in range(8)]))])
+
     def test_json_lines_of_script(self):
         self.assert_described("script", (
             line for run in self.runs_of_script()
@@ -219,7 +236,7 @@ class Schemas(SceneTest):
                 self.assertEqual(set.union(*headings), set(quoted(always)) | options_aside)
 
     def test_every_command_that_offers_a_format_is_on_the_page(self):
-        commands = re.findall(r"^  ([a-z-]+)  ", self.output("--help"), re.MULTILINE)
+        commands = re.findall(r"^  ([a-z0-9-]+)  ", self.output("--help"), re.MULTILINE)
         helps = {command: self.output(command, "--help") for command in commands}
 
         def offering(word):

@@ -67,7 +67,8 @@ static bool is_alias(struct data_types *types, const struct die *die)
 }
 
 /** As perf spells it, in which a class has no keyword and an array no bound. */
-static void add_name(struct data_types *types, struct debug_place place, bool keeps_aliases, unsigned depth, struct text *text)
+static void add_name(struct data_types *types, struct debug_place place, bool keeps_aliases,
+		     unsigned depth, struct text *text)
 {
 	struct die die;
 
@@ -81,7 +82,7 @@ static void add_name(struct data_types *types, struct debug_place place, bool ke
 
 	if (is_passed || is_pointer(tag) || tag == DW_TAG_array_type) {
 		add_name(types, die_reference(&die, DW_AT_type), keeps_aliases, depth + 1, text);
-		text_add(text, is_passed	    ? ""
+		text_add(text, is_passed		    ? ""
 			       : tag == DW_TAG_array_type   ? "[]"
 			       : tag == DW_TAG_pointer_type ? "*"
 							    : "&");
@@ -267,7 +268,8 @@ static const struct data_type *read_type(struct data_types *types, struct debug_
 			       : NULL;
 
 	struct data_type type = { TYPE_SCALAR, name_of(types, place, false),
-				  .size = die_number(&die, DW_AT_byte_size, 0), .is_anonymous = !die_has(&die, DW_AT_name) && !is_pointer(tag) };
+				  .size = die_number(&die, DW_AT_byte_size, 0),
+				  .is_anonymous = !die_has(&die, DW_AT_name) && !is_pointer(tag) };
 
 	if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type)
 		read_record(types, &die, depth, &type);

@@ -202,7 +202,10 @@ static void walk(struct debug_index *index, struct indexed_unit *unit)
 	while (open.count && die_read(unit->dies, die_end(&die), &die)) {
 		struct scope scope = note_die(index, &die, vector_last(&open), &functions);
 
-		unit->has_types |= (die.kind.tag == DW_TAG_variable || die.kind.tag == DW_TAG_formal_parameter) && (die_has(&die, DW_AT_type) || die_has(&die, DW_AT_abstract_origin));
+		unit->has_types |=
+			(die.kind.tag == DW_TAG_variable ||
+			 die.kind.tag == DW_TAG_formal_parameter) &&
+			(die_has(&die, DW_AT_type) || die_has(&die, DW_AT_abstract_origin));
 		if (!die.kind.tag)
 			open.count--;
 		else if (die.kind.has_children)
@@ -231,8 +234,9 @@ static struct indexed_unit *unit_at(struct debug_index *index, struct debug_file
 	*position_of(index, debug, start) = index->units.count;
 	if (!debug_unit_open(&unit->whole, debug, start, NULL))
 		return unit;
-	unit->dies = index->split && split_dwarf_open(index->split, &unit->whole, &unit->half) ? &unit->half
-									       : &unit->whole;
+	unit->dies = index->split && split_dwarf_open(index->split, &unit->whole, &unit->half)
+			     ? &unit->half
+			     : &unit->whole;
 	*position_of(index, unit->dies->debug, unit->dies->offset) = index->units.count;
 	walk(index, unit);
 	return unit;

@@ -153,12 +153,16 @@ struct value pointee_refine(struct moment_in_code now, struct value value, struc
 	if (!declared.type)
 		return value;
 
-	// A variable that moved by whole elements walks an array, and the code may reach back in it.
-	if (value.base == VALUE_POINTER && data_type_same(value.type, declared.type) && value.type->size) {
-		uint64_t moved = value_span(value, value_pointer(declared.type, declared.offset)).stride;
+	// A variable that moved by whole elements walks an array, and the code may reach back in
+	// it.
+	if (value.base == VALUE_POINTER && data_type_same(value.type, declared.type) &&
+	    value.type->size) {
+		uint64_t moved =
+			value_span(value, value_pointer(declared.type, declared.offset)).stride;
 
 		if (moved && moved % value.type->size == 0)
-			return (struct value){ VALUE_POINTER, .type = value.type, .offset = declared.offset,
+			return (struct value){ VALUE_POINTER, .type = value.type,
+					       .offset = declared.offset,
 					       .stride = value.type->size };
 	}
 

@@ -29,11 +29,13 @@ static bool ends_open(const struct data_type *type)
 static bool member_has(const struct member *member, uint64_t offset)
 {
 	// Only an array without a bound has no size.
-	return offset >= member->offset && (!member->size || offset - member->offset < member->size);
+	return offset >= member->offset &&
+	       (!member->size || offset - member->offset < member->size);
 }
 
 /** Whether the member at @position of @type has the byte at @offset, and not as padding. */
-static bool member_uses(const struct data_type *type, size_t position, uint64_t offset, unsigned *visits)
+static bool member_uses(const struct data_type *type, size_t position, uint64_t offset,
+			unsigned *visits)
 {
 	const struct member *member = &type->members[position];
 
@@ -41,7 +43,8 @@ static bool member_uses(const struct data_type *type, size_t position, uint64_t 
 	if (!member_has(member, offset) || (!member->size && position < type->member_count - 1))
 		return false;
 	for (size_t i = 0; i < member->type->member_count; i++)
-		if (++*visits > MAX_VISITS || member_uses(member->type, i, offset - member->offset, visits))
+		if (++*visits > MAX_VISITS ||
+		    member_uses(member->type, i, offset - member->offset, visits))
 			return true;
 	return !member->type->member_count;
 }
