@@ -15,7 +15,9 @@ struct node { long key; struct node *next; struct node *child[2]; };
 struct list { int count; struct node *head; };
 struct point { double x, y; int mass; };
 typedef struct { long hits; long buckets[32]; struct { int a, b; } pairs[8]; } stats_t;
-struct packet { short kind; unsigned low : 3, high : 5; union { long i; void *p; } as; int rest[]; };
+struct tail { int small[32]; struct point big[]; };
+struct packet { short kind; unsigned low : 3, high : 5;
+                union { long i; void *p; } as; int rest[]; };
 stats_t stats;
 struct point cloud[64];
 extern struct list elsewhere;
@@ -39,6 +41,7 @@ CASE long from_void(void *v) { struct node *n = v; return n->key; }
 CASE long shared(struct packet *p, int i) { return p->high + p->as.i + p->rest[i]; }
 CASE long cast(void *v, char *c) { return *(long *)v + ((struct node *)c)->key; }
 CASE long trailer(struct list *l) { return *(long *)(l + 1); }
+CASE double before(struct tail *t, long i) { return t->big[i - 1].x; }
 CASE long two(int c, struct node *n, struct point *p) { return *(c ? &n->key : (long *)&p->y); }
 int main(void) { return 0; }
 """
@@ -114,6 +117,7 @@ class Types(TestCase):
             found = self.members(self.build(compiler, *flags))
             self.assertEqual({name: found[name] for name in TOUCHED.keys() - but
                               if found[name] != TOUCHED[name]}, {})
+            self.assertNotIn("small", str(found["before"]))
             self.assertLessEqual(found["two"], {KEY, "struct point +0x8 (y)"})
             self.assertNotEqual(len(found["two"]), 1, "it picked one of two")
 
@@ -149,7 +153,7 @@ class Types(TestCase):
 
     def test_the_share_without_a_type_is_told_with_its_reasons(self):
         program = self.build("gcc", "-O2")
-        data = sampled(program, [program.start(name) for name in ("chain", "trailer", "cast")] + [8])
+        data = sampled(program, [*map(program.start, ("chain", "trailer", "cast")), 8])
         warning, = (warning for warning in json.loads(
             self.report(data, "-s", "type", "--format", "json"))["warnings"]
             if warning["code"] == "untyped")
@@ -183,7 +187,8 @@ class Types(TestCase):
             "   25.00        0x8        0x8      struct node*\tnext;",
             "   25.00       0x10       0x10      struct node*[]\tchild;",
             "                                };", ""])
-        rows = csv.DictReader(annotate("--data-type", "-s", "shared", "--format", "csv").splitlines())
+        rows = csv.DictReader(
+            annotate("--data-type", "-s", "shared", "--format", "csv").splitlines())
         self.assertEqual({row["member"]: row["samples"] for row in rows if row["depth"] == "1"},
                          {"kind": "0", "low": "1", "high": "1", "as": "1", "rest": "1"})
         self.assertIn(f"# data-type: {NEXT}\n", annotate("--code-with-type", "chain"))

@@ -70,8 +70,9 @@ static int64_t explain_stride(const struct data_type *type, uint64_t offset, uin
 	if (type->kind == TYPE_ARRAY) {
 		uint64_t size = type->element->size, within = offset % size;
 
-		// This is more likely the next array, with an index that counts from 1.
-		if (type->size > 2 * size && offset >= type->size - size)
+		// If one step leaves it, this is more likely the next array, with an index from 1.
+		if (type->size && (type->size > 2 * size || stride > size) &&
+		    offset + max_u64(stride, size) >= type->size)
 			return -1;
 		if (stride % size == 0 || type->element->kind < TYPE_ARRAY)
 			return (int64_t)(offset - within);
