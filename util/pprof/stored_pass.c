@@ -233,6 +233,10 @@ static struct error *add_events(struct pass *pass)
 	struct profile *profile = pass->profile;
 	bool takes_twins = request->by_branch && !profile->counts_branches;
 
+	if (request->with_branches || (request->by_branch && request->by_weight))
+		return error_new(
+			"%s is a stored profile, which does not keep the order of branches; use the recording",
+			pass->file->path);
 	if (request->wall)
 		return add_wall_events(pass, request->wall);
 	for (uint32_t i = 0; i < pass->file->events.count; i++) {
@@ -255,10 +259,6 @@ static struct error *add_events(struct pass *pass)
 	}
 	profile->counts_branches |= takes_twins;
 	profile->prefers_branches &= !takes_twins && !request->stores_only_asked;
-	if (request->with_branches || (request->by_branch && request->by_weight))
-		return error_new(
-			"%s is a stored profile, which does not keep the order of branches; use the recording",
-			pass->file->path);
 	if (takes_twins && !pass->events.count)
 		return error_new(
 			"%s is a stored profile without branches; if the recording has them, use that, or export it again",
