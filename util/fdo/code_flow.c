@@ -164,7 +164,7 @@ static void count_barriers(struct flow_function *function)
 /** A range is noted only at its ends, so the work does not grow with its length. */
 static void add_ranges(struct code_flow *flow, const struct code_edges *ranges)
 {
-	AUTO(u64_map_fini) struct u64_map ends = { 0 };	 // not by offset, as symbols can overlap
+	AUTO(u64_map_fini) struct u64_map ends = { 0 };
 
 	vector_each(function, &flow->functions)
 		count_barriers(function);
