@@ -90,6 +90,8 @@ struct error *subsecond_heatmap_request(const struct answer *answer, uint64_t co
 
 	request_label(request, "time");
 	request->keeps_timeline = true;
+	request->ignores_code =
+		!filter_tests_code(&answer->query->filter) && !answer->query->filter.on_calls;
 	request->checks_times = answer->only;
 	request->time_quantum_ns = grid.cell_ns;
 	// More inputs can only lengthen the span, and then the cells are multiples of these.

@@ -291,7 +291,8 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	const struct task *task = locator_enter(&tally->locator, &sample->head);
 	struct label_input input = { sample, NULL, task, request, .locator = &tally->locator };
 	struct entry entry = { .event = sample->head.event, .weight = { 1, sample->period } };
-	struct call leaf = { sample->ip, record_cpumode(&sample->head), false };
+	struct call leaf = { request->ignores_code ? 0 : sample->ip, record_cpumode(&sample->head),
+			     false };
 
 	if (request->by_branch) {
 		add_branches(tally, input);

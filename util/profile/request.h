@@ -19,6 +19,7 @@ struct request {
 	struct string_vector labels;  // by name: see label_sources.c and trace_labels.h
 	size_t spare_labels;  // so many at the end are only read in case, and may be missing
 	bool stacks;
+	bool ignores_code;  // so all samples may have one leaf
 	bool symbols;
 	bool lines;	   // and inlines; implies symbols
 	bool shows_lines;  // as keys, not only for inlined calls, so their lack is warned of
