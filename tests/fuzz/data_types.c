@@ -11,7 +11,7 @@ static void probe(struct data_types *types, const struct data_type *type)
 	AUTO(text_fini) struct text name = { 0 };
 
 	for (int i = 0; type && i < PROBE_COUNT; i++) {
-		struct spot spot = { type, 4 * i - 8, i % 3 * UINT64_C(8) };
+		struct spot spot = { type, 4 * i - 8, i % 3 * UINT64_C(8), i % 4 ? 0 : 8 };
 
 		if (!spot_settle(&spot))
 			continue;

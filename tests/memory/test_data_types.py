@@ -15,6 +15,7 @@ struct node { long key; struct node *next; struct node *child[2]; };
 struct list { int count; struct node *head; };
 struct point { double x, y; int mass; };
 typedef struct { long hits; long buckets[32]; struct { int a, b; } pairs[8]; } stats_t;
+struct fork { struct node *left; int weight; struct node *right; };
 struct tail { int small[32]; struct point big[]; };
 struct packet { short kind; unsigned low : 3, high : 5;
                 union { long i; void *p; } as; int rest[]; };
@@ -42,6 +43,7 @@ CASE long shared(struct packet *p, int i) { return p->high + p->as.i + p->rest[i
 CASE long cast(void *v, char *c) { return *(long *)v + ((struct node *)c)->key; }
 CASE long trailer(struct list *l) { return *(long *)(l + 1); }
 CASE double before(struct tail *t, long i) { return t->big[i - 1].x; }
+CASE long fork_in(struct fork *f, int c) { return (*(c ? &f->left : &f->right))->key; }
 CASE long two(int c, struct node *n, struct point *p) { return *(c ? &n->key : (long *)&p->y); }
 int main(void) { return 0; }
 """
@@ -117,12 +119,18 @@ class Types(TestCase):
             found = self.members(self.build(compiler, *flags))
             self.assertEqual({name: found[name] for name in TOUCHED.keys() - but
                               if found[name] != TOUCHED[name]}, {})
+            self.assertIn(found["fork_in"] - {KEY}, (
+                set(),  # clang works out the offset from the condition
+                {"struct fork +0 (left|right)"},
+                {"struct fork +0 (left)", "struct fork +0x10 (right)"}))
             self.assertNotIn("small", str(found["before"]))
             self.assertLessEqual(found["two"], {KEY, "struct point +0x8 (y)"})
             self.assertNotEqual(len(found["two"]), 1, "it picked one of two")
+            return found
 
     def test_gcc(self):
-        self.assert_touched("gcc", "-O0")
+        self.assertEqual(self.assert_touched("gcc", "-O0")["fork_in"],
+                         {"struct fork +0 (left|right)", KEY})
         self.assert_touched("gcc", "-O2", "-gz")
         self.assert_touched("gcc", "-O2", "-gdwarf-4", "-fno-pie", "-no-pie")
         self.assert_touched("gcc", "-O2", "-gsplit-dwarf", but={"thread"})

@@ -1,6 +1,7 @@
 #include "util/memory/type_profile.h"
 
 enum {
+	OFFSET_BITS = 48,   // in a key of the offsets; the rest is how much further it may be
 	MAX_ROWS = 1 << 16  // of one type; unions of unions could have more than memory holds
 };
 
@@ -48,7 +49,8 @@ static void add_sample(struct type_profile *types, struct u64_map *positions, si
 	}
 
 	struct hot_type *type = &types->types.items[*position - 1];
-	uint64_t *first = u64_map_at(&type->offsets, spot.offset);
+	uint64_t *first =
+		u64_map_at(&type->offsets, spot.offset | (uint64_t)spot.or_further << OFFSET_BITS);
 
 	if (!*first) {
 		*first = type->samples.count;
@@ -170,17 +172,26 @@ void type_profile_fini(struct type_profile *types)
 	typing_fini(&types->typing);
 }
 
+static bool row_has(const struct hot_type *type, const struct type_row *row, uint64_t offset)
+{
+	// An array without a bound lies past the end of its type, as far as samples go.
+	return !row->depth ||
+	       (offset >= row->offset &&
+		(row->size ? offset - row->offset < row->size : row == &vector_last(&type->rows)));
+}
+
 struct weight hot_type_weight(const struct hot_type *type, const struct type_row *row,
 			      size_t column)
 {
 	struct weight sum = { 0 };
 
-	// An array without a bound lies past the end of its type, as far as samples go.
-	vector_each(offset, &type->offsets)
-		if (!row->depth || (offset->key >= row->offset &&
-				    (row->size ? offset->key - row->offset < row->size
-					       : row == &vector_last(&type->rows))))
-			weight_add(&sum, type->samples.items[offset->value + column]);
+	vector_each(place, &type->offsets) {
+		uint64_t offset = bits_at(place->key, 0, OFFSET_BITS);
+
+		if (row_has(type, row, offset) ||
+		    row_has(type, row, offset + (place->key >> OFFSET_BITS)))
+			weight_add(&sum, type->samples.items[place->value + column]);
+	}
 	return sum;
 }
 

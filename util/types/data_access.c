@@ -52,7 +52,8 @@ void data_access_add_offset(const struct data_access *access, struct text *text)
 void data_access_add_cache_line(const struct data_access *access, struct text *text)
 {
 	text_printf(text, "%s: cache-line ", data_access_type_name(access));
-	if (access->spot.stride)
+	if (access->spot.stride ||
+	    access->spot.offset % LINE_SIZE + access->spot.or_further >= LINE_SIZE)
 		text_add(text, "varies");
 	else
 		text_add_decimal(text, access->spot.offset / LINE_SIZE, 0, ' ');

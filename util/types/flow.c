@@ -156,7 +156,7 @@ static struct data_access access_ending_at(const struct function_code *code,
 static struct data_access either(struct data_access a, struct data_access b)
 {
 	if (a.outcome == b.outcome && data_type_same(a.spot.type, b.spot.type) &&
-	    a.spot.offset == b.spot.offset)
+	    a.spot.offset == b.spot.offset && a.spot.or_further == b.spot.or_further)
 		return a;
 	if ((a.outcome == DATA_NONE || a.outcome == DATA_STACK) &&
 	    (b.outcome == DATA_NONE || b.outcome == DATA_STACK))

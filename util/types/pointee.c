@@ -92,7 +92,7 @@ struct spot pointee_of(struct moment_in_code now, struct value value)
 	struct spot spot = { 0 };
 
 	if (value.base == VALUE_POINTER)
-		return (struct spot){ value.type, value.offset, value.stride };
+		return (struct spot){ value.type, value.offset, value.stride, value.or_further };
 	if (value.base == VALUE_FRAME)
 		spot = on_stack(now, value);
 	else if (value.base == VALUE_THREAD)
@@ -125,7 +125,25 @@ static struct value typed(struct moment_in_code now, struct value value)
 	if (!spot_settle(&spot))
 		return UNKNOWN_VALUE;
 	return (struct value){ VALUE_POINTER, .type = spot.type, .offset = spot.offset,
-			       .stride = spot.stride };
+			       .stride = spot.stride, .or_further = spot.or_further };
+}
+
+/** A pointer to one of two members, as a search of a tree has, or else unknown. */
+static struct value one_of_two(struct value a, struct value b)
+{
+	int64_t first = a.offset < b.offset ? a.offset : b.offset;
+	uint64_t places[] = { a.offset - first, a.offset - first + a.or_further, b.offset - first,
+			      b.offset - first + b.or_further };
+	uint64_t further = max_u64(places[1], places[3]);
+
+	if (!a.type || !data_type_same(a.type, b.type) || a.type->kind != TYPE_RECORD || a.stride ||
+	    b.stride || further > UINT16_MAX)
+		return UNKNOWN_VALUE;
+	for (size_t i = 0; i < ARRAY_LEN(places); i++)
+		if (places[i] && places[i] != further)
+			return UNKNOWN_VALUE;
+	return (struct value){ VALUE_POINTER, .type = a.type, .offset = first,
+			       .or_further = further };
 }
 
 struct value pointee_join(struct moment_in_code now, struct value a, struct value b)
@@ -145,7 +163,7 @@ struct value pointee_join(struct moment_in_code now, struct value a, struct valu
 	}
 	a = typed(now, a);
 	b = typed(now, b);
-	return value_same_base(a, b) && a.offset == b.offset ? value_span(a, b) : UNKNOWN_VALUE;
+	return value_same_base(a, b) && a.offset == b.offset ? value_span(a, b) : one_of_two(a, b);
 }
 
 struct value pointee_refine(struct moment_in_code now, struct value value, struct spot declared)
@@ -155,8 +173,8 @@ struct value pointee_refine(struct moment_in_code now, struct value value, struc
 
 	// A variable that moved by whole elements walks an array, and the code may reach back in
 	// it.
-	if (value.base == VALUE_POINTER && data_type_same(value.type, declared.type) &&
-	    value.type->size) {
+	if (value.base == VALUE_POINTER && !value.or_further &&
+	    data_type_same(value.type, declared.type) && value.type->size) {
 		uint64_t moved =
 			value_span(value, value_pointer(declared.type, declared.offset)).stride;
 

@@ -109,6 +109,9 @@ bool spot_settle(struct spot *spot)
 
 	if (!type)
 		return false;
+	if (spot->or_further)
+		return type->kind == TYPE_RECORD && !spot->stride && spot->offset >= 0 &&
+		       (uint64_t)spot->offset + spot->or_further < type->size;
 	for (; type->kind == TYPE_ARRAY; type = type->element)
 		spot->offset = wrap(spot->offset, type->element->size);
 	spot->type = type;
@@ -170,6 +173,8 @@ const struct data_type *spot_target(struct data_types *types, struct spot spot)
 	struct target_search search = { .types = types };
 
 	find_targets(&search, spot.type, spot.offset);
+	if (spot.or_further && search.found)
+		find_targets(&search, spot.type, spot.offset + spot.or_further);
 	return search.is_open ? NULL : search.found;
 }
 
@@ -194,7 +199,7 @@ bool spot_holds(struct spot spot, const struct data_type *inner, int64_t offset)
 	const struct member *member;
 
 	spot.offset -= offset;
-	if (spot.offset < 0)
+	if (spot.offset < 0 || spot.or_further)
 		return false;
 	do
 		if (!spot.offset && data_type_same(spot.type, inner))
@@ -219,7 +224,7 @@ static void add_alternatives(struct spot spot, struct text *text)
 	}
 }
 
-void spot_add_member(struct spot spot, struct text *text)
+static void add_path(struct spot spot, struct text *text)
 {
 	const struct member *member;
 	size_t start = text->count, arrays = 0;
@@ -242,4 +247,14 @@ void spot_add_member(struct spot spot, struct text *text)
 		}
 		is_named = member->name;
 	}
+}
+
+void spot_add_member(struct spot spot, struct text *text)
+{
+	add_path(spot, text);
+	if (!spot.or_further)
+		return;
+	spot.offset += spot.or_further;
+	text_add_char(text, '|');
+	add_path(spot, text);
 }

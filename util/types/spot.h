@@ -11,7 +11,9 @@
 struct spot {
 	const struct data_type *type;  // NULL if there is none
 	int64_t offset;
-	uint64_t stride;  // 0 if it does not vary
+	uint64_t stride;      // 0 if it does not vary
+	uint16_t or_further;  // it may be so many bytes further, as the code chose between two
+			      // members
 };
 
 uint64_t stride_join(uint64_t a, uint64_t b);

@@ -18,6 +18,7 @@ enum value_base {
 struct value {
 	enum value_base base;
 	uint32_t frame;	 // 0 counts from the CFA; others from where the code set the stack pointer
+	uint16_t or_further;  // as in a spot
 	const struct data_type *type;
 	int64_t offset;
 	uint64_t stride;
@@ -45,7 +46,8 @@ static inline bool value_is_constant(struct value value)
 
 static inline bool value_same_base(struct value a, struct value b)
 {
-	return a.base == b.base && a.frame == b.frame && data_type_same(a.type, b.type);
+	return a.base == b.base && a.frame == b.frame && a.or_further == b.or_further &&
+	       data_type_same(a.type, b.type);
 }
 
 static inline bool value_equal(struct value a, struct value b)
