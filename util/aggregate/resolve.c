@@ -41,6 +41,7 @@ static void make_batches(struct resolution *resolution)
 	// Each DSO's first batch comes before any second one, so that the files load side by side.
 	for (uint32_t dso = 0; dso < profile->dsos.count; dso++)
 		vector_push(&resolution->batches, (struct batch){ .dso = { dso } });
+	assert(resolution->batches.items);  // as "[unknown]" is always a DSO
 	for (uint32_t id = 1; id < profile->frames.count; id++) {
 		const struct frame *frame = &profile->frames.items[id];
 		// Lines are read in one sweep over a file, which shares out its units by itself.

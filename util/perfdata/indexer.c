@@ -178,7 +178,8 @@ static size_t take_run(struct indexer *indexer, struct event *event, struct raw_
 				    first.size + CHUNK_SIZE - min_u64(chunk->size, CHUNK_SIZE),
 				    &measured);
 		run = &measured;
-		events[0] = event;
+		for (size_t i = 0; i < run->id_count; i++)
+			events[i] = event;
 	}
 	if (run->count <= 1 || run->size < first.size)	// the latter if the file is being changed
 		return 0;

@@ -125,14 +125,14 @@ const struct sample_run *sample_runs_at(struct sample_runs *runs, const uint8_t 
 }
 
 void sample_runs_measure(const struct sample_runs *runs, const uint8_t *bytes, size_t room,
-			 const struct record_layout *wanted, size_t limit, struct sample_run *run)
+			 const struct record_layout *layout, size_t limit, struct sample_run *run)
 {
-	const struct record_layout layout = *wanted;
+	const struct record_layout copy = *layout;  // which no store to the run can change
 
 	if (runs && runs->next < runs->count)
 		limit = min_u64(limit, runs->items[runs->next].bytes - bytes);
 	restart(run, bytes);
 	while (run->size < limit && room - run->size >= RECORD_HEADER_SIZE &&
-	       extend(run, raw_record_at(bytes + run->size, false), room - run->size, &layout, 1))
+	       extend(run, raw_record_at(bytes + run->size, false), room - run->size, &copy, 1))
 		;
 }

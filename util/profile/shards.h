@@ -61,7 +61,7 @@ struct shard_feed {
 };
 
 void shard_feed_init(struct shard_feed *feed, struct shards *shards);
-void shard_feed_flush(struct shard_feed *feed, size_t shard);
+void shard_feed_flush(struct shard_feed *feed, size_t number);
 
 /** Adds what is left. */
 void shard_feed_fini(struct shard_feed *feed);

@@ -230,25 +230,24 @@ static struct leaf *list_leaves(const struct report *report, struct leaf_sites *
 static struct leaf *find_leaves(struct report *report)
 {
 	AUTO_VECTOR struct leaf_sites sites = { 0 };
-	AUTO_VECTOR struct u32_vector cells = { 0 }, parts = { 0 };
+	AUTO_VECTOR struct u32_vector cells = { 0 };
 	struct leaf *leaves = list_leaves(report, &sites);
+	AUTO_FREE uint32_t *parts = xcalloc(sites.count, sizeof(*parts));
 
 	vector_reserve(&cells, 1);
 	site_cells_add(report, sites.items, sites.count, &cells);
-	vector_each(site, &sites) {
+	for (size_t i = 0; i < sites.count; i++) {
 		size_t width = cells.count / sites.count;
-		uint32_t part =
-			add_part_of_cells(report, true, cells.items + parts.count * width, width);
+		uint32_t part = add_part_of_cells(report, true, cells.items + i * width, width);
+		function_id function = site_plain_function(report->profile, sites.items[i]);
 
-		vector_push(&parts, part_if_selected(report, *site, part));
+		parts[i] = part_if_selected(report, sites.items[i], part);
 		if (report->part_of_function.count)
-			report->part_of_function
-				.items[site_plain_function(report->profile, *site).n] =
-				vector_last(&parts) + 1;
+			report->part_of_function.items[function.n] = parts[i] + 1;
 	}
 	for (struct leaf *leaf = leaves; leaf < leaves + report->profile->frames.count; leaf++)
 		if (leaf->is_known)
-			leaf->frame_part = parts.items[leaf->frame_part];
+			leaf->frame_part = parts[leaf->frame_part];
 	return leaves;
 }
 
