@@ -203,9 +203,11 @@ class SourceLines(GateTest):
     def test_the_line_that_grew_is_named_and_not_the_heaviest(self):
         self.assertEqual(self.lines(self.build(0, 4000, 3000)), (False, [("app.c:6", 500, 3000)]))
 
-    def test_lines_that_moved_are_not_said_to_have_grown(self):
-        self.assertEqual(self.lines(self.build(1, 4000, 3000)),
-                         (True, [("app.c:6", None, 4000), ("app.c:7", None, 3000)]))
+    def test_a_line_is_followed_when_its_function_moved(self):
+        self.assertEqual(self.lines(self.build(1, 4000, 3000)), (False, [("app.c:7", 500, 3000)]))
+
+    def test_no_line_is_said_to_have_grown_when_the_cost_left_the_old_ones(self):
+        self.assertEqual(self.lines(self.build(0, 0, 7000)), (True, [("app.c:6", None, 7000)]))
 
 
 class HostileNames(GateTest):

@@ -244,6 +244,22 @@ static void sum_fit(struct run_of_spots old, struct run_of_spots new, int64_t sh
 	}
 }
 
+/** A guess may not take a line onto or past an anchor of its own scope, @old. */
+static int64_t keep_order(const struct follower *follower, struct run_of_spots old,
+			  const struct spot *spot, int64_t shift)
+{
+	const struct move *near[2];
+
+	find_neighbours(follower, spot, near);
+	if (near[0] && near[0]->line >= old.items->line &&
+	    spot->line + shift <= near[0]->line + near[0]->shift)
+		return near[0]->shift;
+	if (near[1] && near[1]->line <= vector_last(&old).line &&
+	    spot->line + shift >= near[1]->line + near[1]->shift)
+		return near[1]->shift;
+	return shift;
+}
+
 /** Lines may have been added inside the scope, so its head and its tail each get a shift. */
 static void follow_scope(struct follower *follower, struct run_of_spots old,
 			 struct run_of_spots new)
@@ -298,7 +314,8 @@ static void follow_scope(struct follower *follower, struct run_of_spots old,
 	for (size_t i = 0; i < old.count; i++) {
 		const struct spot *spot = &old.items[i];
 		struct move move = { spot->file, spot->side, spot->line,
-				     shifts[i < split ? head : tail] };
+				     keep_order(follower, old, spot,
+						shifts[i < split ? head : tail]) };
 
 		move.shift = spot->line + move.shift > 0 ? move.shift : 0;
 		*u64_map_at(&follower->guesses, hash_pair(spot->scope, move_hash(&move))) =
