@@ -262,7 +262,8 @@ class Annotate(TestCase):
         for flags, naming in ((["nothing"], "'nothing' in its name"), (["-M", "x"], "intel"),
                               (["--source-prefix", "x"], "OLD=NEW"), (["--top", "0"], "--top")):
             self.assert_refused("annotate", "-i", self.recording(), *flags, naming=naming)
-        self.assert_refused("annotate", "-i", ROOT / "tests/demo/primes-v1.pb.gz", naming="pprof")
+        self.assert_refused("annotate", "-i", ROOT / "tests/demo/primes-v1.pb.gz",
+                            naming="holds no code")
         done = self.perfsift("annotate", "-i", self.recording(path="/missing/app"), status=2)
         self.assertRegex(done.stderr, "(?s)in app: the file is missing.*nothing to annotate")
 

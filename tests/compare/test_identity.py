@@ -151,8 +151,10 @@ class Namesakes(IdentityTest):
     def test_a_merged_profile_has_each_function_once(self):
         old, periods = self.all_of(self.app, self.at, name="old")
         new, _ = self.all_of(self.rebuilt, self.rebuilt_at)
-        for other in new, self.first_stored(old):
-            self.assertEqual(self.costs(old, "-i", other), {f: 2 * n for f, n in periods.items()})
+        tripled, _ = self.all_of(self.app, self.at, 3, "tripled")
+        for other, times in (new, 2), (self.first_stored(tripled), 4):
+            self.assertEqual(self.costs(old, "-i", other),
+                             {function: times * n for function, n in periods.items()})
 
     def test_all_views_agree_and_no_share_exceeds_the_whole(self):
         jitted = {JIT: "int App.build(int)", JIT + 16: "int App.build(int)",

@@ -55,13 +55,15 @@ class Tables(ExportTest):
 
     def test_every_key_has_the_rows_of_the_text(self):
         data = self.recording(Event(fields=CHAINS + " addr weight data_src cgroup branch_stack"))
+        data.switch(PID, out=False)  # for the key parallelism
         for i, name in enumerate(["leaf", "inflate", "leaf"]):
             data.sample(PID, self.address(name), cpu=i, period=i + 1, weight=i, addr=i, data_src=i,
                         branches=[Branch(self.app["main"], self.address(name), cycles=i)])
         path = self.write("perf.data", data)
         refusal = self.perfsift("report", "-s", "?", status=2).stderr
+        measures = "overhead", "latency", "sample", "period"
         keys = [key for key in refusal.split("choose from:")[1].split()
-                if key.isidentifier() and not key.startswith(("overhead", "sample", "period"))]
+                if key.isidentifier() and not key.startswith(measures)]
         self.assertGreater(len(keys), 30)
         for key in keys:
             with self.subTest(key):

@@ -60,7 +60,8 @@ class MissingSamples(DoubtTest):
 
     def test_storing_them_does_not_hide_it(self):
         for run, naming in ((self.run_of(USUAL, layout="killed"), "is incomplete"),
-                            (self.lossy(5000), "lost 20% of its samples")):
+                            (self.lossy(5000), "lost 20% of its samples"),
+                            (self.throttled(), "was throttled, and so lost 20%")):
             self.perfsift("export", "-i", run, "-o", f"{run}.pb.gz")
             self.assert_withheld(self.run_of(USUAL), f"{run}.pb.gz", naming=naming)
 
@@ -75,8 +76,10 @@ class MissingSamples(DoubtTest):
             self.assert_withheld(base, candidate, naming="in the baseline too")
 
     def test_a_baseline_whose_binary_was_rebuilt(self):
-        base = self.run_of(USUAL)
-        os.utime(base, (1, 1))
+        data = self.clock()
+        data.feature("hostname", os.uname().nodename)
+        base = self.write("here.data", data)
+        os.utime(base, (10**9, 10**9))
         sides = base, self.run_of(USUAL)
         self.assert_withheld(*sides, naming="changed since|unresolved")
         self.assert_regressed([], *sides, "-s", "dso")

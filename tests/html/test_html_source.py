@@ -113,12 +113,14 @@ class SourceTab(PageTest):
         self.perfsift("export", "-i", self.sampled(), "-o", "x.pb.gz")
         for reason, *arguments in (("code of 1 function", self.sampled(), "--annotate", "1"),
                                    ("--annotate 0", self.sampled(), "--annotate", "0"),
-                                   ("pprof", "x.pb.gz")):
+                                   ("holds no code", "x.pb.gz")):
             self.show(*arguments, tab="source?function=leaf")
             self.assertIn(reason, self.text(".excuse"))
 
     def test_several_recordings_add_up(self):
-        self.show(self.sampled(), "-i", self.sampled(), tab="source")
+        other = self.sampled()
+        other.finished_round()  # a copy would count once
+        self.show(self.sampled(), "-i", other, tab="source")
         self.assertEqual(self.text(".detail small"), "app · 4 samples")
 
     def test_moved_sources(self):

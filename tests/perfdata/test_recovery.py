@@ -108,8 +108,8 @@ class Incomplete(Recovery):
         for damaged in whole.to_bytes()[:-2000], short_sample:
             self.perfsift("export", "-i", self.write("damaged", damaged), "-o", "stored.pb.gz")
             sides = "gate", "-s", "pid", "--base", whole, "--candidate", "stored.pb.gz"
-            self.assertIn("stored.pb.gz is incomplete", self.perfsift(*sides).stdout)
-            self.perfsift(*sides, "--strict", status=2)
+            self.assertIn("no verdict: stored.pb.gz is incomplete",
+                          self.perfsift(*sides, status=2).stderr)
 
     def test_a_file_that_shrinks_while_it_is_read(self):
         data = Recording()

@@ -77,7 +77,10 @@ class ScarceResources(Limited):
             app.map_into(data, pid, path=shutil.copy(app.path, self.folder / f"app{pid}"))
             data.sample(pid, app["main"])
         self.write("parts", data, layout="directory", streams=50)
-        inputs = [word for i in range(40) for word in ("-i", self.write(f"{i}.data", data))]
+        inputs = []
+        for i in range(40):
+            data.comm(1000 + i, "other")  # copies would count once
+            inputs += "-i", self.write(f"{i}.data", data)
         for words, samples in (["-i", "parts"], 60), (inputs, 2400):
             done = self.limited("report", *words, "--jobs", 64, "-q", "-g", "none", "--no-children",
                                 "-F", "sample,sym", "-s", "sym", NOFILE=32)
@@ -107,10 +110,11 @@ class ScarceResources(Limited):
     def test_a_full_disk_keeps_the_old_file(self):
         self.write("perf.data", extremes.maps(100))
         for command in "report", "script", "flamegraph", "export --format pprof", "archive":
-            old = self.write("out.tar", "old")
+            old = self.write("out.tar" if command == "archive" else "out", "old")
             self.assert_fails(self.limited(*command.split(), "-o", old, FSIZE=500), "too large")
             self.assertEqual(old.read_text(), "old")
-            self.assertEqual(sorted(os.listdir(self.folder)), ["out.tar", "perf.data"])
+            self.assertEqual(sorted(os.listdir(self.folder)), [old.name, "perf.data"])
+            old.unlink()
 
     def test_deep_stacks_need_no_deep_c_stack(self):
         self.write("deep", extremes.deep_pprof(10_000, stacks=2))
