@@ -50,7 +50,7 @@ static void cut_slices(struct postings *postings, const struct subject *subject)
 }
 
 static void number_threads(struct postings *postings, const struct subject *subject,
-			   struct u32_vector *thread_of_entry)
+			   uint32_t *thread_of_entry)
 {
 	const struct profile *profile = &subject->profile;
 	ptrdiff_t tid = profile_find_label(profile, "tid");
@@ -62,8 +62,7 @@ static void number_threads(struct postings *postings, const struct subject *subj
 
 		if (subject_is_baseline(subject, entry->event))
 			thread.tid = LABEL_ABSENT;
-		vector_push(thread_of_entry,
-			    interner_add(&postings->threads, &thread, sizeof(thread)));
+		*thread_of_entry++ = interner_add(&postings->threads, &thread, sizeof(thread));
 	}
 }
 
@@ -80,19 +79,20 @@ static int compare_postings(const void *left, const void *right, UNUSED void *co
 void postings_init(struct postings *postings, const struct subject *subject,
 		   const uint32_t *node_of_entry)
 {
-	AUTO_VECTOR struct u32_vector thread_of_entry = { 0 };
+	AUTO_FREE uint32_t *thread_of_entry =
+		xcalloc(subject->selection.entries.count, sizeof(*thread_of_entry));
 	AUTO(timeline_reader_fini) struct timeline_reader reader;
 	struct posting_table table = { 0 };
 
 	*postings = (struct postings){ 0 };
 	cut_slices(postings, subject);
-	number_threads(postings, subject, &thread_of_entry);
+	number_threads(postings, subject, thread_of_entry);
 	subject_read_timeline(subject, &reader);
 	for (struct timeline_sample sample; timeline_next(&reader, &sample);) {
 		struct posting key = { node_of_entry[sample.entry],
 				       .event =
 					       subject->selection.entries.items[sample.entry].event,
-				       .thread = thread_of_entry.items[sample.entry] };
+				       .thread = thread_of_entry[sample.entry] };
 
 		if (postings->slice_count && !subject_is_baseline(subject, key.event))
 			key.slice = (sample.time_ns - postings->start_ns) / postings->slice_ns;
