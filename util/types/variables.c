@@ -133,6 +133,8 @@ void variables_read(const struct die *function, struct variables *variables)
 			if (!die.kind.has_code && open.count)
 				scope = vector_last(&open);
 			vector_push(&open, scope);
+		} else if (!open.count) {
+			break;
 		} else if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
 			add_variable(&reading, &die, vector_last(&open).first_range);
 		} else if (!tag && --open.count) {
