@@ -79,7 +79,8 @@ void grid_write_csv(const struct grid *grid, struct output *output)
 	AUTO_FREE struct grid_cell *cells = xcalloc(columns, sizeof(*cells));
 	AUTO(arena_fini) struct arena titles = { 0 };
 
-	for (size_t line = 0; columns && line <= grid->line_ends.count; line++) {
+	for (size_t line = grid->has_written_heading; columns && line <= grid->line_ends.count;
+	     line++) {
 		lay_out(grid, line, cells, &titles);
 		for (size_t column = 0; column < columns; column++) {
 			text_add(&output->text, column ? "," : "");
@@ -88,6 +89,14 @@ void grid_write_csv(const struct grid *grid, struct output *output)
 		text_add(&output->text, "\r\n");
 		output_drain(output);
 	}
+}
+
+void grid_flush_csv(struct grid *grid, struct output *output)
+{
+	grid_write_csv(grid, output);
+	grid->has_written_heading = true;
+	grid->cells.count = grid->line_ends.count = 0;
+	arena_fini(&grid->arena);
 }
 
 static size_t width_of(struct grid_cell cell)

@@ -16,6 +16,7 @@ struct grid {
 	VECTOR(struct grid_cell) cells;
 	struct u64_vector line_ends;  // positions among the cells
 	struct arena arena;
+	bool has_written_heading;
 };
 
 uint32_t grid_column(struct grid *grid, const char *name);
@@ -29,5 +30,8 @@ void grid_add_line(struct grid *grid, const struct grid_cell *cells, size_t coun
  * formula, so that gets a ' before it.
  */
 void grid_write_csv(const struct grid *grid, struct output *output);
+
+/** The same, and forgets the lines. Those that follow get no second heading. */
+void grid_flush_csv(struct grid *grid, struct output *output);
 void grid_write_text(const struct grid *grid, struct output *output);
 void grid_fini(struct grid *grid);

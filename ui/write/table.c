@@ -6,6 +6,10 @@
 #include "ui/write/grid.h"
 #include "ui/write/quantity.h"
 
+enum {
+	LINES_KEPT = 1024
+};
+
 struct open_list {
 	enum table_list kind;
 	const char *name;
@@ -20,6 +24,7 @@ struct table {
 
 	// For CSV.
 	struct grid grid;
+	bool has_fixed_columns;
 	VECTOR(struct grid_cell) line;	// the values of the records that are open
 	VECTOR(struct open_list) lists;
 	size_t unspread_lists;	// the innermost open lists, from the first that does not spread
@@ -76,6 +81,11 @@ void table_finish(struct table *table)
 void table_declare(struct table *table, const char *name)
 {
 	grid_column(&table->grid, name);
+}
+
+void table_fix_columns(struct table *table)
+{
+	table->has_fixed_columns = true;
 }
 
 /** Returns whether the format is JSON, and so whether the value is now the caller's to write. */
@@ -148,6 +158,9 @@ void table_close_record(struct table *table)
 		if (!vector_last(&table->lists).has_spread)
 			grid_add_line(&table->grid, table->line.items, table->line.count);
 		table->line.count = vector_last(&table->lists).cells_before;
+		if (table->has_fixed_columns && !table->line.count &&
+		    table->grid.line_ends.count >= LINES_KEPT)
+			grid_flush_csv(&table->grid, table->output);
 	}
 }
 

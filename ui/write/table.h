@@ -48,6 +48,9 @@ void table_finish(struct table *table);
 /** Fixes the first columns of CSV, so that they are there even with no lines. */
 void table_declare(struct table *table, const char *name);
 
+/** Promises that no column follows those of the first line, so that CSV need not keep the lines. */
+void table_fix_columns(struct table *table);
+
 /** For a value that only JSON is to have, or that it names otherwise. */
 bool table_is_flat(const struct table *table);
 
