@@ -8,7 +8,6 @@ struct error *perf_habits_refuse(const char *word)
 		{ "record", "use 'perf record' with the same options, and then 'perfsift report'" },
 		{ "top",
 		  "use 'perf top', or 'perf record -g -p PID -- sleep 10' and then 'perfsift report'" },
-		{ "stat", "use 'perf stat'" },
 		{ "trace", "use 'perf trace', or 'perf trace record' and then 'perfsift latency'" },
 		{ "probe", "use 'perf probe'" },
 		{ "list", "use 'perf list'; 'perfsift evlist' lists the events of a recording" },

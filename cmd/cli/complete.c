@@ -143,6 +143,32 @@ static void advance(const struct cli *cli, struct position *at, const char *word
 		at->option = NULL;
 }
 
+const char *complete_first_operand(const struct cli *cli, const struct invocation *invocation)
+{
+	struct position at = { 0 };
+
+	for (int i = 1; i < invocation->argc; i++) {
+		advance(cli, &at, invocation->argv[i]);
+		if (at.has_operands)
+			return invocation->argv[i];
+	}
+	return NULL;
+}
+
+/** A usage such as "timehist|latency [options]" begins with them. */
+static void complete_subcommand(const struct command *command, struct text *answer)
+{
+	const char *name = command->arguments;
+
+	text_add(answer, "words\n\n");
+	do {
+		int length = (int)strcspn(name, " |");
+
+		text_printf(answer, "%.*s\t%s\n", length, name, command->summary);
+		name += length;
+	} while (*name++ == '|');
+}
+
 void complete_arguments(const struct cli *cli, struct invocation *invocation)
 {
 	const char *word = invocation->argv[invocation->argc - 1], *value;
@@ -163,9 +189,8 @@ void complete_arguments(const struct cli *cli, struct invocation *invocation)
 			complete_value(option, word, value, answer);
 		else if (!value)
 			complete_option(cli, word, answer);
-	} else if (islower(*usage) && !at.has_operands) {  // a subcommand
-		text_printf(answer, "words\n\n%.*s\t%s\n", (int)strcspn(usage, " "), usage,
-			    invocation->command->summary);
+	} else if (islower(*usage) && !at.has_operands) {
+		complete_subcommand(invocation->command, answer);
 	} else if (invocation->command->takes_files) {
 		text_add(answer, "files\n\n");
 	} else if (!*word && !at.is_past_options) {

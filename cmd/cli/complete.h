@@ -13,5 +13,8 @@
 /** @commands are ended by one without a name. */
 void complete_command(const struct command *commands, struct text *answer);
 
+/** The first word after the command that is no option and no value of one; or NULL. */
+const char *complete_first_operand(const struct cli *cli, const struct invocation *invocation);
+
 /** For the words that follow the invocation's command, of which there is at least one. */
 void complete_arguments(const struct cli *cli, struct invocation *invocation);

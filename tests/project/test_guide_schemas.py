@@ -9,6 +9,7 @@ from support.manual import page, quoted, sections, tables
 from support.perfwriter import Branch, Event
 from support.programs import output_of
 from support.scene import CHAINS, PID, SceneTest
+from support.scheduling import counted_run, two_locks, two_turns
 from support.threads import contention
 from support.sharing import LOCAL_HITM, memory_recording
 from support.tracing import FIELDS, Tracepoint, TraceRecording
@@ -141,6 +142,15 @@ class Schemas(SceneTest):
         data.sample(PID, self.address("main"), addr=0x1000, phys_addr=0x1000, data_src=LOCAL_HITM)
         return [("-i", data), ("-i", data, "-c", "tid")]
 
+    def runs_of_sched(self):
+        return [("-i", two_turns(stacks=True).data)]
+
+    def runs_of_lock(self):
+        return [("-i", two_locks().data)]
+
+    def runs_of_stat(self):
+        return [("-i", counted_run().data)]
+
     def runs_of_info(self):
         data = self.recording(Event(flags="sample_id_all freq"))
         data.sample(PID, self.address("main"))
@@ -206,6 +216,14 @@ class Schemas(SceneTest):
             self.assert_described("annotate --data-type", [self.output(
                 "annotate", "--data-type", "--format", "json",
                 "-i", sampled(program, [program.start("main") + at for at in range(8)]))])
+
+    def test_json_of_perfs_views(self):
+        for section, *lines in (("sched timehist", "sched timehist -wMS", "sched timehist -s"),
+                                ("sched latency", "sched latency"), ("stat", "stat report"),
+                                ("lock", "lock contention", "lock report")):
+            run, = getattr(self, f"runs_of_{section.split()[0]}")()
+            self.assert_described(section, (self.output(*line.split(), "--format", "json", *run)
+                                            for line in lines))
 
     def test_json_lines_of_script(self):
         self.assert_described("script", (

@@ -9,6 +9,7 @@ from pathlib import Path
 from support.harness import PERFSIFT, ROOT, TIMEOUT_SECONDS, TestCase, needs
 from support.perfwriter import Event, Recording
 from support.programs import Program, output_of
+from support.scheduling import WRITE, Locks, counted_run, two_turns
 from support.sharing import LOCAL_HITM, memory_recording
 from support.threads import CLOCK, EVENTS
 from support.tracing import Tracepoint, TraceRecording
@@ -63,6 +64,15 @@ def contended_line():
     program.map_into(data, 1)
     data.sample(1, program["main"], addr=0x1000, data_src=LOCAL_HITM)
     return data
+
+
+def one_wait():
+    """In a program, as the kernel of a made-up recording has no names."""
+    program, locks = Program(DEMO / "symfs/demo/primes"), Locks(stacks=False)
+    program.map_into(locks.data, 1)
+    for event, flags in (0, WRITE), (1, 0):
+        locks.data.hit(event, 1, 0x1000, flags, ip=program["main"])
+    return locks.data
 
 
 def system_calls():
@@ -164,6 +174,9 @@ class Pages(TestCase):
             self.write(f"{name}.data", run_of_demo(pid=100 + run))
         self.write("calls.data", system_calls())
         self.write("waits.data", one_turn())
+        self.write("sched.data", two_turns().data)
+        self.write("locks.data", one_wait())
+        self.write("counts.data", counted_run().data)
         self.write("sharing.data", contended_line())
         for source in "primes.c", "arithmetic.h":
             self.write(f"tests/demo/{source}", (DEMO / source).read_text())

@@ -135,6 +135,8 @@ static const struct warning_kind kinds[] = {
 	{ "wall-lacks/wake-ups", "{input} has no wake-ups, so the sleeps ({share} of all time) have no wakers, and there is no critical path" },
 	{ "wall-lacks/futexes", "{input} has no futex calls, so the sleeps on futexes ({share} of all time) have no addresses" },
 	{ "wall-unknown", "{input}: switches were lost, so the state of {share} of the time is unknown" },
+	{ "wall-unknown/turns", "{input}: the wait before {count} of {total} turns on a CPU is unknown, as a switch or a wake-up was not recorded" },
+	{ "unpaired-events/locks", "{input}: {count} of {total} waits for locks are not timed, as their beginnings or ends were not recorded" },
 	{ "unpaired-events", "{count:entry|entries} and {total:exit|exits} are unpaired, and not timed: {detail}" },
 	{ "calls-too-deep", "probed calls were open more than {count} deep, where Linux reports no returns; the times of a function that recursed so deep are wrong" },
 	{ "unnamed-frames", "{count} of {total} frames of the slowest calls have no name",

@@ -70,9 +70,18 @@ static void note_sample_times(struct recording *recording, uint64_t first_ns, ui
 	recording->last_sample_ns = max_u64(recording->last_sample_ns, last_ns);
 }
 
-/** For a record that no reader wants, since leaving it out would end the chunk. */
+/** What `perf stat record` writes, whose events have no period, is all in records of perf's own. */
+static bool is_of_counting(const struct recording *recording, struct raw_record record)
+{
+	return record.type >= RECORD_THREAD_MAP && record.type <= RECORD_EVENT_UPDATE &&
+	       recording->events.count && !recording->events.items[0].attr.sample_period;
+}
+
+/** For a record that few readers want, since leaving it out would end the chunk. */
 static void pass_over(struct indexer *indexer, struct raw_record record, struct place place)
 {
+	if (!chunk_can_take(&indexer->chunk, place) && is_of_counting(indexer->recording, record))
+		begin_chunk(indexer, place);
 	if (chunk_can_take(&indexer->chunk, place))
 		indexer->chunk.size += record.size;
 }
