@@ -41,8 +41,8 @@ static const struct cli_option report_options[] = {
 static const struct cli_option option_group[] = {
 	{ "threads", 't', CLI_FLAG, AT(by_thread), NULL, "a row for each thread" },
 	{ "key", 'k', CLI_STRING, AT(keys), MEASURES,
-	  "the order of the rows (default: wait_total; for report, acquired)" },
-	{ "field", 'F', CLI_STRING, AT(fields), MEASURES, "the columns of the text" },
+	  "to sort by (default: wait_total; for report, acquired)" },
+	{ "field", 'F', CLI_STRING, AT(fields), MEASURES, "as the columns of the text" },
 	{ "entries", 'E', CLI_LIMIT, AT(wanted.row_limit), CLI_N_OR_ALL,
 	  "show so many rows (default: all)" },
 	{ "type-filter", 'Y', CLI_STRING, AT(wanted.types),

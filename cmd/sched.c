@@ -48,7 +48,7 @@ static const struct cli_option timehist_options[] = {
 static const struct cli_option latency_options[] = {
 	{ "sort", 's', CLI_STRING, AT(sort),
 	  CLI_VALUE("KEYS", .kind = CLI_IS_LIST, .choices = delay_sort_keys),
-	  "latency: the order of the rows (default: avg,max,switch,runtime)" },
+	  "for latency to sort by (default: avg,max,switch,runtime)" },
 	{ "pids", 'p', CLI_FLAG, AT(by_thread), NULL,
 	  "latency: a row for each thread, and not for each name" },
 	{ "CPU", 0, CLI_STRING, AT(cpu), CLI_VALUE("LIST", .joint = ","),

@@ -25,7 +25,7 @@ static const struct left_out {
 	{ "script", "--no-merge-callchains", "deferred call chains are always joined to their samples" },
 	{ "diff", "--cycles-hist --stream", "branch records are not compared" },
 	{ "sched lock", "-D --dump-raw-trace", "'perfsift script -D' dumps the records" },
-	{ "sched", "-I --idle-hist", "'--tid 0' shows the idle turns, and -n who made way for each" },
+	{ "sched", "-I --idle-hist", "'--tid 0' shows the idle turns, and --summary their sums" },
 	{ "sched", "-P --pre-migrations", "-M shows when a waiting thread was moved" },
 	{ "lock", "-a --all-cpus -b --use-bpf -M --map-nr-entries --lock-owner --lock-cgroup -G --cgroup-filter -J --inject-delay", "it is for tracing with BPF, and perfsift only reads recordings" },
 	{ "lock", "--stack-skip", "the functions that take a lock are skipped by their names" },

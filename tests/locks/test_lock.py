@@ -3,16 +3,17 @@ import json
 
 from support.harness import TestCase
 from support.perfwriter import Recording
-from support.scheduling import KALLSYMS, MS, MUTEX, SPIN, Locks, at, two_locks
+from support.scheduling import KALLSYMS, KERNEL, MS, MUTEX, SPIN, Locks, at, two_locks
 from support.tracing import Tracepoint, TraceRecording
 
-A, B = 0xffff888000001000, 0xffff888000002000
+A, B, STATIC = 0xffff888000001000, 0xffff888000002000, KERNEL["_etext"] + 0x1000
+SYMBOLS = KALLSYMS + f"{STATIC:x} D cgroup_mutex\n{STATIC + 32:x} D _edata\n"
 
 
 class Lock(TestCase):
     def run_lock(self, data, *arguments):
         return self.perfsift("lock", *arguments, "-i", data,
-                             "--kallsyms", self.write("kallsyms", KALLSYMS))
+                             "--kallsyms", self.write("kallsyms", SYMBOLS))
 
     def lines(self, *arguments):
         done = self.run_lock(two_locks().data, *arguments)
@@ -54,6 +55,15 @@ class Lock(TestCase):
         locks.end(8, 10, A, result=-4)
         self.assertEqual(self.measures(locks.data, "type contended acquired wait_ns", "con"),
                          [("mutex", 1, 0, 8 * MS), ("spinlock", 1, 1, MS)])
+
+    def test_only_a_static_lock_has_a_name(self):
+        locks = Locks(app=10)
+        for ms, address in enumerate([STATIC, A, STATIC + 2**24]):
+            locks.wait(10 * ms, 10 * ms + 5 - ms, 10, address, MUTEX)
+        self.assertEqual(self.measures(locks.data, "name", "con", "-l"),
+                         [("cgroup_mutex",), (None,), (None,)])
+        self.assertEqual(self.measures(locks.data, "wait_ns", "con", "-L", "cgroup_mutex"),
+                         [(5 * MS,)])
 
     def test_idle_threads_of_two_cpus_are_kept_apart(self):
         locks = Locks()

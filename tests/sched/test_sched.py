@@ -125,6 +125,19 @@ class Unknowns(SchedTest):
                           for row in document["rows"]], [(0, 1, None)])
         self.assertEqual([warning["code"] for warning in document["warnings"]], ["wall-unknown"])
 
+    def test_a_delay_is_not_counted_from_a_wakeup_that_may_be_of_another_sleep(self):
+        machine = Scheduler(app=10, mate=11)
+        machine.switch(0, 11, 10)
+        machine.wake(1, 11, 10, cpu=1)
+        machine.switch(2, 10, 11)
+        machine.switch(5, 11, 10)
+        machine.switch(6, 10, 11)
+        for ms in 7, 9:
+            machine.wake(ms, 11, 10)
+        machine.switch(10, 11, 10)
+        machine.switch(11, 10, 11)
+        self.assertEqual([delay for _, delay, _ in self.turns(machine, 10)], [None, None, 1])
+
     def one_program(self, between):
         """Its thread comes back after another program's, whose switch is not recorded."""
         machine = Scheduler(app=10)

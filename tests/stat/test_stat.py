@@ -48,6 +48,10 @@ class Stat(TestCase):
         self.assertEqual([line.split(None, 1)[1] for line in self.lines(counters.data)[3:5]],
                          ["<not counted>      faults", "<not supported>      cycles"])
 
+    def test_report_points_here(self):
+        self.assertIn("perfsift stat report",
+                      self.perfsift("report", "-i", counted_run().data).stderr)
+
     def test_refusals(self):
         self.assert_refused("stat", "ls", "-l", naming="usage: perfsift stat report")
         self.assert_refused("stat", "report", "-i", Recording(), naming="has no counts")

@@ -23,7 +23,10 @@ static bool is_empty(const struct replay *replay)
 void source_warn_if_empty(const struct source *source)
 {
 	if (is_empty(&source->replay) && !source->replay.recording->incomplete)
-		WARN(source->diagnostics, "no-samples", 1, .input = source->name);
+		WARN(source->diagnostics, "no-samples", 1, .input = source->name,
+		     .cure = source->replay.recording->record_counts[RECORD_STAT]
+				     ? "'perfsift stat report' shows its counts"
+				     : NULL);
 }
 
 static struct input_traits traits_of(const struct source *source, struct arena *arena)

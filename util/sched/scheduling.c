@@ -79,6 +79,16 @@ static struct error *run_workers(struct pass *pass, const struct replay *replay)
 	return error;
 }
 
+static const char *cure_for_gaps(const struct pass *pass, const struct recording *recording)
+{
+	bool has_wakeups =
+		pass->events.recorded & (1 << SCHED_STEP_WAKING | 1 << SCHED_STEP_WAKEUP);
+
+	if (has_wakeups && (pass->turns.sees_idle || recording->record_counts[PERF_RECORD_SWITCH]))
+		return "only a recording of all CPUs, as by 'perf sched record', has every wake-up";
+	return "record with '" SCHED_RECORD_LINE "'";
+}
+
 static void warn(const struct pass *pass, const struct replay *replay)
 {
 	const struct scheduling *schedule = pass->turns.schedule;
@@ -95,7 +105,7 @@ static void warn(const struct pass *pass, const struct replay *replay)
 		WARN(replay->diagnostics, "wall-unknown/turns",
 		     (double)doubtful / (double)schedule->switches, .input = recording->path,
 		     .count = doubtful, .total = schedule->switches,
-		     .cure = cure ?: "record with '" SCHED_RECORD_LINE "'");
+		     .cure = cure ?: cure_for_gaps(pass, recording));
 }
 
 struct error *scheduling_check(const struct answer *answer)

@@ -169,7 +169,8 @@ static void arrive(struct turns *turns, uint32_t number, const struct record_hea
 
 	if (where->is_running)	// it left unseen
 		*where = (struct whereabouts){ .last_cpu = where->last_cpu };
-	if (!where->ready_ns && where->was_woken_early)
+	// Only where every wake-up is seen does the lack of a later one show that this was it.
+	if (!where->ready_ns && where->was_woken_early && turns->sees_idle)
 		where->ready_ns = where->left_ns;
 	where->wait_ns = where->is_new ? 0 : time_between(turns, where->left_ns, head->time_ns);
 	where->delay_ns = thread->is_idle ? 0 : time_between(turns, where->ready_ns, head->time_ns);
@@ -338,8 +339,8 @@ static bool take_wakeup(struct turns *turns, const struct sched_step *step)
 	where->is_new |= step->kind == SCHED_STEP_NEW;
 	if (where->is_running)
 		where->was_woken_early = true;
-	else if (!where->ready_ns)
-		where->ready_ns = time_ns;
+	else if (where->left_as != 'R')
+		where->ready_ns = time_ns;  // after an earlier wake-up, it ran unseen
 	return !turns->options->wakeups || announce_act(turns, step, number, SCHED_WAKEUP);
 }
 
