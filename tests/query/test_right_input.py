@@ -35,13 +35,23 @@ class StandardInput(TestCase):
 
     def test_the_lines_of_a_loop_stay(self):
         self.write("perf.data", of_commands("old"))
-        reader, writer = os.pipe()
-        os.write(writer, b"one\ntwo\n")
-        output, warnings = self.start(reader).communicate(timeout=TIMEOUT_SECONDS)
-        self.assertEqual((b"old" in output, warnings, os.read(reader, 99)),
-                         (True, b"", b"one\ntwo\n"))
-        os.close(reader)
-        os.close(writer)
+        for lines in (b"one\ntwo\n", b"build 1\ntest 2\n", b"1 build\n2 test\n", b"web,80\ndb,54\n",
+                      b"web;a;80\ndb;b;54\n", b"make; sleep 1\n", b"./one\0./two\0"):
+            reader, writer = os.pipe()
+            os.write(writer, lines)
+            output, warnings = self.start(reader).communicate(timeout=TIMEOUT_SECONDS)
+            os.close(writer)
+            self.assertEqual((b"old" in output, warnings, os.read(reader, 99)), (True, b"", lines))
+            os.close(reader)
+
+    def test_folded_stacks_are_told_by_their_callers(self):
+        self.write("perf.data", of_commands("old"))
+        self.assertRegex(self.perfsift("report", input=b"main 1\nmain;parse 3\n").stdout,
+                         "75.00% .* parse")
+
+    def test_it_is_called_by_its_name(self):
+        self.assertIn("standard input has no memory accesses", self.perfsift(
+            "c2c", "report", input=of_commands("new").to_bytes("pipe"), status=2).stderr)
 
     def test_an_idle_pipe_is_waited_for_only_without_a_file(self):
         with self.start(subprocess.PIPE) as patient:

@@ -12,6 +12,7 @@
 
 #include "util/perfdata/file_header.h"
 #include "util/perfdata/file_kind.h"
+#include "util/perfdata/folded_text.h"
 #include "util/query/input_list.h"
 #include "util/system/decompress.h"
 #include "util/system/file.h"
@@ -41,14 +42,31 @@ static ssize_t peek(mode_t mode, uint8_t *bytes)
 	return size;
 }
 
+/** "build 1" is a line of folded stacks too, but a loop's lines seldom look like "a;b 1". */
+static bool has_folded_callers(const uint8_t *bytes, size_t size)
+{
+	AUTO(text_fini) struct text text = { 0 };
+	char *stack, *count;
+
+	if (folded_text_form(bytes, size) != FOLDED_BLANK)
+		return false;
+	folded_text_decode(bytes, size, &text);
+	for (char *rest = (char *)text_string(&text), *line; (line = folded_text_next_line(&rest));)
+		if (folded_text_split(line, FOLDED_BLANK, &stack, &count) && strchr(stack, ';') &&
+		    !strstr(stack, "; "))
+			return true;
+	return false;
+}
+
 static bool begins_input(const uint8_t *bytes, size_t size)
 {
 	AUTO_CLOSE int fd = memfd_create("head", MFD_CLOEXEC);
 	AUTO(text_fini) struct text unpacked = { 0 };
+	bool is_packed = decompress_recognises(bytes, size);
 	enum file_kind kind;
 
 	// So little may not yet unpack to anything. Reading it will tell, and never misleads.
-	if (decompress_recognises(bytes, size)) {
+	if (is_packed) {
 		struct error *flaw = decompress(bytes, size, PEEK_SIZE, &unpacked);
 		bool is_too_little = flaw && unpacked.count < MAGIC_SIZE;
 
@@ -60,7 +78,8 @@ static bool begins_input(const uint8_t *bytes, size_t size)
 		return file_header_has_magic(bytes, size);
 
 	struct error *error = file_kind_of(fd, "", &kind);
-	bool is_input = !error;
+	bool is_input = !error &&
+			(kind != FILE_KIND_FOLDED || is_packed || has_folded_callers(bytes, size));
 
 	error_free(error);
 	return is_input;

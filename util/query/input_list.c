@@ -81,6 +81,7 @@ const char *input_list_title(const struct input_list *inputs, uint32_t side, str
 
 	vector_each(input, inputs)
 		if (input->side == side && !count++)
-			first = base_name(input->path);
+			first = strcmp(input->path, "-") ? base_name(input->path)
+							 : "standard input";
 	return count > 1 ? arena_printf(arena, "%s and %zu more", first, count - 1) : first;
 }
