@@ -64,7 +64,7 @@ static struct error *open_recording(const struct bench *bench, const struct pair
 				    struct arena *arena, struct source **source)
 {
 	const struct symbol_options *files = &bench->options->files;
-	struct source_options how = { .replay = { symbols, files->symfs, files->jobs,
+	struct source_options how = { .replay = { symbols, files->jobs,
 						  .wants_symbols = wants_symbols,
 						  .raw_stacks = bench->options->raw_stacks } };
 

@@ -64,11 +64,10 @@ static const struct request *request_for(const struct crew *crew, const struct i
 
 struct source_options reading_options(const struct answer *answer, bool wants_symbols)
 {
-	return (struct source_options){
-		{ answer->symbols, answer->query->files.symfs, answer->subject.jobs,
-		  .takes_pprof = true, .wants_symbols = wants_symbols,
-		  .raw_stacks = answer->query->raw_stacks, .itrace = answer->query->itrace }
-	};
+	return (struct source_options){ { answer->symbols, answer->subject.jobs,
+					  .takes_pprof = true, .wants_symbols = wants_symbols,
+					  .raw_stacks = answer->query->raw_stacks,
+					  .itrace = answer->query->itrace } };
 }
 
 static void read_input(struct crew *crew, struct lane *lane, size_t number)

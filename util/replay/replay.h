@@ -8,7 +8,6 @@
 
 struct replay_options {
 	struct symbol_cache *symbols;
-	const char *symfs;  // or NULL
 	unsigned jobs;
 	bool takes_pprof;    // which leaves the replay with only its recording, and that unread
 	bool wants_symbols;  // so that slow loads can start before the index pass
