@@ -25,19 +25,23 @@ class Throttling(TestCase):
         return json.loads(self.report(data, "--format=json", "-s", "comm"))["warnings"]
 
     def test_paused_time_is_a_loss(self):
-        for event in dict(type=SOFTWARE, period=MS), dict(period=1000, flags="freq sample_id_all"):
+        for event in dict(period=MS), dict(period=1000, flags="freq sample_id_all"):
             for backwards in False, True:
-                warning, = self.warnings([40, 60], backwards, **event)
+                warning, = self.warnings([40, 60], backwards, type=SOFTWARE, **event)
                 self.assertEqual((warning["code"], warning["share"], warning["subjects"]),
                                  ("throttled", 0.25, ["work"]))
 
     def test_an_event_of_no_known_rate_has_that_of_its_samples(self):
-        warning, = self.warnings([100] * 10, period=5000)
-        self.assertAlmostEqual(warning["share"], 0.5, places=2)
+        warning, = self.warnings([10] * 10, period=5000)
+        self.assertAlmostEqual(warning["share"], 1 / 11, places=2)
 
     def test_a_sleep_while_throttled_is_no_loss(self):
         warning, = self.warnings([4, 4, 5000], type=SOFTWARE, period=MS)
         self.assertIn("about 12 samples", warning["message"])
+
+    def test_a_counter_misses_nothing_in_a_sleep_even_if_that_is_its_only_pause(self):
+        warning, = self.warnings([800], period=4000, flags="freq sample_id_all")
+        self.assertIn("about 2 samples", warning["message"])
 
 
 class Counters(TestCase):

@@ -7,6 +7,7 @@
 #include "util/perfdata/indexer.h"
 
 enum {
+	SHORTEST_TICK_NS = 1000 * 1000,
 	LONGEST_TICK_NS = 10 * 1000 * 1000
 };
 
@@ -32,15 +33,24 @@ static void add_pause(struct pauses *pauses, uint64_t length_ns)
 	*(is_short ? &pauses->short_ns : &pauses->long_ns) += (double)length_ns;
 }
 
-/**
- * A pause ends at the next tick, but for a thread that sleeps, only when it next runs. So where
- * pauses do end with ticks, the longer ones were sleep, and count as usual ones.
- */
-static double paused_ns(const struct pauses *pauses)
+static bool is_clock(const struct attr *attr)
 {
-	if (pauses->short_count <= pauses->long_count)
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
+/**
+ * A pause ends at the next tick, but for a thread that sleeps or a CPU that idles, only when it
+ * next runs. So the long pauses count as usual ones. Only a clock has samples to lose while its CPU
+ * idles, and then most of its pauses are long.
+ */
+static double paused_ns(const struct event *event, const struct pauses *pauses)
+{
+	double usual_ns = pauses->short_count ? pauses->short_ns / (double)pauses->short_count
+					      : SHORTEST_TICK_NS / 2.0;
+
+	if (is_clock(&event->attr) && pauses->short_count <= pauses->long_count)
 		return pauses->short_ns + pauses->long_ns;
-	return pauses->short_ns * (1 + (double)pauses->long_count / (double)pauses->short_count);
+	return pauses->short_ns + usual_ns * (double)pauses->long_count;
 }
 
 static double samples_per_ns(const struct recording *recording, const struct event *event,
@@ -48,11 +58,11 @@ static double samples_per_ns(const struct recording *recording, const struct eve
 {
 	const struct attr *attr = &event->attr;
 	double span_ns = (double)(recording->last_sample_ns - recording->first_sample_ns);
-	double running_ns = span_ns * (double)pauses->streams - paused_ns(pauses);
+	double running_ns = span_ns * (double)pauses->streams - pauses->short_ns - pauses->long_ns;
 
 	if (attr_has(attr, ATTR_FREQ))
 		return (double)attr->sample_period / NS_PER_SECOND;
-	if (attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK)
+	if (is_clock(attr))
 		return attr->sample_period ? 1 / (double)attr->sample_period : 0;
 	return running_ns > 0 ? (double)event->sample_records / running_ns : 0;
 }
@@ -72,7 +82,8 @@ void throttling_warn(struct indexer *indexer, struct diagnostics *diagnostics)
 	}
 	vector_each(event, &recording->events) {
 		const struct pauses *pauses = &all[event - recording->events.items];
-		double missed = round(paused_ns(pauses) * samples_per_ns(recording, event, pauses));
+		double missed =
+			round(paused_ns(event, pauses) * samples_per_ns(recording, event, pauses));
 
 		// The members of a group are stopped with their leader, and have no rate of their
 		// own.
