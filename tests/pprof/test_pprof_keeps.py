@@ -84,6 +84,16 @@ class Keeps(SceneTest):
             self.assertIn(varint(0xa00010), contents)
             self.assertIn("[k] work+0x10", self.periods("x.pb.gz", "symoff"))
 
+    def test_no_address_of_the_kernels_data(self):
+        variable, page, own = 0xffff894be8628330, 0x7be8628330, 0x7ffc12345678
+        data = self.recording(Event(fields="ip tid time addr period phys_addr"))
+        data.sample(PID, KERNEL_TEXT + 0x110, addr=variable, phys_addr=page)
+        data.sample(PID, self.app["main"], addr=own, phys_addr=page + 8)
+        contents = self.export("-i", data, "--keep", "addr", name="x.pb").read_bytes()
+        numbers = variable, page, KERNEL_TEXT + 0x110, variable % 2**21, own, page + 8
+        self.assertEqual([varint(number) in contents for number in numbers],
+                         [False] * 3 + [True] * 3)
+
 
 class Foreign(TestCase):
     def file(self, name, kind, stack, value, **texts):
