@@ -2,6 +2,7 @@
 #include "cmd/script_python.h"
 #include "ui/info/header.h"
 #include "ui/python/python.h"
+#include "util/system/file.h"
 
 #define RECORDS(first, second) (RECORD_BIT(PERF_RECORD_##first) | RECORD_BIT(PERF_RECORD_##second))
 
@@ -237,6 +238,8 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	if (error)
 		return error;
 
+	// Python opens the script itself, unseen by the guard that keeps -o from replacing it.
+	AUTO_CLOSE int script = python->script ? file_open_regular(python->script) : -1;
 	struct output *output = invocation_output(invocation);
 
 	if (python->language) {

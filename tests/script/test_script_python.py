@@ -34,6 +34,11 @@ class Python(SceneTest):
         data.hit(0, PID, "idle", -4, 3, b"\1\2", 5, time=2 * SECOND + 7, cpu=1)
         return data
 
+    def test_the_output_does_not_replace_the_script(self):
+        source = "def process_event(event): print(1)"
+        self.run_script(self.stacks({"main": 1}), source, "-o", "s.py", status=2)
+        self.assertEqual((self.folder / "s.py").read_text(), source)
+
     def test_a_script_gets_its_arguments_and_the_filtered_samples(self):
         source = """import sys
 def trace_begin(): print(sys.argv[1:])
