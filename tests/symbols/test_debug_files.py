@@ -168,7 +168,9 @@ class Stores(SymbolCase):
         with socket.create_server(("127.0.0.1", 0)) as silent:
             env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{silent.getsockname()[1]}",
                    "DEBUGINFOD_CACHE_PATH": self.folder / "downloads", "DEBUGINFOD_MAXTIME": "1"}
-            self.assertIn("[.] hidden", self.periods(data, "symbol", "--jobs", 1, env=env))
+            done = self.perfsift("report", "-i", data, "--jobs", 1, env=env)
+        self.assertIn("[.] hidden", done.stdout)
+        self.assertIn("in first (debuginfod timed out)", done.stderr)
 
     @needs("debuginfod")
     def test_debuginfod_is_asked_only_for_what_is_lacking(self):

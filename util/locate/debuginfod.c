@@ -68,7 +68,7 @@ static struct error *find_in_cache(const char *id, bool wants_program, char **pa
 	struct stat status;
 
 	if (stat(file, &status) || !status.st_size)  // an empty one stands for a miss
-		return error_new("not asked, as the server timed out before");
+		return error_new(DEBUGINFOD_TIMED_OUT);
 	*path = xstrdup(file);
 	return NULL;
 }
@@ -92,6 +92,8 @@ static struct error *fetch(struct debuginfod *servers, const char *id, bool want
 		servers->client, (const unsigned char *)id, 0, path);
 
 	servers->has_timed_out = fd == -ETIME;
+	if (servers->has_timed_out)
+		return error_new(DEBUGINFOD_TIMED_OUT);
 	if (fd < 0)
 		return error_new("%s", fd == -ENOENT ? "no server has it" : strerror(-fd));
 	return NULL;

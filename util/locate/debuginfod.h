@@ -6,6 +6,8 @@
 
 #include "util/base/error.h"
 
+#define DEBUGINFOD_TIMED_OUT "debuginfod timed out"
+
 struct debuginfod;
 
 /** NULL if no server is named. */
@@ -14,7 +16,7 @@ void debuginfod_free(struct debuginfod *servers);
 
 /**
  * Gives the @path, which the caller frees, of the program or debug file in the client's cache.
- * The build-id @id is in hex.
+ * The build-id @id is in hex. From the first timeout on, the error is DEBUGINFOD_TIMED_OUT.
  */
 MUST_CHECK struct error *debuginfod_fetch(struct debuginfod *servers, const char *id,
 					  bool wants_program, char **path);

@@ -1,5 +1,7 @@
 #include "util/replay/faults.h"
 
+#include "util/locate/debuginfod.h"
+
 const struct warning_kind *fault_text(enum fault fault)
 {
 	static const char *const kinds[FAULT_COUNT] = {
@@ -28,6 +30,14 @@ static const char *first_reason(const struct image *image, enum attempt_outcome 
 	return NULL;
 }
 
+static const char *timeout_of(const struct image *image)
+{
+	for (size_t i = 0; i < image->load_attempts; i++)
+		if (!strcmp(image->files.attempts.items[i].reason ?: "", DEBUGINFOD_TIMED_OUT))
+			return DEBUGINFOD_TIMED_OUT;
+	return NULL;
+}
+
 static struct diagnosis diagnose_file(const struct image *image)
 {
 	const char *change = first_reason(image, ATTEMPT_CONTRADICTED);
@@ -40,11 +50,13 @@ static struct diagnosis diagnose_file(const struct image *image)
 	if (image->files.runtime || image->symbols_path)
 		return (struct diagnosis){ FAULT_STRIPPED,
 					   other_build ? "a debug file was refused for its build-id"
-						       : NULL,
+						       : timeout_of(image),
 					   !image->symbols_path };
 	if (other_build)
 		return (struct diagnosis){ FAULT_OTHER_BUILD, other_build, true };
-	return (struct diagnosis){ FAULT_MISSING, first_reason(image, ATTEMPT_UNUSABLE), true };
+	return (struct diagnosis){ FAULT_MISSING,
+				   first_reason(image, ATTEMPT_UNUSABLE) ?: timeout_of(image),
+				   true };
 }
 
 static struct diagnosis diagnose(const struct image *image)
