@@ -66,6 +66,19 @@ class PerfMaps(TestCase):
             self.assertEqual(self.periods(data, "symbol", "--symfs", self.folder), {
                 "[.] inherited": 1, f"[.] {second}": 1, f"[.] {CODE + 0x1000:#018x}": 1})
 
+    def test_of_two_programs_with_one_pid_the_map_is_the_last_ones(self):
+        self.write(f"tmp/perf-{PID}.map", f"{CODE:x} 10 here\n{CODE + 0x1000:x} 10 apart\n")
+        for restart in lambda: data.fork(PID, 1), lambda: data.comm(PID, "next", exec=True):
+            for start, names in ((CODE, {f"[.] {CODE:#018x}": 1, "[.] here": 2}),
+                                 (CODE + 0x1000, {"[.] here": 1, "[.] apart": 2})):
+                data = Recording()
+                anonymous(data, CODE, 0x1000)
+                data.sample(PID, CODE)
+                restart()
+                anonymous(data, start, 0x1000)
+                data.sample(PID, start, period=2)
+                self.assertEqual(self.periods(data, "symbol", "--symfs", self.folder), names)
+
     def test_a_fifo_is_not_opened(self):
         (self.folder / "tmp").mkdir()
         os.mkfifo(self.folder / f"tmp/perf-{PID}.map")

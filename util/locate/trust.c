@@ -245,12 +245,14 @@ struct belief trust_binary(const struct origin *origin, const struct dso *dso,
 }
 
 /** Nothing but the pid ties a JIT's file to its process, and pids recur. */
-static const char *other_run_of(const struct origin *origin, int32_t pid,
+static const char *other_run_of(const struct origin *origin, const struct dso *dso,
 				const struct file_facts *file)
 {
-	struct process_life life = origin_life(origin, pid);
-	int64_t running_since_ns = origin_start_of_running(pid);
+	struct process_life life = origin_life(origin, dso->pid);
+	int64_t running_since_ns = origin_start_of_running(dso->pid);
 
+	if (dso->kind == DSO_JIT && dso->generation)
+		life.born_ns = dso->first_mapped_ns;
 	if (origin->last_record_ns &&
 	    file->modified_ns < origin_earliest(origin, life.born_ns) - 2 * SECOND)
 		return "it was last written before the process began";
@@ -267,16 +269,20 @@ static const char *other_run_of(const struct origin *origin, int32_t pid,
 	return NULL;
 }
 
-struct belief trust_perf_map(const struct origin *origin, int32_t pid, const char *path,
+struct belief trust_perf_map(const struct origin *origin, const struct dso *dso, const char *path,
 			     bool is_hosts)
 {
+	if (dso->is_superseded)
+		return contradicted(
+			origin->believes_all,
+			"a later program of the recording had the pid, and code in its place");
 	if (!is_hosts)
 		return PLAUSIBLE;
 	if (origin->host == HOST_OTHER)
 		return contradicted(origin->believes_all, "the recording was made on another host");
 
 	struct file_facts file = facts_of(path, NULL);
-	const char *reason = other_run_of(origin, pid, &file);
+	const char *reason = other_run_of(origin, dso, &file);
 
 	return reason ? contradicted(origin->believes_all, reason) : VOUCHED;
 }
@@ -292,7 +298,7 @@ struct belief trust_jitdump(const struct origin *origin, const struct dso *dso, 
 	if (dso->is_overwritten || (dso->is_superseded && belief.trust != TRUST_VOUCHED))
 		reason = "a later process of the recording wrote its dump at that path";
 	else if (belief.trust == TRUST_VOUCHED || is_in_place(origin, dso, &file))
-		reason = other_run_of(origin, dso->pid, &file);
+		reason = other_run_of(origin, dso, &file);
 	return reason ? contradicted(origin->believes_all, reason) : belief;
 }
 

@@ -40,8 +40,8 @@ bool trust_doubts_build_id(const struct origin *origin, const struct dso *dso);
 struct belief trust_binary(const struct origin *origin, const struct dso *dso,
 			   const struct elf_file *file);
 
-/** The perf map of the process @pid. Unless @is_hosts, it is a copy, which has times of its own. */
-struct belief trust_perf_map(const struct origin *origin, int32_t pid, const char *path,
+/** The perf map of the DSO_JIT @dso. Unless @is_hosts, it is a copy, which has times of its own. */
+struct belief trust_perf_map(const struct origin *origin, const struct dso *dso, const char *path,
 			     bool is_hosts);
 
 struct belief trust_jitdump(const struct origin *origin, const struct dso *dso, const char *path);

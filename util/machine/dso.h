@@ -46,6 +46,11 @@ struct dso {
 	// turn: the process's plain DSO_JIT, and the parent's at the fork or NULL.
 	const struct dso *own_jit, *parent_jit;
 
+	// DSO_JIT: the programs that have one pid in turn are its generations, and share a perf
+	// map. A later one began at first_mapped_ns. One is superseded if a later had code within
+	// these.
+	uint64_t code_start, code_end;
+
 	// DSO_JITDUMP: the file. DSO_JIT: that of the same process, or NULL.
 	struct jitdump *jitdump;
 

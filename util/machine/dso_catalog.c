@@ -89,6 +89,7 @@ void dso_catalog_fini(struct dso_catalog *catalog)
 	interner_fini(&catalog->names);
 	u64_map_fini(&catalog->listed);
 	u64_map_fini(&catalog->contested);
+	u64_map_fini(&catalog->jit_of_pid);
 	interner_fini(&catalog->identities);
 	vector_fini(&catalog->dso_of_identity);
 	arena_fini(&catalog->arena);
@@ -124,7 +125,9 @@ static struct dso *add(struct dso_catalog *catalog, const struct dso *wanted)
 		// A child that was running before the recording began has its parent's dump mapped.
 		.pid = wanted->first_mapped_ns ? wanted->pid : 0,
 		// Dumps are looked up more than once, so not in order of time.
-		.generation = wanted->kind == DSO_JITDUMP ? wanted->generation : 0,
+		.generation = wanted->kind == DSO_JITDUMP || wanted->kind == DSO_JIT
+				      ? wanted->generation
+				      : 0,
 	};
 
 	memcpy(identity.build_id, wanted->build_id.bytes, BUILD_ID_MAX_SIZE);
@@ -193,11 +196,33 @@ static void raise_to(uint64_t *latest, uint64_t time_ns)
 	*latest = max_u64(*latest, time_ns);
 }
 
+/** Where their code lay apart, a line of the map can only be of one generation. */
+static void find_jit_rivals(struct dso_catalog *catalog)
+{
+	AUTO(u64_map_fini) struct u64_map starts = { 0 }, ends = { 0 };	 // of later code, by pid
+
+	for (size_t i = catalog->dsos.count; i-- > 0;) {
+		struct dso *dso = catalog->dsos.items[i];
+		uint32_t pid = dso->pid;
+
+		if (!dso->code_end || dso->own_jit)
+			continue;
+
+		uint64_t start = u64_map_get(&starts, pid, UINT64_MAX);
+
+		dso->is_superseded =
+			start < dso->code_end && dso->code_start < u64_map_get(&ends, pid, 0);
+		*u64_map_at(&starts, pid) = min_u64(start, dso->code_start);
+		raise_to(u64_map_at(&ends, pid), dso->code_end);
+	}
+}
+
 // A file that is mapped again after another has come lives beside it, in another container.
 void dso_catalog_find_rivals(struct dso_catalog *catalog)
 {
 	AUTO(u64_map_fini) struct u64_map counts = { 0 }, arrivals = { 0 };
 
+	find_jit_rivals(catalog);
 	vector_each(each, &catalog->dsos) {
 		const struct dso *dso = *each;
 
@@ -238,18 +263,62 @@ bool dso_catalog_is_identified(struct dso_catalog *catalog, const struct sideban
 	       recorded_symbols_find(&catalog->features->recorded_symbols, mmap->name);
 }
 
+static struct dso *find_jit(const struct dso_catalog *catalog, int32_t pid)
+{
+	uint64_t index = u64_map_get(&catalog->jit_of_pid, (uint32_t)pid, UINT64_MAX);
+
+	return index == UINT64_MAX ? NULL : catalog->dsos.items[index];
+}
+
+static struct dso *add_jit(struct dso_catalog *catalog, const struct dso *wanted)
+{
+	struct dso *dso = add(catalog, wanted);
+
+	*u64_map_at(&catalog->jit_of_pid, (uint32_t)wanted->pid) = dso->index;
+	return dso;
+}
+
 struct dso *dso_catalog_jit(struct dso_catalog *catalog, int32_t pid)
 {
+	struct dso *known = find_jit(catalog, pid);
+
+	if (known)
+		return known;
+
 	AUTO_FREE char *path = xasprintf(PERF_MAP_PATH, pid);
 	AUTO_FREE char *name = xasprintf("[JIT] tid %" PRId32, pid);
 	struct container container = containers_find(&catalog->containers, pid);
 
-	return add(catalog, &(struct dso){ .kind = DSO_JIT,
-					   .path = path,
-					   .name = name,
-					   .pid = pid,
-					   .container_root = container.root,
-					   .inner_pid = container.inner_pid });
+	return add_jit(catalog, &(struct dso){ .kind = DSO_JIT,
+					       .path = path,
+					       .name = name,
+					       .pid = pid,
+					       .container_root = container.root,
+					       .inner_pid = container.inner_pid });
+}
+
+void dso_catalog_note_jit_code(struct dso_catalog *catalog, int32_t pid, uint64_t start,
+			       uint64_t end)
+{
+	struct dso *dso = dso_catalog_jit(catalog, pid);
+
+	dso->code_start = dso->code_end ? min_u64(dso->code_start, start) : start;
+	raise_to(&dso->code_end, end);
+}
+
+void dso_catalog_reuse_pid(struct dso_catalog *catalog, int32_t pid, uint64_t time_ns)
+{
+	const struct dso *former = find_jit(catalog, pid);
+
+	if (!former || !former->code_end)
+		return;
+
+	struct dso next = *former;
+
+	next.generation++;
+	next.first_mapped_ns = time_ns;
+	next.code_start = next.code_end = 0;
+	add_jit(catalog, &next);
 }
 
 static const struct dso *add_jit_part(struct dso_catalog *catalog, int32_t pid, const char *name,

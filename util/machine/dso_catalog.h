@@ -15,6 +15,7 @@ struct dso_catalog {
 	struct interner names;
 	struct u64_map listed;	   // a name's number to its place in the recording's build-id table
 	struct u64_map contested;  // has the numbers of names that are listed with several ids
+	struct u64_map jit_of_pid;  // the index of its latest generation
 	struct interner identities;
 	struct u32_vector dso_of_identity;
 	const struct features *features;
@@ -26,6 +27,11 @@ void dso_catalog_fini(struct dso_catalog *catalog);
 
 const struct dso *dso_catalog_user(struct dso_catalog *catalog, const struct sideband *mmap);
 struct dso *dso_catalog_jit(struct dso_catalog *catalog, int32_t pid);
+/** Notes that the program which now has @pid has generated code in [@start, @end). */
+void dso_catalog_note_jit_code(struct dso_catalog *catalog, int32_t pid, uint64_t start,
+			       uint64_t end);
+/** From @time_ns on, @pid is another program, by a fork or an exec. */
+void dso_catalog_reuse_pid(struct dso_catalog *catalog, int32_t pid, uint64_t time_ns);
 /** The code of @pid in the mapping called @path. */
 const struct dso *dso_catalog_named_jit(struct dso_catalog *catalog, int32_t pid, const char *path);
 /** What @pid has of @parent, a DSO_JIT, after a fork. */

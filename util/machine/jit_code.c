@@ -102,6 +102,7 @@ space_id jit_code_inherit(struct address_spaces *spaces, space_id space, space_i
 		at = part.end;
 		if (part.dso->kind != DSO_JIT)
 			continue;
+		dso_catalog_note_jit_code(catalog, pid, part.start, part.end);
 		part.dso = dso_catalog_inherited_jit(catalog, pid, part.dso);
 		space = address_space_map(spaces, space, part);
 	}

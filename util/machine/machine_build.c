@@ -83,6 +83,7 @@ static void apply_comm(struct machine *machine, const struct sideband *comm)
 		struct space_history *history = &process->history;
 
 		*process = (struct process){ .history = *history };
+		dso_catalog_reuse_pid(&machine->catalog, comm->pid, comm->head.time_ns);
 		vector_push(history,
 			    (struct space_version){ .since = comm->head.moment,
 						    .before_exec = latest_space(history).space });
@@ -108,6 +109,7 @@ static void apply_fork(struct machine *machine, const struct sideband *fork)
 			       *to = process_of(machine, child);
 		space_id space = latest_space(&from->history).space;
 
+		dso_catalog_reuse_pid(&machine->catalog, fork->pid, fork->head.time_ns);
 		// Most children write no map, and so cost nothing.
 		if (from->jit_areas.n &&
 		    mapped_files_have_perf_map(&machine->mapped_files, fork->pid))
@@ -172,6 +174,8 @@ static space_id map_anonymous(struct machine *machine, struct process *process,
 	area.shared_bias = shared_bias_of(mmap);
 	if (moved_code_covers_file(&machine->spaces, space, mmap))
 		return space;
+	if (dso->kind == DSO_JIT)
+		dso_catalog_note_jit_code(&machine->catalog, mmap->pid, area.start, area.end);
 	space = map_anonymous_part(machine, process, space, area, 0, process->program.start);
 	return map_anonymous_part(machine, process, space, area, process->program.end, UINT64_MAX);
 }

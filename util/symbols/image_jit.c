@@ -43,7 +43,7 @@ static void try_map(struct image *image, const struct image_sources *sources, co
 		return;
 	}
 
-	struct belief belief = trust_perf_map(sources->options.origin, image->dso->pid, path,
+	struct belief belief = trust_perf_map(sources->options.origin, image->dso, path,
 					      !*root || root == image->dso->container_root);
 
 	if (belief.reason) {
