@@ -19,6 +19,11 @@ struct fork { struct node *left; int weight; struct node *right; };
 struct tail { int small[32]; struct point big[]; };
 struct packet { short kind; unsigned low : 3, high : 5;
                 union { long i; void *p; } as; int rest[]; };
+struct text { int bytes[128]; int letters[26]; };
+struct heavy { double x, y; int mass, charge; };
+struct other { int wrong; } below[128];
+struct letter { int count; } letters[26];
+struct other above[128];
 stats_t stats;
 struct point cloud[64];
 extern struct list elsewhere;
@@ -43,6 +48,11 @@ CASE long shared(struct packet *p, int i) { return p->high + p->as.i + p->rest[i
 CASE long cast(void *v, char *c) { return *(long *)v + ((struct node *)c)->key; }
 CASE long trailer(struct list *l) { return *(long *)(l + 1); }
 CASE double before(struct tail *t, long i) { return t->big[i - 1].x; }
+CASE int biased(struct text *t, long c) { return t->letters[c - 'a']; }
+CASE int biased_global(long c) { return letters[c - 'a'].count; }
+CASE int ahead(struct text *t, long i) { return t->bytes[i + 1]; }
+CASE int padding(struct point *p) { return ((struct heavy *)p)->charge; }
+CASE long tagged(struct node *n) { return *(long *)((char *)n + 7); }
 CASE long fork_in(struct fork *f, int c) { return (*(c ? &f->left : &f->right))->key; }
 CASE long two(int c, struct node *n, struct point *p) { return *(c ? &n->key : (long *)&p->y); }
 int main(void) { return 0; }
@@ -62,7 +72,8 @@ TOUCHED = {
     "other_unit": {COUNT}, "thread": {COUNT}, "stack": {MASS}, "result": {KEY}, "from_void": {KEY},
     "shared": {"struct packet +0x2 (low|high)", "struct packet +0x8 (as)",
                "struct packet +0x10 (rest)"},
-    "cast": set(), "trailer": set(),
+    "cast": set(), "trailer": set(), "padding": set(), "tagged": set(),
+    "ahead": {"struct text +0 (bytes)"},
 }
 CLASSES = """
 namespace geo {
@@ -110,7 +121,7 @@ class Types(TestCase):
         found = defaultdict(set)
         report = self.report(self.everywhere(program), "-s", "sym,typeoff", "--format", "csv")
         for row in csv.DictReader(report.splitlines()):
-            if "no field" not in row["typeoff"]:
+            if not re.match(r"(?!struct \S+[^*] ).*no field", row["typeoff"]):
                 found[row["symbol"]].add(row["typeoff"])
         return found
 
@@ -124,6 +135,8 @@ class Types(TestCase):
                 {"struct fork +0 (left|right)"},
                 {"struct fork +0 (left)", "struct fork +0x10 (right)"}))
             self.assertNotIn("small", str(found["before"]))
+            self.assertLessEqual(found["biased"], {"struct text +0x200 (letters)"})
+            self.assertLessEqual(found["biased_global"], {"struct letter +0 (count)"})
             self.assertLessEqual(found["two"], {KEY, "struct point +0x8 (y)"})
             self.assertNotEqual(len(found["two"]), 1, "it picked one of two")
             return found

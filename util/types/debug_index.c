@@ -31,7 +31,7 @@ struct globals {
 
 struct definition {
 	struct debug_place place;
-	uint64_t size;
+	uint64_t size, line;  // in which two types of one name differ
 };
 
 struct debug_index {
@@ -145,7 +145,8 @@ static void note_variable(struct debug_index *index, const struct die *die)
 
 static void note_record(struct debug_index *index, const struct die *die, uint64_t name)
 {
-	struct definition definition = { die_place(die), die_number(die, DW_AT_byte_size, 0) };
+	struct definition definition = { die_place(die), die_number(die, DW_AT_byte_size, 0),
+					 die_number(die, DW_AT_decl_line, 0) };
 
 	if (die_has(die, DW_AT_declaration)) {
 		*u64_map_at(&index->name_of_declaration, debug_place_key(definition.place)) = name;
@@ -158,7 +159,8 @@ static void note_record(struct debug_index *index, const struct die *die, uint64
 		vector_push(&index->definitions, definition);
 		*position = index->definitions.count;
 	} else if (*position != AMBIGUOUS &&
-		   index->definitions.items[*position - 1].size != definition.size) {
+		   (index->definitions.items[*position - 1].size != definition.size ||
+		    index->definitions.items[*position - 1].line != definition.line)) {
 		*position = AMBIGUOUS;
 	}
 }

@@ -3,6 +3,7 @@
 enum {
 	MAX_VISITS = 4096,  // unions of unions could take for ever
 	MAX_NAMES = 4,	    // of the members that share a place
+	NEAR_STEPS = 4,	    // what code adds to an index, as in a[i + 1], is less
 };
 
 uint64_t stride_join(uint64_t a, uint64_t b)
@@ -61,9 +62,25 @@ static size_t find_members(struct spot spot, const struct member **first)
 	return count;
 }
 
-/** Returns how far back the same spot in the first elements is, or -1. */
+static bool has_array(const struct member *first, const struct member *end, unsigned *visits)
+{
+	for (const struct member *member = first; member < end; member++) {
+		const struct data_type *type = member->type;
+
+		if (++*visits > MAX_VISITS || type->kind == TYPE_ARRAY ||
+		    (type->member_count &&
+		     has_array(type->members, type->members + type->member_count, visits)))
+			return true;
+	}
+	return false;
+}
+
+/**
+ * Returns how far back the same spot in the first elements is, or -1. @is_followed says that
+ * another array may lie after @type.
+ */
 static int64_t explain_stride(const struct data_type *type, uint64_t offset, uint64_t stride,
-			      unsigned *visits)
+			      bool is_followed, unsigned *visits)
 {
 	if (++*visits > MAX_VISITS)
 		return -1;
@@ -74,20 +91,28 @@ static int64_t explain_stride(const struct data_type *type, uint64_t offset, uin
 		if (type->size && (type->size > 2 * size || stride > size) &&
 		    offset + max_u64(stride, size) >= type->size)
 			return -1;
+		// The code for next[c - 'a'] is that for an index far into this one.
+		if (is_followed && offset / NEAR_STEPS >= max_u64(stride, size))
+			return -1;
 		if (stride % size == 0 || type->element->kind < TYPE_ARRAY)
 			return (int64_t)(offset - within);
 
-		int64_t back =
-			explain_stride(type->element, within, stride_join(stride, size), visits);
+		int64_t back = explain_stride(type->element, within, stride_join(stride, size),
+					      is_followed, visits);
 
 		return back < 0 ? back : back + (int64_t)(offset - within);
 	}
 	for (size_t i = 0; i < type->member_count; i++) {
 		const struct member *member = &type->members[i];
-		int64_t back = member_has(member, offset)
-				       ? explain_stride(member->type, offset - member->offset,
-							stride, visits)
-				       : -1;
+		const struct member *next = member, *end = type->members + type->member_count;
+
+		if (!member_has(member, offset))
+			continue;
+		while (next < end && next->offset == member->offset)  // as in a union
+			next++;
+
+		int64_t back = explain_stride(member->type, offset - member->offset, stride,
+					      is_followed || has_array(next, end, visits), visits);
 
 		if (back >= 0)
 			return back;
@@ -99,7 +124,7 @@ bool spot_stays_within(struct spot spot)
 {
 	unsigned visits = 0;
 
-	return explain_stride(spot.type, spot.offset, spot.stride, &visits) >= 0;
+	return explain_stride(spot.type, spot.offset, spot.stride, true, &visits) >= 0;
 }
 
 bool spot_settle(struct spot *spot)
@@ -134,7 +159,7 @@ bool spot_settle(struct spot *spot)
 	if (!spot->stride)
 		return true;
 
-	int64_t back = explain_stride(type, spot->offset, spot->stride, &visits);
+	int64_t back = explain_stride(type, spot->offset, spot->stride, false, &visits);
 
 	spot->offset -= back;
 	return back >= 0;
@@ -192,6 +217,18 @@ static bool descend(struct spot *spot, const struct member **member)
 	spot->type = (*member)->type;
 	spot->offset -= (int64_t)(*member)->offset;
 	return true;
+}
+
+bool spot_fits(struct spot spot, uint64_t size)
+{
+	const struct member *member;
+
+	while (descend(&spot, &member))
+		if (member && member->is_bit_field)
+			return true;
+	if (spot.type->kind == TYPE_RECORD)
+		return member;
+	return !spot.offset || spot.offset + size <= spot.type->size;
 }
 
 bool spot_holds(struct spot spot, const struct data_type *inner, int64_t offset)

@@ -34,6 +34,10 @@ bool spot_stays_within(struct spot spot);
 /** What the pointer at @spot points to; NULL if there is none, or a union leaves it open. */
 const struct data_type *spot_target(struct data_types *types, struct spot spot);
 
+/** Whether an access of @size bytes may be meant for @spot: it is no padding, nor astride a member.
+ */
+bool spot_fits(struct spot spot, uint64_t size);
+
 /** Whether a member of the type @inner lies at @spot, less @offset. */
 bool spot_holds(struct spot spot, const struct data_type *inner, int64_t offset);
 

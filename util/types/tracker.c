@@ -293,7 +293,8 @@ static struct data_access access_through(const struct turn *turn, const struct o
 		       operand->size != spot.type->size && operand->size < VECTOR_SIZE &&
 		       (spot.type->size == 1 || operand->size % spot.type->size);
 
-	return !is_cast && spot_settle(&spot)
+	return !is_cast && spot_settle(&spot) &&
+			       (spot.type->kind != TYPE_RECORD || spot_fits(spot, operand->size))
 		       ? (struct data_access){ DATA_TYPED, spot }
 		       : (struct data_access){ .outcome = DATA_OUTSIDE_TYPE };
 }
