@@ -55,9 +55,9 @@ class Threads:
         self.arrive(tid, start)
         self.compute(tid, start, end, stack)
 
-    def leave(self, tid, ms, stack, preempted=False, futex=0, value=2):
+    def leave(self, tid, ms, stack, preempted=False, futex=0, value=2, timeout=0):
         if futex:
-            self.data.hit(FUTEX, PID, futex, 128, value, 0, tid=tid, time=at(ms))
+            self.data.hit(FUTEX, PID, futex, 128, value, timeout, tid=tid, time=at(ms))
         self.data.hit(SWITCH, PID, tid, int(not preempted), 0, tid=tid, time=at(ms),
                       **self.place(stack + ";schedule"))
         self.data.switch(PID, tid=tid, out=True, preempted=preempted, time=at(ms))

@@ -79,6 +79,25 @@ class WaitsTest(SceneTest):
         threads.run(PID, 102, 103, "eval")
         self.assertEqual(path_of(self.waits(threads)), [("eval", 101), ("emit", 2)])
 
+    def test_the_path_does_not_end_in_a_thread_that_the_return_of_main_killed(self):
+        for end, expected in (102, [("eval", 100)]), (150, [("emit", 150)]):
+            threads = Threads(self, daemon=11)
+            threads.run(PID, 0, 100, "eval")
+            threads.exit(PID, 100)
+            threads.run(11, 0, end, "emit")
+            threads.exit(11, end)
+            self.assertEqual(path_of(self.waits(threads)), expected)
+
+    def test_a_wait_that_timed_out_is_no_contention(self):
+        threads = Threads(self, other=11)
+        threads.leave(PID, 0, "main;futex_wait", futex=0x5000, timeout=0x9000)
+        threads.arrive(PID, 30)
+        threads.leave(PID, 30, "main;futex_wait", futex=0x6000, timeout=0x9000)
+        threads.wake(11, 35, "main;futex_wake", PID)
+        threads.arrive(PID, 35)
+        self.assertEqual([(row["address"], row["sleeping_ns"])
+                          for row in self.waits(threads)["futexes"]], [("0x6000", 5 * MS)])
+
     def test_the_text(self):
         text = self.perfsift("waits", *contention(self).arguments()).stdout
         self.assertIn("Blocked for the whole recording: idle 12.", text)

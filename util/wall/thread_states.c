@@ -258,6 +258,10 @@ static void explain_sleep(struct thread_states *states, uint32_t number, uint64_
 					       .time_ns = thread_at(states, ender)->since_ns };
 		hand_over(states, ender, number, sleep->waker.time_ns);
 	}
+	// A wait that ran out is a nap, as a periodic thread takes, and nobody contended for it.
+	if (sleep->futex && thread->futex.has_timeout && end_ns && states->events->has[STEP_WAKE] &&
+	    (!sleep->waker.time_ns || sleep->waker.kind == WAKER_INTERRUPT))
+		sleep->futex = 0;
 	thread->futex = (struct futex_wait){ 0 };
 }
 
@@ -428,6 +432,7 @@ static void take_own_step(struct thread_states *states, uint32_t number, const s
 		break;
 	case STEP_EXIT:
 		end_thread(states, number, step->time_ns);
+		thread->exit_ns = step->time_ns;
 		*u64_map_at(&states->last_exit_in, (uint32_t)step->pid) = number;
 		*u64_map_at(&states->last_exit_below, step->other) = number;
 		states->last_exit = number;

@@ -52,6 +52,7 @@ struct followed_thread {
 	labels_id labels;  // of its last step
 	bool has_labels;
 	uint64_t since_ns;  // up to which its stretches have been handed on
+	uint64_t exit_ns;   // or 0
 	struct futex_wait futex;
 	uint64_t futex_ns;
 

@@ -143,6 +143,16 @@ static void keep_running_time(struct wall_sums *sums, uint32_t number, struct in
 		add_unsampled(sums, number);
 }
 
+/** When the main thread of the process of thread @number exited; or UINT64_MAX. */
+static uint64_t exit_of_leader(const struct wall_sums *sums, uint32_t number)
+{
+	const struct thread_states *states = sums->entries->states;
+	uint32_t pid = (uint32_t)states->threads.items[number].pid;
+
+	return states->threads.items[u64_map_get(&states->thread_of_tid, pid, 0)].exit_ns
+		       ?: UINT64_MAX;
+}
+
 static void take_stretch(void *context, const struct wall_stretch *stretch)
 {
 	struct wall_sums *sums = context;
@@ -178,6 +188,10 @@ static void take_stretch(void *context, const struct wall_stretch *stretch)
 		thread->ran_ns = time.last;
 		thread->running_ns += path_ns;
 	}
+	if (path_ns && (is_running || stretch->state == STATE_SLEEPING))
+		thread->outlived_ns +=
+			length(clip(time, &(struct interval){ exit_of_leader(sums, stretch->thread),
+							      UINT64_MAX }));
 	if (view_of(sums) == WALL_PATH)
 		return;
 	if (is_running)
@@ -307,6 +321,18 @@ static int32_t find_workload(const struct recording *recording)
 	return 0;
 }
 
+/** When main() returns, the other threads run once more, but only to die. Nobody waited for them.
+ */
+static bool was_killed(const struct wall_sums *sums, uint32_t number)
+{
+	const struct summed_thread *thread = &sums->threads.items[number];
+	uint64_t exit_ns = exit_of_leader(sums, number);
+
+	return thread->ran_ns > exit_ns &&
+	       thread->outlived_ns <
+		       (exit_ns - sums->entries->states->span_ns.first) / SLIGHT_FACTOR;
+}
+
 /** The threads in which the path may end: that asked for, the workload's, or all but idle ones. */
 static bool may_end_path(const struct wall_sums *sums, uint32_t number, int32_t workload,
 			 uint64_t least_ns)
@@ -316,6 +342,8 @@ static bool may_end_path(const struct wall_sums *sums, uint32_t number, int32_t 
 
 	if (tid)
 		return (uint64_t)thread->tid == tid;
+	if (was_killed(sums, number))
+		return false;
 	return workload ? thread->pid == workload
 			: sums->threads.items[number].running_ns >= least_ns;
 }
@@ -330,7 +358,8 @@ static uint32_t find_last_thread(const struct wall_sums *sums)
 	uint32_t last = 0;
 
 	for (uint32_t number = 1; number < sums->threads.count; number++) {
-		most_ns = max_u64(most_ns, threads[number].running_ns);
+		if (!was_killed(sums, number))
+			most_ns = max_u64(most_ns, threads[number].running_ns);
 		has_workload |= threads[number].running_ns &&
 				sums->entries->states->threads.items[number].pid == workload;
 	}

@@ -15,6 +15,7 @@ struct summed_thread {
 	uint64_t unsampled_ns, spare_ns;  // their sum; and what is left of its samples' periods
 	uint64_t path_ns;		  // up to which its path is known
 	uint64_t ran_ns, running_ns;  // when it last ran within the window, and for how long in all
+	uint64_t outlived_ns;	      // for how long it ran or slept after its main thread's exit
 	uint64_t linked_ns;	      // when a path last passed from it or to it
 	uint64_t woken_ns;	      // when another thread last woke it
 	struct interval nap;	      // its last sleep since it was linked, if no thread ended that
