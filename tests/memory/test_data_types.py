@@ -193,6 +193,10 @@ class Types(TestCase):
         self.perfsift("export", "-i", data, "--keep", "type,type_outcome", "-o", stored)
         self.assertEqual(self.periods(stored, "type"), self.periods(data, "type"))
 
+    def test_any_jobs_give_the_same(self):
+        data = self.everywhere(self.build("gcc", "-O2", "-gz"))
+        self.assertEqual(*(self.report(data, "-s", "typeoff", "--jobs", jobs) for jobs in (1, 4)))
+
     def test_annotate(self):
         data = self.everywhere(self.build("gcc", "-O2"), "chain", "descend", "shared")
 

@@ -1,5 +1,6 @@
 """report --latency, and the keys latency and parallelism."""
 import json
+import re
 
 from support.scene import PID, SceneTest
 from support.threads import MS, Threads
@@ -42,9 +43,24 @@ class LatencyKeyTest(SceneTest):
                            row["children_period"] / MS) for row in document["events"][0]["rows"]],
                          [("main", 16, 20), ("parse", 12, 12), ("eval", 8, 16), ("emit", 4, 8)])
 
+    def test_graphs_and_limits_go_by_what_orders_the_rows(self):
+        def chains(*arguments):
+            text = self.report(self.data, *CLOCK, "-s", "comm", "-g", "folded,0,caller", *arguments)
+            return dict(map(reversed, re.findall(r"^([\d.]+)% (\S+;\S+)$", text, re.M)))
+
+        for children in "--children", "--no-children":
+            self.assertEqual(chains("--latency", children),
+                             {"main;parse": "60.00", "main;eval": "20.00", "emit;eval": "20.00"})
+            self.assertEqual(chains("-F", "overhead,latency", children)["main;parse"], "42.86")
+        self.assertEqual(self.flat("--latency", "-s", "sym", "--percent-limit", 50),
+                         [("60.00%", "42.86%", "[.] parse")])
+
+    def test_any_jobs_give_the_same(self):
+        self.assertEqual(*(self.report(self.data, "--latency", "--jobs", jobs) for jobs in (1, 4)))
+
     def test_a_hierarchy_sums_it(self):
         self.assertRegex(self.report(self.data, *CLOCK, "--latency", "-H", "-g", "none", "-s",
-                                     "comm,sym"), r"80\.00% +71\.43% +app")
+                                     "comm,sym", "--percent-limit", 50), r"80\.00% +71\.43% +app")
 
     def test_a_stored_profile_can_keep_it(self):
         before = self.flat("--latency", "-s", "sym")

@@ -92,7 +92,7 @@ static void write_rows(struct printer *printer)
 {
 	const struct report *report = printer->printed->report;
 	const struct report_table *table = printer->printed->table;
-	uint64_t heavy = report_total(report, table, 0).period / 1000;
+	uint64_t heavy = report_period(report, table) / 1000;
 
 	for (uint32_t i = 0, size = ROWS_PER_BATCH; i < table->shown.count; i++, size++) {
 		uint32_t row = table->shown.items[i];

@@ -64,7 +64,7 @@ struct chain *chain_new(const struct sheet *sheet, const struct report_table *ta
 	chain->value = report->options.graph.value;
 	row_graph(report, table, row, pruning, &graph);
 	vector_each(node, &graph.nodes) {
-		uint64_t whole = !pruning.of_siblings ? report_total(report, table, 0).period
+		uint64_t whole = !pruning.of_siblings ? report_period(report, table)
 				 : node->depth	      ? node->siblings.period
 						      : report_row_period(report, table, row);
 

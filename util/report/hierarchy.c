@@ -11,6 +11,7 @@ static void add_costs(const struct report_table *table, uint32_t sum, uint32_t r
 		to->kernel_period += from->kernel_period;
 		to->user_period += from->user_period;
 		to->latency += from->latency;
+		to->children_latency += from->children_latency;
 	}
 }
 

@@ -399,6 +399,7 @@ void report_fini(struct report *report)
 	vector_fini(&report->tables);
 	vector_fini(&report->columns);
 	vector_fini(&report->row_of_entry);
+	free(report->latency_entries);
 	parts_fini(&report->label_parts);
 	parts_fini(&report->frame_parts);
 	vector_fini(&report->part_of_function);

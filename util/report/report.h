@@ -97,6 +97,8 @@ struct report {
 	uint32_t unnamed_part;	// plus 1: that of all the sites that the filter gives no row
 	struct u32_vector row_of_entry;	 // for each entry of the selection, in its event's table
 	struct chain_keys *chain_keys;	 // NULL unless stacks are used
+	struct entry *latency_entries;	 // the selection's, with latencies for periods; or NULL
+	bool goes_by_latency;		 // as limits and graphs do if it is what orders the rows
 	struct arena arena;
 };
 
@@ -153,12 +155,27 @@ static inline uint64_t report_whole(const struct report *report, const struct re
 		       : report_total(report, table, member).period;
 }
 
+/** The entries of the selection, with the periods that limits and graphs go by. */
+static inline const struct entry *report_entries(const struct report *report)
+{
+	return report->goes_by_latency ? report->latency_entries : report->selection->entries.items;
+}
+
+/** What limits and graphs take their percentages of. */
+static inline uint64_t report_period(const struct report *report, const struct report_table *table)
+{
+	return report_whole(report, table, 0,
+			    report->goes_by_latency ? MEASURE_LATENCY : MEASURE_CHILDREN);
+}
+
 /** The period by which a row is judged heavy: with its children, if they are on. */
 static inline uint64_t report_row_period(const struct report *report,
 					 const struct report_table *table, uint32_t row)
 {
 	const struct row_cost *cost = report_cost(table, row, 0);
 
+	if (report->goes_by_latency)
+		return cost->children_latency;
 	return report->options.children ? cost->children_period : cost->self.period;
 }
 
@@ -167,7 +184,7 @@ static inline double report_row_percent(const struct report *report,
 					const struct report_table *table, uint32_t row)
 {
 	return (double)report_row_period(report, table, row) * 100 /
-	       (double)(report_total(report, table, 0).period ?: 1);
+	       (double)(report_period(report, table) ?: 1);
 }
 
 // For the parts of the analysis that build a report.

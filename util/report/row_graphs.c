@@ -67,8 +67,10 @@ static void add_children(struct report_table *table, uint32_t member, struct tre
 
 		vector_each(found, &graphs->trees[i].rows) {
 			uint32_t row = report_add_row(table, found->row);
+			struct row_cost *cost = report_cost(table, row, member);
 
-			report_cost(table, row, member)->children_period += found->period;
+			*(job.report->goes_by_latency ? &cost->children_latency
+						      : &cost->children_period) += found->period;
 			if (graphs != table->graphs)
 				continue;
 			vector_resize(places, table->rows.count);
@@ -160,7 +162,7 @@ struct pruning row_graph_pruning(const struct report *report, const struct repor
 
 	return (struct pruning){
 		.percent = options->threshold_percent,
-		.total = report_total(report, table, 0).period,
+		.total = report_period(report, table),
 		.of_siblings = options->type == GRAPH_FRACTAL,
 		.most_siblings = is_tree ? options->print_limit : 0,
 	};
@@ -181,7 +183,7 @@ static void add_own_samples(const struct report *report, const struct row_graphs
 	if (first[1] > first[0])
 		row_tree_add_chains(tree, 0, report, graphs->own_entries.items + first[0],
 				    first[1] - first[0]);
-	calltree_finish(tree, report->selection->entries.items);
+	calltree_finish(tree, report_entries(report));
 }
 
 void row_graph(const struct report *report, const struct report_table *table, uint32_t row,
@@ -189,7 +191,7 @@ void row_graph(const struct report *report, const struct report_table *table, ui
 {
 	const struct row_graphs *graphs = table->graphs;
 	struct graph_share shares[graphs->tree_count + 1];
-	struct graph_sources sources = { shares, 0, report->selection->entries.items,
+	struct graph_sources sources = { shares, 0, report_entries(report),
 					 report->chain_keys->graph_key.items,
 					 report->chain_keys->graph_frames.count };
 	AUTO(calltree_fini) struct calltree own;

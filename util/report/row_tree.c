@@ -33,8 +33,7 @@ void row_tree_add_chains(struct calltree *chains, uint32_t from, const struct re
 
 	for (size_t i = 0; i < count; i++) {
 		cursor.count = 0;
-		sites_of_stack(&report->chain_keys->sites,
-			       report->selection->entries.items[entries[i]].stack,
+		sites_of_stack(&report->chain_keys->sites, report_entries(report)[entries[i]].stack,
 			       report->options.graph.order, report->chain_keys->key_of_site.items,
 			       &cursor);
 		calltree_append(chains, from, cursor.items, cursor.count, entries[i]);
@@ -59,7 +58,7 @@ static void add_stacks(struct calltree *chains, uint32_t root, const struct repo
 		       const struct u32_vector *entries, uint32_t *position_of_stack)
 {
 	const struct stack_node *stacks = report->profile->stacks.items;
-	const struct entry *selected = report->selection->entries.items;
+	const struct entry *selected = report_entries(report);
 	AUTO_VECTOR struct u32_vector missing = { 0 };
 
 	position_of_stack[0] = root;
@@ -175,7 +174,7 @@ static void survey_ends(struct survey *survey, uint32_t node)
 			__builtin_prefetch(&report->row_of_entry.items[end[LOOK_AHEAD].entry]);
 		// A sample counts for its own row even if its chain lacks that.
 		if (node >= row->subtree_end)
-			row->period += report->selection->entries.items[end->entry].weight.period;
+			row->period += report_entries(report)[end->entry].weight.period;
 		if (survey->table->graphs)
 			vector_push(&row->share.whole, *end);
 	}
@@ -207,7 +206,7 @@ void row_tree_init(struct row_tree *tree, const struct report *report,
 	*tree = (struct row_tree){ 0 };
 	calltree_init(&tree->chains);
 	add_entries(&tree->chains, report, table, entries, count);
-	calltree_finish(&tree->chains, report->selection->entries.items);
+	calltree_finish(&tree->chains, report_entries(report));
 	for (; survey.root < tree->chains.nodes.count;
 	     survey.root = tree->chains.nodes.items[survey.root].end)
 		survey_label_part(&survey);
