@@ -84,6 +84,19 @@ class MissingSamples(DoubtTest):
         self.assert_withheld(*sides, naming="changed since|unresolved")
         self.assert_regressed([], *sides, "-s", "dso")
 
+    def test_a_library_that_has_names_on_neither_side(self):
+        def run(path):
+            data = self.clock()
+            data.mmap2(PID, 0x1000, 0x1000, path, build_id=b"x" * 20)
+            data.sample(PID, 0x1000, period=MS, count=5000)
+            return self.store(data)
+
+        rebuilt = self.write("libgone.so", self.lib.path.read_bytes())
+        self.assert_withheld(run(rebuilt), run(rebuilt), naming="changed since")
+        rebuilt.unlink()
+        self.assertRegex(self.perfsift(*self.sides(run(rebuilt), run(rebuilt))).stdout,
+                         "PASS.*Not judged: the functions of libgone.so, which have no names")
+
     def test_a_clock_that_one_side_lacks(self):
         def run(*names):
             data = self.recording(*(Event(name, CHAINS + " id", type=int(name == "cpu-clock"))

@@ -52,8 +52,8 @@ static void doubt_loss(struct gate *gate, const struct warning *warning, const s
 				strstr(warning->cure ?: "", " -m ") ? warning->cure : loss->cure);
 }
 
-/** Costs under another build's names can cancel a regression, or make one. */
-static void doubt_names(struct gate *gate, const struct warning *warning)
+/** Whether @warning is about names that the verdict would rest on. */
+static bool bears_on_rows(const struct gate *gate, const struct warning *warning)
 {
 	bool are_used = false;
 
@@ -62,7 +62,21 @@ static void doubt_names(struct gate *gate, const struct warning *warning)
 						    sort_key_find(*key)->needs_lines);
 	vector_each(glob, &gate->options->ignored)
 		are_used &= !warning->subjects[0] || !glob_matches(*glob, warning->subjects[0]);
-	if (are_used && warning->share >= HEAVY_LOSS)
+	return are_used && warning->share >= HEAVY_LOSS;
+}
+
+/** Code without names is one row, in which one function's gain can hide another's regression. */
+static void doubt_names(struct gate *gate, const struct warning *warning)
+{
+	if (!bears_on_rows(gate, warning))
+		return;
+	if (has_code(warning, "missing-binary") || has_code(warning, "no-jit-symbols") ||
+	    has_code(warning, "no-kernel-symbols"))
+		add_blind_spot(gate, "the functions of %s%s, which have no names",
+			       warning->subjects[0] ?: "some code",
+			       warning->subjects[1] ? " and others" : "");
+	if (has_code(warning, "changed-binary") || has_code(warning, "other-build") ||
+	    has_code(warning, "doubtful-jit-symbols"))
 		gate_add_caveat(
 			gate, BARS_VERDICT, warning->input ?: "an input",
 			"has %.0f%% of its samples in code whose file may have changed since; store a baseline before rebuilding.",
@@ -75,9 +89,7 @@ void doubt_inputs(struct gate *gate, const struct diagnostics *diagnostics)
 		for (size_t i = 0; i < ARRAY_LEN(losses); i++)
 			if (has_code(warning, losses[i].code))
 				doubt_loss(gate, warning, &losses[i]);
-		if (has_code(warning, "changed-binary") ||
-		    has_code(warning, "doubtful-jit-symbols"))
-			doubt_names(gate, warning);
+		doubt_names(gate, warning);
 		if (has_code(warning, "uncompared-event"))
 			gate_add_caveat(
 				gate, BARS_PASS, warning->subjects[0],
