@@ -60,6 +60,11 @@ class Stripped(FunctionCase):
             self.assertIn(names["main"], done.stdout)
             self.assertIn("the file is stripped", done.stderr)
 
+    def test_padding_does_not_make_a_file_stripped(self):
+        app = self.compile("void first(void) {} int main(void) {}", "-falign-functions=64")
+        done = self.perfsift("report", "-i", self.sampled(app, app.start("first") + 60))
+        self.assertIn("has symbols, but none that covers", done.stderr)
+
     def test_a_symbol_may_look_like_a_made_up_name(self):
         app = self.compile("void fun_add(void) {} int main(void) {}")
         done = self.perfsift("report", "-i", self.sampled(app, app["fun_add"]))

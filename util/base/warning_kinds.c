@@ -56,6 +56,8 @@ static const struct warning_kind kinds[] = {
 	      "use --symfs or --debug-dir, or run 'perfsift archive' where it was recorded"),
 	NAMES("stripped-binary", "lack names", "the file is stripped",
 	      "install its debug package, set DEBUGINFOD_URLS, or give an unstripped copy with --debug-dir"),
+	NAMES("stripped-binary/gap", "lack names", "the file has symbols, but none that covers this code",
+	      "if it is partly stripped, give a whole copy with --symfs; in assembly, give each function a size"),
 	NAMES("no-kernel-symbols", "lack names", "the kernel's symbols are unavailable",
 	      "give --kallsyms or --vmlinux, or run 'perfsift archive' as root where it was recorded"),
 	NAMES("no-kernel-symbols/cut", "lack names", "the kallsyms file is cut short",

@@ -9,6 +9,7 @@ const struct warning_kind *fault_text(enum fault fault)
 		[FAULT_CHANGED] = "changed-binary",
 		[FAULT_MISSING] = "missing-binary",
 		[FAULT_STRIPPED] = "stripped-binary",
+		[FAULT_GAP] = "stripped-binary/gap",
 		[FAULT_KERNEL] = "no-kernel-symbols",
 		[FAULT_JIT] = "no-jit-symbols",
 		[FAULT_JIT_DOUBT] = "doubtful-jit-symbols",
@@ -47,6 +48,9 @@ static struct diagnosis diagnose_file(const struct image *image)
 		return (struct diagnosis){ FAULT_CHANGED,
 					   change ?: "the listed build-id is another file's",
 					   true };
+	if (image->files.symbols && !image->files.has_mini_symbols &&
+	    elf_file_has_symtab(image->files.symbols))
+		return (struct diagnosis){ .fault = FAULT_GAP };
 	if (image->files.runtime || image->symbols_path)
 		return (struct diagnosis){ FAULT_STRIPPED,
 					   other_build ? "a debug file was refused for its build-id"
