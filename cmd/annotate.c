@@ -308,7 +308,11 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	query->needs.symbols = true;
 	query->needs.stacks = cli_chosen(options->children, true) && !options->data_type;
 	query->most_kept_open = SIZE_MAX;
+	query->itrace = ITRACE_FOR_COUNTS;
 	error = error ?: prepare_query(invocation) ?: query_open(query, true, answer);
+	// Each sample of a trace is then one run of an instruction, which says more than a share.
+	if (!error && answer->replay.trace && !invocation->given.itrace)
+		options->code.style.shows_samples |= !options->code.style.shows_period;
 	if (!error && answer->only && !answer->replay.recording)
 		return error_new(
 			"%s is a stored profile, which holds no code; annotate the recording",

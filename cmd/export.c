@@ -81,7 +81,7 @@ static struct error *keep_keys(const char *list, struct arena *arena, struct req
 }
 
 static struct error *export_calls(struct invocation *invocation, const struct exporter *exporter,
-				  const struct options *options)
+				  struct options *options)
 {
 	AUTO_FREE char *reader = xasprintf("the %s format", exporter->name);
 	enum wall_view view = query_wall_view(&invocation->query);
@@ -90,7 +90,7 @@ static struct error *export_calls(struct invocation *invocation, const struct ex
 		return error_new("%s does not apply to %s, which holds calls",
 				 options->keep ? "--keep" : wall_view_option(view), reader);
 
-	struct error *error = check_pair_options(&options->pair) ?: prepare_query(invocation);
+	struct error *error = prepare_pairing(invocation, &options->pair);
 
 	error = error ?: refuse_stack_options(invocation, reader) ?: ask_for_samples(invocation, reader);
 	return error
@@ -111,6 +111,9 @@ static struct error *export_feedback(struct invocation *invocation, const struct
 		return error_new("--gcc-version is only for the gcc format");
 	options->feedback.needs_branches = options->branch_stack == CLI_ON;
 	options->feedback.refuses_branches = options->branch_stack == CLI_OFF;
+
+	invocation->query.itrace =
+		options->feedback.refuses_branches ? ITRACE_FOR_COUNTS : ITRACE_FOR_RANGES;
 
 	struct error *error = prepare_query(invocation) ?: refuse_stack_options(invocation, reader);
 

@@ -108,7 +108,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	struct error *error = check(options, invocation->given.output, format);
 
 	options->wanted.order = order_named(options->sort ?: "inclusive");
-	error = error ?: check_pair_options(&options->pair) ?: prepare_query(invocation);
+	error = error ?: prepare_pairing(invocation, &options->pair);
 	if (!error && !options->wanted.slowest)
 		error = refuse_stack_options(invocation, "latency without --slowest");
 	if (!error && options->heatmap)

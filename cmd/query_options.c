@@ -143,11 +143,16 @@ const struct cli_option pair_option_group[] = {
 	{ 0 },
 };
 
-struct error *check_pair_options(const struct pairing_options *pair)
+struct error *prepare_pairing(struct invocation *invocation, struct pairing_options *pair)
 {
+	// Only one way of decoding gives all calls, so --itrace has no more to say than this.
+	pair->prefers_trace = invocation->given.itrace;
+	invocation->given.itrace = NULL;
+	invocation->given.no_itrace |= pair->start != NULL;
+	invocation->query.itrace = ITRACE_FOR_CALLS;
 	return !pair->start != !pair->end || (pair->key && !pair->start)
 		       ? error_new("--start and --end go together, and --key needs both")
-		       : NULL;
+		       : prepare_query(invocation);
 }
 
 static struct error *prepare_filter(const struct query_words *given, struct filter *filter)

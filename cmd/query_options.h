@@ -16,7 +16,9 @@ extern const struct cli_option symbol_option_group[];
 
 /** This one fills a struct pairing_options. */
 extern const struct cli_option pair_option_group[];
-MUST_CHECK struct error *check_pair_options(const struct pairing_options *pair);
+/** In place of prepare_query(). */
+MUST_CHECK struct error *prepare_pairing(struct invocation *invocation,
+					 struct pairing_options *pair);
 
 /** For a command that names its inputs in another way: all but the first option, -i. */
 #define RUN_OPTION_GROUP (input_option_group + 1)

@@ -43,6 +43,8 @@ static const struct warning_kind kinds[] = {
 	{ "no-field", "{input}: the samples have no {1}", "record with 'perf record {detail}'" },
 	{ "no-field/weight", "{input}: the samples have no {1}, so each counts as 1", "record with 'perf mem record'" },
 	{ "no-field/stored", "{input} is a stored profile whose samples have no {1}" },
+	{ "no-times/trace", "{input}: the trace has no times, so only the numbers of calls are known",
+	  "record with -e intel_pt/tsc,cyc/" },
 	{ "no-times", "{input}: samples have no times, so their order on the timeline means nothing, though the totals are right" },
 	{ "idle-input", "nothing came on standard input, so {1} was read",
 	  "give -i - to wait for it, or -i {1} not to" },

@@ -16,6 +16,13 @@ static uint64_t offset_of(const struct program *program, const struct profile *p
 		       : OFFSET_OUTSIDE;
 }
 
+/** The address 0, where a range of a trace begins with no branch. */
+static bool is_nowhere(const struct profile *profile, uint64_t frame)
+{
+	return frame != LABEL_ABSENT && !profile->frames.items[frame].dso.n &&
+	       !profile->frames.items[frame].offset;
+}
+
 static void count_samples(const struct program *program, const struct subject *subject,
 			  uint32_t event, struct code_counts *counts)
 {
@@ -44,7 +51,8 @@ static void count_branches(const struct program *program, const struct subject *
 		uint64_t count = entry->event == event ? entry->weight.samples : 0;
 		bool was_missed = profile_label(profile, entry->labels, miss) == 1;
 
-		if (count && (from != OFFSET_OUTSIDE || to != OFFSET_OUTSIDE))
+		if (count && (from != OFFSET_OUTSIDE || to != OFFSET_OUTSIDE) &&
+		    !is_nowhere(profile, profile_label(profile, entry->labels, source)))
 			code_edges_add(&counts->branches,
 				       (struct code_edge){ from, to, count, was_missed * count });
 		if (count && to != OFFSET_OUTSIDE && end != OFFSET_OUTSIDE)

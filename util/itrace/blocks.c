@@ -7,6 +7,7 @@ enum {
 	MOST_INSTRUCTIONS = 64,
 	MOST_BLOCK_BYTES = MOST_INSTRUCTIONS * 15,
 	WINDOW_BYTES = 16 * 1024,
+	OVERWRITE_SIZE = 3,  // of a retpoline's mov, without its prefix
 };
 
 /** What has been looked up at an offset. */
@@ -172,7 +173,8 @@ static bool is_prefix(uint8_t byte)
 /** Whether it is `mov %reg, (%rsp)`. */
 static bool replaces_return_address(const uint8_t *opcode, size_t size)
 {
-	return size == 3 && opcode[0] == 0x89 && (opcode[1] & 0xc7) == 0x04 && opcode[2] == 0x24;
+	return size == OVERWRITE_SIZE && opcode[0] == 0x89 && (opcode[1] & 0xc7) == 0x04 &&
+	       opcode[2] == 0x24;
 }
 
 /** @opcode begins a direct branch, and its distance fills the rest of the @size bytes. */
@@ -254,6 +256,15 @@ const struct block *blocks_find(struct blocks *blocks, const struct dso *dso, ui
 	place_in_function(blocks, image, &block);
 	decode(blocks->decoders[mode],
 	       code_at(blocks, image, dso, offset, offset - block.function_at), &block, sizes);
+	// An interrupt may have come between a retpoline's last two instructions.
+	if (block.kind == BLOCK_RETURN && block.count == 1 && block.function_at > OVERWRITE_SIZE) {
+		struct cursor before = code_at(blocks, image, dso, offset - OVERWRITE_SIZE,
+					       offset - block.function_at);
+
+		if (replaces_return_address(before.at,
+					    min_u64(cursor_left(&before), OVERWRITE_SIZE)))
+			block.kind = BLOCK_RETPOLINE;
+	}
 	pthread_mutex_lock(&blocks->lock);
 
 	struct found *found = found_table_upsert(&blocks->known, &key);

@@ -287,7 +287,7 @@ static void interrupt(struct flow *flow, struct step *step)
 	if (flow->state == FLOW_OFF)
 		step->flags |= TRACED_END;
 	else if (!is_abort)
-		step->flags |= TRACED_CALL | TRACED_INTERRUPT;
+		step->flags |= TRACED_CALL | TRACED_INTERRUPT | TRACED_ENTERS;
 	if (!is_abort)
 		step->change = (struct stack_change){ .enter = step->from, .is_interrupt = true };
 	flow->branches++;
@@ -344,6 +344,10 @@ static void note_branch(struct flow *flow, uint64_t end, struct step *step)
 			return;
 		*change =
 			(struct stack_change){ .enter = end, .is_chosen = next && next->is_chosen };
+		// A retpoline calls into its own middle.
+		if (flow->state == FLOW_ON &&
+		    (!next || !next->function_at || !blocks_share_function(block, next)))
+			step->flags |= TRACED_ENTERS;
 		if (block->kind == BLOCK_CALL || block->kind == BLOCK_INDIRECT_CALL) {
 			flow->returns[flow->return_top++ % FLOW_RETURNS] = end;
 			flow->return_count += flow->return_count < FLOW_RETURNS;

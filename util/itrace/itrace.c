@@ -92,7 +92,7 @@ static struct attr made_attr(const struct trace *trace, const struct attr *trace
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
 		attr.sample_max_stack = options->stack_depth;
 	}
-	if (made == MADE_INSTRUCTIONS && options->last_branches) {
+	if (made == MADE_INSTRUCTIONS ? options->last_branches : options->ranges) {
 		attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 	}

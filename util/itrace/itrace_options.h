@@ -18,6 +18,7 @@ struct itrace_options {
 	bool branches;
 	bool calls, returns;	// either leaves out the other branches
 	bool tail_calls;	// so these are kept too
+	bool ranges;		// each has the branch before it as a branch stack: see sampler.c
 	const char *functions;	// only branches within calls of these, with commas between; or NULL
 
 	bool errors;
@@ -28,6 +29,12 @@ struct itrace_options {
 /** What a profile is made of when the user has not said. */
 #define ITRACE_FOR_PROFILES \
 	((struct itrace_options){ .instructions = true, .stack_depth = ITRACE_MOST_CALLERS })
+
+/** A sample for every instruction that ran. */
+#define ITRACE_FOR_COUNTS ((struct itrace_options){ .instructions = true, .period = 1 })
+
+/** Every branch and every range of instructions between two, exactly once. */
+#define ITRACE_FOR_RANGES ((struct itrace_options){ .branches = true, .ranges = true })
 
 /** Wherever a function is entered or left. */
 #define ITRACE_FOR_CALLS                              \

@@ -38,6 +38,9 @@ struct sampler {
 	struct call_stack stack;
 	struct u64_vector chain;
 	struct u64_vector branches;  // pairs of a source and a target, the oldest first
+
+	// The branch that began the current range, and its last instruction so far or 0.
+	uint64_t range_source, range_start, range_end;
 };
 
 static void fill_head(struct sampler *sampler, struct record_head *head, uint64_t ip)
@@ -190,12 +193,50 @@ static void remember_branch(struct sampler *sampler)
 	vector_push(branches, sampler->step.to);
 }
 
+/**
+ * When a range of instructions ends, makes a sample at the last of them, or at 0 if it had none,
+ * whose branch stack has the branch that began it. Going on after an interrupt, a system call or a
+ * PSB is no branch of the program's, and has the source 0.
+ */
+static const union record *sample_range(struct sampler *sampler)
+{
+	const struct step *step = &sampler->step;
+	const union record *record = NULL;
+
+	if (step->count) {
+		sampler->range_start = sampler->range_start ?: step->ip;
+		sampler->range_end = step->ip;
+		for (uint32_t i = 1; i < step->count; i++)
+			sampler->range_end += step->block->sizes[i - 1];
+	}
+	if (!step->flags && step->kind != STEP_LOSS && step->kind != STEP_END)
+		return NULL;
+	if (sampler->range_start) {
+		uint64_t words[WORDS_PER_BRANCH] = { sampler->range_source, sampler->range_start };
+
+		make_sample(sampler, MADE_BRANCHES, sampler->range_end, 0)->branches =
+			(struct words){ arena_copy(&sampler->arena, words, sizeof(words)),
+					WORDS_PER_BRANCH, false };
+		record = &sampler->sample;
+	}
+	sampler->range_source =
+		step->flags && !(step->flags & (TRACED_ASYNC | TRACED_INTERRUPT | TRACED_SYSCALL |
+						TRACED_ABORT | TRACED_END))
+			? step->from
+			: 0;
+	sampler->range_start = step->to;
+	sampler->range_end = 0;
+	return record;
+}
+
 static const union record *sample_branch_of_step(struct sampler *sampler)
 {
 	const struct itrace_options *options = &sampler->trace->options;
 	const struct step *step = &sampler->step;
 	struct stack_frame frame = { 0 };
 
+	if (options->ranges)
+		return sample_range(sampler);
 	if (options->stack_depth || options->branches)
 		frame = call_stack_apply(&sampler->stack, &step->change);
 	if (step->kind == STEP_LOSS)
@@ -215,9 +256,7 @@ static const union record *sample_branch_of_step(struct sampler *sampler)
 	struct sample *sample = make_sample(sampler, MADE_BRANCHES, step->from, step->to);
 
 	sample->traced.flags = step->flags | (leaves ? TRACED_LEAVES : 0);
-	if (step->flags & TRACED_CALL && step->change.enter &&
-	    !(step->flags & (TRACED_ASYNC | TRACED_END)))
-		sample->traced.flags |= TRACED_ENTERS | TRACED_NESTS;
+	sample->traced.flags |= step->change.enter ? TRACED_NESTS : 0;
 	sample->traced.depth = frame.depth;
 	return &sampler->sample;
 }
@@ -319,7 +358,8 @@ static const union record *make_next(struct sampler *sampler)
 			break;
 		case STAGE_NEXT:
 			if (sampler->step.kind == STEP_END ||
-			    (!sampler->records_left && !options->last_branches)) {
+			    (!sampler->records_left && !options->last_branches &&
+			     !options->ranges)) {
 				if (!next_piece(sampler))
 					return NULL;
 				break;

@@ -130,7 +130,7 @@ static void survey_piece(struct worker *worker, const struct trace *trace, struc
 	piece->last_ns = flow->time_ns;
 	piece->branches = flow->branches;
 	if (branch_is_wanted(options, TRACED_BRANCH))
-		summary->samples[MADE_BRANCHES] = flow->branches;
+		summary->samples[MADE_BRANCHES] = flow->branches + options->ranges;
 	for (int loss = 0; loss < TRACE_ERRORS; loss++)
 		worker->losses.bytes[loss] += flow->lost_bytes[loss];
 }

@@ -4,7 +4,7 @@
 
 #include "util/latency/pairing_counters.h"
 #include "util/latency/pairing_gaps.h"
-#include "util/latency/pairing_lanes.h"
+#include "util/latency/traced_calls.h"
 
 enum {
 	MOST_USER_RETURNS = 64,	 // that Linux waits for in one thread
@@ -22,7 +22,7 @@ struct pairer {
 	struct pairing_counters counters;
 	struct pairing_lanes lanes;
 	uint64_t lost;	// records, so far
-	bool went_too_deep;
+	bool went_too_deep, is_traced;
 };
 
 static struct callee *callee_at(const struct pairer *pairer, uint32_t callee)
@@ -229,6 +229,11 @@ static void find_span(struct pairing *pairing, const struct recording *recording
 
 static void explain_unpaired(const struct pairer *pairer, struct text *text)
 {
+	if (pairer->is_traced) {
+		text_add(text,
+			 "that happens at the end of the trace, and where some of it was lost");
+		return;
+	}
 	vector_each(source, &pairer->sources.events)
 		if ((source->role == CALL_ENTRY || source->role == CALL_EXIT) &&
 		    !source->has_partner) {
@@ -297,6 +302,19 @@ static struct error *pair_all(struct pairer *pairer, const struct replay *replay
 	return error;
 }
 
+static struct error *pair_traced(struct pairer *pairer, const struct replay *replay)
+{
+	pairer->is_traced = true;
+	pairer->pairing->callees.count = pairer->pairing->counters.count = 0;
+
+	struct error *error = traced_calls_pair(&pairer->lanes, pairer->answer);
+
+	pairing_lanes_fini(&pairer->lanes);
+	if (!error)
+		warn_of_unpaired(pairer, replay->diagnostics);
+	return error;
+}
+
 struct error *pairing_run(struct pairing *pairing, const struct answer *answer,
 			  const struct pairing_options *options, pairing_consumer *consume,
 			  void *context)
@@ -311,10 +329,14 @@ struct error *pairing_run(struct pairing *pairing, const struct answer *answer,
 	find_span(pairing, replay->recording, &pairer.window);
 
 	struct error *error =
-		pairing_sources_find(&pairer.sources, pairing, replay->recording, options)
-			?: pairing_gaps_find(&pairer.gaps, replay, &pairer.window)
-				   ?: pair_all(&pairer, replay);
+		pairing_sources_find(&pairer.sources, pairing, replay->recording, options);
 
+	if ((error || options->prefers_trace) && recording_has_traced_calls(replay->recording)) {
+		error_free(error);
+		error = pair_traced(&pairer, replay);
+	} else {
+		error = error ?: pairing_gaps_find(&pairer.gaps, replay, &pairer.window) ?: pair_all(&pairer, replay);
+	}
 	pairing_gaps_fini(&pairer.gaps);
 	pairing_sources_fini(&pairer.sources);
 	return error;

@@ -15,6 +15,7 @@ struct pairing_options {
 	const char *start, *end;  // the names of two events; both NULL to find pairs by itself
 	const char *key;	  // fields that both have, with commas between; or NULL
 	bool wants_stacks;
+	bool prefers_trace;  // a hardware trace, which is otherwise used if no events can be paired
 };
 
 /** Something that is called: a system call, a probed function, or the pair that was asked for. */

@@ -126,7 +126,7 @@ void lane_open(struct pairing_lanes *lanes, struct lane *lane, uint32_t callee,
 {
 	const struct record_head *head = &step->record->head;
 
-	if (lane->calls.count == MOST_DEPTH)
+	if (lane->calls.count == (lanes->most_depth ?: MOST_DEPTH))
 		lane_drop(lanes, lane, 0);
 
 	uint32_t caller = lane->calls.count ? vector_last(&lane->calls).path : 0;

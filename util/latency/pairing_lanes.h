@@ -10,6 +10,10 @@ struct open_call {
 	int32_t pid, tid;
 	const char *comm;
 	bool is_shown, is_in_user_space;
+
+	// In a hardware trace:
+	uint32_t frame_depth;
+	bool has_frame;	 // it was called, so it has somewhere to return to
 };
 
 struct lane {
@@ -22,6 +26,7 @@ struct lane {
 	// As of its last entry or exit.
 	int32_t cpu;
 	uint64_t lost;
+	bool is_in_kernel;  // known only of a hardware trace
 };
 
 static inline uint64_t lane_hash(const struct lane *lane)
@@ -36,11 +41,12 @@ static inline bool lane_equal(const struct lane *a, const struct lane *b)
 
 DEFINE_TABLE(lane_table, struct lane, lane_hash, lane_equal);
 
-/** Set the first three, and zero the rest. */
+/** Set the first four, and zero the rest. */
 struct pairing_lanes {
 	struct pairing *pairing;
 	pairing_consumer *consume;
 	void *context;
+	size_t most_depth;  // or 0 for the usual
 
 	struct lane_table table;
 	size_t sweep_at;

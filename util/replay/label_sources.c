@@ -90,7 +90,9 @@ static void read_branch_next(const struct label_input *input, struct label_value
 	const struct event *event =
 		&input->locator->replay->recording->events.items[input->sample->head.event];
 
-	if (input->branch_position && attr_has_all_branches(&event->attr))
+	if (event->made == MADE_BRANCHES)
+		value->number = input->sample->ip;
+	else if (input->branch_position && attr_has_all_branches(&event->attr))
 		value->number = sample_branch(input->sample, input->branch_position - 1).from;
 	value->cpumode = label_cpumode_of(input->locator, value->number, 0);
 }

@@ -29,7 +29,9 @@ const char *fuzz_file(const uint8_t *data, size_t size)
 bool fuzz_command(struct error *(*run)(struct invocation *invocation), const char *words,
 		  const char *path)
 {
-	AUTO_FREE char *line = xasprintf("%s " ALONE " -i %s", words, path);
+	const char *options = strchrnul(words, ' ');  // last, so that they may name another symfs
+	AUTO_FREE char *line =
+		xasprintf("%.*s " ALONE "%s -i %s", (int)(options - words), words, options, path);
 	AUTO_CLOSE int sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	struct string_vector argv = { 0 };
 
