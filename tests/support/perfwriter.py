@@ -25,7 +25,8 @@ TRAILER_ORDER = "tid time id stream_id cpu identifier".split()
 READ_FIELDS = "enabled running id group lost".split()
 ATTR_FLAGS = {"disabled": 0, "inherit": 1, "exclude_user": 4, "exclude_kernel": 5, "exclude_hv": 6,
               "freq": 10, "sample_id_all": 18, "exclude_host": 19, "exclude_guest": 20,
-              "use_clockid": 25, "write_backward": 27, "build_id": 34, "defer_callchain": 38}
+              "use_clockid": 25, "context_switch": 26, "write_backward": 27,
+              "build_id": 34, "defer_callchain": 38}
 FEATURES = {"tracing_data": 1, "build_id": 2, "hostname": 3, "osrelease": 4, "version": 5,
             "arch": 6, "nrcpus": 7, "cpudesc": 8, "cpuid": 9, "total_mem": 10, "cmdline": 11,
             "event_desc": 12, "branch_stack": 15, "group_desc": 17, "stat": 19, "sample_time": 21,

@@ -288,7 +288,8 @@ class TracedRecording(Recording):
         flags = "sample_id_all" + " exclude_kernel exclude_hv" * (not kernel)
         super().__init__(Event("intel_pt//", fields, PMU, config | BRANCHES | 1 | MTC_SHIFT << 14,
                                flags=flags),
-                         Event("dummy:u", fields, SOFTWARE, 9, flags=flags), *more_events, **options)
+                         Event("dummy:u", fields, SOFTWARE, 9, flags=flags + " context_switch" * per_cpu),
+                         *more_events, **options)
         self.config, self.per_cpu, self.buffer_count = config, per_cpu, 0
         self.raw(70, self.pack("II17Q", 1, 0, PMU, 0, 1, 0, 1, TSC, NO_COMPRESSION, 2 * per_cpu,
                                snapshots, per_cpu, MTC, 15 << 14, CRYSTAL_TICKS, 1, CYC, RATIO, 0))

@@ -1,7 +1,7 @@
 #include "util/itrace/flow.h"
 
 enum {
-	CACHE_BITS = 11,
+	CACHE_BITS = 12,
 	MOST_UNGUIDED =
 		4096,  // beyond which the code goes round in a circle that the trace does not
 	MOST_LATER_SPACES = 64,
@@ -298,7 +298,8 @@ static bool resolve_branch(struct flow *flow, uint64_t end, struct step *step)
 {
 	const struct block *block = step->block;
 	const struct packet *packet = &flow->packets.packet;
-	uint64_t instructions = flow->instructions + block->count, remembered = 0;
+	uint64_t instructions = flow->instructions + block->count;
+	struct remembered_call remembered = { 0 };
 	bool is_return = block->kind == BLOCK_RETURN || block->kind == BLOCK_RETPOLINE;
 
 	if (is_return && flow->return_count) {
@@ -314,10 +315,10 @@ static bool resolve_branch(struct flow *flow, uint64_t end, struct step *step)
 		flow->block = follow_link(flow, block, is_taken, flow->ip);
 		step->flags = is_taken ? step->flags : 0;
 	} else if (flow->bit_count && is_return && flow->trace->compresses_returns) {
-		if (!remembered || !pop_bit(flow))
+		if (!remembered.block || !pop_bit(flow))
 			return false;
-		flow->ip = remembered;
-		flow->block = find_block(flow, flow->ip);
+		flow->ip = remembered.end;
+		flow->block = follow_link(flow, remembered.block, false, flow->ip);
 	} else if (packet->kind == PACKET_TIP && block->kind != BLOCK_CONDITIONAL) {
 		// Any bits that are left belong to later branches: the processor may hold a TIP
 		// back.
@@ -349,7 +350,8 @@ static void note_branch(struct flow *flow, uint64_t end, struct step *step)
 		    (!next || !next->function_at || !blocks_share_function(block, next)))
 			step->flags |= TRACED_ENTERS;
 		if (block->kind == BLOCK_CALL || block->kind == BLOCK_INDIRECT_CALL) {
-			flow->returns[flow->return_top++ % FLOW_RETURNS] = end;
+			flow->returns[flow->return_top++ % FLOW_RETURNS] =
+				(struct remembered_call){ end, block };
 			flow->return_count += flow->return_count < FLOW_RETURNS;
 		}
 	} else if (block->kind == BLOCK_RETPOLINE) {

@@ -58,7 +58,10 @@ struct flow {
 	uint64_t bits;		    // of a TNT packet, from the top
 	uint32_t bit_count;
 	uint32_t unguided;  // blocks since the last packet
-	uint64_t returns[FLOW_RETURNS];
+	struct remembered_call {
+		uint64_t end;
+		const struct block *block;
+	} returns[FLOW_RETURNS];
 	uint32_t return_top, return_count;
 
 	const struct turn *turn;
