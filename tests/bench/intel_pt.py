@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from support.ptwriter import MTC_TICKS, PID, START, Code, TracedRecording
+from support.ptwriter import MTC_TICKS, PID, START, Code, TracedRecording  # noqa: E402
 
 LAYERS, WIDTH = 10, 60
 

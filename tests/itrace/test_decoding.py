@@ -57,7 +57,8 @@ class Flow(TraceTestCase):
             buffer.synchronise(steps[at:at + 50][-1].target)
         data.flush(buffer)
         for number, row in enumerate(self.script(data, "i20il3", "brstack").splitlines(), 1):
-            before = [(0, steps[0].ip)] + [(step.ip, step.target) for step in steps[:20 * number - 1]
+            before = [(0, steps[0].ip)] + [(step.ip, step.target)
+                                           for step in steps[:20 * number - 1]
                                            if is_taken(step)]
             self.assertEqual(re.findall(r"(\w+)/(\w+)/-", row),
                              [(hex(source), hex(target)) for source, target in before[:-4:-1]])
@@ -65,7 +66,8 @@ class Flow(TraceTestCase):
 
     def test_a_period_of_time_weighs_samples_by_instructions(self):
         data = self.traced(config=TSC | MTC | CYC)
-        rows = [row.split() for row in self.script(data, "i200ns", "time,period,ip", "--ns").splitlines()]
+        rows = [row.split()
+                for row in self.script(data, "i200ns", "time,period,ip", "--ns").splitlines()]
         self.assertGreater(len(rows), 10)
         position, slots = -1, [int(row[0].strip(":").replace(".", "")) // 200 for row in rows]
         for _, period, ip in rows:
@@ -85,8 +87,9 @@ class Flow(TraceTestCase):
 
     def test_quick_decoding_needs_no_code(self):
         data = self.traced(config=NO_COMPRESSION, psb_every=10**6)
-        expected = [self.steps[0].ip] + [step.target for step in self.steps if step.target and step.kind in
-                                         ("pick", "switch", "escape", "ret", "divert", "syscall")]
+        indirect = "pick", "switch", "escape", "ret", "divert", "syscall"
+        expected = [self.steps[0].ip] + [step.target for step in self.steps
+                                         if step.target and step.kind in indirect]
         got = self.script(data, "qi", "ip", "--symfs", self.home).split()
         self.assert_same([int(word, 16) for word in got], expected)
 
@@ -97,7 +100,8 @@ class Flow(TraceTestCase):
         self.assertEqual(self.rows(self.traced(), "-s", "sym")[0][::2], ("100.00%", "[.] main"))
 
     def test_call_trace_indents_and_follows_a_function(self):
-        code = Code(main="call a; call b; syscall", a="call b; ret", b="ret").write(self.folder / "b")
+        code = Code(main="call a; call b; syscall",
+                    a="call b; ret", b="ret").write(self.folder / "b")
         self.code = code
         data = self.traced(code.run())
 
@@ -164,7 +168,8 @@ class Threads(TraceTestCase):
         at = next(at for at, step in enumerate(self.steps) if step.kind == "syscall")
         inside = kernel.run()
         data = TracedRecording(self.code, kernel=True)
-        data.mmap(-1, inside[0].ip, 0x1000, "[kernel.kallsyms]_text", inside[0].ip, tid=0, mode=KERNEL, time=0)
+        data.mmap(-1, inside[0].ip, 0x1000, "[kernel.kallsyms]_text", inside[0].ip,
+                  tid=0, mode=KERNEL, time=0)
         buffer = data.buffer(psb_every=10**6)
         buffer.enable(self.steps[0].ip)
         buffer.follow(self.steps[:at])
@@ -174,7 +179,8 @@ class Threads(TraceTestCase):
         buffer.follow(self.steps[at + 1:at + 3])
         buffer.interrupt(self.steps[at + 3].ip)
         data.flush(buffer)
-        samples = self.script(data, "i1ig", "ip,sym", "--vmlinux", kernel.path).strip().split("\n\n")
+        samples = self.script(data, "i1ig", "ip,sym",
+                              "--vmlinux", kernel.path).strip().split("\n\n")
         self.assertEqual([" ".join(sample.split()[1::2]) for sample in samples[at:]],
                          ["asks main", "_text asks main", *["work _text asks main"] * 3,
                           "_text asks main", "asks main", "asks main"])
@@ -227,7 +233,8 @@ class Losses(TraceTestCase):
         steps = self.code.run("thunked")[:-1]
         buffer.trace(steps)
         data.flush(buffer)
-        self.assert_same(self.ips(data), [ip for ip in ips_of(steps) if self.code.function(ip) != "leaf"])
+        self.assert_same(self.ips(data),
+                         [ip for ip in ips_of(steps) if self.code.function(ip) != "leaf"])
         self.assertRegex(self.done.stderr, "in 1 place, for want of the code of gone.so")
 
     def test_code_that_goes_round_without_packets_ends(self):

@@ -16,7 +16,8 @@ class Calls(TraceTestCase):
     def test_every_call_is_counted_for_any_jobs(self):
         entries = {self.code.address(name): name for name in self.code.sizes}
         expected = Counter(["main"] + [entries[step.target] for step in self.steps
-                                       if step.target in entries and step.kind not in ("maybe", "loop")])
+                                       if step.target in entries
+                                       and step.kind not in ("maybe", "loop")])
         for options, jobs in (dict(interrupt_every=13), 1), (dict(config=NO_COMPRESSION), 3):
             rows = self.latency(self.traced(**options), "--jobs", jobs)
             self.assertEqual({name: int(row["calls"]) for name, row in rows.items()}, expected)
@@ -24,7 +25,8 @@ class Calls(TraceTestCase):
         self.assertIn("no times", self.done.stderr)
 
     def test_inclusive_and_exclusive_time(self):
-        self.code = Code(main="top: pick outer; loop top 3; syscall", outer="work 9; pick inner; ret",
+        self.code = Code(main="top: pick outer; loop top 3; syscall",
+                         outer="work 9; pick inner; ret",
                          inner="work 99; ret").write(self.folder / "timed")
         data = self.traced(self.code.run(), TSC | MTC | CYC | NO_COMPRESSION, psb_every=10**6)
         rows = self.latency(data)
@@ -34,11 +36,13 @@ class Calls(TraceTestCase):
         self.perfsift("latency", "-i", data, "--heatmap", "map.svg")
         self.assertIn("<svg", (self.folder / "map.svg").read_text())
         events = json.loads(self.perfsift("export", "-i", data, "--format", "chrome").stdout)
-        self.assertEqual([event["dur"] for event in events["traceEvents"] if event["name"] == "inner"],
+        self.assertEqual([event["dur"] for event in events["traceEvents"]
+                          if event["name"] == "inner"],
                          [0.1] * 3)
 
     def test_no_call_is_paired_across_a_loss(self):
-        code = Code(main="call slow; syscall", slow="top: work 1; loop top 9; ret").write(self.folder / "b")
+        code = Code(main="call slow; syscall",
+                    slow="top: work 1; loop top 9; ret").write(self.folder / "b")
         data, steps = TracedRecording(code), code.run()
         buffer = data.buffer()
         buffer.enable(steps[0].ip)
@@ -65,7 +69,8 @@ class Instructions(TraceTestCase):
             return name, f"{address - self.code.address(name):x}"
 
         profile = self.perfsift("export", "-i", self.traced(interrupt_every=29), "--format", "bolt")
-        got = {tuple(row[1:3] + row[4:6]): int(row[7]) for row in map(str.split, profile.stdout.splitlines())}
+        got = {tuple(row[1:3] + row[4:6]): int(row[7])
+               for row in map(str.split, profile.stdout.splitlines())}
         taken = Counter((*place(step.ip), *place(step.target)) for step in self.steps
                         if is_taken(step) and step.kind not in ("ret", "divert"))
         self.assertEqual({edge: got.get(edge) for edge in taken}, taken)

@@ -96,7 +96,8 @@ class Code:
                 (".text", 1, 6, text, 0, 0), (".symtab", 2, 0, symbols, 3, 24),
                 (".strtab", 3, 0, names, 0, 0)):
             sections += struct.pack("<IIQQQQIIQQ", name_at(name), kind, flags, flags and start,
-                                    TEXT_OFFSET + len(body), len(contents), link, kind == 2, 1, entry)
+                                    TEXT_OFFSET + len(body), len(contents), link, kind == 2,
+                                    1, entry)
             body += padded(contents)
         head = struct.pack("<16sHHIQQQI6H", b"\x7fELF\2\1\1", 2, 62, 1, start, 64,
                            TEXT_OFFSET + len(body), 0, 64, 56, 1, 64, 4, 3)
@@ -136,7 +137,8 @@ class Code:
             elif kind in ("ret", "divert"):
                 callers = callers[1:]
             elif kind == "escape":
-                callers = callers[list(map(self.function, callers)).index(self.function(target)) + 1:]
+                functions = list(map(self.function, callers))
+                callers = callers[functions.index(self.function(target)) + 1:]
             steps.append(Step(ip, kind, end, target, before))
             ip = target
         return steps
@@ -147,7 +149,8 @@ class Buffer:
 
     def __init__(self, config, index, cpu, tid, psb_every=512, defers_tips=False, long_tnt=False):
         self.config, self.index, self.cpu, self.tid = config, index, cpu, tid
-        self.psb_every, self.defers_tips, self.most_bits = psb_every, defers_tips, 47 if long_tnt else 6
+        self.psb_every, self.defers_tips = psb_every, defers_tips
+        self.most_bits = 47 if long_tnt else 6
         self.data, self.written, self.last_psb = bytearray(), 0, -psb_every
         self.bits, self.deferred, self.returns, self.last_ip = [], b"", [], 0
         self.now = self.last_cycle = START
@@ -248,7 +251,8 @@ class Buffer:
         if step.kind in ("loop", "maybe"):
             self.bit(step.target != step.end)
         elif step.kind in ("ret", "divert"):
-            if self.returns and self.returns.pop() == step.target and not self.config & NO_COMPRESSION:
+            is_foreseen = self.returns and self.returns.pop() == step.target
+            if is_foreseen and not self.config & NO_COMPRESSION:
                 self.bit(True)
             else:
                 self.address(TIP, step.target)
@@ -288,7 +292,8 @@ class TracedRecording(Recording):
         flags = "sample_id_all" + " exclude_kernel exclude_hv" * (not kernel)
         super().__init__(Event("intel_pt//", fields, PMU, config | BRANCHES | 1 | MTC_SHIFT << 14,
                                flags=flags),
-                         Event("dummy:u", fields, SOFTWARE, 9, flags=flags + " context_switch" * per_cpu),
+                         Event("dummy:u", fields, SOFTWARE, 9,
+                               flags=flags + " context_switch" * per_cpu),
                          *more_events, **options)
         self.config, self.per_cpu, self.buffer_count = config, per_cpu, 0
         self.raw(70, self.pack("II17Q", 1, 0, PMU, 0, 1, 0, 1, TSC, NO_COMPRESSION, 2 * per_cpu,

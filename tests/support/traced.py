@@ -31,7 +31,8 @@ class TraceTestCase(TestCase):
         return data
 
     def script(self, data, itrace, fields, *options):
-        self.done = self.perfsift("script", "-i", data, f"--itrace={itrace}", "-F", fields, *options)
+        self.done = self.perfsift("script", "-i", data, f"--itrace={itrace}", "-F", fields,
+                                  *options)
         return self.done.stdout
 
     def ips(self, data, itrace="i1i"):
