@@ -4,8 +4,10 @@
 #include <math.h>
 
 #include "ui/flamegraph/flamegraph_colour.h"
+#include "ui/flamegraph/flamegraph_index.h"
 #include "ui/flamegraph/flamegraph_words.h"
 #include "ui/write/quantity.h"
+#include "ui/write/short_name.h"
 #include "ui/write/svg.h"
 #include "util/base/embed.h"
 
@@ -19,10 +21,8 @@ enum {
 	PADDING = 3,
 	LANE_GAP = 12,
 	BAR_HEIGHT = 30,  // for the script's controls
-	BAR_WIDTH = 480,
 	AXIS_HEIGHT = 20,
-	TICK_SPACING = 90,   // at least
-	LEGEND_WIDTH = 680,  // with every kind of frame in it
+	TICK_SPACING = 90,  // at least
 };
 
 struct picture {
@@ -50,8 +50,9 @@ static double shown_change(const struct flame_layout *layout, const struct flame
 static void draw_label(const struct picture *picture, const char *name, const char *change,
 		       double x, double y, double room)
 {
-	AUTO(text_fini) struct text label = { 0 };
+	AUTO(text_fini) struct text label = { 0 }, scratch = { 0 };
 
+	name = short_name(name, &scratch);
 	text_add_visible(&label, name);
 	if (*change && (double)(label.count + 1 + strlen(change)) * SVG_COLUMN_WIDTH <= room) {
 		text_printf(&label, " %s", change);
@@ -71,7 +72,7 @@ static void draw_box(const struct picture *picture, const struct flame_box *box)
 	uint64_t y = picture->lane_tops.items[box->lane] + row * ROW_HEIGHT;
 	double x = SVG_MARGIN + pixels(picture, box->start), width = pixels(picture, box->size);
 	double gap = fmin(width / 4, 0.6);
-	bool is_summary = name->kind == FLAME_THIN || name->kind == FLAME_ROOT;
+	bool is_summary = name->kind >= FLAME_PAUSE;
 	uint32_t colour = flame_colour(layout, box);
 	AUTO(text_fini) struct text change = { 0 };
 
@@ -102,12 +103,11 @@ static void draw_boxes(const struct picture *picture, struct output *output)
 {
 	text_printf(picture->svg,
 		    "<g id=\"frames\" data-left=\"%d\" data-width=\"%.0f\" data-span=\"%" PRIu64
-		    "\" data-total=\"%" PRIu64 "\" data-pruned=\"%d\" data-column=\"%g\" "
+		    "\" data-total=\"%" PRIu64 "\" data-column=\"%g\" "
 		    "data-padding=\"%d\" data-baseline=\"%d\" data-bar=\"%" PRIu64
 		    "\" data-top=\"%" PRIu64 "\"",
 		    SVG_MARGIN, picture->width, picture->layout.span, picture->layout.whole.period,
-		    picture->layout.is_pruned, SVG_COLUMN_WIDTH, PADDING, BASELINE, picture->bar_y,
-		    picture->top);
+		    SVG_COLUMN_WIDTH, PADDING, BASELINE, picture->bar_y, picture->top);
 	if (picture->change_scale)
 		text_printf(picture->svg, " data-before=\"%" PRIu64 "\"",
 			    picture->layout.base_whole.period);
@@ -218,9 +218,7 @@ static void draw_heading(const struct picture *picture)
 
 static void place_lanes(struct picture *picture)
 {
-	bool shares_line = picture->width >= LEGEND_WIDTH + BAR_WIDTH;
-
-	picture->bar_y = SVG_HEADING_HEIGHT + (shares_line ? 0 : BAR_HEIGHT);
+	picture->bar_y = SVG_HEADING_HEIGHT + BAR_HEIGHT;
 	picture->top = picture->bar_y + BAR_HEIGHT + (picture->options->chart ? AXIS_HEIGHT : 0);
 	picture->bottom = picture->top;
 	vector_each(rows, &picture->layout.lane_rows) {
@@ -284,7 +282,12 @@ struct error *flamegraph_write(const struct flamegraph_options *options,
 	if (options->chart && picture.layout.span)
 		draw_axis(&picture);
 	draw_boxes(&picture, output);
-	svg_end(picture.svg, flamegraph_script);
+	if (picture.layout.is_pruned)
+		flame_add_index(picture.svg, &picture.layout, options->chart);
+
+	AUTO_FREE char *script = xasprintf("%s%s", names_script, flamegraph_script);
+
+	svg_end(picture.svg, script);
 	return NULL;
 }
 

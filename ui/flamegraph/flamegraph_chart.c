@@ -1,6 +1,7 @@
 /**
  * The layout in time order. A sample is an instant, so it is drawn until its thread's next one; if
- * that is long in coming, the thread was not running, and the sample gets the usual interval.
+ * that is long in coming, the sample gets the usual interval, and the rest is drawn as a pause.
+ * Left blank it would read as idle, though the thread may have been waiting for a CPU.
  * Wall time is the exception, as each of its samples knows its length.
  */
 #include <inttypes.h>
@@ -33,6 +34,7 @@ struct chart {
 	VECTOR(struct timed_sample) samples;  // by thread, and then by time
 	VECTOR(struct thread) threads;	      // by start
 	uint64_t interval_ns, pause_ns;
+	uint32_t pause_name;
 	bool is_wall_time;
 
 	// The lane that is being laid out.
@@ -93,10 +95,35 @@ static bool pauses_after(const struct chart *chart, const struct timed_sample *s
 				   : sample[1].time_ns - sample->time_ns > chart->pause_ns;
 }
 
-/** Also finds the usual interval: the median of those between a thread's samples. */
+struct gap {
+	uint64_t key;  // its length
+	uint64_t period;
+};
+
+DEFINE_VECTOR(gaps, struct gap);
+
+/**
+ * The median of the times between a thread's samples, weighted by period. At a set frequency, a
+ * thread begins with a burst of tiny periods, which in a short recording would be the majority.
+ */
+static uint64_t usual_interval(struct gaps *gaps)
+{
+	double rest = 0;
+
+	vector_radix_sort(gaps);
+	vector_each(gap, gaps)
+		rest += (double)gap->period / 2;
+	vector_each(gap, gaps) {
+		rest -= (double)gap->period;
+		if (rest <= 0)
+			return gap->key;
+	}
+	return LONE_SAMPLE_NS;
+}
+
 static void find_threads(struct chart *chart)
 {
-	AUTO_VECTOR struct u64_vector intervals = { 0 };
+	AUTO_VECTOR struct gaps gaps = { 0 };
 	struct flame_layout *layout = chart->layout;
 
 	vector_each(sample, &chart->samples) {
@@ -104,13 +131,12 @@ static void find_threads(struct chart *chart)
 			vector_push(&chart->threads,
 				    (struct thread){ sample->time_ns, .first = sample });
 		else if (sample[-1].time_ns != sample->time_ns)
-			vector_push(&intervals, sample->time_ns - sample[-1].time_ns);
+			vector_push(&gaps, (struct gap){ sample->time_ns - sample[-1].time_ns,
+							 sample->entry->weight.period ?: 1 });
 		vector_last(&chart->threads).last = sample;
 		weight_add(&vector_last(&chart->threads).total, sample->entry->weight);
 	}
-	vector_radix_sort(&intervals);
-	chart->interval_ns =
-		intervals.count ? intervals.items[(intervals.count - 1) / 2] : LONE_SAMPLE_NS;
+	chart->interval_ns = usual_interval(&gaps);
 	vector_each(thread, &chart->threads) {
 		thread->end = end_of(chart, thread->last);
 		layout->span = max_u64(layout->span, thread->end);
@@ -156,7 +182,8 @@ static void end_thin_run(struct chart *chart, size_t depth)
 {
 	struct flame_box *run = &chart->thin.items[depth];
 
-	if (flame_layout_fits(chart->layout, run->size))
+	// Nothing directly on a thread stays blank. There are no more such runs than wide boxes.
+	if (depth == 1 ? run->size > 0 : flame_layout_fits(chart->layout, run->size))
 		vector_push(&chart->closed, *run);
 	*run = (struct flame_box){ 0 };
 }
@@ -167,7 +194,7 @@ static void join_thin_run(struct chart *chart, struct flame_box box)
 
 	if (box.start - (run->start + run->size) > chart->pause_ns)
 		end_thin_run(chart, box.depth);
-	if (!run->total.samples)
+	if (!run->size && !run->total.samples)
 		*run = (struct flame_box){ chart->layout->thin_name, box.depth,
 					   .start = box.start };
 	run->size = box.start + box.size - run->start;
@@ -195,31 +222,36 @@ static void close_boxes(struct chart *chart, size_t depth, uint64_t end)
 	}
 }
 
-static uint32_t name_thread(struct flame_layout *layout, const struct timed_sample *last)
+char *flame_thread_name(const struct profile *profile, const struct entry *entry)
 {
-	const struct profile *profile = &layout->subject->profile;
-	uint64_t comm =
-		profile_label(profile, last->entry->labels, profile_find_label(profile, "comm"));
-	AUTO_FREE char *name = xasprintf(
-		"%s %" PRId32,
-		comm == LABEL_ABSENT ? "thread"
-				     : (const char *)interner_get(&profile->strings, comm),
-		(int32_t)last->key);
+	uint64_t comm = profile_label(profile, entry->labels, profile_find_label(profile, "comm"));
+	uint64_t tid = profile_label(profile, entry->labels, profile_find_label(profile, "tid"));
 
-	return flame_layout_add_name(layout, name, FLAME_THREAD);
+	return xasprintf("%s %" PRId32,
+			 comm == LABEL_ABSENT ? "thread"
+					      : (const char *)interner_get(&profile->strings, comm),
+			 (int32_t)tid);
+}
+
+static void open_pause(struct chart *chart, uint64_t start)
+{
+	close_boxes(chart, 1, start);
+	vector_push(&chart->open, (struct flame_box){ chart->pause_name, 1, .start = start });
 }
 
 static void lay_out_thread(struct chart *chart, const struct thread *thread)
 {
 	AUTO_VECTOR struct u32_vector names = { 0 };
 	struct flame_boxes *open = &chart->open;
+	AUTO_FREE char *name =
+		flame_thread_name(&chart->layout->subject->profile, thread->last->entry);
 
-	vector_push(&names, name_thread(chart->layout, thread->last));
+	vector_push(&names, flame_layout_add_name(chart->layout, name, FLAME_THREAD));
 	for (const struct timed_sample *sample = thread->first; sample <= thread->last; sample++) {
 		size_t shared = 0;
 
 		if (sample > thread->first && pauses_after(chart, sample - 1))
-			close_boxes(chart, 1, end_of(chart, sample - 1));
+			open_pause(chart, end_of(chart, sample - 1));
 		names.count = 1;
 		routines_of_entry(&chart->layout->subject->routines, sample->entry, ORDER_CALLER,
 				  &names);
@@ -268,6 +300,7 @@ struct error *flame_layout_chart(struct flame_layout *layout)
 	if (error)
 		return error;
 	find_threads(&chart);
+	chart.pause_name = flame_layout_add_name(layout, "(not sampled)", FLAME_PAUSE);
 	for (size_t lanes = min_u64(assign_lanes(&chart), MAX_LANES), i = 0; i < lanes; i++)
 		lay_out_lane(&chart, i);
 	vector_each(thread, &chart.threads)

@@ -22,6 +22,7 @@ static const struct {
 	[FLAME_JIT] = { "JIT", 0x62c48c, 0x9edb86 },
 	[FLAME_UNNAMED] = { "no symbol", 0xcbb2a3, 0xd8c3b4 },
 	[FLAME_THREAD] = { "thread", 0xb0a8e0, 0xc2bbe8 },
+	[FLAME_PAUSE] = { "not sampled", 0xe2e8dc, 0xe2e8dc },
 	[FLAME_THIN] = { "too thin", 0xcbd0d6, 0xcbd0d6 },
 	[FLAME_ROOT] = { NULL, 0xb4bcc6, 0xb4bcc6 },
 };

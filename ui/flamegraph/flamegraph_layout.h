@@ -11,7 +11,8 @@ enum flame_kind {
 	FLAME_JIT,
 	FLAME_UNNAMED,
 	FLAME_THREAD,
-	FLAME_THIN,  // stands for neighbours that are each too thin to draw
+	FLAME_PAUSE,  // in a chart, the time between a thread's samples
+	FLAME_THIN,   // stands for neighbours that are each too thin to draw
 	FLAME_ROOT,
 	FLAME_KINDS
 };
@@ -72,6 +73,9 @@ void flame_layout_graph(struct flame_layout *layout, enum chain_order order);
 
 /** Puts each thread's samples in time order. The profile needs the labels time, tid and comm. */
 MUST_CHECK struct error *flame_layout_chart(struct flame_layout *layout);
+
+/** As a chart calls the thread of @entry. */
+RETURNS_MEMORY char *flame_thread_name(const struct profile *profile, const struct entry *entry);
 
 static inline double flame_percent(uint64_t period, struct weight whole)
 {

@@ -85,7 +85,10 @@ void flame_add_tooltip(struct text *svg, const struct flame_layout *layout,
 			text_printf(svg, " (%s)", flame_kind_name(name->kind));
 	}
 	text_add_char(svg, '\n');
-	if (layout->subject->base_title) {
+	if (name->kind == FLAME_PAUSE) {
+		text_add(svg,
+			 "The thread may have waited for a CPU, or slept; --wall tells which.");
+	} else if (layout->subject->base_title) {
 		add_comparison(svg, layout, box);
 	} else {
 		add_cost(svg, box->total, box->self_period, layout->whole, "\n");

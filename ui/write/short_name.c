@@ -1,5 +1,9 @@
 #include "ui/write/short_name.h"
 
+#include "util/base/embed.h"
+
+EMBED(names_script, "ui/write/names.js");
+
 enum {
 	SHORT_LENGTH = 72,
 	DEEPEST_KEPT = 3

@@ -9,5 +9,8 @@
  */
 const char *short_name(const char *name, struct text *scratch);
 
+/** names.js, which fits and searches names in a browser. */
+extern const char names_script[];
+
 /** As text_add_visible(), of the short name. */
 void short_name_add(struct text *text, const char *name);
