@@ -68,7 +68,9 @@ static void add_weight(struct wall_sums *sums, struct entry entry, uint64_t samp
 	wall_entries_add(sums->entries, entry);
 }
 
-static void add_slices(struct wall_sums *sums, struct entry entry, struct interval rest)
+/** @samples is what the next piece counts as. */
+static void add_slices(struct wall_sums *sums, struct entry entry, struct interval rest,
+		       uint64_t *samples)
 {
 	uint64_t slice_ns = max_u64(sums->entries->request->time_quantum_ns, 1);
 	uint64_t more_ns = length(rest) / slice_ns / MOST_SLICES * slice_ns;
@@ -81,7 +83,9 @@ static void add_slices(struct wall_sums *sums, struct entry entry, struct interv
 						      length(rest));
 
 		entry.labels = wall_entry_label(sums->entries, labels, WALL_TIME, start_ns);
-		add_weight(sums, entry, 1, ns);
+		add_weight(sums, entry, *samples, ns);
+		// A timeline of whole stretches has as many samples as a profile without times.
+		*samples = slice_ns > 1 || !sums->entries->timeline.timeline;
 		rest.first += ns;
 	}
 }
@@ -90,14 +94,14 @@ static void add_slices(struct wall_sums *sums, struct entry entry, struct interv
 static void add_times(struct wall_sums *sums, struct entry entry, const struct interval *times,
 		      size_t count)
 {
-	uint64_t ns = 0;
+	uint64_t ns = 0, samples = 1;
 
 	for (const struct interval *time = times; time < times + count; time++) {
 		if (sums->entries->labels[WALL_TIME] < 0)
 			ns += length_in_window(sums, *time);
 		else
 			vector_each(range, &sums->window->times_ns)
-				add_slices(sums, entry, clip(*time, range));
+				add_slices(sums, entry, clip(*time, range), &samples);
 	}
 	if (ns)
 		add_weight(sums, entry, 1, ns);
