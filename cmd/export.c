@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "cmd/code_options.h"
+#include "cmd/page_command.h"
 #include "cmd/query_options.h"
 #include "ui/export/exporters.h"
-#include "ui/html/listings.h"
+#include "ui/html/html.h"
 #include "util/fdo/feedback.h"
 #include "util/keys/sort_keys.h"
 #include "util/system/file.h"
@@ -162,6 +163,8 @@ static struct error *export_with_code(struct invocation *invocation,
 	invocation->query.most_kept_open = options->listings == CLI_NO_LIMIT_GIVEN ? MAX_INPUTS_KEPT
 					   : options->listings			   ? SIZE_MAX
 										   : 0;
+	if (query_wall_view(&invocation->query))
+		html_request_waits(&invocation->query.needs);
 
 	struct error *error = code_options_check(&options->code) ?: ask_for_stacks(invocation);
 
@@ -181,9 +184,11 @@ static struct error *export_with_code(struct invocation *invocation,
 		.prefixes = options->code.prefixes,
 		.symfs = invocation->query.files.symfs,
 	};
+	AUTO(page_command_fini) struct page_command command;
 
-	error = exporter->write_with_code(&answer->subject, &listings,
-					  invocation_output(invocation));
+	page_command_init(&command, invocation);
+	error = exporter->write_with_code(&(struct page){ &answer->subject, &listings, .command = &command },
+					  &invocation_output(invocation)->text);
 	if (error)
 		return error;
 	tell_included(invocation->given.output, &included);

@@ -25,7 +25,7 @@ const struct cli_option gate_option_group[] = {
 	{ "exact-names", 0, CLI_FLAG, AT(exact_names), NULL,
 	  "match only equal names across builds" },
 	{ "format", 0, CLI_STRING, AT(format),
-	  CLI_ONE_OF("FORMAT", "text", "json", "markdown", "junit"),
+	  CLI_ONE_OF("FORMAT", "text", "json", "markdown", "junit", "html"),
 	  "(default: by the ending of -o, or text)" },
 	{ 0 },
 };

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "ui/gate/gate_output.h"
+#include "ui/html/html.h"
 #include "util/system/file.h"
 #include "util/system/shrink_guard.h"
 
@@ -11,12 +12,28 @@ static const struct format {
 	void (*write)(const struct gate *gate, const struct diagnostics *diagnostics,
 		      struct text *text);
 	const char *start;  // a pattern for what it writes first
+	/** In place of write, for a format that also shows the profiles. */
+	void (*write_page)(const struct gate *gate, const struct answer *answer,
+			   struct diagnostics *diagnostics, struct text *text);
 } formats[] = {
-	{ "text", ".txt", gate_text_write, "@(PASS|FAIL|NO VERDICT)?(, with caveats): *" },
-	{ "json", ".json", gate_json_write, "{*\"schema\": *\"verdict\": *" },
-	{ "markdown", ".md", gate_markdown_write, "## Performance gate: *" },
-	{ "junit", ".xml", gate_junit_write, "<?xml *<testsuites name=\"perfsift *" },
+	{ "text", ".txt", gate_text_write, .start = "@(PASS|FAIL|NO VERDICT)?(, with caveats): *" },
+	{ "json", ".json", gate_json_write, .start = "{*\"schema\": *\"verdict\": *" },
+	{ "markdown", ".md", gate_markdown_write, .start = "## Performance gate: *" },
+	{ "junit", ".xml", gate_junit_write, .start = "<?xml *<testsuites name=\"perfsift *" },
+	{ "html", ".html", .start = "<!DOCTYPE html>?<html lang=\"en\" data-verdict=*",
+	  .write_page = html_write_verdict },
 };
+
+/** @answer is NULL if no runs were judged. */
+static void write_in(const struct format *format, const struct gate *gate,
+		     const struct answer *answer, struct diagnostics *diagnostics,
+		     struct text *text)
+{
+	if (format->write_page)
+		format->write_page(gate, answer, diagnostics, text);
+	else
+		format->write(gate, diagnostics, text);
+}
 
 static const struct format *find_format(const char *name, const char *path)
 {
@@ -60,18 +77,18 @@ static const char *output_path(const struct invocation *invocation)
 
 /** Says in @output that there is no verdict, and closes it. */
 static void write_reason(struct output *output, const struct format *format, const char *reason,
-			 const struct diagnostics *diagnostics)
+			 struct diagnostics *diagnostics)
 {
 	AUTO(gate_fini) struct gate gate = { .options = &(struct gate_options){ 0 } };
 
 	gate_add_caveat(&gate, BARS_VERDICT, reason, "%s", "");
 	output->text.count = 0;
-	format->write(&gate, diagnostics, &output->text);
+	write_in(format, &gate, NULL, diagnostics, &output->text);
 	error_free(output_close(output, NULL));
 }
 
 /** Only a verdict is replaced, as the inputs that must not be are not known yet. */
-static void withdraw(const struct invocation *invocation, const char *reason)
+static void withdraw(struct invocation *invocation, const char *reason)
 {
 	const char *path = output_path(invocation);
 	// /dev/stdout may stand for a log that is being added to.
@@ -105,8 +122,8 @@ struct error *gate_verdict_write(struct invocation *invocation, const char *form
 		gate_add_caveat(gate, BARS_VERDICT, "--strict",
 				"was given, and there were warnings.");
 	diagnostics_sort(diagnostics);
-	find_format(format, invocation->given.output)
-		->write(gate, diagnostics, &invocation_output(invocation)->text);
+	write_in(find_format(format, invocation->given.output), gate, &invocation->answer,
+		 diagnostics, &invocation_output(invocation)->text);
 
 	const struct caveat *obstacle = gate_obstacle(gate);
 

@@ -6,7 +6,7 @@
 #include "util/system/output.h"
 
 struct feedback;
-struct listing_options;
+struct page;
 
 struct exporter {
 	const char *name;
@@ -16,9 +16,7 @@ struct exporter {
 	/** The output's name is that of its file, if it has one. */
 	struct error *(*write)(const struct subject *subject, struct output *output);
 	/** In place of write, for a format that holds code, and so needs the recording open. */
-	struct error *(*write_with_code)(const struct subject *subject,
-					 const struct listing_options *listings,
-					 struct output *output);
+	struct error *(*write_with_code)(const struct page *page, struct text *text);
 	/** In place of all those, for a format of paired calls, which reads a recording. */
 	struct error *(*write_calls)(const struct answer *answer,
 				     const struct pairing_options *options, struct output *output);

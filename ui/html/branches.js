@@ -32,6 +32,8 @@ class Branch {
     this.samples = 0;
     this.self = 0;
     this.base = { period: 0, samples: 0, self: 0 };
+    /** The heaviest of its nodes, and that one's period. */
+    this.example = { node: 0, period: -1 };
     /** @type {number[]} pairs: a node, and the node whose cost came to it */
     this.members = [];
     /** @type {Map<number, Branch>} */
@@ -48,12 +50,14 @@ class Branch {
    */
   charge(node, origin, end) {
     const { weights } = this;
-    if (!weights.samples(origin, end) && !weights.base?.samples(origin, end)) return;
+    if (!weights.has(origin, end) && !weights.base?.has(origin, end)) return;
     const routine = weights.profile.codes.routine[weights.profile.nodes.code[node]];
     let child = this.byRoutine.get(routine);
     if (!child) this.byRoutine.set(routine, child = new Branch(weights, this.grow, this, routine));
     child.members.push(node, origin);
     child.add(origin, end, node === origin);
+    const period = weights.period(origin, end);
+    if (period > child.example.period) child.example = { node, period };
   }
 
   /**
@@ -76,19 +80,37 @@ class Branch {
     if (!this.sorted) {
       this.grow(this);
       this.members = [];
-      this.sorted = [...this.byRoutine.values()]
-        .sort((a, b) => b.period - a.period || b.base.period - a.base.period || a.routine - b.routine);
+      this.sorted = [...this.byRoutine.values()].sort((a, b) =>
+        b.period - a.period || b.base.period - a.base.period || a.routine - b.routine);
     }
     return this.sorted;
   }
 
-  /** The routines that lead here, which name the same branch under another filter. */
+  /** The tags of the routines that lead here, which name the same branch under another filter. */
   get path() {
-    const routines = [];
+    const { routines } = this.weights.profile;
+    const tags = [];
     /** @type {Branch} */
     let at = this;
-    for (; at.parent; at = at.parent) routines.push(at.routine);
-    return routines.reverse();
+    for (; at.parent; at = at.parent) tags.push(routineTag(routines[at.routine]));
+    return tags.reverse().join(".");
+  }
+
+  /**
+   * The branch that a path leads to, or the last on the way that is there.
+   * @param {string} path
+   * @param {(branch: Branch) => unknown} isThere
+   */
+  follow(path, isThere = () => true) {
+    const { routines } = this.weights.profile;
+    /** @type {Branch} */
+    let at = this;
+    for (const tag of path ? path.split(".") : []) {
+      const next = at.children.find(({ routine }) => routineTag(routines[routine]) === tag);
+      if (!next || !isThere(next)) break;
+      at = next;
+    }
+    return at;
   }
 
   /** @param {number} routine */

@@ -30,25 +30,26 @@ function presenceBadge(weights, period, basePeriod) {
  * A column of shares, followed by the baseline's and the change if there is a baseline.
  * @template Row
  * @param {Weights} weights
- * @param {{title: string, help: string}} heading
+ * @param {{title: string, help: string, spare?: number}} heading
  * @param {(row: Row) => number} period
  * @param {(row: Row) => number} basePeriod
  * @returns {Column<Row>[]}
  */
-function shareColumns(weights, { title, help }, period, basePeriod) {
+function shareColumns(weights, { title, help, spare = 0 }, period, basePeriod) {
   /** @type {Column<Row>} */
   const now = {
-    title, help, style: "share", value: period,
+    title, help, spare, style: "share", value: period,
     cell: (row) => shareCell(weights.share(period(row))),
   };
   if (!weights.base) return [now];
   const change = (/** @type {Row} */ row) => weights.change(period(row), basePeriod(row));
   return [now, {
     title: "Before", help: `${title} in the baseline`, style: "compared", value: basePeriod,
+    spare: Math.max(spare, 4),
     cell: (row) => [percentText(weights.baseShare(basePeriod(row)))],
   }, {
     title: "Change", help: `${title} less Before, in percentage points`, style: "compared",
-    value: change, cell: (row) => [changeLabel(change(row))],
+    spare, value: change, cell: (row) => [changeLabel(change(row))],
   }];
 }
 
@@ -108,18 +109,17 @@ function comparisonLines({ weights, period, samples, self, base }) {
  * @param {Filter} filter of the new profile
  * @returns {{filter: Filter, caveats: string[]}}
  */
-function baseFilter(profile, { event, threads, span }) {
+function baseFilter(profile, { event, strands, span, isRelative }) {
   /** @type {Filter} */
-  const filter = { event: event - 1, threads: null, span: null };
+  const filter = { event: event - 1, strands: null, span: null, isRelative };
   const caveats = span ? ["the time range does not apply to the baseline"] : [];
-  if (!threads) return { filter, caveats };
-  const comm = profile.threads[threads.indexOf(1)].comm;
+  if (!strands?.includes(1)) return { filter, caveats };
+  const comms = new Set(profile.strands.filter((_, i) => strands[i]).map(({ comm }) => comm));
+  const called = [...comms].join(" or ");
   const namesakes = threadChoices(profile, filter.event).single
-    .map((choice) => choice.threads[0]).filter((thread) => profile.threads[thread].comm === comm);
-  if (namesakes.length) {
-    filter.threads = threads.map((_, thread) => Number(namesakes.includes(thread)));
-  }
-  caveats.push(namesakes.length ? `compared with all the baseline's threads called ${comm}`
-    : `the baseline has no thread called ${comm}: compared with all of it`);
+    .filter(({ comm }) => comms.has(comm)).flatMap((choice) => choice.strands);
+  if (namesakes.length) filter.strands = strands.map((_, i) => Number(namesakes.includes(i)));
+  caveats.push(namesakes.length ? `compared with all the baseline's threads called ${called}`
+    : `the baseline has no thread called ${called}: compared with all of it`);
   return { filter, caveats };
 }

@@ -1,9 +1,11 @@
 // Which functions the page has code for, and the hottest that lead to it.
 
+/** @typedef {Pick<State, "function" | "id" | "at">} CodePlace */
+
 class CodeLinks {
   /**
    * @param {Profile} profile
-   * @param {(address: string) => void} go
+   * @param {(place: CodePlace) => void} go
    */
   constructor(profile, go) {
     this.profile = profile;
@@ -15,16 +17,45 @@ class CodeLinks {
   }
 
   /**
-   * The page's address for a routine. Its number is in it only if its name leads to another.
+   * A routine as the state has it. Its number is in it only if its name leads to another.
    * @param {number} routine
    * @param {string} at an instruction's address
    */
-  address(routine, at = "") {
+  place(routine, at = "") {
     const { name } = this.profile.routines[routine];
-    const query = new URLSearchParams({ function: name });
-    if (this.find(name, at) !== routine) query.set("id", String(routine));
-    if (at) query.set("at", at);
-    return `#source?${query}`;
+    return { function: name, id: this.find(name, at) === routine ? "" : String(routine), at };
+  }
+
+  /**
+   * The real function that a node lies in, and the hottest instruction of the calls that were
+   * inlined on the way to it.
+   * @param {number} node
+   * @returns {[routine: number, at: string]}
+   */
+  findCopy(node) {
+    const { tree, nodes, codes, routines } = this.profile;
+    const routineOf = (/** @type {number} */ at) => codes.routine[tree.code[at]];
+    /** @type {string[]} the outermost first */
+    const calls = [];
+    let real = nodes.origin[node];
+    while (tree.parent[real] && routines[routineOf(real)].kind === "inlined") {
+      calls.unshift(routines[routineOf(real)].name);
+      real = tree.parent[real];
+    }
+    const listing = this.listings.get(routineOf(real));
+    if (!listing || !calls.length) return [routineOf(real), ""];
+    const { places, names, instructions, hits } = listing;
+    const hit = [...hits].sort((a, b) => b[3] - a[3]).find((own) => {
+      /** @type {string[]} */
+      const chain = [];
+      for (let at = instructions[own[5]][2]; places[at]?.[0] >= 0; at = places[at][0]) {
+        chain.unshift(names[places[at][1]]);
+      }
+      // A routine's name may have more after it, to tell it from a namesake.
+      return calls.every((name, i) =>
+        name.startsWith(chain[i]) && /^([ (]|$)/.test(name.slice(chain[i].length)));
+    });
+    return [listing.routine, hit ? addressIn(listing, instructions[hit[5]][0]) : ""];
   }
 
   /** Each inlined function's hottest instruction, by shared object and name. */
@@ -46,15 +77,23 @@ class CodeLinks {
     return hottest;
   }
 
-  /** Undefined if the page has no code of it. @param {number} routine */
-  addressOf(routine) {
+  /**
+   * The real function and the instruction to show for a routine.
+   * @param {number} routine
+   * @param {number} node that stands for it, or 0 for any
+   * @returns {[routine: number, at: string]}
+   */
+  target(routine, node) {
     const own = this.profile.routines[routine];
-    if (own?.kind === "inlined") {
-      this.inlined ??= this.findInlined();
-      const place = this.inlined.get(`${own.dso}\n${own.name}`);
-      return place && this.address(...place);
-    }
-    return this.listings.has(routine) ? this.address(routine) : undefined;
+    if (own.kind !== "inlined") return [routine, ""];
+    if (node) return this.findCopy(node);
+    this.inlined ??= this.findInlined();
+    return this.inlined.get(`${own.dso}\n${own.name}`) ?? [routine, ""];
+  }
+
+  /** @param {number} routine */
+  hasCode(routine, node = 0) {
+    return this.listings.has(this.target(routine, node)[0]);
   }
 
   /**
@@ -74,15 +113,14 @@ class CodeLinks {
   }
 
   /** Shows the code, or why there is none. @param {number} routine */
-  open(routine) {
-    this.go(this.addressOf(routine) ?? this.address(routine));
+  open(routine, node = 0) {
+    this.go(this.place(...this.target(routine, node)));
   }
 
   /** What follows the name in a row. @param {number} routine */
-  badge(routine) {
-    const address = this.addressOf(routine);
-    if (!address) return [];
-    const made = link("to-code", "source", () => this.go(address));
+  badge(routine, node = 0) {
+    if (!this.hasCode(routine, node)) return [];
+    const made = link("to-code", "source", () => this.open(routine, node));
     made.title = "Show the source and the assembly (key: a)";
     return [made];
   }

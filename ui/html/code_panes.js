@@ -7,7 +7,7 @@
  * @property {Place} [place] for a row that says where the next instructions are from
  */
 
-const CODE_ROW_HEIGHT = 20;
+const CODE_ROW_HEIGHT = 24;
 
 /**
  * @template Row
@@ -85,16 +85,20 @@ class CodePanes {
     /** @type {Set<Instruction>} */
     this.linkedCode = new Set();
     /** @type {Grid<SourceRow>} */
-    this.source = new Grid(this.sourceColumns(), {
+    this.source = new Grid("Source", this.sourceColumns(), {
       rowHeight: CODE_ROW_HEIGHT,
       select: ({ line }) => this.linkLine(line),
       classOf: ({ line }) => !line ? "boundary"
         : this.linkedLines.has(line) ? "linked" : line.instructions.length ? "" : "context",
     });
     /** @type {Grid<CodeRow>} */
-    this.code = new Grid(this.codeColumns(), {
+    this.code = new Grid("Assembly", this.codeColumns(), {
       rowHeight: CODE_ROW_HEIGHT,
-      select: ({ instruction, place }) => this.linkPlace(place ?? instruction.place),
+      select: ({ instruction, place }) => {
+        const own = place ?? instruction.place;
+        this.linkPlace(own);
+        if (own) tell(element("b", "", own.name), `${own.line.path}:${own.line.number}`);
+      },
       enter: ({ instruction, place }) => place || this.wayFrom(instruction)?.(),
       classOf: ({ instruction, place }) =>
         place ? "boundary" : this.linkedCode.has(instruction) ? "linked" : "",

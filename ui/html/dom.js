@@ -28,16 +28,34 @@ function button(className, label, action) {
  * A link within a row, whose click is not the row's.
  * @param {string} className
  * @param {string} label
- * @param {() => void} action
+ * @param {(event: MouseEvent) => void} action
  */
 function link(className, label, action) {
   const made = element("a", className, label);
   made.setAttribute("role", "link");
   made.addEventListener("click", (event) => {
     event.stopPropagation();
-    action();
+    action(event);
   });
   return made;
+}
+
+/**
+ * Sets the attributes that have a value.
+ * @template {Element} Target
+ * @param {Target} target
+ * @param {Record<string, string | number | boolean | undefined>} attributes
+ */
+function described(target, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined && value !== "") target.setAttribute(name, String(value));
+  }
+  return target;
+}
+
+/** @param {Element | null} target */
+function isInSight(target) {
+  return Boolean(target?.getClientRects().length);
 }
 
 /** @param {string} id */
@@ -77,6 +95,34 @@ function clippedText(className, text) {
   return span;
 }
 
+/**
+ * Shortens the names that do not fit, but so that different ones still differ.
+ * @param {Element[]} spans of a fixed-width font, made by clippedText()
+ */
+function fitNames(spans) {
+  const cut = spans.filter((span) => span.scrollWidth > span.clientWidth).map((span) => {
+    const name = span.textContent ?? "";
+    const room = name.length * span.clientWidth / span.scrollWidth;
+    const columns = Math.max(Math.floor(room - 0.2), 4);
+    return { span, name, columns, brief: shortenName(name, columns) };
+  });
+  for (const { span, name, columns, brief } of cut) {
+    const alike = cut.filter((other) => other.brief === brief && other.name !== name);
+    span.textContent = alike.length ? shortenApart(name, alike.map((other) => other.name), columns)
+      : fitName(name, columns);
+  }
+}
+
+/**
+ * Says at the foot of the page, and to a screen reader, what a tooltip would.
+ * @param {(Node | string)[]} parts
+ */
+function tell(...parts) {
+  const told = element("span", "", ...parts.flatMap((part, i) => i ? [" · ", part] : [part]));
+  const foot = byId("told");
+  if (told.textContent !== foot.textContent) foot.replaceChildren(...told.childNodes);
+}
+
 /** @param {Routine} routine */
 function routineLabel({ name, kind }) {
   const label = clippedText("name", name);
@@ -105,6 +151,23 @@ function freshContext(canvas) {
   context.font = `12px ${themeValue("sans")}`;
   context.textBaseline = "middle";
   return context;
+}
+
+/**
+ * Marks where the keys are, in two colours so that it shows on any.
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} x
+ * @param {number} y
+ * @param {number} width
+ * @param {number} height
+ */
+function drawCursor(context, x, y, width, height) {
+  context.globalAlpha = 1;
+  for (const [colour, lineWidth] of Object.entries({ page: 4, ink: 2 })) {
+    context.strokeStyle = themeValue(colour);
+    context.lineWidth = lineWidth;
+    context.strokeRect(Math.round(x), y, Math.max(Math.round(width) - 1, 2), height - 1);
+  }
 }
 
 /**

@@ -47,14 +47,7 @@ function fillFlame(context, x, y, width) {
  * @param {number} room
  */
 function fitText(context, text, room) {
-  let fitted = text;
-  for (let length = text.length; length;) {
-    const { width } = context.measureText(fitted);
-    if (width <= room) break;
-    length = Math.floor(length * room / width);
-    fitted = `${text.slice(0, length)}…`;
-  }
-  return fitted;
+  return fitName(text, Math.max(Math.floor(room / context.measureText("0").width), 2));
 }
 
 /**
@@ -81,39 +74,51 @@ function placeChildren(box, widthOf, level) {
 
 class FlameView {
   /** @param {App} app */
-  constructor({ weights, links }) {
+  constructor(app) {
+    const { weights, links } = app;
+    this.app = app;
     this.links = links;
     this.weights = weights;
     /** @type {boolean[] | null} */
     this.found = null;
-    this.isReversed = false;
-    this.hasBaseWidths = false;
     /** @type {ChangeScale | null} */
     this.changeScale = null;
     this.root = topDown(weights, null);
-    /** @type {number[]} the path of the branch that fills the width */
-    this.zoomPath = [];
+    /** The branch that fills the width. */
+    this.zoomed = this.root;
+    /** The path of the frame that the keys move from. */
+    this.cursorPath = "";
+    /** @type {Box | undefined} */
+    this.cursor = undefined;
     /** @type {Box[][]} by depth */
     this.levels = [];
-    this.zoomDepth = 0;
 
     this.canvas = element("canvas", "");
-    this.canvas.setAttribute("role", "img");
-    this.canvas.setAttribute("aria-label", "Flame graph. The Top down tab has the same as text.");
     this.extent = element("div", "", this.canvas);
-    this.scroller = element("div", "flames", this.extent);
+    this.scroller = described(element("div", "flames", this.extent), {
+      tabindex: 0, role: "application",
+      "aria-label": "Flame graph. Arrows move, Enter zooms. Top down has the same as a tree.",
+    });
+    this.astray = described(element("span", "caveat astray"), { role: "status" });
     this.zoomText = element("span", "zoom");
-    this.reset = button("", "Reset zoom", () => this.zoom([]));
-    this.source = button("to-source", "Source", () => links.open(this.layOut().routine));
+    this.reset = button("", "Reset zoom", () => app.change({ zoom: "" }));
+    this.source = button("to-source", "Source",
+      () => links.open(this.zoomed.routine, this.zoomed.example.node));
     this.source.title = "Show the source and the assembly of the frame that is zoomed to";
-    this.reverse = button("reverse", "Reverse", () => this.flip());
+    this.reverse = button("reverse", "Reverse",
+      () => app.change({ reverse: app.state.reverse ? "" : "1", zoom: "" }));
     this.reverse.title = "Start from the functions in which the samples fell";
     this.legend = element("span", "legends", ...weights.base ? [] : this.kindLegend());
     this.unseen = element("span", "caveat");
-    this.widths = button("widths", "Baseline widths", () => this.switchWidths());
+    this.widths = button("widths", "Baseline widths",
+      () => app.change({ widths: app.state.widths ? "" : "base" }));
     this.widths.title = "Draw frames as wide as they were, which shows those that are gone";
-    const toolbar = element("div", "toolbar", this.legend, this.zoomText, this.reset, this.source,
-      ...weights.base ? [this.unseen, this.widths] : [], this.reverse);
+    this.more = described(button("", "⋯", () => {
+      const { left, bottom } = this.more.getBoundingClientRect();
+      this.openMenu(this.zoomed, { x: left, y: bottom });
+    }), { "aria-label": "Menu of the frame that is zoomed to", "aria-haspopup": "menu" });
+    const toolbar = element("div", "toolbar", this.legend, this.astray, this.zoomText, this.reset,
+      this.source, this.more, ...weights.base ? [this.unseen, this.widths] : [], this.reverse);
     this.element = element("div", "flame", toolbar, this.scroller);
 
     this.scroller.addEventListener("scroll", () => this.paint());
@@ -121,20 +126,82 @@ class FlameView {
     this.canvas.addEventListener("mouseleave", hideTooltip);
     this.canvas.addEventListener("click", (event) => {
       const box = this.boxAt(event);
-      if (box) this.zoom(box.branch.path);
+      if (!box) return;
+      this.cursorPath = box.branch.path;
+      app.change({ zoom: this.cursorPath });
     });
+    this.canvas.addEventListener("contextmenu", (event) => {
+      const branch = this.boxAt(event)?.branch;
+      if (!branch?.parent) return;
+      event.preventDefault();
+      this.openMenu(branch, event);
+    });
+    this.scroller.addEventListener("keydown", (event) => this.onKey(event));
+    this.scroller.addEventListener("focus", () => this.showCursor());
+    this.scroller.addEventListener("blur", () => this.paint());
+  }
+
+  get hasBaseWidths() {
+    return Boolean(this.weights.base && this.app.state.widths);
+  }
+
+  focus() {
+    this.scroller.focus();
+  }
+
+  /**
+   * @param {Branch} branch
+   * @param {{x: number, y: number}} point
+   */
+  openMenu(branch, point) {
+    if (branch.parent) this.app.menu.open(point, branch.routine, branch.example.node);
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (!this.cursor || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { branch, x } = this.cursor;
+    const level = this.levels[branch.depth];
+    const position = level.indexOf(this.cursor);
+    const moves = {
+      ArrowLeft: level[position - 1], ArrowRight: level[position + 1],
+      Home: level[0], End: level.at(-1),
+      ArrowUp: this.levels[branch.depth - 1]?.find((box) => box.branch === branch.parent),
+      ArrowDown: this.levels[branch.depth + 1]?.find((box) => box.branch.parent === branch),
+    };
+    if (event.key in moves) {
+      this.moveTo(moves[/** @type {keyof moves} */ (event.key)] ?? this.cursor);
+    } else if (event.key === "Enter" || event.key === " ") {
+      this.app.change({ zoom: branch.path });
+    } else if (event.key === "a" && branch.parent) {
+      this.links.open(branch.routine, branch.example.node);
+    } else if (asksForMenu(event)) {
+      const { left, top } = this.extent.getBoundingClientRect();
+      this.openMenu(branch, { x: left + x, y: top + (branch.depth + 1) * FLAME_ROW_HEIGHT });
+    } else return;
+    event.preventDefault();
+  }
+
+  /** @param {Box} box */
+  moveTo(box) {
+    const { scroller } = this;
+    const top = box.branch.depth * FLAME_ROW_HEIGHT;
+    const least = top + 2 * FLAME_ROW_HEIGHT - scroller.clientHeight;
+    this.cursor = box;
+    this.cursorPath = box.branch.path;
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, least), top);
+    this.showCursor();
+  }
+
+  showCursor() {
+    if (this.cursor) tell(...this.linesOf(this.cursor.branch));
+    this.paint();
   }
 
   kindLegend() {
     const present = new Set(this.weights.profile.routines.map(({ kind }) => String(kind)));
     return Object.entries(KIND_TITLES).filter(([kind]) => present.has(kind))
       .map(([kind, title]) => element("span", `legend ${kind}`, title));
-  }
-
-  switchWidths() {
-    this.hasBaseWidths = !this.hasBaseWidths;
-    this.widths.setAttribute("aria-pressed", String(this.hasBaseWidths));
-    this.draw();
   }
 
   /**
@@ -145,24 +212,12 @@ class FlameView {
     return inBase ? this.weights.baseShare(base.period) : this.weights.share(period);
   }
 
-  flip() {
-    this.isReversed = !this.isReversed;
-    this.reverse.setAttribute("aria-pressed", String(this.isReversed));
-    this.update(this.found);
-    this.zoom([]);
-  }
-
-  /** @param {number[]} path */
-  zoom(path) {
-    this.zoomPath = path;
-    hideTooltip();
-    this.draw();
-  }
-
   /** @param {boolean[] | null} found */
   update(found) {
     this.found = found;
-    this.root = (this.isReversed ? bottomUp : topDown)(this.weights, null);
+    this.root = (this.app.state.reverse ? bottomUp : topDown)(this.weights, null);
+    this.reverse.setAttribute("aria-pressed", String(Boolean(this.app.state.reverse)));
+    this.widths.setAttribute("aria-pressed", String(this.hasBaseWidths));
   }
 
   /** @param {Branch} branch */
@@ -173,14 +228,12 @@ class FlameView {
   /** Places the boxes that are wide enough to see, and returns the branch zoomed to. */
   layOut() {
     const width = this.scroller.clientWidth;
-    let focus = this.root;
-    this.levels = [[{ branch: focus, x: 0, width }]];
-    for (const routine of this.zoomPath) {
-      const child = focus.child(routine);
-      if (!child || !this.shareOf(child)) break;
-      focus = child;
-      this.levels.push([{ branch: focus, x: 0, width }]);
+    const focus = this.root.follow(this.app.state.zoom, (branch) => this.shareOf(branch));
+    this.levels = [];
+    for (let /** @type {Branch | null} */ at = focus; at; at = at.parent) {
+      this.levels.push([{ branch: at, x: 0, width }]);
     }
+    this.levels.reverse();
     const scale = this.shareOf(focus) ? width / this.shareOf(focus) : 0;
     const widthOf = (/** @type {Branch} */ branch) => this.shareOf(branch) * scale;
     for (let level = this.levels[focus.depth]; ;) {
@@ -217,17 +270,42 @@ class FlameView {
       : `not drawn: ${percentText(unseen)} of the baseline, now gone or tiny`;
   }
 
+  /** Says so if the frame that was zoomed to has no samples under the current filters. */
+  admitAstray() {
+    const { zoom } = this.app.state;
+    const tag = zoom.slice(zoom.lastIndexOf(".") + 1);
+    this.astray.hidden = this.zoomed.path === zoom;
+    if (this.astray.hidden) return;
+    const name = this.weights.profile.routines.find((routine) => routineTag(routine) === tag)?.name;
+    this.astray.textContent = `${name ? shortenName(name, 40) : "the frame"}, which was zoomed to, \
+is not in this view; showing what leads to it`;
+  }
+
   draw() {
     const focus = this.layOut();
+    const hasMoved = focus.path !== this.zoomed.path;
+    this.zoomed = focus;
     if (this.weights.base) this.compare(focus);
     const share = percentText(this.shareOf(focus));
-    this.zoomText.textContent = focus.parent ? `${share} in ${this.nameOf(focus)}` : "";
-    this.reset.hidden = !this.zoomPath.length;
-    this.source.hidden = !focus.parent || !this.links.addressOf(focus.routine);
-    this.zoomDepth = focus.depth;
+    this.zoomText.textContent =
+      focus.parent ? `${share} in ${shortenName(this.nameOf(focus), 60)}` : "";
+    this.admitAstray();
+    this.reset.hidden = !this.app.state.zoom;
+    this.more.hidden = !focus.parent;
+    this.source.hidden = !focus.parent || !this.links.hasCode(focus.routine, focus.example.node);
     this.extent.style.height = `${(this.levels.length + 1) * FLAME_ROW_HEIGHT}px`;
     this.canvas.style.height = `${this.scroller.clientHeight}px`;
-    this.paint();
+    const marked = this.root.follow(this.cursorPath || focus.path);
+    this.cursor = this.levels[marked.depth]?.find(({ branch }) => branch === marked)
+      ?? this.levels[focus.depth][0];
+    // A deep frame that an address names must come into sight, with room for what it calls.
+    const top = focus.depth * FLAME_ROW_HEIGHT;
+    const { scrollTop, clientHeight } = this.scroller;
+    if (hasMoved && (top < scrollTop || top > scrollTop + clientHeight * 0.75)) {
+      this.scroller.scrollTop = top - clientHeight / 4;
+    }
+    if (document.activeElement === this.scroller) this.showCursor();
+    else this.paint();
   }
 
   paint() {
@@ -235,10 +313,14 @@ class FlameView {
     const palette = flamePalette();
     const { scrollTop, clientHeight } = this.scroller;
     const first = Math.max(Math.floor(scrollTop / FLAME_ROW_HEIGHT) - 1, 0);
+    context.font = `11px ${themeValue("mono")}`;
     context.translate(0, -scrollTop);
     for (const level of this.levels.slice(first, first + clientHeight / FLAME_ROW_HEIGHT + 3)) {
       for (const box of level) this.paintBox(context, palette, box);
     }
+    if (!this.cursor || !this.scroller.matches(":focus-visible")) return;
+    const { x, width, branch } = this.cursor;
+    drawCursor(context, x, branch.depth * FLAME_ROW_HEIGHT, width, FLAME_ROW_HEIGHT);
   }
 
   /**
@@ -250,7 +332,7 @@ class FlameView {
     const y = branch.depth * FLAME_ROW_HEIGHT;
     const routine = this.weights.profile.routines[branch.routine];
     const isFound = this.found?.[branch.routine];
-    const isFaint = this.found ? !isFound : branch.depth < this.zoomDepth;
+    const isFaint = this.found ? !isFound : branch.depth < this.zoomed.depth;
     context.globalAlpha = isFaint ? 0.4 : 1;
     context.fillStyle = this.changeScale?.colour(branch.change)
       ?? (isFound ? palette.match : routine ? palette.of(routine) : palette.plain);
@@ -261,7 +343,7 @@ class FlameView {
     }
     if (width < LEAST_LABEL_WIDTH) return;
     const label = this.labelOf(context, branch, width - 9);
-    context.globalAlpha = isFaint ? 0.7 : 1;
+    context.globalAlpha = 1;
     context.fillStyle = palette.ink;
     context.fillText(label, Math.round(x) + 4, y + FLAME_ROW_HEIGHT / 2);
   }
@@ -291,21 +373,20 @@ class FlameView {
   describe(pointer) {
     const branch = this.boxAt(pointer)?.branch;
     this.canvas.style.cursor = branch ? "pointer" : "";
-    if (!branch) {
-      hideTooltip();
-      return;
-    }
+    if (branch) showTooltip(pointer, ...this.linesOf(branch));
+    else hideTooltip();
+  }
+
+  /** @param {Branch} branch */
+  linesOf(branch) {
     const { weights } = this;
     const share = percentText(weights.share(branch.period));
     const total = `${share} · ${counted(branch.samples, "sample")}`;
     const own = branch.self ? ` · self ${percentText(weights.share(branch.self))}` : "";
     const costs = weights.base ? comparisonLines(branch) : [total + own];
     const routine = weights.profile.routines[branch.routine];
-    if (!routine) {
-      showTooltip(pointer, element("b", "", "all"), ...costs);
-      return;
-    }
-    showTooltip(pointer, element("b", "", ...routineLabel(routine)), ...costs,
-      element("small", "", [routine.file, routine.dso].filter(Boolean).join(" · ")));
+    if (!routine) return [element("b", "", "all"), ...costs];
+    return [element("b", "", ...routineLabel(routine)), ...costs,
+      element("small", "", [routine.file, routine.dso].filter(Boolean).join(" · "))];
   }
 }

@@ -1,12 +1,19 @@
 // Cost over time, with a lane for each of the busiest threads. Dragging chooses a span.
 
-/** @typedef {{label: string, period: Float64Array, samples: Float64Array}} Lane by slice */
+/**
+ * @typedef {object} Lane by slice
+ * @property {string} label
+ * @property {Float64Array} period
+ * @property {Float64Array} samples
+ * @property {number[][]} postings only of wall time
+ */
 
 const LANE_HEIGHT = 16; // as in page.css
 const AXIS_HEIGHT = 18;
 const MOST_LANES = 6;
+const MOST_WALL_LANES = 10;
 const LEAST_CELL_WIDTH = 6;
-const LEAST_TICK_GAP = 70;
+const LEAST_TICK_GAP = 100;
 
 /**
  * @param {Float64Array} values
@@ -19,14 +26,21 @@ function sumOver(values, { first, end }) {
 class HeatMap {
   /**
    * @param {Profile} profile
-   * @param {(span: Span | null) => void} choose
+   * @param {(span: Span | null, isStep: boolean) => void} choose
    */
   constructor(profile, choose) {
     this.profile = profile;
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("heat"));
     /** @type {Lane[]} */
     this.lanes = [];
-    this.hasOthers = false;
+    this.hasOthers = this.isWallTime = false;
+    /** @type {Map<number, number>} */
+    this.rowOfTid = new Map();
+    this.choose = choose;
+    /** Where the keys are. */
+    this.cursor = { slice: 0, row: 0 };
+    /** @type {number | null} the slice at which Shift began a range */
+    this.anchor = null;
     /** @type {Span | null} */
     this.span = null;
     /** @type {number | null} where the drag began */
@@ -45,35 +59,85 @@ class HeatMap {
     this.canvas.addEventListener("pointerup", (event) => {
       if (this.anchorX === null) return;
       this.dragTo(event.offsetX);
-      choose(this.span);
+      choose(this.span, true);
     });
     this.canvas.addEventListener("pointerleave", hideTooltip);
+    this.canvas.addEventListener("keydown", (event) => this.onKey(event));
+    for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, () => this.draw());
   }
 
   /**
-   * @param {number} event
-   * @param {ThreadChoice[]} threads the heaviest first; those without room share the last lane
+   * @param {Filter} filter
+   * @param {ThreadChoice[]} all the threads; those without room share the last lane
    */
-  setThreads(event, threads) {
-    const { postings, postingCount, sliceCount } = this.profile;
-    const labels = threads.slice(0, MOST_LANES).map(({ label }) => label);
-    this.hasOthers = threads.length > MOST_LANES;
-    if (this.hasOthers) labels[MOST_LANES - 1] = `${threads.length - MOST_LANES + 1} others`;
-    this.lanes = labels.map((label) =>
-      ({ label, period: new Float64Array(sliceCount), samples: new Float64Array(sliceCount) }));
+  fill({ event, strands: mask }, all) {
+    const { postings, postingCount, sliceCount, strands } = this.profile;
+    if (!sliceCount) return;
+    const threads = all.filter((choice) => !mask || choice.strands.some((i) => mask[i]))
+      .sort((a, b) => b.busy - a.busy);
+    this.isWallTime = threads.some((choice) => strands[choice.strands[0]].state);
+    const most = this.isWallTime ? MOST_WALL_LANES : MOST_LANES;
+    const labels = threads.slice(0, most).map(({ label }) => label);
+    this.hasOthers = threads.length > most;
+    if (this.hasOthers) labels[most - 1] = `${threads.length - most + 1} others`;
+    this.lanes = labels.map((label) => ({
+      label, period: new Float64Array(sliceCount), samples: new Float64Array(sliceCount),
+      postings: Array.from({ length: sliceCount }, () => []),
+    }));
+    this.rowOfTid.clear();
     /** @type {(Lane | null)[]} */
-    const laneOf = this.profile.threads.map(() => null);
-    threads.forEach((choice, i) => {
-      laneOf[choice.threads[0]] = this.lanes[Math.min(i, MOST_LANES - 1)];
+    const laneOf = strands.map(() => null);
+    threads.forEach((choice, position) => {
+      const row = Math.min(position, most - 1);
+      this.rowOfTid.set(Number(choice.thread), row);
+      for (const i of choice.strands) laneOf[i] = !mask || mask[i] ? this.lanes[row] : null;
     });
     for (let i = 0; i < postingCount; i++) {
-      const lane = laneOf[postings.thread[i]];
+      const lane = laneOf[postings.strand[i]];
       if (!lane || postings.event[i] !== event) continue;
       lane.period[postings.slice[i]] += postings.period[i];
       lane.samples[postings.slice[i]] += postings.samples[i];
+      if (this.isWallTime) lane.postings[postings.slice[i]].push(i);
     }
+    this.cursor.row = 0;
     byId("lanes").replaceChildren(...labels.map((label) => element("div", "", label)));
+    byId("states").replaceChildren(...this.isWallTime ? waitLegend() : []);
     this.canvas.style.height = `${labels.length * LANE_HEIGHT + AXIS_HEIGHT}px`;
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const { cursor, profile: { sliceCount } } = this;
+    const { first, end } = this.cellOf(cursor.slice);
+    const page = Math.max(Math.round(sliceCount / 10), end - first);
+    const rise = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const next = {
+      ArrowLeft: first - 1, ArrowRight: end, PageUp: first - page, PageDown: first + page,
+      Home: 0, End: sliceCount,
+    }[event.key];
+    if (rise) cursor.row = Math.max(Math.min(cursor.row + rise, this.lanes.length - 1), 0);
+    else if (next !== undefined) this.moveTo(next, event.shiftKey);
+    else if (event.key === "Enter" || event.key === " ") this.choose({ first, end }, true);
+    else if (event.key === "Escape" && this.span) this.choose(null, true);
+    else return;
+    if (next === undefined) this.anchor = null;
+    event.preventDefault();
+    tell(...this.linesOf(cursor.row, cursor.slice));
+    this.draw();
+  }
+
+  /**
+   * @param {number} slice
+   * @param {boolean} extendsRange
+   */
+  moveTo(slice, extendsRange) {
+    const isStep = this.anchor === null;
+    this.anchor = extendsRange ? this.anchor ?? this.cursor.slice : null;
+    this.cursor.slice = Math.min(Math.max(slice, 0), this.profile.sliceCount - 1);
+    if (this.anchor === null) return;
+    const [low, high] = [this.anchor, this.cursor.slice].sort((a, b) => a - b);
+    this.choose({ first: this.cellOf(low).first, end: this.cellOf(high).end }, isStep);
   }
 
   get sliceWidth() {
@@ -100,32 +164,60 @@ class HeatMap {
     this.draw();
   }
 
-  /** In seconds from the start. @param {Span} span */
-  spanText({ first, end }) {
-    const seconds = (/** @type {number} */ slice) => slice * this.profile.sliceMs / 1000;
-    return `${seconds(first)} s to ${seconds(end)} s`;
+  cells() {
+    /** @type {Span[]} */
+    const cells = [];
+    for (let slice = 0; slice < this.profile.sliceCount; slice = cells[cells.length - 1].end) {
+      cells.push(this.cellOf(slice));
+    }
+    return cells;
+  }
+
+  /**
+   * @param {number} row
+   * @param {number} slice
+   */
+  linesOf(row, slice) {
+    const [lane, cell] = [this.lanes[row], this.cellOf(slice)];
+    return !lane ? [] : [
+      element("b", "", lane.label), spanText(this.profile, cell),
+      ...this.isWallTime ? waitLines(this.profile, lane, cell)
+        : [counted(sumOver(lane.samples, cell), "sample")],
+    ];
   }
 
   /** @param {PointerEvent} pointer */
   describe(pointer) {
-    const lane = this.lanes[Math.floor(pointer.offsetY / LANE_HEIGHT)];
-    const cell = this.cellOf(this.sliceAt(pointer.offsetX));
-    if (this.anchorX !== null && this.span) showTooltip(pointer, this.spanText(this.span));
-    else if (!lane) hideTooltip();
-    else {
-      showTooltip(pointer, element("b", "", lane.label),
-        `${this.spanText(cell)} · ${counted(sumOver(lane.samples, cell), "sample")}`);
-    }
+    const lines = this.anchorX !== null && this.span ? [spanText(this.profile, this.span)]
+      : this.linesOf(Math.floor(pointer.offsetY / LANE_HEIGHT), this.sliceAt(pointer.offsetX));
+    if (lines.length) showTooltip(pointer, ...lines);
+    else hideTooltip();
   }
 
   draw() {
     if (!this.canvas.clientWidth) return;
     const context = freshContext(this.canvas);
-    this.drawCells(context);
+    if (this.isWallTime) {
+      drawStates(context, this);
+      drawWakers(context, this);
+    } else {
+      this.drawCells(context);
+    }
     this.drawAxis(context);
-    if (!this.span) return;
-    const left = Math.round(this.span.first * this.sliceWidth);
-    const right = Math.round(this.span.end * this.sliceWidth);
+    if (this.span) this.drawSpan(context, this.span);
+    if (!this.canvas.matches(":focus-visible")) return;
+    const { first, end } = this.cellOf(this.cursor.slice);
+    drawCursor(context, first * this.sliceWidth, this.cursor.row * LANE_HEIGHT,
+      (end - first) * this.sliceWidth, LANE_HEIGHT);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Span} span
+   */
+  drawSpan(context, { first, end }) {
+    const left = Math.round(first * this.sliceWidth);
+    const right = Math.round(end * this.sliceWidth);
     const height = this.lanes.length * LANE_HEIGHT;
     context.fillStyle = themeValue("veil");
     context.fillRect(0, 0, left, height);
@@ -138,11 +230,7 @@ class HeatMap {
   /** @param {CanvasRenderingContext2D} context */
   drawCells(context) {
     const { sliceWidth } = this;
-    /** @type {Span[]} */
-    const cells = [];
-    for (let slice = 0; slice < this.profile.sliceCount; slice = cells[cells.length - 1].end) {
-      cells.push(this.cellOf(slice));
-    }
+    const cells = this.cells();
     const heats = this.lanes.map((lane) =>
       cells.map((cell) => sumOver(lane.period, cell) / (cell.end - cell.first)));
     // Many threads together would make each single one look cold, so they have their own scale.
@@ -171,9 +259,11 @@ class HeatMap {
     const top = this.lanes.length * LANE_HEIGHT;
     context.font = `11px ${themeValue("sans")}`;
     context.fillStyle = themeValue("muted");
-    for (let ms = 0; ms * msWidth < this.canvas.clientWidth - LEAST_TICK_GAP / 2; ms += stepMs) {
+    const { startMs } = this.profile;
+    const endMs = (this.canvas.clientWidth - LEAST_TICK_GAP * 0.7) / msWidth;
+    for (let ms = (stepMs - startMs % stepMs) % stepMs; ms < endMs; ms += stepMs) {
       context.fillRect(Math.round(ms * msWidth), top + 1, 1, 5);
-      context.fillText(`${ms / 1000} s`, ms * msWidth + 4, top + 10);
+      context.fillText(`${(startMs + ms) / 1000} s`, ms * msWidth + 4, top + 10);
     }
   }
 }

@@ -1,16 +1,15 @@
 /** The HTML report: one page that holds its style, its scripts and its data. */
 #pragma once
 
-#include "ui/html/listings.h"
-#include "util/system/output.h"
+#include "ui/html/page.h"
 
 void html_request(struct request *request);
-MUST_CHECK struct error *html_write(const struct subject *subject,
-				    const struct listing_options *listings, struct output *output);
 
-/**
- * The data of the page, which payload.js reads: a line of JSON with names, counts and listings, and
- * then columns of LEB128 numbers. A column at a time compresses far better than a row at a time.
- */
-void payload_add(struct text *payload, const struct subject *subject,
-		 const struct listing_options *listings);
+/** What wall time needs besides, to show the states of threads and who woke them. */
+void html_request_waits(struct request *request);
+
+MUST_CHECK struct error *html_write(const struct page *page, struct text *text);
+
+/** A page that opens on the verdict. @answer has the runs that were judged, or is NULL. */
+void html_write_verdict(const struct gate *gate, const struct answer *answer,
+			struct diagnostics *diagnostics, struct text *text);

@@ -32,13 +32,12 @@ function emptyTally(count) {
  * @param {Key} key
  */
 function tally(weights, { names, ofCode }) {
-  const { nodes: { code, parent, end }, nodeCount, routines, codes } = weights.profile;
+  const { code, parent, end, isInlined } = weights.profile.nodes;
   const { rows, children, self, innermost, samples } = emptyTally(names.length);
   const countedUntil = new Int32Array(names.length);
-  const isInlined = codes.routine.map((i) => Number(routines[i].kind === "inlined"));
-  const realNode = isInlined.includes(1) ? new Int32Array(nodeCount) : null;
-  for (let node = 1; node < nodeCount; node++) {
-    if (!weights.samples(node, end[node])) {
+  const realNode = new Int32Array(code.length);
+  for (let node = 1; node < code.length; node++) {
+    if (!weights.has(node, end[node])) {
       node = end[node] - 1;
       continue;
     }
@@ -48,12 +47,10 @@ function tally(weights, { names, ofCode }) {
       countedUntil[row] = end[node];
       children[row] += weights.period(node, end[node]);
     }
-    if (realNode) realNode[node] = isInlined[code[node]] ? realNode[parent[node]] : node;
-    const ownSamples = weights.samples(node, node + 1);
-    if (!ownSamples) continue;
-    const realRow = realNode ? ofCode[code[realNode[node]]] : row;
+    realNode[node] = isInlined[node] ? realNode[parent[node]] : node;
+    const realRow = ofCode[code[realNode[node]]];
     const period = weights.period(node, node + 1);
-    samples[realRow] += ownSamples;
+    samples[realRow] += weights.samples(node, node + 1);
     self[realRow] += period;
     innermost[row] += period;
   }

@@ -2,8 +2,18 @@
 
 /**
  * @typedef {"user" | "kernel" | "jit" | "inlined"} Kind
- * @typedef {{name: string, dso: string, file: string, kind: Kind}} Routine
- * @typedef {{tid: number, comm: string}} Thread
+ * @typedef {{name: string, dso: string, file: string, kind: Kind, tag?: string}} Routine
+ * @typedef {{base: string[], inputs: string[], options: (string | null)[], withheld: string[]}
+ *   } PageCommand as in page.h
+ *
+ * @typedef {object} Strand as in postings.h
+ * @property {number} tid
+ * @property {string} comm
+ * @property {number} latest
+ * @property {keyof typeof STATE_TITLES} [state]
+ * @property {string} [cause]
+ * @property {string} [waker]
+ * @property {number} [wakerTid]
  *
  * @typedef {object} ProfileEvent
  * @property {string} name
@@ -22,8 +32,13 @@
  * @property {number} postingCount
  * @property {number} sliceCount 0 without times
  * @property {number} sliceMs
+ * @property {number} startMs
+ * @property {string} firstTime in seconds
+ * @property {string} lastTime
+ * @property {PageCommand} [command]
+ * @property {Verdict} [verdict]
  * @property {ProfileEvent[]} events
- * @property {Thread[]} threads
+ * @property {Strand[]} strands
  * @property {Routine[]} routines
  * @property {string[]} files
  * @property {string[]} warnings
@@ -31,21 +46,28 @@
  * @property {[routine: number, reason: string][]} gaps those whose code is not to be had
  * @property {string} absence why there are no listings at all; or empty
  *
- * @typedef {object} Nodes The tree of stacks, numbered depth first from the root, 0.
+ * @typedef {object} Tree The tree of stacks, numbered depth first from the root, 0.
+ * @property {Int32Array} code
+ * @property {Int32Array} parent
+ *
+ * @typedef {object} Nodes What prune() leaves of the tree, numbered in the same way.
  * @property {Int32Array} code
  * @property {Int32Array} parent
  * @property {Int32Array} end the first node that is not below this one
+ * @property {Uint8Array} isInlined
+ * @property {Int32Array} origin the node of the tree that it is
+ * @property {Int32Array} heir for each node of the tree, the one that has its samples; or -1
  *
  * @typedef {object} Postings The weights, in order of node.
  * @property {Int32Array} node
  * @property {Uint16Array} slice
  * @property {Int32Array} event
- * @property {Int32Array} thread
+ * @property {Int32Array} strand
  * @property {Float64Array} samples
  * @property {Float64Array} period
  *
  * @typedef {{routine: Int32Array, file: Int32Array}} Codes
- * @typedef {Head & {codes: Codes, nodes: Nodes, postings: Postings}} Profile
+ * @typedef {Head & {codes: Codes, tree: Tree, nodes: Nodes, postings: Postings}} Profile
  */
 
 /** @param {string} base64 */
@@ -90,21 +112,17 @@ class ColumnReader {
 /**
  * @param {ColumnReader} reader
  * @param {number} count
- * @returns {Nodes}
+ * @returns {Tree}
  */
-function readNodes(reader, count) {
+function readTree(reader, count) {
   const code = reader.read(new Int32Array(count), 1);
   const parent = reader.read(new Int32Array(count), 1); // each node's rise, until it is reached
-  const end = new Int32Array(count).fill(count);
   for (let node = 1; node < count; node++) {
     let above = node - 1;
-    for (let rise = parent[node]; rise > 0; rise--) {
-      end[above] = node;
-      above = parent[above];
-    }
+    for (let rise = parent[node]; rise > 0; rise--) above = parent[above];
     parent[node] = above;
   }
-  return { code, parent, end };
+  return { code, parent };
 }
 
 /**
@@ -119,7 +137,7 @@ function readPostings(reader, count) {
     node,
     slice: reader.read(new Uint16Array(count)),
     event: reader.read(new Int32Array(count)),
-    thread: reader.read(new Int32Array(count)),
+    strand: reader.read(new Int32Array(count)),
     samples: reader.read(new Float64Array(count)),
     period: reader.read(new Float64Array(count)),
   };
@@ -141,7 +159,8 @@ async function readProfile(base64) {
       routine: reader.read(new Int32Array(head.codeCount)),
       file: reader.read(new Int32Array(head.codeCount)),
     },
-    nodes: readNodes(reader, head.nodeCount),
+    tree: readTree(reader, head.nodeCount),
+    nodes: /** @type {Nodes} */ ({}), // which follow from the state
     postings: readPostings(reader, head.postingCount),
   };
 }

@@ -1,5 +1,5 @@
 /**
- * The weights of the page: one *posting* for each node, slice of time, event and thread. Those of a
+ * The weights of the page: one *posting* for each node, slice of time, event and strand. Those of a
  * baseline keep neither time nor tid, which mean nothing in another run.
  */
 #pragma once
@@ -10,18 +10,23 @@
 #define SLICE_QUANTUM_NS UINT64_C(1000000)
 
 struct posting {
-	uint32_t node, slice, event, thread;
+	uint32_t node, slice, event, strand;
 	struct weight weight;
 };
 
-/** Either may be LABEL_ABSENT. */
-struct posting_thread {
-	uint64_t tid, comm;
+/**
+ * A thread under one name and, in wall time, in one state that one waker ends. These are the values
+ * of labels, and any may be LABEL_ABSENT.
+ */
+struct strand {
+	uint64_t tid, comm, state, cause, waker, waker_tid;
 };
 
 struct postings {
-	VECTOR(struct posting) all;   // in order of node
-	struct interner threads;      // of struct posting_thread
+	VECTOR(struct posting) all;  // in order of node
+	struct interner strands;
+	struct u64_vector latest_ns;  // the last time of each strand
+	uint64_t first_ns, last_ns;
 	uint64_t start_ns, slice_ns;  // the start is a multiple of the width
 	uint32_t slice_count;	      // 0 unless every sample has a time
 };

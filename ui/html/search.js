@@ -1,23 +1,4 @@
-// Which rows a search finds, and how much of the profile they account for.
-
-/**
- * Plain text is sought anywhere and in either case, "text" is a whole name, /text/ a pattern.
- * @param {string} query
- * @param {Key} key
- * @returns {boolean[] | null} for each row; null without a query
- * @throws {SyntaxError}
- */
-function findRows(query, { names }) {
-  if (!query) return null;
-  const inner = query.slice(1, -1);
-  if (/^".+"$/.test(query)) return names.map((name) => name === inner);
-  if (/^\/.+\/$/.test(query)) {
-    const pattern = new RegExp(inner);
-    return names.map((name) => pattern.test(name));
-  }
-  const lower = query.toLowerCase();
-  return names.map((name) => name.toLowerCase().includes(lower));
-}
+// How much of the profile the rows that a search finds account for.
 
 /**
  * The period of the stacks that hold any row found.

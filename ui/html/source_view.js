@@ -9,18 +9,24 @@ class SourceView {
     this.links = app.links;
     this.self = this.total = new Float64Array();
     this.routine = -1;
-    this.isInterleaved = innerWidth < 1000;
     /** @type {CodePanes | null} */
     this.panes = null;
     const { weights, profile } = app;
     /** @type {Grid<number>} */
-    this.list = new Grid([
-      fixedColumn("Total", "share", (routine) => shareCell(weights.share(this.total[routine]))),
+    this.list = new Grid("Functions", [
+      {
+        ...fixedColumn("Total", "share", (row) => shareCell(weights.share(this.total[row]))),
+        spare: 1,
+      },
       fixedColumn("Self", "share", (routine) => shareCell(weights.share(this.self[routine]))),
-      fixedColumn("Function", "main", (routine) => routineLabel(profile.routines[routine])),
+      {
+        ...fixedColumn("Function", "main", (routine) => routineLabel(profile.routines[routine])),
+        value: (routine) => profile.routines[routine].name,
+      },
     ], {
       select: (routine) => this.show(routine),
-      enter: () => this.panes?.code.element.focus(),
+      enter: () => this.focus(),
+      menu: (routine, point) => app.menu.open(point, routine),
       classOf: (routine) => this.links.listings.has(routine) ? "" : "context",
     });
     this.list.element.classList.add("functions");
@@ -28,9 +34,12 @@ class SourceView {
     this.detail = element("div", "detail");
     this.element = element("div", "code-view", this.list.element, this.detail);
     this.element.addEventListener("keydown", (event) => this.onKey(event));
-    // Not on every move, as browsers limit how fast an address may change.
-    this.element.addEventListener("keyup", () => this.recordAddress());
-    this.element.addEventListener("click", () => this.recordAddress());
+    this.element.addEventListener("click", () => this.record());
+  }
+
+  get isInterleaved() {
+    const { layout } = this.app.state;
+    return layout ? layout === "interleaved" : innerWidth < 1000;
   }
 
   /** @param {KeyboardEvent} event */
@@ -38,6 +47,7 @@ class SourceView {
     if (ctrlKey || metaKey || altKey) return;
     if (key === "n" || key === "p") this.panes?.chooseNextHottest(key === "n" ? 1 : -1);
     else if (key === "s") this.switchLayout();
+    this.record();
   }
 
   /** The address of the chosen instruction. */
@@ -45,29 +55,26 @@ class SourceView {
     return this.panes?.chosen && this.panes.listing.addressOf(this.panes.chosen);
   }
 
-  recordAddress() {
+  /** Makes the state name what is shown. */
+  record() {
     if (this.routine < 0 || !this.element.isConnected) return;
-    this.app.setAddress(this.links.address(this.routine, this.at));
+    this.app.note(this.links.place(this.routine, this.at));
   }
 
-  /** @param {URLSearchParams} query */
-  visit(query) {
-    const [name, at] = [query.get("function"), query.get("at") ?? ""];
-    const id = Number(query.get("id") ?? -1);
-    const isExact = this.app.profile.routines[id]?.name === name;
-    if (name !== null) this.show(isExact ? id : this.links.find(name, at), at);
-    this.panes?.code.element.focus();
+  focus() {
+    (this.panes?.code ?? this.list).focus();
   }
 
   switchLayout() {
-    this.isInterleaved = !this.isInterleaved;
-    this.show(this.routine, this.at);
-    this.panes?.code.element.focus();
+    this.app.change({ layout: this.isInterleaved ? "beside" : "interleaved" }, false);
   }
 
   /** @param {boolean[] | null} found */
   update(found) {
     const { listings, gaps } = this.links;
+    const { function: name, id, at } = this.app.state;
+    const isExact = id && this.app.profile.routines[Number(id)]?.name === name;
+    const wanted = isExact ? Number(id) : name ? this.links.find(name, at) : -1;
     const { self, children } = tally(this.app.weights, this.app.keys.symbol);
     const rows = [...listings.keys(), ...gaps.keys()]
       .filter((routine) => (listings.has(routine) ? children : self)[routine])
@@ -76,8 +83,9 @@ class SourceView {
     this.self = self;
     this.total = children;
     this.list.setRows(rows);
-    if (rows.includes(this.routine) || !rows.length) this.show(this.routine, this.at);
+    if ((name && (!found || found[wanted])) || !rows.length) this.show(wanted, at);
     else this.show(rows.find((routine) => listings.has(routine)) ?? rows[0]);
+    this.record();
   }
 
   /**
@@ -96,12 +104,13 @@ class SourceView {
     }
     const last = this.panes?.listing;
     const listing = packed === last?.packed ? last : new Listing(packed);
-    listing.weigh(this.app.event);
+    listing.weigh(this.app.filter.event);
     const isInterleaved = this.isInterleaved || !listing.hasText;
     const panes = new CodePanes(listing, isInterleaved, (from) => this.wayOut(listing, from));
     this.panes = panes;
     this.detail.replaceChildren(
       this.toolbar(), this.notes(listing), this.hotLines(panes), panes.element);
+    fitNames([...this.detail.querySelectorAll(".toolbar .name")]);
     panes.choose(listing.instructionAt(offsetIn(packed, at)) ?? hottestOf(listing.instructions));
   }
 
@@ -117,17 +126,16 @@ class SourceView {
     layout.hidden = !listing?.hasText;
     return element("div", "toolbar", ...routineLabel(routine),
       element("small", "", facts.join(" · ")), layout,
-      button("callers", "Callers", () => this.app.showCallers(routine.name)));
+      button("callers", "Callers", () => this.app.open("bottom-up", { root: routine.name })));
   }
 
   /** @param {Listing} listing */
   notes({ packed, lines, totalSamples }) {
-    const isNarrowed = this.app.threadMask || this.app.heatMap.span;
     const notes = [
       ...packed.notes,
       lines.length ? "" : "no source, as the binary has no line information; see 'perfsift info'",
       totalSamples ? "" : "no samples of this event",
-      isNarrowed ? "lines and instructions count all the threads and all the time" : "",
+      this.app.isNarrowed ? "lines and instructions count all threads, times and stacks" : "",
     ].filter(Boolean);
     return element("div", "notes", ...notes.map((note) => element("span", "caveat", note)));
   }
@@ -169,13 +177,13 @@ class SourceView {
     // A static function elsewhere may have the same name.
     if (!isStub && !callee.instructions.some(([own]) => own === offset)) return undefined;
     return () => {
-      this.recordAddress();
-      this.links.go(this.links.address(routine, isStub || !offset ? "" : at));
+      this.record();
+      this.links.go(this.links.place(routine, isStub || !offset ? "" : at));
     };
   }
 
   draw() {
-    this.list.draw();
+    this.list.setRows(this.list.rows);
     this.panes?.draw();
   }
 }

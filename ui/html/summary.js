@@ -1,15 +1,27 @@
 // What the page says about the recording as a whole.
 
 /** @param {Profile} profile */
-function showRecording({ title: newTitle, baseTitle, warnings }) {
+function showRecording({ title: newTitle, baseTitle, warnings, verdict }) {
   const title = baseTitle ? `${baseTitle} → ${newTitle}` : newTitle;
-  document.title = `${title} · perfsift`;
+  document.title = `${verdict?.headline ?? title} · perfsift`;
   byId("title").textContent = title;
   byId("warnings").hidden = !warnings.length;
   byId("warning-count").textContent = counted(warnings.length, "warning");
   byId("warning-list").replaceChildren(...warnings.map((text) => element("li", "", text)));
   addEventListener("pointerdown", ({ target }) => {
     if (!byId("warnings").contains(/** @type {Node} */ (target))) {
+      byId("warnings").removeAttribute("open");
+    }
+  });
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !byId("warnings").hasAttribute("open")) return;
+    event.preventDefault();
+    byId("warnings").removeAttribute("open");
+    byId("warning-count").focus();
+  });
+  // The list would hide whatever gets the focus next.
+  byId("warnings").addEventListener("focusout", ({ relatedTarget }) => {
+    if (relatedTarget instanceof Node && !byId("warnings").contains(relatedTarget)) {
       byId("warnings").removeAttribute("open");
     }
   });
@@ -40,12 +52,12 @@ function eventCaveats({ lost, partial, samples, hasStacks }) {
  * @param {string[]} filterCaveats
  */
 function showSummary(weights, eventNumber, filterCaveats) {
-  const { base, profile: { events, nodeCount, sliceCount, sliceMs } } = weights;
+  const { base, profile: { events, nodeCount, sliceCount, sliceMs, verdict } } = weights;
   const [baseEvent, event] = [events[eventNumber - 1], events[eventNumber]];
   byId("summary").textContent = [
     `${samplesText(weights, event)} of ${event.name}`,
     `period ${countText(weights.period(0, nodeCount))}`,
-    sliceCount ? `${sliceCount * sliceMs / 1000} s` : "no times",
+    ...verdict ? [] : [sliceCount ? `${sliceCount * sliceMs / 1000} s` : "no times"],
     ...base ? [
       `baseline: ${samplesText(base, baseEvent)}, period ${countText(base.period(0, nodeCount))}`,
     ] : [],

@@ -7,25 +7,33 @@
 
 class TableView {
   /**
-   * @param {Weights} weights
+   * @param {App} app
    * @param {Key} key
    * @param {string} title of the key's column
-   * @param {App} [app] given if the rows are routines, which lead to other tabs
    */
-  constructor(weights, key, title, app) {
-    this.links = app?.links;
-    this.weights = weights;
+  constructor(app, key, title) {
+    const ofRoutines = key === app.keys.symbol;
+    this.app = app;
+    this.links = ofRoutines ? app.links : undefined;
+    this.weights = app.weights;
     this.key = key;
     this.costs = emptyTally(0);
     this.baseCosts = emptyTally(key.names.length);
     /** @type {number[]} */
     this.shown = [];
-    this.grid = new Grid(
-      [...this.costColumns(Boolean(app)), ...this.nameColumns(title, Boolean(app))],
-      {
-        resort: () => this.draw(),
-        activate: app && ((row) => app.showCallers(key.names[row])),
-        annotate: (row) => app?.links.open(row),
+    /** @type {(row: number) => string} */
+    this.tagOf = (row) =>
+      ofRoutines ? routineTag(app.profile.routines[row]) : tagOf(key.names[row]);
+    /** @type {Grid<number>} */
+    this.grid = new Grid(`${title}s`,
+      [...this.costColumns(ofRoutines), ...this.nameColumns(title, ofRoutines)], {
+        resort: (sort) => app.change({ sort, row: "" }),
+        select: (row) => app.note({ row: this.tagOf(row) }),
+        ...ofRoutines && {
+          activate: (row) => app.open("bottom-up", { root: key.names[row] }),
+          annotate: (row) => app.links.open(row),
+          menu: (row, point) => app.menu.open(point, row),
+        },
       });
     this.element = this.grid.element;
   }
@@ -35,23 +43,23 @@ class TableView {
    * @returns {TableColumn[]}
    */
   costColumns(ofRoutines) {
-    /** @type {(title: string, cost: Cost, help: string) => TableColumn[]} */
-    const share = (title, cost, help) => shareColumns(this.weights, { title, help },
+    /** @type {(title: string, cost: Cost, help: string, spare: number) => TableColumn[]} */
+    const share = (title, cost, help, spare) => shareColumns(this.weights, { title, help, spare },
       (/** @type {number} */ row) => this.costs[cost][row], (row) => this.baseCosts[cost][row]);
-    /** @type {(title: string, cost: Cost, help: string) => TableColumn} */
-    const count = (title, cost, help) => ({
-      title, help, style: "count",
+    /** @type {(title: string, cost: Cost, help: string, spare: number) => TableColumn} */
+    const count = (title, cost, help, spare) => ({
+      title, help, spare, style: "count",
       value: (row) => this.costs[cost][row],
       cell: (row) => [countText(this.costs[cost][row])],
     });
     const { routines } = this.weights.profile;
     const hasInlines = ofRoutines && routines.some(({ kind }) => kind === "inlined");
     return [
-      ...share("Self", "self", "Spent here, or in code that was inlined here"),
-      ...share("Children", "children", "Spent here, or in anything called from here"),
-      ...hasInlines ? share("Innermost", "innermost", "Self, with inlined functions apart") : [],
-      count("Samples", "samples", "The samples that make up Self"),
-      ...this.weights.base ? [] : [count("Period", "self", "The events that make up Self")],
+      ...share("Self", "self", "Spent here, or in code that was inlined here", 0),
+      ...share("Children", "children", "Spent here, or in anything called from here", 1),
+      ...hasInlines ? share("Innermost", "innermost", "Self, with inlined calls apart", 5) : [],
+      count("Samples", "samples", "The samples that make up Self", 7),
+      ...this.weights.base ? [] : [count("Period", "self", "The events that make up Self", 9)],
     ];
   }
 
@@ -89,6 +97,13 @@ class TableView {
   }
 
   draw() {
-    this.grid.setRows(this.grid.sorted(this.shown));
+    const { grid, app: { state } } = this;
+    grid.setOrder(state.sort);
+    grid.setRows(grid.sorted(this.shown));
+    grid.reveal(state.row ? grid.rows.findIndex((row) => this.tagOf(row) === state.row) : -1);
+  }
+
+  focus() {
+    this.grid.focus();
   }
 }

@@ -8,7 +8,9 @@ class TreeView {
    * @param {(weights: Weights, found: boolean[] | null) => Branch} plant
    * @param {boolean} opensHotPath at first
    */
-  constructor({ weights, links }, plant, opensHotPath) {
+  constructor(app, plant, opensHotPath) {
+    const { weights, links } = app;
+    this.app = app;
     this.links = links;
     this.weights = weights;
     this.plant = plant;
@@ -17,10 +19,16 @@ class TreeView {
     this.root = null;
     /** @type {Set<Branch>} */
     this.opened = new Set();
-    this.grid = new Grid(this.columns(), {
-      resort: () => this.draw(),
+    /** @type {Grid<Branch>} */
+    this.grid = new Grid("Call tree", this.columns(), {
+      resort: (sort) => app.change({ sort }),
+      select: (branch) => app.note({ row: branch.path }),
       activate: (branch) => this.toggle(branch),
-      annotate: (branch) => links.open(branch.routine),
+      annotate: (branch) => links.open(branch.routine, branch.example.node),
+      menu: (branch, point) => app.menu.open(point, branch.routine, branch.example.node),
+      placeOf: (branch) => ({
+        level: branch.depth, isOpen: branch.children.length ? this.opened.has(branch) : undefined,
+      }),
     });
     this.element = this.grid.element;
     this.element.addEventListener("keydown", (event) => this.onKey(event));
@@ -34,10 +42,10 @@ class TreeView {
       ...shareColumns(weights, { title: "Total", help: "Spent on this path" },
         (/** @type {Branch} */ branch) => branch.period, (branch) => branch.base.period),
       ...shareColumns(weights,
-        { title: "Self", help: "The part of Total spent in this very frame" },
+        { title: "Self", help: "The part of Total spent in this very frame", spare: 1 },
         (/** @type {Branch} */ branch) => branch.self, (branch) => branch.base.self),
       {
-        title: "Samples", help: "The samples that make up Total", style: "count",
+        title: "Samples", help: "The samples that make up Total", style: "count", spare: 7,
         value: (branch) => branch.samples,
         cell: (branch) => [countText(branch.samples)],
       },
@@ -47,7 +55,7 @@ class TreeView {
         cell: (branch) => [
           this.twisty(branch), ...routineLabel(routineOf(branch)),
           ...presenceBadge(weights, branch.period, branch.base.period),
-          ...this.links.badge(branch.routine),
+          ...this.links.badge(branch.routine, branch.example.node),
         ],
       },
       ...originColumns(routineOf),
@@ -57,9 +65,7 @@ class TreeView {
   /** @param {Branch} branch */
   twisty(branch) {
     const state = !branch.children.length ? "leaf" : this.opened.has(branch) ? "open" : "closed";
-    const twisty = element("span", `twisty ${state}`);
-    twisty.style.setProperty("--depth", String(branch.depth - 1));
-    return twisty;
+    return element("span", `twisty ${state}`);
   }
 
   /** Opens `branch`, and goes on while one child has most of the cost. @param {Branch} branch */
@@ -80,6 +86,7 @@ class TreeView {
   onKey(event) {
     const { grid } = this;
     const branch = grid.rows[grid.cursor];
+    if (event.target !== grid.element || event.altKey) return;
     if (!branch || (event.key !== "ArrowLeft" && event.key !== "ArrowRight")) return;
     event.preventDefault();
     if (this.opened.has(branch) === (event.key === "ArrowLeft")) this.toggle(branch);
@@ -89,7 +96,9 @@ class TreeView {
 
   /** @param {boolean[] | null} found */
   update(found) {
-    const root = this.plant(this.weights, found);
+    const { state, keys } = this.app;
+    const root = this.plant(this.weights,
+      found ?? (state.root ? keys.symbol.names.map((name) => name === state.root) : null));
     const wasOpened = this.opened;
     this.opened = new Set();
     // What was open stays open, if it is still there.
@@ -105,10 +114,13 @@ class TreeView {
     this.root = root;
     const wantsPath = this.opensHotPath || root.children.length === 1;
     if (wantsPath && !this.opened.size && root.children.length) this.open(root.children[0]);
+    for (let at = root.follow(state.row).parent; at?.parent; at = at.parent) this.opened.add(at);
   }
 
   draw() {
+    const { sort, row } = this.app.state;
     const rows = [];
+    this.grid.setOrder(sort);
     const pending = this.grid.sorted(this.root?.children ?? []).reverse();
     for (let branch; (branch = pending.pop());) {
       rows.push(branch);
@@ -116,5 +128,10 @@ class TreeView {
       for (const child of this.grid.sorted(branch.children).reverse()) pending.push(child);
     }
     this.grid.setRows(rows);
+    this.grid.reveal(this.root ? rows.indexOf(this.root.follow(row)) : -1);
+  }
+
+  focus() {
+    this.grid.focus();
   }
 }

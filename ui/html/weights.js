@@ -4,8 +4,9 @@
  * @typedef {{first: number, end: number}} Span of slices
  * @typedef {object} Filter
  * @property {number} event
- * @property {Uint8Array | null} threads 1 for each that is chosen; null for all
+ * @property {Uint8Array | null} strands 1 for each that is chosen; null for all
  * @property {Span | null} span
+ * @property {boolean} isRelative whether shares are of the samples that are shown
  */
 
 /**
@@ -27,25 +28,36 @@ class Weights {
   }
 
   /** @param {Filter} filter */
-  apply({ event, threads, span }) {
-    const { postings, postingCount, nodeCount, events } = this.profile;
-    const { periodBefore, samplesBefore } = this;
+  apply({ event, strands, span, isRelative }) {
+    const { postings, postingCount, nodes: { heir }, events } = this.profile;
+    const [periodBefore, samplesBefore] = [this.periodBefore.fill(0), this.samplesBefore.fill(0)];
     const first = span ? span.first : 0;
     const end = span ? span.end : 0xffff;
-    let period = 0;
-    let samples = 0;
-    for (let node = 0, i = 0; node < nodeCount; node++) {
-      for (; i < postingCount && postings.node[i] === node; i++) {
-        const slice = postings.slice[i];
-        if (postings.event[i] !== event || slice < first || slice >= end) continue;
-        if (threads && !threads[postings.thread[i]]) continue;
-        period += postings.period[i];
-        samples += postings.samples[i];
-      }
-      periodBefore[node + 1] = period;
-      samplesBefore[node + 1] = samples;
+    let inSpan = 0;
+    for (let i = 0; i < postingCount; i++) {
+      const slice = postings.slice[i];
+      if (postings.event[i] !== event || slice < first || slice >= end) continue;
+      inSpan += postings.period[i];
+      const node = heir[postings.node[i]];
+      if (node < 0 || (strands && !strands[postings.strand[i]])) continue;
+      periodBefore[node + 1] += postings.period[i];
+      samplesBefore[node + 1] += postings.samples[i];
     }
-    this.whole = threads || span ? period : events[event].allPeriod;
+    for (let node = 1; node < periodBefore.length; node++) {
+      periodBefore[node] += periodBefore[node - 1];
+      samplesBefore[node] += samplesBefore[node - 1];
+    }
+    const shown = this.period(0, this.profile.nodeCount);
+    this.whole = isRelative ? shown : span ? inSpan : events[event].allPeriod;
+  }
+
+  /**
+   * A sample may have no period, and the start of a stretch of wall time is no sample.
+   * @param {number} first
+   * @param {number} end
+   */
+  has(first, end) {
+    return this.period(first, end) > 0 || this.samples(first, end) > 0;
   }
 
   /**
