@@ -56,7 +56,8 @@ class Answers(TestCase):
         self.assertEqual(self.offers("diff", "-c", ""), ["delta", "delta-abs", "ratio", "wdiff:"])
         self.assertEqual(self.offers("export", "-M", ""), ["att", "intel"])
         self.assertEqual(self.offers("latency", "-s", "")[:2], ["inclusive", "exclusive"])
-        self.assertEqual(self.offers("gate", "--format", ""), ["text", "json", "markdown", "junit"])
+        self.assertEqual(self.offers("gate", "--format", ""),
+                         ["text", "json", "markdown", "junit", "html"])
         self.assertEqual(self.offers("report", "--time", ""), [])
 
     def test_a_list_is_not_offered_what_it_has(self):

@@ -1,36 +1,15 @@
-"""The flame graph: its geometry as XML, and its behaviour in a browser."""
+"""The flame graph's geometry, as XML. tests/html/picture.py has its behaviour in a browser."""
 import re
-from collections import Counter, namedtuple
+from collections import Counter
 from xml.etree import ElementTree
 
-from support.browser import BrowserTest
+from support.flames import HOSTILE, ROW, STACKS, FlameTest, boxes_of
 from support.harness import DEMO, DEMO_OPTIONS
-from support.perfwriter import SECOND, Event
-from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
+from support.perfwriter import Event
+from support.scene import CHAINS, KERNEL_TEXT, PID
 
-MARGIN, ROW, MS = 12, 16, 1000000
-WIDTH = "--width", 1000 + 2 * MARGIN  # so that a pixel is a thousandth
-STACKS = {"main;parse;leaf": 300, "main;eval;leaf": 100, "main;eval;eval": 400, "main": 200}
-JIT = 0x7e0000000000
-HOSTILE = {b"</script><script>alert(1)</script>": "</script><script>alert(1)</script>",
-           b"]]>\"'&amp;<!--": "]]>\"'&amp;<!--",
-           b"=a;\x1b[31m\xff": r"=a;\x1b[31m\xff",
-           "λ\uffff".encode(): r"λ\xef\xbf\xbf"}
 THIN = "(too thin to draw)"
-
-Box = namedtuple("Box", "name x width y fill tooltip label")
-
-
-def boxes_of(svg):
-    """With positions in whole pixels from the margin, and the gap after a box counted in."""
-    boxes = []
-    for group in ElementTree.fromstring(svg).find("*[@id='frames']"):
-        title, rect, *label = group
-        width = float(rect.get("width"))
-        boxes.append(Box(title.text.split("\n")[0], round(float(rect.get("x")) - MARGIN),
-                         round(width + min(width / 3, 0.6)), int(rect.get("y")), rect.get("fill"),
-                         title.text, label[0].text if label else ""))
-    return boxes
+PAUSE = "(not sampled)"
 
 
 def shape(boxes):
@@ -42,34 +21,6 @@ def shape(boxes):
 def texts(svg, group):
     root = ElementTree.fromstring(svg)
     return [text.text for text in root.findall(f"*[@id='{group}']/{{*}}text")]
-
-
-class FlameTest(SceneTest):
-    def svg(self, data, *arguments):
-        return self.perfsift("flamegraph", "-i", data, *WIDTH, *arguments).stdout
-
-    def boxes(self, data, *arguments):
-        return boxes_of(self.svg(data, *arguments))
-
-    def timeline(self, *samples):
-        """From (millisecond, tid, "main;leaf")."""
-        data = self.recording(Event(fields=CHAINS))
-        for tid in sorted({tid for _, tid, _ in samples} - {PID}):
-            data.fork(PID, PID, tid=tid)
-        for time, tid, stack in samples:
-            ip, *callers = map(self.address, reversed(stack.split(";")))
-            data.sample(PID, ip, callers=callers, tid=tid, time=5 * SECOND + time * MS)
-        return data
-
-    def hostile(self):
-        data = self.recording(Event(fields=CHAINS))
-        data.comm(PID, "<a\n&\x01>")
-        data.mmap2(PID, JIT, 0x1000, "//anon", JIT)
-        self.write(f"tmp/perf-{PID}.map", b"".join(
-            b"%x 10 %s\n" % (JIT + 16 * i, name) for i, name in enumerate(HOSTILE)))
-        for i in range(len(HOSTILE)):
-            data.sample(PID, JIT + 16 * i)
-        return data, "--symfs", self.folder, "--title", "</title><script>alert(2)</script>"
 
 
 class Graph(FlameTest):
@@ -159,16 +110,34 @@ class Graph(FlameTest):
 
 
 class Chart(FlameTest):
-    def test_samples_are_in_time_order_and_a_pause_is_a_gap(self):
+    def test_samples_are_in_time_order_and_a_pause_is_named(self):
         svg = self.svg(self.timeline(
             (1, PID, "main;parse"), (0, PID, "main;parse"), (2, PID, "main;eval"),
             (3, PID, "main;parse"), (9, PID, "main;parse")), "--chart")
         self.assertEqual(shape(boxes_of(svg)), [
+            (PAUSE, 400, 500, 1),
             ("app 10", 0, 1000, 0), ("eval", 200, 100, 2), ("main", 0, 400, 1),
             ("main", 900, 100, 1), ("parse", 0, 200, 2), ("parse", 300, 100, 2),
             ("parse", 900, 100, 2)])
         self.assertIn("1 sample, period 1\n5.002000 to 5.003000 (1 ms)", svg)
         self.assertEqual(texts(svg, "axis"), [f"{time} ms" for time in range(10)])
+
+    def test_busy_threads_that_share_a_cpu_leave_nothing_blank(self):
+        data = self.timeline(*((time, 11 + time // 4 % 5, "main") for time in range(400)))
+        for least in 2, 15, 50:
+            boxes = self.boxes(data, "--chart", "--min-width", least)
+            for lane in (box for box in boxes if box.name.startswith("app")):
+                self.assertAlmostEqual(sum(box.width for box in boxes if box.y == lane.y - ROW),
+                                       lane.width, delta=15)
+        self.assertIn("waited for a CPU", self.svg(data, "--chart"))
+
+    def test_the_burst_that_starts_a_recording_does_not_make_the_rest_pauses(self):
+        data, time = self.recording(Event(fields=CHAINS)), 5 * 10**9
+        for period in [1000] * 8 + [10**6] * 4:
+            time += period
+            data.sample(PID, self.app["main"], time=time, period=period)
+        self.assertEqual(shape(self.boxes(data, "--chart")),
+                         [("app 10", 0, 1000, 0), ("main", 0, 1000, 1)])
 
     def test_threads_share_a_lane_unless_they_overlap(self):
         boxes = self.boxes(self.timeline(
@@ -196,73 +165,3 @@ class Chart(FlameTest):
         done = self.perfsift("flamegraph", "-i", data, "--chart", "-o", "x.svg", status=2)
         self.assertIn("--chart needs the time", done.stderr)
         self.assertFalse((self.folder / "x.svg").exists())
-
-
-class InBrowser(BrowserTest, FlameTest):
-    def open(self, data, *arguments):
-        svg = self.svg(data, *arguments)
-        self.names = [box.name for box in boxes_of(svg)]
-        self.browser.open(self.write("graph.svg", svg))
-
-    def frame(self, name):
-        return f"#frames g:nth-child({self.names.index(name) + 1}) rect"
-
-    def shown(self):
-        return [(self.names[i], width) for i, width in enumerate(self.browser.evaluate(
-            "[...document.querySelectorAll('#frames rect')]"
-            ".map(rect => Math.ceil(rect.getBoundingClientRect().width))")) if width]
-
-    def search(self, text):
-        self.browser.press("/")
-        self.browser.type(text)
-        return self.browser.texts("#matched")[0]
-
-    def test_zoom_and_reset(self):
-        self.open(self.stacks(STACKS))
-        whole = self.shown()
-        for reset in lambda: self.browser.click("#reset"), lambda: self.browser.press("Escape"):
-            self.browser.click(self.frame("eval"))
-            self.assertEqual(self.shown(), [("all", 1000), ("app", 1000), ("main", 1000),
-                                            ("eval", 1000), ("eval", 800), ("leaf", 200)])
-            reset()
-            self.assertEqual(self.shown(), whole)
-
-    def test_zoom_labels_what_was_too_narrow(self):
-        self.open(self.stacks({"main": 990, "main;inflate": 10}))
-        self.assertNotIn("inflate", self.browser.texts("#frames text"))
-        self.browser.click(self.frame("inflate"))
-        self.assertIn("inflate", self.browser.texts("#frames text"))
-
-    def test_search_counts_a_sample_once(self):
-        self.open(self.stacks(STACKS))
-        for text, share in ("eval", 50), ("leaf", 40), ("^(eval|leaf)$", 80), ("Eval", 0), ("(", 0):
-            self.assertEqual(self.search(text), f"Matched: {share}.00%")
-            self.browser.click(".title")
-        self.search("leaf")
-        self.assertEqual(self.browser.texts(".match"), ["leaf", "leaf"])
-        self.browser.press("Escape")
-        self.assertEqual(self.browser.texts(".match, #matched"), [""])
-
-    def test_search_admits_that_it_cannot_see_thin_frames(self):
-        self.open(self.stacks({"main;leaf": 999, "main;eval;leaf": 1}), "--min-width", 2)
-        self.assertEqual(self.search("leaf"), "Matched: at least 99.90%")
-
-    def test_a_chart_zooms_its_axis(self):
-        self.open(self.timeline(*((time, PID, "main;eval" if time == 4 else "main")
-                                  for time in range(10))), "--chart")
-        self.assertEqual(self.search("main|eval"), "Matched: 100.00%")
-        self.browser.click(self.frame("eval"))
-        self.assertEqual(self.browser.texts("#axis text")[:3], ["4 ms", "4.1 ms", "4.2 ms"])
-
-    def test_hostile_names_are_shown_and_not_run(self):
-        self.open(*self.hostile())
-        for name in HOSTILE.values():
-            self.browser.hover(self.frame(name))
-            self.assertRegex(self.browser.texts("#tooltip")[0], f"^{re.escape(name)}\n.*\n25.00%")
-        self.assertEqual(self.search("alert(1)"), "Matched: 25.00%")
-        self.assertEqual(len(self.browser.texts("script")), 1)
-
-    def test_it_loads_as_an_image(self):
-        self.write("graph.svg", self.svg(*self.hostile()))
-        self.browser.open(self.write("page.html", "<img src=graph.svg>"))
-        self.assertEqual(self.browser.evaluate("document.images[0].naturalWidth"), WIDTH[1])

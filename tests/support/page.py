@@ -2,7 +2,8 @@
 import json
 
 from support.browser import BrowserTest
-from support.scene import SceneTest
+from support.perfwriter import SECOND, Event
+from support.scene import CHAINS, PID, SceneTest
 
 FLAME_ROW = 20
 
@@ -11,8 +12,34 @@ class PageTest(BrowserTest, SceneTest):
     def show(self, recording, *arguments, tab="", **options):
         # Nothing vouches for the programs, so their code needs a folder that is named.
         self.perfsift("export", "-i", recording, "--symfs", "/", *arguments, "-o", "x.html")
-        self.browser.open(self.folder / "x.html", tab and f"#{tab}", **options)
+        self.load(tab and f"#{tab}", **options)
+
+    def load(self, fragment="", **options):
+        self.browser.open(self.folder / "x.html", fragment, **options)
         self.browser.wait_for("document.querySelector('[aria-busy=false]') !== null")
+
+    def address_shown(self):
+        return self.browser.evaluate("location.hash")
+
+    def focus(self, selector):
+        self.browser.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
+
+    def assert_focus(self, selector):
+        self.assertTrue(self.browser.evaluate(
+            f"document.activeElement.matches({json.dumps(selector)})"), selector)
+
+    def two_phases(self):
+        """Thread 10 parses for five seconds, and then thread 11 evaluates and thread 12 emits."""
+        data = self.recording(Event("cycles", CHAINS + " id"), Event("faults", CHAINS + " id"))
+        for tid in 11, 12:
+            data.comm(PID, "worker", tid=tid)
+        for second in range(10):
+            for tid, function, period in ([(10, "parse", 4)] if second < 5 else
+                                          [(11, "eval", 3), (12, "emit", 1)]):
+                data.sample(PID, self.address(function), callers=[self.address("main")], tid=tid,
+                            time=(100 + second) * SECOND, period=period)
+        data.sample(PID, self.address("leaf"), event=1, time=101 * SECOND, period=7)
+        return data
 
     def text(self, selector):
         return "|".join(self.browser.texts(selector))
@@ -31,6 +58,7 @@ class PageTest(BrowserTest, SceneTest):
         self.browser.click(f"#tab-{name}")
 
     def search(self, query):
+        self.focus("#search")
         self.browser.evaluate("document.querySelector('#search').select()")
         self.browser.type(query)
 
