@@ -42,28 +42,39 @@ class ReviewTest(PageTest, GateTest):
                       status=1)
         self.load()
 
-    def show_waits(self):
-        self.show(*contention(self).arguments()[1:], "--wall")
-
-
-class Sharing(ReviewTest):
-    def run_command_line(self):
-        """The rows that the offered command gives in a shell."""
+    def run_command_line(self, more=""):
+        """What the offered command prints in a shell."""
         self.browser.click("#command")
         line = self.browser.evaluate("document.querySelector('#command-text').value")
         self.browser.press("Escape")
         self.assert_focus("#command")
         done = subprocess.run(
-            ["sh", "-c", f'{line} -t "|"'], cwd=self.folder, text=True,
-            capture_output=True,
+            ["sh", "-c", f"{line} {more}"], cwd=self.folder, text=True, capture_output=True,
             env=self.environment(PATH=f"{os.path.dirname(PERFSIFT)}:{os.environ['PATH']}"))
         self.assertEqual(done.returncode, 0, line + done.stderr)
-        return [(children, own, name.removeprefix("[.] "))
-                for children, own, name in parse_rows(done.stdout, "|")]
+        return done.stdout
 
     def assert_command_line_agrees(self):
-        self.assertCountEqual(self.run_command_line(), self.table("Children", "Self", "Symbol"))
+        rows = parse_rows(self.run_command_line("-t '|'"), "|")
+        self.assertCountEqual([(*shares, name.removeprefix("[.] ")) for *shares, name in rows],
+                              self.table("Children", "Self", "Symbol"))
 
+
+class CommandLine(ReviewTest):
+    def test_each_tab_has_one_that_runs(self):
+        self.show(self.stacks(STACKS), tab="flame?focus=parse&reverse=1")
+        self.assertIn("reversed", self.run_command_line("&& cat view.svg"))
+        for address, wanted in (("bottom-up?root=leaf", r"70.00%.*leaf"), ("dso", r"10.00%.*libz"),
+                                ("source?function=eval", "eval")):
+            self.browser.evaluate(f"location.hash = '{address}'")
+            self.browser.wait_for(
+                f"document.body.dataset.tab === '{address.split('?')[0]}'")
+            self.assertRegex(self.run_command_line(), wanted)
+        self.show(self.stacks(STACKS), "--base", self.stacks({"main": 1}), tab="symbol?thread=10")
+        self.assertRegex(self.run_command_line(), r"\+70.00%.*leaf")
+
+
+class Sharing(ReviewTest):
     def test_the_address_holds_the_view(self):
         def view():
             return self.text("#summary, #span, #found, .zoom, #thread :checked")
@@ -188,7 +199,7 @@ class Sharing(ReviewTest):
         self.assertRegex(self.text("#summary"), "^1 of 2 samples")
 
     def test_wall_time_has_states_and_wakers(self):
-        self.show_waits()
+        self.show(*contention(self).arguments()[1:], "--wall")
         self.assertEqual(self.text("#lanes div"), "app 10|holder 11|idle 12")
         box = self.browser.box("#heat")
         self.browser.hover((box["x"] + box["width"] * 39.5 / 50, box["y"] + 5))

@@ -67,6 +67,7 @@ class Picture(PictureTest):
             self.assertRegex(self.browser.texts("#tooltip")[0], f"^{re.escape(name)}\n.*\n25.00%")
         self.assertEqual(self.search("alert(1)"), "Matched: 25.00%")
         self.assertEqual(len(self.browser.texts("script")), 1)
+        self.assert_accessible()
 
     def test_it_loads_as_an_image(self):
         self.write("graph.svg", self.svg(*self.hostile()))

@@ -12,7 +12,11 @@ from support.harness import TIMEOUT_SECONDS
 FLAGS = ["--headless", "--remote-debugging-pipe", "--disable-gpu", "--disable-quic",
          "--no-first-run", "--disable-background-networking", "--disable-component-update",
          "--disable-sync", "--disable-extensions", "--disable-dev-shm-usage",
-         "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files"]
+         "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files",
+         # These save a process or a frame for each page.
+         "--disable-site-isolation-trials", "--disable-smooth-scrolling", "--no-startup-window",
+         "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,"
+         "SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"]
 KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "PageDown": 34, "End": 35,
              "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 SHIFT = 8
@@ -26,7 +30,7 @@ class Chromium(Driver):
         # Chromium takes the pipes as descriptors 3 and 4.
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >&2', "sh", shutil.which("chromium"),
-             *FLAGS, *as_root, f"--user-data-dir={folder}/profile", "about:blank"],
+             *FLAGS, *as_root, f"--user-data-dir={folder}/profile"],
             stdin=commands, stdout=replies, stderr=subprocess.DEVNULL, start_new_session=True,
             env={"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder)})
         os.close(commands)
@@ -90,12 +94,13 @@ class Chromium(Driver):
                   deviceScaleFactor=1, mobile=False)
         self.call("Emulation.setEmulatedMedia", features=[
             {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}])
-        for url in "about:blank", Path(path).resolve().as_uri() + fragment:
-            self.loaded = False
-            if failure := self.call("Page.navigate", url=url).get("errorText"):
-                raise RuntimeError(f"{url}: {failure}")
-            while not self.loaded:
-                self.receive()
+        # With another query it is another document, whatever the fragment.
+        url = f"{Path(path).resolve().as_uri()}?{self.last_id}{fragment}"
+        self.loaded = False
+        if failure := self.call("Page.navigate", url=url).get("errorText"):
+            raise RuntimeError(f"{url}: {failure}")
+        while not self.loaded:
+            self.receive()
 
     def evaluate(self, expression):
         """The value of a JavaScript expression, or of the promise that it gives."""

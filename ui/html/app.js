@@ -191,8 +191,8 @@ class App {
     const { samples, allSamples } = profile.events[event];
     const [strands, span] = [strandMask(profile, state), spanOfTime(profile, state.time)];
     // Of the samples that the export filtered out, the page knows only the sum over all the time.
-    const isRelative = Boolean(strands || (span && samples !== allSamples)
-      || profile.command?.options.includes("relative"));
+    const isRelative = Boolean(strands || (span && samples !== allSamples))
+      || Boolean(profile.command?.options.join("\n").includes("percentage\nrelative"));
     this.filter = { event, strands, span, isRelative };
     if (this.differs("focus", "ignore", "hide")) profile.nodes = prune(profile, state);
     if (this.differs("event")) threadMenu.fill(event);

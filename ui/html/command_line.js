@@ -113,12 +113,13 @@ class CommandLine {
   /** The command's name, and then its own options. */
   view() {
     const { state, tab, views, profile } = this.app;
-    const { base, inputs } = this.given;
+    // Neither is to be taken for an option, or for a list of files.
+    const [base, inputs] = [this.given.base, this.given.inputs].map((names) =>
+      names.map((name) => name.replace(/^[-@]./, "./$&")));
     const view = views.get(tab);
     const from = inputs.flatMap((name) => ["-i", name]);
     if (base.length === 1 && inputs.length === 1 && tab.id !== "flame") {
-      return ["diff", ...[...base, ...inputs].map((name) => name.replace(/^-(?=.)/, "./-")),
-        "-s", tab.key];
+      return ["diff", ...base, ...inputs, "-s", tab.key];
     }
     if (tab.id === "flame" || base.length) {
       return ["flamegraph", ...from, ...base.flatMap((name) => ["--base", name]),
@@ -128,7 +129,8 @@ class CommandLine {
       if (this.app.isNarrowed) this.notes.push("Unlike the page, this narrows the lines too.");
       return ["annotate", ...from, "--symbol", profile.routines[view.routine].name];
     }
-    const isRooted = profile.routines.some(({ name }) => name === state.root);
+    const isRooted = profile.routines.some(({ name }) => name === state.root)
+      && !state.root.includes("file://");
     const graph = { "top-down": "caller", "bottom-up": "callee" }[tab.id] ?? "none";
     return ["report", ...from, "--stdio", "-s", tab.key, "-g", graph,
       graph === "callee" && !isRooted ? "--no-children" : "--children",
