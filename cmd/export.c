@@ -187,8 +187,9 @@ static struct error *export_with_code(struct invocation *invocation,
 	AUTO(page_command_fini) struct page_command command;
 
 	page_command_init(&command, invocation);
-	error = exporter->write_with_code(&(struct page){ &answer->subject, &listings, .command = &command },
-					  &invocation_output(invocation)->text);
+	error = exporter->write_with_code(
+		&(struct page){ &answer->subject, &listings, .command = &command },
+		&invocation_output(invocation)->text);
 	if (error)
 		return error;
 	tell_included(invocation->given.output, &included);

@@ -14,7 +14,6 @@
 
 const GRID_ROW_HEIGHT = 26;
 const LEAST_NAME_WIDTH = 340;
-const LEAST_NAME_SHARE = 0.5;
 
 /** A percentage above a bar. @param {number} share */
 function shareCell(share) {
@@ -125,7 +124,8 @@ class Grid {
   makeRoom() {
     const { columns, headings } = this;
     const names = headings[columns.findIndex(({ style }) => style === "main")];
-    const least = Math.max(LEAST_NAME_WIDTH, LEAST_NAME_SHARE * this.element.clientWidth);
+    const { clientWidth } = this.element;
+    const least = Math.max(Math.min(LEAST_NAME_WIDTH, 0.55 * clientWidth), clientWidth / 2);
     const kept = this.owner.resort && this.sortColumn;
     const spares = columns.filter((column) => column.spare && column !== kept)
       .reverse().sort((a, b) => Number(b.spare) - Number(a.spare));

@@ -39,7 +39,7 @@ class SourceView {
 
   get isInterleaved() {
     const { layout } = this.app.state;
-    return layout ? layout === "interleaved" : innerWidth < 1000;
+    return layout ? layout === "interleaved" : innerWidth < 1200;
   }
 
   /** @param {KeyboardEvent} event */
