@@ -18,7 +18,7 @@ class Folded(TestCase):
     def stacks(self, contents):
         text = self.perfsift("export", "--format", "folded", "-i",
                              self.write("in", contents)).stdout
-        return {line.rsplit(" ", 1)[0].removeprefix("[unknown];"): int(line.split()[-1])
+        return {line.rsplit(" ", 1)[0]: int(line.split()[-1])
                 for line in text.splitlines()}
 
     def test_every_form_reads_alike(self):
@@ -35,6 +35,8 @@ class Folded(TestCase):
             "csv": "stack,count\n" + lines('"{cell}",{count}'),
             "quoted csv": lines('"{cell}","{count:,}"'), "one cell": lines('"{cell} {count}"'),
             "semicolons": "stack;count\n" + lines('"{cell}";{count}'),
+            "spaced groups": lines("{stack}\t{count}").replace("1200", "1 200"),
+            "sums": "Total samples: 1469\n" + CLEAN + "Total: 1469\n",
             "uniq": lines("{count:7} {stack}"),
             "repeats": CLEAN.replace("main 5", "main 2\nmain 3\nidle 0")}
         for name, contents in forms.items():
@@ -43,6 +45,8 @@ class Folded(TestCase):
 
     def test_a_doubt_is_refused_by_its_cause(self):
         for contents, naming in ((CLEAN + "main;cu", "line 5: it has no count"),
+                                 ("main;cu\n" + CLEAN, "line 1: it has no count"),
+                                 ('"a;b";1,5\n"a;c";3,25\n', "line 1: '1,5' is not a count"),
                                  (CLEAN + "main -3\n", "line 5: '-3' is not a count"),
                                  (CLEAN + "main 1,5\n", "line 5: '1,5' is not a count"),
                                  (CLEAN + "main 1.234\n", "line 5: .*thousands or a fraction"),
@@ -55,6 +59,15 @@ class Folded(TestCase):
     def test_fractions_are_kept(self):
         self.assertEqual(self.stacks("a;b 0.25\na 1\n"), {"a;b": 250000, "a": 1000000})
 
+    def test_a_count_without_a_stack_is_unknown(self):
+        self.assertEqual(self.stacks("a;b 2\n 3\na 1\n"), {"a;b": 2, "[unknown]": 3, "a": 1})
+
+    def test_no_command_is_put_below_the_stacks(self):
+        self.perfsift("export", "-i", self.write("in", CLEAN), "-o", "in.pb.gz")
+        for path in "in", "in.pb.gz":
+            self.assertNotIn("<title>[unknown]",
+                             self.perfsift("flamegraph", "-i", path, "-o", "-").stdout)
+
     def test_marks_of_flame_graph_tools(self):
         path = self.write("in", "a_[j];read_[k] 3\na_[i] 2\na 1\n")
         self.assertEqual(self.periods(path, "dso,sym"),
@@ -62,6 +75,7 @@ class Folded(TestCase):
 
     def test_periods_do_not_pass_for_samples(self):
         for contents, samples in (("a 3000\nb 1000\n", ["3000", "1000"]),
+                                  ("a 60000\n", ["60000"]),
                                   ("a 750000\nb 500000\n", ["3", "2"]),
                                   ("a 900000001\nb 1000003\n", ["900", "1"])):
             rows = self.rows(self.write("in", contents), "-s", "sym", "-F", "overhead,sample,sym")

@@ -87,8 +87,8 @@ static bool is_like_count(const char *start, const char *end)
 
 bool folded_text_split(char *line, enum folded_form form, char **stack, char **count)
 {
-	static const char *const separators[] = { " \t", ",", ";", " \t" };
-	char *end = line + strlen(line), *start = end;
+	static const char *const separators[] = { " \t", ";", ",", " \t" };
+	char *end = line + strlen(line), *start = end, *tab = strrchr(line, '\t');
 
 	if (form == FOLDED_FIRST) {
 		end = line + strcspn(line, separators[form]);
@@ -99,7 +99,9 @@ bool folded_text_split(char *line, enum folded_form form, char **stack, char **c
 		*stack = trim_cell(end + 1);
 		return true;
 	}
-	if (start > line && start[-1] == '"')
+	if (form == FOLDED_BLANK && tab && is_like_count(tab, end))
+		start = tab + 1;  // spaces within a cell group its digits
+	else if (start > line && start[-1] == '"')
 		start = memrchr(line, '"', start - 1 - line) ?: line;
 	while (start > line && !strchr(separators[form], start[-1]))
 		start--;

@@ -13,8 +13,8 @@ enum {
 
 enum folded_form {
 	FOLDED_BLANK,	   // main;parse 12
+	FOLDED_SEMICOLON,  // "main;parse";12, which wins a tie, as its counts may hold commas
 	FOLDED_COMMA,	   // main;parse,12
-	FOLDED_SEMICOLON,  // "main;parse";12
 	FOLDED_FIRST,	   // 12 main;parse, from uniq -c
 	FOLDED_NONE,
 };

@@ -65,13 +65,22 @@ static bool ends_in_number(const char *stack)
 	return last && !last[1 + strspn(last + 1, DIGITS ".")];
 }
 
+/** Titles and headings come first, or have neither calls nor digits. */
+static bool is_like_title(const struct folded *folded, const char *line, enum folded_form form)
+{
+	const char *semicolon = strchr(line, ';');
+
+	if (folded->lines.count)
+		return !strpbrk(line, ";" DIGITS);
+	return !semicolon ||
+	       (!strchr(semicolon + 1, ';') && (form == FOLDED_SEMICOLON || semicolon[1] == ' '));
+}
+
 static struct error *read_line(struct folded *folded, char *line, size_t number,
 			       enum folded_form form)
 {
 	const char *call = strchr(line, ';');
-	// Titles and headings come first, or have neither calls nor digits.
-	bool may_be_title =
-		folded->lines.count ? !strpbrk(line, ";" DIGITS) : !call || !strchr(call + 1, ';');
+	bool may_be_title = is_like_title(folded, line, form);
 	char *stack, *text;
 	long double count;
 
@@ -83,6 +92,8 @@ static struct error *read_line(struct folded *folded, char *line, size_t number,
 		return may_be_title && !call && *text != '-' && strpbrk(text, "-")
 			       ? NULL
 			       : error_new("'%.40s' is not a count such as 1234 or 1.5", text);
+	if (ends_with(stack, ":") && !strchr(stack, ';'))  // a note, such as "Samples: 12"
+		return NULL;
 	if (!strcasecmp(stack, "total") && folded->lines.count > 1 &&
 	    fabsl(count - folded->sum) < 0.5)
 		return NULL;
@@ -153,7 +164,7 @@ static uint64_t period_of(const struct folded *folded)
 		for (uint64_t other = line->count, rest; other; divisor = other, other = rest)
 			rest = divisor % other;
 	}
-	if (divisor >= LEAST_PERIOD)
+	if (divisor >= LEAST_PERIOD && counts.count > 1)
 		return divisor;
 	if (folded->sum < MOST_SAMPLES || !counts.count)
 		return 1;
@@ -162,7 +173,7 @@ static uint64_t period_of(const struct folded *folded)
 }
 
 /** Flame graph tools end a name with _[k] for the kernel, and so for JIT code and inlined calls. */
-static uint64_t add_frame(struct folded *folded, char *name)
+static uint64_t add_frame(struct folded *folded, const char *name)
 {
 	size_t length = strlen(name);
 	uint64_t mapping = ends_with(name, "_[k]") ? KERNEL_MAPPING : USER_MAPPING;
@@ -219,6 +230,8 @@ static struct error *add_samples(struct folded *folded)
 					"a stack has more than %d frames, or there are too many names",
 					MAX_STACK_DEPTH);
 		}
+		if (!ids.count)
+			vector_push(&ids, add_frame(folded, "[unknown]"));
 		sample.locations = ids.items;
 		sample.n_locations = ids.count;
 		sample.values = (uint64_t[]){ (line->count + period / 2) / period, line->count };

@@ -215,7 +215,8 @@ struct error *pprof_file_init(struct pprof_file *file, const char *path, int fd)
 	struct error *error = read_bytes(file, fd);
 	enum folded_form form = folded_text_form(text_string(&file->bytes), file->bytes.count);
 
-	if (form != FOLDED_NONE && (error || (error = folded_stacks_to_pprof(&file->bytes, form))))
+	file->is_folded = form != FOLDED_NONE;
+	if (file->is_folded && (error || (error = folded_stacks_to_pprof(&file->bytes, form))))
 		return error_wrap(error, "cannot read the folded stacks in %s", path);
 	error = error ?: unpack_head(file);
 	error = error ?: read_strings(file);

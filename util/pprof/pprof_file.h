@@ -22,6 +22,7 @@ struct pprof_file {
 	// From ids to positions.
 	struct u64_map mappings, locations, functions;
 	uint8_t *fates;	 // for each location, if the file has frames to drop; or NULL
+	bool is_folded;	 // made from folded stacks
 	struct arena arena;
 };
 

@@ -41,7 +41,7 @@ static uint64_t default_of(const struct pprof_file *file, const char *name, stru
 {
 	if (!strcmp(name, "run"))
 		return interner_add_string(&profile->strings, run_name_of_bytes(&file->bytes).text);
-	if (strcmp(name, "comm") != 0 || file->head->details)
+	if (strcmp(name, "comm") != 0 || file->head->details || file->is_folded)
 		return LABEL_ABSENT;
 
 	const char *program =
