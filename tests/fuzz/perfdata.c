@@ -10,11 +10,16 @@ static const char *const reports[] = {
 	"report --stdio --off-cpu",
 	"report --stdio --wall --critical-path -s pid,cause,waker,futex,sym",
 	"report --stdio --latency",
+	"report --header-only -I",
+	"report --mmaps",
+	"report --stdio --branch-history",
+	"report --stdio --total-cycles",
 };
 static const char *const scripts[] = {
 	"script --show-mmap-events --show-task-events --show-switch-events --show-lost-events",
 	"script --format jsonl",
 	"script --header --reltime --ns -F +pid",
+	"script -D -I --deltatime -F +misc,+flags,+dsoff",
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -52,6 +52,18 @@ def described(**options):
     return data
 
 
+def topology(**options):
+    data = described(**options)
+    pack, string = data.pack, data.string
+    cpus = pack("I", 1) + string("0-1")
+    data.feature(13, 2 * cpus + pack("4I", 4, 0, 5, 1) + cpus + pack("II", 2, 3))
+    data.feature(14, pack("IIQQ", 1, 0, 900, 100) + string("0-1,4"))
+    data.feature(20, pack("6I", 1, 1, 1, 64, 64, 12) + b"".join(map(string, ("Data", "48K", "0"))))
+    data.feature(22, data.words(1, 1 << 27, 1, 0, 65, 65, 7, 1))
+    data.feature(30, pack("I", 1) + string("cpu_core") + string("0-1"))
+    return data
+
+
 def updated(**options):
     data = with_tasks(Recording(**options))
     info = data.pack("II8s72xQQII", 1, 7, b"tag", 0, 8, 1, 1).ljust(128, b"\0")
@@ -114,7 +126,8 @@ def switches(**options):
 def seeds(folder):
     for big_endian in False, True:
         recordings = [make(big_endian=big_endian)
-                      for make in (chains, described, updated, branches, groups, switches)]
+                      for make in (chains, described, topology, updated, branches, groups,
+                                   switches)]
         recordings += [dumps(arch, registers, big_endian=big_endian) for arch, registers in
                        (("x86_64", 0xff0fff), ("aarch64", 2**33 - 1), ("armv7l", 0xffff))]
         for data in recordings:
