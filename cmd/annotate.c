@@ -56,7 +56,7 @@ static const struct cli_option option_group[] = {
 	{ "fold", 0, CLI_CHOICE, AT(folds), NULL,
 	  "fold stretches without samples (default: in print, beyond 1,000 rows)" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
-	  "keep the template arguments of long names (default: unless on a terminal)" },
+	  "keep long template names (default: --full-names, except on a terminal)" },
 	{ "data-type", 0, CLI_OPTIONAL_STRING, AT(data_type), CLI_VALUE("TYPE"),
 	  "show the samples of each member of the types, or of this one, in place of code" },
 	{ "code-with-type", 0, CLI_FLAG, AT(shows_types), NULL,

@@ -18,7 +18,7 @@ const struct cli_option code_option_group[] = {
 
 const struct cli_option listing_option_group[] = {
 	{ "source", 0, CLI_CHOICE, AT(source), NULL,
-	  "put the source between the instructions (default: on)" },
+	  "put the source between the instructions (default: --source)" },
 	{ "asm-raw", 0, CLI_FLAG, AT(style.shows_bytes), NULL,
 	  "show the bytes of each instruction" },
 	{ "percent-type", 0, CLI_STRING, AT(percent_type),

@@ -46,7 +46,7 @@ static const struct cli_option diff_option_group[] = {
 	{ "field-separator", 't', CLI_STRING, AT(style.report.separator), CLI_VALUE("SEP"),
 	  "put SEP between columns" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
-	  "keep the template arguments of long names (default: unless on a terminal)" },
+	  "keep long template names (default: --full-names, except on a terminal)" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.report.quiet), NULL, "leave out the headings" },
 	{ "verbose", 'v', CLI_FLAG, AT(style.lists_files), NULL, "list the files in the heading" },
 	{ "format", 0, CLI_STRING, AT(format_name), CLI_TABLE_FORMAT,

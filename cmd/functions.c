@@ -32,7 +32,7 @@ static const struct cli_option option_group[] = {
 	  "list the ids of the N heaviest stacks (default: 3)" },
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
-	  "keep the template arguments of long names (default: unless on a terminal)" },
+	  "keep long template names (default: --full-names, except on a terminal)" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
 	{ 0 },

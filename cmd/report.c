@@ -33,7 +33,7 @@ static const struct cli_option option_group[] = {
 	{ "column-widths", 'w', CLI_STRING, AT(widths), CLI_VALUE("LIST"),
 	  "fix the widths of the columns" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
-	  "keep the template arguments of long names (default: unless on a terminal)" },
+	  "keep long template names (default: --full-names, except on a terminal)" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.quiet), NULL, "leave out the headings" },
 	{ "socket-filter", 0, CLI_STRING, AT(socket), CLI_VALUE("N"),
 	  "count only the CPUs of this socket" },

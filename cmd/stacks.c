@@ -39,7 +39,7 @@ static const struct cli_option option_group[] = {
 	{ "separator", 't', CLI_STRING, AT(separator), CLI_VALUE("SEP"),
 	  "put a stack on one line, with SEP between its frames" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
-	  "keep the template arguments of long names (default: unless on a terminal)" },
+	  "keep long template names (default: --full-names, except on a terminal)" },
 	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
 	  "(default: by the ending of -o, or text)" },
 	{ 0 },
