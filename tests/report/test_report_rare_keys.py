@@ -2,7 +2,7 @@
 import json
 import re
 
-from support.perfwriter import SECOND, Branch, Event
+from support.perfwriter import SECOND, Branch, Event, Recording
 from support.scene import PID, SceneTest
 
 ANY_BRANCH = 8
@@ -110,12 +110,24 @@ class Branches(SceneTest):
         self.assertRegex(text, r"\[\.\] leaf +app +50\.00% +0 +12\.5\n")
         self.assertIn("\n2 leaf;leaf;parse;parse;main;parse\n", text)
 
+    def test_the_target_of_a_return_has_its_own_line(self):
+        app = self.compile("void f(void) {}\nint main(void) {\nf();\nf();\n}\n", name="lines")
+        after_call = app.line("main", "lines.c:4")
+        data = Recording(*self.data.events)
+        app.map_into(data, PID)
+        data.sample(PID, app.start("f"), callers=[after_call],
+                    branches=[Branch(app.start("f"), after_call)])
+        text = self.report(data, "--branch-history", "--raw-stacks", "-g", "folded,address")
+        self.assertRegex(text, r";main lines.c:4;f lines.c:1;main lines.c:3\n")
+
     def test_blocks_weigh_their_cycles(self):
         text = self.report(self.data, "--total-cycles")
         self.assertRegex(text, r"Sampled Cycles% +Sampled Cycles +Avg Cycles% +Avg Cycles +\[Prog")
         self.assertEqual(re.findall(r"^ +(\S+%) +(\d+) +(\S+%) +(\d+) +\[(\S+) -> ", text, re.M)[1],
                          ("20.00%", "10", "10.00%", "5", "?"))
         self.assertRegex(text, r"80\.00% +40 +40\.00% +20 +\[[^?]+ -> .+\] +app\n")
+        self.assertNotIn("no weight", self.perfsift("report", "-i", self.write("a.data", self.data),
+                                                    "--total-cycles").stderr)
         self.assertEqual(self.periods(self.data, "sym", "--total-cycles"),
                          {"[.] parse": 40, "[.] main": 10})
 

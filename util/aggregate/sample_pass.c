@@ -145,7 +145,9 @@ static bool has_field(const struct replay *replay, const struct request *request
 
 static void warn_of_missing_labels(const struct replay *replay, const struct request *request)
 {
-	if (request->by_weight && !replay_has_field(replay, PERF_SAMPLE_WEIGHT_TYPE))
+	// The weight of a branch is its cycles.
+	if (request->by_weight && !request->by_branch &&
+	    !replay_has_field(replay, PERF_SAMPLE_WEIGHT_TYPE))
 		WARN(replay->diagnostics, "no-field/weight", 1, .input = replay->recording->path,
 		     .subjects = { "weight" });
 	if (!request->wall && request_has_label(request, STATE_LABEL))

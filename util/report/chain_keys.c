@@ -11,15 +11,18 @@ static struct cell graph_cell(const struct report *report, struct site site)
 	const struct frame *frame = profile_frame(report->profile, site.frame);
 	struct key_input input = input_for(report, site);
 	struct cell cell = symbol_cell(&input);
+	enum graph_key key = report->options.graph.key;
 
 	cell.scope = cell.scope ?: frame_dso(report->profile, frame)->name;
-	if (report->options.graph.key == GRAPH_BY_ADDRESS) {
-		cell.identity = hash_pair(frame_address(frame), site.level);
-	} else if (report->options.graph.key == GRAPH_BY_SRCLINE) {
+	if (key == GRAPH_BY_ADDRESS || key == GRAPH_BY_SRCLINE) {
 		struct cell line = srcline_cell(&input);
 
 		cell.identity = cell_hash(&line);
 	}
+	// One address has two lines: its own, and as a return address that of the call before it.
+	if (key == GRAPH_BY_ADDRESS)
+		cell.identity =
+			hash_pair(hash_pair(frame_address(frame), site.level), cell.identity);
 	cell.example = site;
 	return cell;
 }
