@@ -268,12 +268,10 @@ struct error *script_command(struct invocation *invocation)
 		{ text_option_group, &options }, { trace_option_group, &options },
 		{ python_option_group, &options.python }, { output_option_group, invocation });
 
-	// `perf script report NAME` runs the script of that name.
-	if (invocation->argc > 2 && !strcmp(invocation->argv[1], "report"))
-		invocation->argv[1] = (char *)"-s";
-
+	bool passes_on = !script_python_take_report(invocation);
 	struct error *error = cli_parse(
-		&(struct cli){ groups, &options.python.arguments, .passes_on = true }, invocation);
+		&(struct cli){ groups, &options.python.arguments, .passes_on = passes_on },
+		invocation);
 
 	if (!error && !invocation->asked_for_help)
 		error = run(invocation, &options);

@@ -12,6 +12,12 @@ struct python_options {
 
 extern const struct cli_option python_option_group[];
 
+/**
+ * Rewrites `script report NAME WORD...` to run perf's script of that name. True if the command line
+ * has that form, in which options may follow the script's arguments.
+ */
+bool script_python_take_report(struct invocation *invocation);
+
 /** Before the query is prepared: finds the script, or settles where a new one goes. */
 MUST_CHECK struct error *script_python_prepare(struct invocation *invocation,
 					       struct python_options *options);

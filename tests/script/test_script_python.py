@@ -7,7 +7,7 @@ import unittest
 
 from support.harness import needs
 from support.perfwriter import SECOND, Branch, Event
-from support.scene import CHAINS, PID, SceneTest
+from support.scene import CHAINS, KERNEL_TEXT, PID, SceneTest
 from support.tracing import TraceRecording, Tracepoint
 
 HAS_PYTHON = any(ctypes.util.find_library(f"python3.{minor}") for minor in (11, 12, 13, 14, 10, 9))
@@ -131,6 +131,30 @@ def context_switch(time, cpu, pid, tid, other_pid, other_tid, machine, out): pri
         env = {"PERF_EXEC_PATH": self.folder / "perf", **LEAKY}
         self.assertEqual(self.perfsift("script", "-l", env=env).stdout, "mine.py\n")
         self.assertEqual(self.perfsift("script", "report", "mine", env=env).stdout, "core\n")
+
+    def test_report_sends_words_where_the_wrapper_of_perf_does(self):
+        scripts = self.folder / "perf/scripts/python"
+        (scripts / "bin").mkdir(parents=True)
+        for name, line in ("graph", 'x.py -- "$@"'), ("count", "$@ -s x.py $comm"):
+            (scripts / f"{name}.py").write_text("import sys; print(*sys.argv[1:])")
+            (scripts / f"bin/{name}-report").write_text(f"perf script {line}\n")
+        self.write("a.data", self.stacks({"main": 1}))
+        self.write("graph", "print('a namesake')")
+        for line, passed in (("graph -f json -i a.data -o out", "-f json -o out\n"),
+                             ("graph --input=a.data -- -h", "-h\n"),
+                             ("count bash -i a.data -- -x", "bash -x\n")):
+            done = self.perfsift("script", "report", *line.split(),
+                                 env={"PERF_EXEC_PATH": self.folder / "perf", **LEAKY})
+            self.assertEqual(done.stdout, passed)
+
+    def test_a_symbol_of_the_kernel_has_its_binding(self):
+        data = self.recording(Event(fields=CHAINS))
+        data.kernel_map(KERNEL_TEXT, 48)
+        data.sample(PID, KERNEL_TEXT + 1, callers=[KERNEL_TEXT + 17, KERNEL_TEXT + 33])
+        names = self.kallsyms(*((KERNEL_TEXT + 16 * i, name) for i, name in
+                                enumerate(["T _text", "t local", "W weak", "T _etext"])))
+        source = "def process_event(e): print([f['sym']['binding'] for f in e['callchain']])"
+        self.assertEqual(self.values(data, source, *names), [[1, 0, 2]])
 
     def test_what_is_missing_is_named(self):
         self.write("perf.data", self.stacks({"main": 1}))

@@ -4,6 +4,7 @@
 
 #include "ui/script/sample_parts.h"
 #include "util/profile/partial_root.h"
+#include "util/select/frame_code.h"
 #include "util/symbols/image.h"
 
 #define NO_DATA_SOURCE 0x5080021  // each of its parts is "N/A"
@@ -300,10 +301,9 @@ static PyObject *python_build_id(struct python_values *values, const struct buil
 }
 
 /** The one that was recorded, or else that of the file which gives the names. */
-static const struct build_id *build_id_of(const struct sample_view *view, const struct dso *dso)
+static const struct build_id *build_id_of(const struct dso *dso, const struct image *image)
 {
-	const struct elf_file *file =
-		dso->build_id.size ? NULL : replay_image(view->locator.replay, dso)->files.runtime;
+	const struct elf_file *file = dso->build_id.size || !image ? NULL : image->files.runtime;
 
 	return file ? &file->build_id : &dso->build_id;
 }
@@ -321,7 +321,8 @@ static void put_place(struct python_values *values, PyObject *dictionary, struct
 
 	if (mapping) {
 		PUT(dictionary, keys[0], constant, mapping->dso->path);
-		PUT(dictionary, keys[1], build_id, build_id_of(view, mapping->dso));
+		PUT(dictionary, keys[1], build_id,
+		    build_id_of(mapping->dso, frame_image(&view->namer, frame)));
 		PUT(dictionary, keys[2], unsigned, mapping->start);
 		PUT(dictionary, keys[3], unsigned, mapping->end);
 	}

@@ -108,7 +108,7 @@ def explain(error: BaseException, trace: TracebackType | None = None) -> bytes:
         return os.fsencode(str(error))
     if isinstance(error, SystemExit):
         status = "with status " if isinstance(error.code, int) else "saying: "
-        return os.fsencode(f"the script exited {status}{error.code}") if error.code else b""
+        return os.fsencode(f"the script exited {status}{error.code}".strip()) if error.code else b""
     while trace and trace.tb_frame.f_globals is globals():
         trace = trace.tb_next
     try:

@@ -92,6 +92,9 @@ static struct raw_symbol convert(const struct line *line)
 	return (struct raw_symbol){ .start = line->address,
 				    .end = UINT64_MAX,
 				    .name = line->name,
+				    .merit = type == 'w'	  ? 0
+					     : type == line->type ? MERIT_NOT_WEAK
+								  : MERIT_NOT_WEAK | MERIT_GLOBAL,
 				    .is_unsized = true,
 				    .is_object = type == 'd' || type == 'b' };
 }
