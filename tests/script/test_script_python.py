@@ -156,6 +156,17 @@ def context_switch(time, cpu, pid, tid, other_pid, other_tid, machine, out): pri
         source = "def process_event(e): print([f['sym']['binding'] for f in e['callchain']])"
         self.assertEqual(self.values(data, source, *names), [[1, 0, 2]])
 
+    def test_a_script_may_replace_its_output(self):
+        source = """import sys
+class Loud:
+    def write(self, text): sys.__stdout__.write(text.upper())
+    def flush(self): pass
+sys.stdout = Loud()
+def trace_end(): print("end")"""
+        self.assertEqual(self.run_script(self.stacks({"main": 1}), source).stdout, "END\n")
+        self.run_script(self.stacks({"main": 1}), source, "-o", "out")
+        self.assertEqual((self.folder / "out").read_text(), "END\n")
+
     def test_what_is_missing_is_named(self):
         self.write("perf.data", self.stacks({"main": 1}))
         self.assert_refused("script", "-s", "none.py", naming="cannot read none.py")

@@ -20,6 +20,11 @@ class Refusal(Exception):
     """Something that a script asks for and perfsift lacks."""
 
 
+def output() -> Any:
+    """The command's own. A script may put anything in the place of sys.stdout."""
+    return sys.__stdout__
+
+
 def text(raw: bytes | None) -> str | None:
     return None if raw is None else raw.decode(errors="backslashreplace")
 
@@ -53,7 +58,8 @@ def start(raw_path: bytes, arguments: list[bytes], descriptor: int, header: byte
     sys.path.insert(0, os.path.dirname(os.path.realpath(path)))
     sys.path.append(os.environ["PERF_EXEC_PATH"] + "/scripts/python/Perf-Trace-Util/lib/Perf/Trace")
     if descriptor != 1:
-        sys.stdout = open(descriptor, "w", closefd=False)
+        setattr(sys, "__stdout__", open(descriptor, "w", closefd=False))
+        sys.stdout = output()
     sys.stdout.buffer.write(header)
     SCRIPT.update(__file__=path, perf_script_context=context.perf_script_context)
     with open(path, "rb") as file:
@@ -88,21 +94,22 @@ def define(event: str, field: bytes, delimiter: bytes | None, value: int, name: 
 
 
 def finish() -> None:
-    if not sys.stdout.closed:
-        sys.stdout.flush()
+    for stream in sys.stdout, output():
+        if hasattr(stream, "flush") and not getattr(stream, "closed", False):
+            stream.flush()
 
 
 def reader_has_left() -> bool:
     import select
     poll = select.poll()
-    poll.register(sys.stdout, 0)
+    poll.register(output(), 0)
     return bool(poll.poll(0))
 
 
 def explain(error: BaseException, trace: TracebackType | None = None) -> bytes:
     """Prints the traceback, and returns the command's message; nothing if this is no failure."""
     if isinstance(error, BrokenPipeError) and reader_has_left():
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), output().fileno())
         return b""
     if isinstance(error, Refusal):
         return os.fsencode(str(error))
@@ -114,6 +121,6 @@ def explain(error: BaseException, trace: TracebackType | None = None) -> bytes:
     try:
         finish()
     except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), output().fileno())
     sys.excepthook(type(error), error.with_traceback(trace), trace)
     return os.fsencode(f"{sys.argv[0]} raised {type(error).__name__}")
