@@ -93,6 +93,27 @@ class FramePointers(UnwindTest):
     def test_raw_stacks_are_as_recorded(self):
         self.assert_stack(self.chain(self.app["leaf"], "distant"), "main;leaf", "--raw-stacks")
 
+    def test_beside_raw_stacks_no_caller_seems_to_have_appeared(self):
+        data = self.recording()
+        for callee in "once", "twice", "distant", None:
+            data.sample(PID, self.app["leaf"], callers=[self.after(callee)])
+        data.sample(PID, self.app["leaf"], callers=[self.app.start("once") + 9, self.after("once")])
+        inputs = "-i", self.write("new.data", data)
+        self.perfsift("export", *inputs, "-o", "raw.pb", "--raw-stacks")
+        self.perfsift("export", *inputs, "-o", "new.pb")
+        self.perfsift("export", "-i", "raw.pb", "-o", "copy.pb")
+
+        def callers(*sides):
+            done = self.perfsift("diff", *sides, "--children", "--format", "json")
+            rows = json.loads(done.stdout)["events"][0]["rows"]
+            for row in rows:
+                self.assertEqual(row["baseline_period"], row["changes"][0]["period"], row)
+            return {row["symbol"] for row in rows}
+
+        self.assertLess({"twice", "distant", "[gap]"}, callers("new.pb", "new.data"))
+        for sides in ("raw.pb", "new.data"), ("copy.pb", "new.pb"), ("new.pb", "raw.pb"):
+            self.assertEqual(callers(*sides), {"main", "once", "leaf"})
+
     def test_single_samples_show_the_same(self):
         data = self.write("gap.data", self.chain(self.app["leaf"], "distant"))
         text = self.perfsift("script", "-i", data, "-F", "ip,sym").stdout

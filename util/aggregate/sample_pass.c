@@ -282,6 +282,7 @@ struct error *sample_pass_read(const struct replay *replay, const struct request
 	note_times(replay->recording, &window, profile);
 	profile->lost_records = replay->recording->lost_records;
 	profile->is_incomplete |= replay->recording->incomplete;
+	profile->has_raw_stacks = replay->raw_stacks;
 	profile->counts_branches = request->by_branch;
 	if (profile->entries.count)
 		warn_of_missing_labels(replay, request);

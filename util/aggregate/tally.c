@@ -90,6 +90,7 @@ static inline struct frame frame_of(struct tally *tally, struct call call)
 		.dso = add_dso(tally, place.dso),
 		.cpumode = call.cpumode,
 		.is_return = call.is_return,
+		.is_restored = call.is_restored,
 	};
 }
 
@@ -97,8 +98,9 @@ frame_id marker_frame(struct profile *profile, const char *name)
 {
 	function_id function = profile_add_function(profile, (struct function){ .name = name });
 
-	return profile_add_frame(
-		profile, (struct frame){ .function = function, .cpumode = PERF_RECORD_MISC_USER });
+	return profile_add_frame(profile, (struct frame){ .function = function,
+							  .cpumode = PERF_RECORD_MISC_USER,
+							  .is_restored = !strcmp(name, GAP_NAME) });
 }
 
 static frame_id add_frame(struct tally *tally, struct call call)
@@ -112,7 +114,7 @@ static inline uint64_t context_of(const struct tally *tally, struct call call)
 	space_id space = call.cpumode == PERF_RECORD_MISC_USER ? tally->locator.user_space
 							       : tally->locator.kernel_space;
 
-	return (uint64_t)space.n << 4 | call.cpumode << 1 | call.is_return;
+	return (uint64_t)space.n << 5 | call.is_restored << 4 | call.cpumode << 1 | call.is_return;
 }
 
 static inline struct cached_frame *slot_of(const struct tally *tally, struct call call)
@@ -191,7 +193,7 @@ static uint64_t read_label(struct tally *tally, const struct label_source *sourc
 		return value.text ? interner_add_string(&tally->profile.strings, value.text)
 				  : LABEL_ABSENT;
 	if (source->label.type == LABEL_FRAME)
-		return add_frame(tally, (struct call){ value.number, value.cpumode, false }).n;
+		return add_frame(tally, (struct call){ value.number, .cpumode = value.cpumode }).n;
 	return value.number;
 }
 
@@ -234,8 +236,9 @@ static uint64_t hash_frame(const struct profile *profile, uint64_t hash, uint32_
 			 : frame->function.n ? hash_string(frame_function(profile, frame)->name)
 					     : 0;
 
-	return hash_pair(hash_pair(hash, frame->offset),
-			 space << 4 | frame->cpumode << 1 | frame->is_return);
+	return hash_pair(hash_pair(hash, frame->offset), space << 5 | frame->is_restored << 4 |
+								 frame->cpumode << 1 |
+								 frame->is_return);
 }
 
 /** Lists @entry with the stack and the labels that were read last. */
@@ -260,7 +263,8 @@ static void add_branches(struct tally *tally, struct label_input input)
 	for (size_t i = 0; i < sample_branch_count(input.sample); i++) {
 		struct branch branch = sample_branch(input.sample, i);
 		uint64_t address = by_block ? branch.from : branch.to;
-		struct call leaf = { address, label_cpumode_of(input.locator, address, 0), false };
+		struct call leaf = { address,
+				     .cpumode = label_cpumode_of(input.locator, address, 0) };
 		struct entry entry = { .event = input.sample->head.event,
 				       .weight = { 1, by_block ? branch.cycles : 1 } };
 
@@ -291,8 +295,8 @@ void tally_add(struct tally *tally, const struct sample *sample)
 	const struct task *task = locator_enter(&tally->locator, &sample->head);
 	struct label_input input = { sample, NULL, task, request, .locator = &tally->locator };
 	struct entry entry = { .event = sample->head.event, .weight = { 1, sample->period } };
-	struct call leaf = { request->ignores_code ? 0 : sample->ip, record_cpumode(&sample->head),
-			     false };
+	struct call leaf = { request->ignores_code ? 0 : sample->ip,
+			     .cpumode = record_cpumode(&sample->head) };
 
 	if (request->by_branch) {
 		add_branches(tally, input);
@@ -321,7 +325,8 @@ struct entry tally_entry(struct tally *tally, const struct sample *sample, bool 
 
 	if (with_leaf)
 		entry.leaf = add_cached_frame(
-			tally, (struct call){ sample->ip, record_cpumode(&sample->head), false });
+			tally,
+			(struct call){ sample->ip, .cpumode = record_cpumode(&sample->head) });
 	if (!with_stack)
 		return entry;
 	walk_stack(tally, task, sample, &entry);

@@ -259,6 +259,25 @@ static void add_events(struct comparison *comparison, const struct profile *firs
 	}
 }
 
+static bool has_raw_stacks(const struct profile *profile)
+{
+	vector_each(event, &profile->events)
+		if (profile->has_raw_stacks && event->has_stacks)
+			return true;
+	return false;
+}
+
+/** A caller comes before its callees, so each node is linked anew where it lies. */
+static void drop_restored_callers(struct profile *profile)
+{
+	vector_each(node, &profile->stacks) {
+		struct stack_node caller = profile_stack(profile, node->caller);
+
+		if (profile_frame(profile, caller.frame)->is_restored)
+			node->caller = caller.caller;
+	}
+}
+
 struct error *comparison_init(struct comparison *comparison, struct comparison_input *inputs,
 			      size_t count, const struct comparison_options *options,
 			      struct diagnostics *diagnostics)
@@ -275,6 +294,7 @@ struct error *comparison_init(struct comparison *comparison, struct comparison_i
 		warn_of_added_clocks(inputs, count, diagnostics);
 
 	AUTO_FREE struct u32_vector *run_of_labels = xcalloc(count, sizeof(*run_of_labels));
+	bool is_any_raw = false;
 
 	comparison->event_count = paired.count / count;
 	for (size_t i = 0; i < count; i++)
@@ -283,10 +303,14 @@ struct error *comparison_init(struct comparison *comparison, struct comparison_i
 	for (size_t i = 0; i < count; i++) {
 		for (size_t dso = 1; dso < inputs[i].profile.dsos.count; dso++)
 			inputs[i].profile.dsos.items[dso].side = inputs[i].side;
+		is_any_raw |= has_raw_stacks(&inputs[i].profile);
 		merge_input(comparison, &inputs[i].profile, paired.items + i, count,
 			    &run_of_labels[i]);
 		vector_fini(&run_of_labels[i]);
 	}
+	// Callers that only some inputs show would seem to have got slower.
+	if (is_any_raw)
+		drop_restored_callers(&comparison->profile);
 	match_builds(&comparison->profile, side_of_event.items, options->matching);
 	profile_seal(&comparison->profile);
 	return NULL;

@@ -77,7 +77,8 @@ static struct frame place_of(struct pprof_frames *frames, const Pprof__Location 
 	const struct pprof_file *file = frames->file;
 	struct frame frame = { .offset = location->address,
 			       .cpumode = location->cpumode,
-			       .is_return = location->is_return };
+			       .is_return = location->is_return,
+			       .is_restored = location->is_restored };
 
 	if (location->mapping) {
 		uint64_t position = u64_map_get(&file->mappings, location->mapping, 0);

@@ -105,6 +105,7 @@ static void add_marks(struct pprof_tables *tables, Pprof__Profile *head)
 	head->duration_ns = profile->duration_ns;
 	head->details->lost_records = profile->lost_records;
 	head->details->is_incomplete = profile->is_incomplete;
+	head->details->restores_callers = !profile->has_raw_stacks;
 	head->details->counts_branches = profile->counts_branches;
 	head->details->prefers_branches = profile->prefers_branches;
 	if (tables->content->diagnostics)
@@ -198,6 +199,7 @@ static Pprof__Location *new_location(struct pprof_tables *tables, struct interne
 	location->address = frame->offset + linking_bias(frame_dso(profile, frame));
 	location->cpumode = frame->cpumode;
 	location->is_return = frame->is_return;
+	location->is_restored = frame->is_restored;
 	RESERVE(tables, location, lines, (size_t)frame->line_count);
 	for (size_t level = 0; tables->content->inlines && level + 1 < frame->line_count; level++)
 		add_line(tables, functions, location, *frame_line(profile, frame, level));

@@ -288,6 +288,7 @@ struct error *stored_pass_run(const struct pprof_file *file, const struct reques
 	if (details) {
 		profile->lost_records = details->lost_records;
 		profile->is_incomplete = details->is_incomplete;
+		profile->has_raw_stacks = !details->restores_callers;
 		profile->counts_branches = details->counts_branches;
 		profile->prefers_branches = details->prefers_branches;
 	}

@@ -44,6 +44,7 @@ struct profile_dso {
 	struct build_id build_id;
 	const struct dso *origin;  // while the machine that it came from lasts; else NULL
 	uint32_t side;		   // keeps the builds of a comparison apart until they are matched
+	bool is_one_build;  // once they are matched: all sides are known to have run the same file
 	uint64_t code_address, code_offset;  // where its code is linked, and lies in the file; or 0
 };
 
@@ -67,7 +68,8 @@ struct frame {
 	uint32_t first_line;  // in the profile's lines: innermost first, the real function's last
 	uint16_t line_count;
 	uint8_t cpumode;  // PERF_RECORD_MISC_*
-	bool is_return;
+	bool is_return : 1;
+	bool is_restored : 1;  // a caller, or a gap, that the recorded chain lacked
 };
 
 /** The offset as it was recorded, which is the one to show. */
@@ -142,7 +144,8 @@ static inline uint64_t frame_hash(const struct frame *frame)
 static inline bool frame_equal(const struct frame *a, const struct frame *b)
 {
 	return a->offset == b->offset && a->dso.n == b->dso.n && a->function.n == b->function.n &&
-	       a->cpumode == b->cpumode && a->is_return == b->is_return;
+	       a->cpumode == b->cpumode && a->is_return == b->is_return &&
+	       a->is_restored == b->is_restored;
 }
 
 static inline uint64_t stack_node_hash(struct stack_node node)

@@ -231,6 +231,7 @@ void merge_profile(struct profile *target, struct profile *source)
 	target->start_ns = min_u64(target->start_ns - 1, source->start_ns - 1) + 1;  // 0 is none
 	target->duration_ns += source->duration_ns;
 	target->is_incomplete |= source->is_incomplete;
+	target->has_raw_stacks |= source->has_raw_stacks;
 	target->counts_branches |= source->counts_branches;
 	merge_finish(&merge);
 }

@@ -18,6 +18,7 @@ struct profile {
 	uint64_t start_ns;	// by the wall clock, of the earliest input; or 0
 	uint64_t duration_ns;	// the sum of the inputs'
 	bool is_incomplete;	// some of it is from a recording that was cut short
+	bool has_raw_stacks;	// in some of it, hidden callers were not looked for
 	bool counts_branches;	// and not samples
 	bool prefers_branches;	// it is for storage, and has both
 

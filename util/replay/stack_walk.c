@@ -50,7 +50,7 @@ bool replay_has_stacks(const struct replay *replay)
 
 static void add_user_call(struct stack_walk *walk, uint64_t address)
 {
-	vector_push(&walk->calls, (struct call){ address, PERF_RECORD_MISC_USER, false });
+	vector_push(&walk->calls, (struct call){ address, .cpumode = PERF_RECORD_MISC_USER });
 }
 
 static struct unwind_context context_of(struct stack_walk *walk, const struct locator *locator)
@@ -132,7 +132,7 @@ static bool add_leaf_caller(struct stack_walk *walk, const struct locator *locat
 
 	if (address)
 		insert_call(walk, leaf + 1,
-			    (struct call){ address - 1, PERF_RECORD_MISC_USER, false });
+			    (struct call){ address - 1, .cpumode = PERF_RECORD_MISC_USER });
 	return address;
 }
 
@@ -160,7 +160,7 @@ static void add_hidden_callers(struct stack_walk *walk, const struct replay *rep
 	if (found.offset)
 		insert_call(walk, leaf + 1,
 			    (struct call){ base + found.offset, PERF_RECORD_MISC_USER,
-					   found.is_return });
+					   found.is_return, .is_restored = true });
 	if (found.has_gap)
 		insert_call(walk, leaf + 1, GAP_CALL);
 }
@@ -227,7 +227,7 @@ void stack_walk_run(struct stack_walk *walk, struct locator *locator, const stru
 	add_recorded_chain(walk, sample->chain);
 	if (in_kernel && !(attr->sample_type & PERF_SAMPLE_CALLCHAIN) && event_has_stacks(event))
 		vector_push(&walk->calls,
-			    (struct call){ sample->ip, PERF_RECORD_MISC_KERNEL, false });
+			    (struct call){ sample->ip, .cpumode = PERF_RECORD_MISC_KERNEL });
 	while (first_user < walk->calls.count &&
 	       walk->calls.items[first_user].cpumode != PERF_RECORD_MISC_USER)
 		first_user++;
@@ -257,7 +257,7 @@ void stack_walk_add_branches(struct stack_walk *walk, struct locator *locator,
 
 	if (!walk->calls.count)
 		vector_push(&walk->calls,
-			    (struct call){ sample->ip, record_cpumode(&sample->head), false });
+			    (struct call){ sample->ip, .cpumode = record_cpumode(&sample->head) });
 
 	size_t callers = walk->calls.count - 1;
 
@@ -270,7 +270,8 @@ void stack_walk_add_branches(struct stack_walk *walk, struct locator *locator,
 		struct branch branch = sample_branch(sample, i / 2);
 		uint64_t address = i % 2 ? branch.from : branch.to;
 
-		slots[i] = (struct call){ address, label_cpumode_of(locator, address, 0), false };
+		slots[i] =
+			(struct call){ address, .cpumode = label_cpumode_of(locator, address, 0) };
 	}
 }
 

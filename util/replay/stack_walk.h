@@ -13,12 +13,13 @@ struct call {
 	 * at address - 1.
 	 */
 	bool is_return;
+	bool is_restored;  // see hidden_callers.h
 };
 
 #define GAP_NAME "[gap]"
 
 /** Stands for callers that a chain lacks. No chain has it, as its address would be a marker. */
-#define GAP_CALL ((struct call){ PERF_CONTEXT_MAX, PERF_RECORD_MISC_USER, true })
+#define GAP_CALL ((struct call){ PERF_CONTEXT_MAX, PERF_RECORD_MISC_USER, true, true })
 
 static inline bool call_equal(const struct call *a, const struct call *b)
 {

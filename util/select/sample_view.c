@@ -161,7 +161,7 @@ void sample_views_free(struct sample_view *views)
 
 struct call sample_view_call_at(struct sample_view *view, uint64_t address)
 {
-	return (struct call){ address, label_cpumode_of(&view->locator, address, 0), false };
+	return (struct call){ address, .cpumode = label_cpumode_of(&view->locator, address, 0) };
 }
 
 bool sample_view_take_task(struct sample_view *view, const struct record_head *head)
@@ -323,7 +323,7 @@ static bool take_stack(struct sample_view *view, const struct sample *sample)
 bool sample_view_take(struct sample_view *view, const struct sample *sample)
 {
 
-	view->leaf = (struct call){ sample->ip, record_cpumode(&sample->head), false };
+	view->leaf = (struct call){ sample->ip, .cpumode = record_cpumode(&sample->head) };
 	view->call_count = 0;
 	view->was_offered_any = true;
 	if (!sample_view_take_task(view, &sample->head) ||
