@@ -160,15 +160,28 @@ class Totals(DoubtTest):
 
 
 class Blame(DoubtTest):
+    def start(self, data):
+        data.comm(PID, "app", exec=True)
+        for file in self.app, self.lib:
+            file.map_into(data, PID, build_id=file.build_id)
+        return data
+
     def test_a_row_that_took_anothers_place_is_held_against_it(self):
         rest = {"main;eval": 6000, "main;emit": 5000, "main": 3000}
         base = self.run_of({**rest, "main;parse": 4000})
-        same, slower = (self.run_of({**rest, "main;leaf": cost}) for cost in (4040, 5200))
+        self.assert_regressed(["leaf"], base, self.run_of({**rest, "main;leaf": 4000}))
+
+        edited = "int scan(int n) { return n * n + n; }"
+        self.app = self.compile({"app.c": functions("main", "eval", "emit") + edited,
+                                 "other.c": functions("leaf")}, "-fPIE", "-pie", name="new/app")
+        same, slower = (self.run_of({**rest, "main;scan": cost}) for cost in (4040, 5200))
         self.assertEqual(self.assert_regressed([], base, same)["improvements"], [])
-        row, = self.assert_regressed(["leaf"], base, slower)["regressions"]
+        row, = self.assert_regressed(["scan"], base, slower)["regressions"]
         self.assertAlmostEqual(row["change_percent"], 30, delta=1)
-        self.assert_regressed(["leaf"], base, same, "--exact-names")
-        self.assert_regressed(["inflate"], base, self.run_of({**rest, "main;inflate": 4000}))
+        self.assert_regressed(["scan"], base, same, "--exact-names")
+        for stranger in "leaf", "inflate":
+            self.assert_regressed([stranger], base, self.run_of({**rest, f"main;{stranger}": 4000}),
+                                  "-s", "symbol")
 
     def test_an_untouched_function_is_not_blamed_when_the_others_got_faster(self):
         faster = {stack: cost * (1 if stack == "main;parse" else 0.7)

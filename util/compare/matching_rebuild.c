@@ -16,7 +16,9 @@ struct rebuild {
 static void copy_dsos(struct rebuild *rebuild)
 {
 	vector_each(dso, &rebuild->source->dsos) {
-		struct profile_dso copy = { dso->name, dso->path, .kind = dso->kind };
+		side_set sides = rebuild->plan->build_sides[dso - rebuild->source->dsos.items];
+		struct profile_dso copy = { dso->name, dso->path, .kind = dso->kind,
+					    .is_one_build = sides == rebuild->plan->all_sides };
 
 		vector_push(&rebuild->dsos, profile_add_dso(rebuild->target, copy).n);
 	}

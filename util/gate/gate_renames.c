@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "util/base/text.h"
+
 // Rows whose costs differ by more than this factor are not taken for one.
 #define MOST_COST_RATIO 1.5
 // Of the run. Any cold function is seen on one side alone by chance.
@@ -10,6 +12,7 @@
 struct lone_row {
 	uint32_t row;
 	double cost;
+	const struct frame *frame;  // any that is in it
 };
 
 DEFINE_VECTOR(lone_rows, struct lone_row);
@@ -41,7 +44,7 @@ static struct lone_rows find_lone_rows(const struct evidence *evidence, const ui
 			costs[evidence_side(evidence, run)] +=
 				(double)periods[row * runs + run] / evidence_divisor(evidence, run);
 		if (!costs[!side] && costs[side] > total * LEAST_SHARE)
-			vector_push(&found, (struct lone_row){ row, costs[side] });
+			vector_push(&found, (struct lone_row){ row, .cost = costs[side] });
 	}
 	vector_sort(&found, compare_costs, NULL);
 	return found;
@@ -62,6 +65,44 @@ static bool differ_only_in_symbol(const struct evidence *evidence, uint32_t a, u
 	return true;
 }
 
+static void find_frames(const struct evidence *evidence, struct lone_rows *gone,
+			struct lone_rows *appeared)
+{
+	AUTO_FREE frame_id *frames = xcalloc(evidence->table->rows.count, sizeof(*frames));
+	AUTO(visitor_fini) struct visitor visitor = { 0 };
+
+	vector_each(entry, &evidence->report->selection->entries) {
+		if (evidence_run(evidence, entry) == NO_RUN)
+			continue;
+
+		const struct visits *visits = visitor_visit(&visitor, evidence, entry);
+
+		vector_each(visit, visits)
+			frames[visit->row] = visit->site.frame;
+	}
+	vector_each(lone, gone)
+		lone->frame = profile_frame(evidence->report->profile, frames[lone->row]);
+	vector_each(lone, appeared)
+		lone->frame = profile_frame(evidence->report->profile, frames[lone->row]);
+}
+
+static const char *file_of(const struct profile *profile, const struct frame *frame)
+{
+	return frame->line_count ? frame_line(profile, frame, frame->line_count - 1)->file : NULL;
+}
+
+/** Only a rebuild renames, and it leaves a function in its binary and its source file. */
+static bool may_be_one(const struct profile *profile, const struct frame *old,
+		       const struct frame *new)
+{
+	const struct profile_dso *dso = frame_dso(profile, new);
+	const char *old_file = file_of(profile, old), *new_file = file_of(profile, new);
+
+	return old->function.n && new->function.n &&frame_dso(profile, old)->name == dso->name &&
+	       !dso->is_one_build &&
+	       (!old_file || !new_file || !strcmp(base_name(old_file), base_name(new_file)));
+}
+
 void renames_fold(const struct evidence *evidence, uint64_t *periods, struct string_vector *renames,
 		  struct arena *arena)
 {
@@ -69,6 +110,9 @@ void renames_fold(const struct evidence *evidence, uint64_t *periods, struct str
 	AUTO_VECTOR struct lone_rows gone = find_lone_rows(evidence, periods, BASE),
 				     appeared = find_lone_rows(evidence, periods, CANDIDATE);
 
+	if (!gone.count || !appeared.count)
+		return;
+	find_frames(evidence, &gone, &appeared);
 	vector_each(new, &appeared) {
 		struct lone_row *best = NULL;
 		double least = log(MOST_COST_RATIO);
@@ -77,6 +121,7 @@ void renames_fold(const struct evidence *evidence, uint64_t *periods, struct str
 			double distance = fabs(log(new->cost / old->cost));
 
 			if (distance < least &&
+			    may_be_one(evidence->report->profile, old->frame, new->frame) &&
 			    differ_only_in_symbol(evidence, old->row, new->row)) {
 				least = distance;
 				best = old;
