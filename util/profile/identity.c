@@ -285,11 +285,33 @@ static void join_jit_copies(struct profile *profile)
 	}
 }
 
+static uint64_t inlined_key(const struct profile *profile, const struct frame *frame, size_t level)
+{
+	return hash_pair(
+		(uintptr_t)frame_dso(profile, frame)->name,
+		(uintptr_t)profile_bare_name(profile, frame_line(profile, frame, level)->function));
+}
+
+/** A copy that has only its bare name, as it may be stored, could be of any of its namesakes. */
+static void find_vague_names(const struct profile *profile, struct u64_map *vague)
+{
+	vector_each(frame, &profile->frames) {
+		for (size_t level = 0; level + 1 < frame->line_count; level++) {
+			const struct source_line *line = frame_line(profile, frame, level);
+
+			if (!line->linkage && !line->unit)
+				*u64_map_at(vague, inlined_key(profile, frame, level)) = true;
+		}
+	}
+}
+
 void identity_name_inlined(struct profile *profile)
 {
 	AUTO(namesakes_fini) struct namesakes all = { 0 };
 	AUTO_FREE uint32_t *of_line = xcalloc(profile->lines.count + 1, sizeof(*of_line));
+	AUTO(u64_map_fini) struct u64_map vague = { 0 };
 
+	find_vague_names(profile, &vague);
 	vector_each(frame, &profile->frames) {
 		for (size_t level = 0; level + 1 < frame->line_count; level++) {
 			const struct source_line *line = frame_line(profile, frame, level);
@@ -297,6 +319,8 @@ void identity_name_inlined(struct profile *profile)
 						profile_bare_name(profile, line->function),
 						line->linkage, line->unit, .is_inlined = true };
 
+			if (u64_map_get(&vague, inlined_key(profile, frame, level), false))
+				one.linkage = one.unit = NULL;
 			if (line->function)
 				of_line[frame->first_line + level] =
 					namesakes_intern(&all, &one) + 1;
