@@ -264,6 +264,21 @@ class Builds(IdentityTest):
                 {f"main::{{lambda()#{number}}}::operator()": periods
                  for number, periods in ((1, (0, 1)), (2, (75, 75)), (3, (25, 40)))})
 
+    def test_rusts_closures_are_paired_whatever_their_hashes(self):
+        def closure(digit):
+            return f"_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h{digit}123456789abcdefE"
+
+        def source(*closures):
+            return "".join(f'void f{digit}(void) __asm__("\\"{closure(digit)}\\"");'
+                           f"void f{digit}(void) {body}\n" for digit, body in closures
+                           ) + "int main(void) {}"
+
+        old, new = self.builds(source((1, BODY), (2, BODY)), source((1, "{}"), (2, BODY), (3, BODY)))
+        self.assertEqual(
+            self.diff(self.sampled(old, {old[closure(1)]: 60, old[closure(2)]: 20}, "a"),
+                      self.sampled(new, {new[closure(2)]: 20, new[closure(3)]: 60}, "b")),
+            {"app::main::{{closure}} #1": (60, 20), "app::main::{{closure}} #2": (20, 60)})
+
     def test_a_rename_is_one_row_and_another_function_is_not(self):
         source = f"void NAME(void) {BODY}\nvoid other(void) {BODY}\nint main(void) {{}}"
         old, new = self.builds(source.replace("NAME", "parse"), source.replace("NAME", "scan"))
@@ -273,6 +288,50 @@ class Builds(IdentityTest):
         self.assertEqual(self.diff(base, renamed), {"scan": (7, 9), "main": (1, 1)})
         self.assertEqual(self.diff(base, other), {"parse": (7, 0), "other": (0, 9), "main": (1, 1)})
         self.assertEqual(self.diff("--exact-names", base, renamed)["parse"], (7, 0))
+
+    def test_overloads_stay_themselves_when_each_file_gets_a_clone(self):
+        def define(name, symbol, storage=""):
+            return f'{storage} void {name}(void) __asm__("{symbol}"); void {name}(void) {BODY}\n'
+
+        get, get_const, sink = "_ZN1A3getEv", "_ZNK1A3getEv", "volatile int sink;"
+        old = self.compile(sink + define("a", get) + define("b", get_const) + "int main(void) {}",
+                           name="old/app")
+        new = self.compile({
+            "one.c": sink + define("b", f"{get_const}.isra.0", "static")
+            + define("a", f"{get}.isra.0", "static") + "int main(void) { a(); b(); }",
+            "two.c": f"extern {sink}" + define("a", f"{get}.isra.0", "static")
+            + "void use(void) { a(); }"}, "-g0", name="new/app")
+        at = starts_of(new)
+        whole = self.sampled(old, {old[get]: 9, old[get_const]: 2}, "a")
+        cloned = self.sampled(new, {**dict(zip(at[f"{get}.isra.0"], (5, 4))),
+                                    at[f"{get_const}.isra.0"][0]: 2}, "b")
+        for sides in (whole, cloned), (cloned, whole):
+            self.assertEqual(self.diff(*sides), {"A::get()": (9, 9), "A::get() const": (2, 2)})
+
+    def test_namesakes_as_first_stored_may_change_their_order(self):
+        works = ["void work(int) { sink = 1; }", f"void work(char) {BODY}"]
+        old, new = self.builds(*("\n".join(order) + "int main() {}" for order in (works, works[::-1])),
+                               suffix=".cc")
+        base, data = (self.sampled(app, {app["_Z4worki"]: 9, app["_Z4workc"]: 8}, name)
+                      for app, name in ((old, "a"), (new, "b")))
+        self.assertEqual(self.diff(self.first_stored(base), data),
+                         {"work(int)": (9, 9), "work(char)": (8, 8)})
+
+    def test_inlined_calls_as_first_stored_are_the_same_rows(self):
+        source = """#define INLINE __attribute__((always_inline)) inline
+            INLINE void put(int) { sink = 1; }
+            INLINE void put(char) { sink = 2; }
+            static INLINE void own() { sink = 3; }
+            int main() { put(1); put('a'); own(); }"""
+        old, new = self.builds(source, "void added() {}\n" + source, suffix=".cc")
+        base, data = (self.sampled(app, dict.fromkeys(range(start, start + size), 1), name)
+                      for app, name in ((old, "a"), (new, "b"))
+                      for start, size in [(app.start("main"), app.symbols["main"][1])])
+        for stored, put in (self.first_stored(base), "put"), (self.stored(base), "put(int)"):
+            rows = self.diff("--children", stored, data)
+            self.assertLess({f"{put} (inlined)", "own (inlined)"}, set(rows))
+            self.assertEqual({name: before for name, (before, _) in rows.items()},
+                             {name: after for name, (_, after) in rows.items()})
 
     def test_lines_that_moved_are_followed(self):
         def lines(program, periods):

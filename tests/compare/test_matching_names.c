@@ -37,6 +37,16 @@ static void marks_of_a_build_come_off_functions(UNUSED void **state)
 		assert_plain(add_plain_function_name, cases[i][0], cases[i][1]);
 }
 
+static void static_functions_are_not_shared_by_files(UNUSED void **state)
+{
+	assert_true(is_external_linkage("_Z4hashl"));
+	assert_true(is_external_linkage("_ZNK4List3getEv"));
+	assert_false(is_external_linkage("hash"));
+	assert_false(is_external_linkage("_ZL4hashl"));
+	assert_false(is_external_linkage("_ZN3app3netL4hashEl"));
+	assert_false(is_external_linkage("_ZN12_GLOBAL__N_14hashEl"));
+}
+
 static void other_dots_and_digits_stay(UNUSED void **state)
 {
 	static const char *const names[] = {
@@ -257,6 +267,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(marks_of_a_build_come_off_functions),
+		cmocka_unit_test(static_functions_are_not_shared_by_files),
 		cmocka_unit_test(other_dots_and_digits_stay),
 		cmocka_unit_test(versions_come_off_libraries),
 		cmocka_unit_test(stacks_line_up),

@@ -42,14 +42,52 @@ static bool is_clone(const struct individual *one)
 	return one->linkage != (one->function->linkage ?: one->function->name);
 }
 
+static bool is_rust_closure(const struct individual *one)
+{
+	return is_clone(one) && strstr(one->name, "{{closure}}");
+}
+
+/**
+ * Rust's closures differ only in their hashes, which do not outlast a rebuild. So they go by the
+ * lines at which they begin, if those are known for all that have one name.
+ */
+static void place_closures(struct matching_plan *plan, struct individual *clones, size_t count)
+{
+	const struct profile *profile = plan->profile;
+	AUTO_FREE uint32_t *lines = xcalloc(profile->functions.count, sizeof(*lines));
+	AUTO(u64_map_fini) struct u64_map unplaced = { 0 };
+
+	vector_each(frame, &profile->frames)
+		if (frame->line_count && !lines[frame->function.n])
+			lines[frame->function.n] =
+				frame_line(profile, frame, frame->line_count - 1)->start_line;
+	vector_each(frame, &profile->frames)
+		if (frame->function.n && !lines[frame->function.n])
+			*u64_map_at(&unplaced,
+				    (uintptr_t)plain(plan, frame_function(profile, frame)->name)) =
+				true;
+	for (struct individual *one = clones; one < clones + count; one++) {
+		if (!is_rust_closure(one) || u64_map_get(&unplaced, (uintptr_t)one->name, false) ||
+		    plan->build_sides[one->function->dso.n] == plan->all_sides)
+			continue;
+		one->is_twin = true;
+		one->place = one->position = lines[one->function - profile->functions.items];
+		one->unit = NULL;
+	}
+}
+
 /** A clone is local, even if the function that it was made of is not. */
 static void add_function(struct census *census, struct u64_map *known, struct individual one)
 {
 	struct individuals *individuals = census->individuals;
-	uint64_t key = key_of(&one, one.linkage, one.unit);
+
+	if (is_clone(&one) && is_external_linkage(one.linkage))
+		one.unit = NULL;
+
+	uint64_t key = key_of(&one, one.linkage, one.unit) + one.position;
 	uint64_t number = u64_map_get(known, key, 0);
 
-	if (!number && is_clone(&one))
+	if (!number && is_clone(&one) && !one.is_twin)
 		number = u64_map_get(known, key_of(&one, one.linkage, NULL), 0);
 	if (number && !is_clone(&one)) {
 		struct individual *first = &individuals->all.items[number - 1];
@@ -177,6 +215,7 @@ void individuals_init(struct individuals *individuals, struct matching_plan *pla
 		else
 			add_function(&census, &known, one);
 	}
+	place_closures(plan, clones.items, clones.count);
 	vector_each(clone, &clones)
 		add_function(&census, &known, *clone);
 	note_calls(&census);
@@ -265,7 +304,8 @@ static void rename_functions(struct matching_plan *plan, const struct individual
 		function->unit = model->function->unit;
 		function->twin = 0;
 		function->input = own->side;
-		if (own->name != model->name || own->linkage != model->linkage) {
+		if (own->name != model->name || own->linkage != model->linkage ||
+		    (own->is_twin && is_rust_closure(own))) {
 			function->name = model->name;
 			function->linkage = model->linkage;
 		}

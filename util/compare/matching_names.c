@@ -219,6 +219,24 @@ bool is_function_fragment(const char *name)
 	return strstr(name, ".part.") || strstr(name, ".cold") || strstr(name, ".__part.");
 }
 
+bool is_external_linkage(const char *linkage)
+{
+	if (!starts_with(linkage, "_Z") || strstr(linkage, "_GLOBAL__N"))
+		return false;
+
+	const char *at = linkage + strlen("_Z");
+
+	// An L stands before the name of a static function, after those of its namespaces.
+	at += *at == 'N';
+	while (isdigit((uint8_t)*at)) {
+		char *name;
+		size_t length = strtoul(at, &name, 10);
+
+		at = name + strnlen(name, length);
+	}
+	return *at != 'L';
+}
+
 const char *library_suffix(const char *name)
 {
 	for (const char *at = name; (at = strstr(at, ".so")); at++)

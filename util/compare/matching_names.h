@@ -15,6 +15,9 @@ bool add_function_stem(struct text *stem, const char *name, uint64_t *position);
 /** Whether @name is of a piece that the compiler split off a function, as f.part.0 is. */
 bool is_function_fragment(const char *name);
 
+/** Whether @linkage is the mangled name of a C++ function that all source files share. */
+bool is_external_linkage(const char *linkage);
+
 /** Adds the file name @name without version numbers and hashes. */
 void add_plain_dso_name(struct text *plain, const char *name);
 

@@ -208,6 +208,17 @@ static uint64_t by_fixed_identity(const struct individual *one)
 	return one->stem || one->is_twin ? NO_BUCKET : by_identity(one);
 }
 
+static uint64_t by_linkage(const struct individual *one)
+{
+	return one->function->linkage ? hash_pair(by_name(one), (uintptr_t)one->linkage)
+				      : NO_BUCKET;
+}
+
+static uint64_t by_name_and_size(const struct individual *one)
+{
+	return size_of(one) ? hash_pair(by_name(one), size_of(one)) : NO_BUCKET;
+}
+
 static uint64_t by_stem(const struct individual *one)
 {
 	return one->stem ? hash_pair((uintptr_t)one->dso, (uintptr_t)one->stem) : NO_BUCKET;
@@ -291,6 +302,8 @@ static const struct stage sure_stages[] = {
 static const struct stage likely_stages[] = {
 	{ by_stem_and_code, has_same_code, pair_if_alone, .is_exact = false },
 	{ by_stem, may_be_renumbered, pair_numbered, .is_exact = false },
+	{ by_linkage, may_be_namesake, pair_in_order, .is_exact = true },
+	{ by_name_and_size, may_be_namesake, pair_if_alone, .is_exact = true },
 	{ by_name, may_be_namesake, pair_namesakes, .is_exact = true },
 	{ by_size, may_be_renamed, pair_in_order, .is_exact = false },
 };
@@ -308,7 +321,8 @@ static int compare_members(const void *left, const void *right, void *by_number)
 	int order = COMPARE(a->bucket, b->bucket) ?: COMPARE(a->is_new, b->is_new);
 
 	if (!order && by_number && !is_address_name(one->name))
-		order = strverscmp(one->name, other->name);
+		order = strverscmp(one->name, other->name)
+				?: COMPARE(one->position, other->position);
 	return order ?: COMPARE(one->function->start, other->function->start) ?: COMPARE(one, other);
 }
 
