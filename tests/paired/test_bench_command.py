@@ -77,7 +77,7 @@ class Recorded(TestCase):
 class Verdicts(Recorded):
     def test_a_slower_function_is_named_and_the_saved_pairs_say_the_same(self):
         verdict = self.verdict("old/app parse 20", "newer/app parse 80", "--save", "pairs.pb.gz",
-                               "--call-graph", "none")
+                               "--call-graph", "none", "--time-limit", "15")
         found = verdict["regressions"][0]
         self.assertEqual(found["symbol"], "parse")
         self.assertEqual(found["path"]["functions"][-3:], ["main", "load", "parse"])
@@ -114,10 +114,12 @@ class Verdicts(Recorded):
         for folder in self.folder.parent, self.folder:
             folder.chmod(0o755)
         paranoia = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+        # Or another row could be sure first, and end the benchmark.
+        others = ["--min-share", "20", "--ignore", "[total]"] if paranoia >= 2 else []
         done = subprocess.run(
             [shutil.copy(PERFSIFT, self.folder), "bench", *AS_JSON, "--base", "old/app parse 20",
-             "--candidate", "newer/app parse 20; head -c 30M /dev/urandom >/dev/null; sleep 0.2",
-             "--ignore", "[waiting]"], cwd=self.folder, env=self.environment(), text=True,
+             "--candidate", "newer/app parse 20; head -c 30M /dev/urandom >/dev/null; sleep 0.05",
+             "--ignore", "[waiting]", *others], cwd=self.folder, env=self.environment(), text=True,
             capture_output=True, timeout=TIMEOUT_SECONDS, **as_user)
         if paranoia > 2 and done.returncode == 2:
             return self.assertIn("sysctl kernel.perf_event_paranoid=2", done.stderr)
