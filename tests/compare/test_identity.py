@@ -273,7 +273,8 @@ class Builds(IdentityTest):
                            f"void f{digit}(void) {body}\n" for digit, body in closures
                            ) + "int main(void) {}"
 
-        old, new = self.builds(source((1, BODY), (2, BODY)), source((1, "{}"), (2, BODY), (3, BODY)))
+        old, new = self.builds(source((1, BODY), (2, BODY)),
+                               source((1, "{}"), (2, BODY), (3, BODY)))
         self.assertEqual(
             self.diff(self.sampled(old, {old[closure(1)]: 60, old[closure(2)]: 20}, "a"),
                       self.sampled(new, {new[closure(2)]: 20, new[closure(3)]: 60}, "b")),
@@ -310,8 +311,8 @@ class Builds(IdentityTest):
 
     def test_namesakes_as_first_stored_may_change_their_order(self):
         works = ["void work(int) { sink = 1; }", f"void work(char) {BODY}"]
-        old, new = self.builds(*("\n".join(order) + "int main() {}" for order in (works, works[::-1])),
-                               suffix=".cc")
+        sources = ("\n".join(order) + "int main() {}" for order in (works, works[::-1]))
+        old, new = self.builds(*sources, suffix=".cc")
         base, data = (self.sampled(app, {app["_Z4worki"]: 9, app["_Z4workc"]: 8}, name)
                       for app, name in ((old, "a"), (new, "b")))
         self.assertEqual(self.diff(self.first_stored(base), data),
