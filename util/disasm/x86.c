@@ -2,6 +2,7 @@
 
 #include <Zydis/Zydis.h>
 #include <assert.h>
+#include <stdatomic.h>
 
 #include "util/system/library.h"
 
@@ -18,11 +19,24 @@ static_assert(ZYDIS_VERSION >> 48 == 4 && MAX_OPERANDS == ZYDIS_MAX_OPERAND_COUN
 LIBRARY(zydis, ZYDIS_SYMBOLS, .file = ZYDIS_IS_4_0 ? "libZydis.so.4.0" : "libZydis.so.4.1",
 	.package = ZYDIS_IS_4_0 ? "libzydis4.0" : "libzydis4.1")
 
+enum {
+	LONGEST_HEAD = 5,  // that is remembered
+	SHAPE_SLOT_BITS = 13,
+};
+
+/** What skimming needs to know of an instruction. */
+struct shape {
+	unsigned size;
+	unsigned distance_size;	 // of its last bytes, if they say how far its target is
+	enum instruction_kind kind;
+};
+
 struct x86_decoder {
 	struct zydis zydis;
 	ZydisDecoder decoder, skimmer;
 	ZydisFormatter formatter;
 	bool is_64_bit, is_intel;
+	_Atomic uint64_t shapes[1 << SHAPE_SLOT_BITS];	// a head, and four bits for each member
 };
 
 struct x86_instruction {
@@ -51,7 +65,9 @@ struct error *x86_decoder_new(bool is_64_bit, bool is_intel, struct x86_decoder 
 
 	struct x86_decoder *decoder = xcalloc(1, sizeof(*decoder));
 
-	*decoder = (struct x86_decoder){ zydis, .is_64_bit = is_64_bit, .is_intel = is_intel };
+	decoder->zydis = zydis;
+	decoder->is_64_bit = is_64_bit;
+	decoder->is_intel = is_intel;
 	zydis.ZydisDecoderInit(&decoder->decoder,
 			       is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64
 					 : ZYDIS_MACHINE_MODE_LEGACY_32,
@@ -305,31 +321,82 @@ bool x86_decode(const struct x86_decoder *decoder, const uint8_t *bytes, size_t 
 	return true;
 }
 
-bool x86_skim(const struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
-	      uint64_t address, struct decoded *decoded)
+/** Sets @head_size to that of the bytes before any displacement or immediate. */
+static bool decode_shape(const struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
+			 struct shape *shape, size_t *head_size)
 {
 	ZydisDecodedInstruction head;
 
 	if (!ZYAN_SUCCESS(decoder->zydis.ZydisDecoderDecodeInstruction(&decoder->skimmer, NULL,
 								       bytes, size, &head)))
 		return false;
+	*shape = (struct shape){ .size = head.length, .kind = INSTRUCTION_OTHER };
+	if (head.mnemonic == ZYDIS_MNEMONIC_CALL)
+		shape->kind = INSTRUCTION_CALL;
+	if (head.mnemonic == ZYDIS_MNEMONIC_LEA)
+		shape->kind = INSTRUCTION_LOAD_ADDRESS;
+	if (head.raw.imm[0].is_relative)
+		shape->distance_size = head.raw.imm[0].size / 8;
+	else if (shape->kind == INSTRUCTION_LOAD_ADDRESS && decoder->is_64_bit &&
+		 !head.raw.modrm.mod && head.raw.modrm.rm == 5)	 // relative to %rip
+		shape->distance_size = head.raw.disp.size / 8;
+	*head_size = head.length -
+		     (head.raw.disp.size + head.raw.imm[0].size + head.raw.imm[1].size) / 8;
+	return true;
+}
 
-	bool is_call = head.mnemonic == ZYDIS_MNEMONIC_CALL;
-	uint64_t next = address + head.length;
+static _Atomic uint64_t *slot_of(struct x86_decoder *decoder, uint64_t key)
+{
+	return &decoder->shapes[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SHAPE_SLOT_BITS)];
+}
 
-	decoded->size = head.length;
-	decoded->kind = is_call				      ? INSTRUCTION_CALL
-			: head.mnemonic == ZYDIS_MNEMONIC_LEA ? INSTRUCTION_LOAD_ADDRESS
-							      : INSTRUCTION_OTHER;
-	decoded->branch = 0;
-	decoded->target = 0;
-	if (head.raw.imm[0].is_relative) {
-		decoded->branch = is_call ? BRANCH_CALL : BRANCH_JUMP;
-		decoded->target = (next + head.raw.imm[0].value.s) &
-				  (decoder->is_64_bit ? UINT64_MAX : UINT32_MAX);
-	} else if (decoded->kind == INSTRUCTION_LOAD_ADDRESS && decoder->is_64_bit &&
-		   !head.raw.modrm.mod && head.raw.modrm.rm == 5) {  // relative to %rip
-		decoded->target = next + head.raw.disp.value;
+/** An instruction's head settles its shape, and a program has only a few thousand heads. */
+static bool find_shape(struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
+		       struct shape *shape)
+{
+	uint64_t keys[LONGEST_HEAD + 1] = { 1 };  // which tells heads of different sizes apart
+	size_t head_size;
+
+	for (size_t i = 0; i < min_u64(size, LONGEST_HEAD); i++) {
+		uint64_t key = keys[i + 1] = keys[i] << 8 | bytes[i];
+		uint64_t known = atomic_load_explicit(slot_of(decoder, key), memory_order_relaxed);
+
+		if (known >> 12 == key) {
+			*shape = (struct shape){ known & 15, known >> 4 & 15, known >> 8 & 15 };
+			return shape->size <= size;
+		}
 	}
+	if (!decode_shape(decoder, bytes, size, shape, &head_size))
+		return false;
+	if (head_size <= LONGEST_HEAD)
+		atomic_store_explicit(slot_of(decoder, keys[head_size]),
+				      keys[head_size] << 12 | shape->kind << 8 |
+					      shape->distance_size << 4 | shape->size,
+				      memory_order_relaxed);
+	return true;
+}
+
+bool x86_skim(struct x86_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address,
+	      struct decoded *decoded)
+{
+	struct shape shape;
+
+	if (!find_shape(decoder, bytes, size, &shape))
+		return false;
+	decoded->size = shape.size;
+	decoded->kind = shape.kind;
+	decoded->branch = BRANCH_NONE;
+	decoded->target = 0;
+	if (!shape.distance_size)
+		return true;
+
+	uint64_t distance = -(uint64_t)(bytes[shape.size - 1] >> 7);
+
+	for (unsigned i = 1; i <= shape.distance_size; i++)
+		distance = distance << 8 | bytes[shape.size - i];
+	decoded->target =
+		(address + shape.size + distance) & (decoder->is_64_bit ? UINT64_MAX : UINT32_MAX);
+	if (shape.kind != INSTRUCTION_LOAD_ADDRESS)
+		decoded->branch = shape.kind == INSTRUCTION_CALL ? BRANCH_CALL : BRANCH_JUMP;
 	return true;
 }

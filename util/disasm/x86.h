@@ -1,4 +1,4 @@
-/** x86 instructions, by Zydis. A decoder never changes, so any thread may use it. */
+/** x86 instructions, by Zydis. Any thread may use a decoder. */
 #pragma once
 
 #include "util/base/error.h"
@@ -19,8 +19,8 @@ bool x86_decode(const struct x86_decoder *decoder, const uint8_t *bytes, size_t 
 		uint64_t address, struct text *text, struct decoded *decoded);
 
 /**
- * Several times as quick. It fills in only the size, the branch, the kind of a call or a lea, and
- * the target of a branch or a lea.
+ * Many times as quick, once a decoder has seen some code. It fills in only the size, the branch,
+ * the kind of a call or a lea, and the target of a branch or a lea.
  */
-bool x86_skim(const struct x86_decoder *decoder, const uint8_t *bytes, size_t size,
-	      uint64_t address, struct decoded *decoded);
+bool x86_skim(struct x86_decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address,
+	      struct decoded *decoded);

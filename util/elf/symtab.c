@@ -226,7 +226,8 @@ static const struct names *names_at(struct symtab *symtab, size_t position)
 	return *known;
 }
 
-static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+static bool find_listed(struct symtab *symtab, uint64_t address, bool names_it,
+			struct symbol *symbol)
 {
 	uint32_t position = range_map_find(&symtab->map, slide_remove(address, symtab->slide));
 
@@ -242,7 +243,8 @@ static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *s
 	if (address >= end)
 		return false;
 
-	const struct names *names = names_at(symtab, position);
+	static const struct names nameless = { .shown = "" };
+	const struct names *names = names_it ? names_at(symtab, position) : &nameless;
 
 	*symbol = (struct symbol){ .name = names->shown,
 				   .linkage = names->linkage,
@@ -256,12 +258,22 @@ static bool find_named(struct symtab *symtab, uint64_t address, struct symbol *s
 	return true;
 }
 
-bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+static bool find(struct symtab *symtab, uint64_t address, bool names_it, struct symbol *symbol)
 {
-	struct symbol named;
+	struct symbol listed;
 
 	// What lies past the end of a function that has a symbol is no function of its own.
-	return symtab && (find_named(symtab, address, symbol) ||
+	return symtab && (find_listed(symtab, address, names_it, symbol) ||
 			  (function_bounds_symbol(symtab->bounds, address, symbol) &&
-			   !find_named(symtab, symbol->start, &named)));
+			   !find_listed(symtab, symbol->start, false, &listed)));
+}
+
+bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+{
+	return find(symtab, address, true, symbol);
+}
+
+bool symtab_find_extent(struct symtab *symtab, uint64_t address, struct symbol *symbol)
+{
+	return find(symtab, address, false, symbol);
 }

@@ -75,3 +75,6 @@ void symtab_free(struct symtab *symtab);
  * first hit on a symbol takes a lock.
  */
 bool symtab_find(struct symtab *symtab, uint64_t address, struct symbol *symbol);
+
+/** The same, but the name may be empty, which spares choosing among aliases and demangling. */
+bool symtab_find_extent(struct symtab *symtab, uint64_t address, struct symbol *symbol);

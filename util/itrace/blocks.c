@@ -187,7 +187,7 @@ static int32_t jump_of(const uint8_t *opcode, size_t size)
 			  : (int32_t)load_u32(end - 4, HOST_IS_BIG_ENDIAN);
 }
 
-static void decode(const struct x86_decoder *decoder, struct cursor code, struct block *block,
+static void decode(struct x86_decoder *decoder, struct cursor code, struct block *block,
 		   uint8_t sizes[MOST_INSTRUCTIONS])
 {
 	struct decoded decoded;

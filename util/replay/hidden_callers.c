@@ -76,9 +76,11 @@ static bool is_new(const struct search *search, uint32_t question, uint64_t leaf
 	return *number == known;
 }
 
+/** Only a stub is sure to have its name. */
 static bool function_at(const struct search *search, struct place place, struct symbol *function)
 {
-	return place.offset && image_symbol(image_of(search, place.dso), place.offset, function) &&
+	return place.offset &&
+	       image_symbol_extent(image_of(search, place.dso), place.offset, function) &&
 	       !function->is_object;
 }
 
@@ -334,7 +336,8 @@ static struct hidden_caller answer_for_function(struct search *search)
 	enum frame_use use = frame_at(search, leaf.dso, leaf.offset);
 	uint32_t number;
 
-	if (!function_at(search, leaf, &search->leaf))
+	if (!leaf.offset || !image_symbol(image_of(search, leaf.dso), leaf.offset, &search->leaf) ||
+	    search->leaf.is_object)
 		search->leaf = (struct symbol){ 0 };
 	if (use == FRAME_KEPT || (use == FRAME_UNKNOWN && !search->leaf.name))
 		return (struct hidden_caller){ 0 };

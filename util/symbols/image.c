@@ -119,13 +119,14 @@ static void demangle_kernel_symbol(struct image *image, struct symbol *symbol)
 	pthread_mutex_unlock(&image->names_lock);
 }
 
-bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol)
+static bool symbol_at(struct image *image, uint64_t address, bool names_it, struct symbol *symbol)
 {
 	if (image->files.kallsyms_cut && address >= image->files.kallsyms_cut)
 		return false;
 
-	bool is_found = symtab_find(image->stubs, address, symbol) ||
-			symtab_find(image->symtab, address, symbol);
+	bool is_found =
+		symtab_find(image->stubs, address, symbol) ||
+		(names_it ? symtab_find : symtab_find_extent)(image->symtab, address, symbol);
 	struct symbol of_go;
 
 	if (is_found && image->options->demangle_kernel)
@@ -139,17 +140,32 @@ bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbo
 	return is_found || image_jit_symbol(image, address, symbol);
 }
 
-bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
+bool image_symbol_at(struct image *image, uint64_t address, struct symbol *symbol)
+{
+	return symbol_at(image, address, true, symbol);
+}
+
+static bool symbol_of(struct image *image, uint64_t offset, bool names_it, struct symbol *symbol)
 {
 	uint64_t address;
 
 	if (symtab_find(image->recorded, offset, symbol))
 		return true;
 	if (!to_address(image, offset, image->symbol_bias, &address) ||
-	    !image_symbol_at(image, address, symbol))
+	    !symbol_at(image, address, names_it, symbol))
 		return false;
 	symbol->start += offset - address;
 	return true;
+}
+
+bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol)
+{
+	return symbol_of(image, offset, true, symbol);
+}
+
+bool image_symbol_extent(struct image *image, uint64_t offset, struct symbol *symbol)
+{
+	return symbol_of(image, offset, false, symbol);
 }
 
 static void lock_lines(struct image *image)

@@ -48,6 +48,9 @@ struct image *symbolizer_image(struct symbolizer *symbolizer, const struct dso *
 /** Finds the symbol that covers @offset; false in a gap. */
 bool image_symbol(struct image *image, uint64_t offset, struct symbol *symbol);
 
+/** The same and quicker, as the name may be empty. That of a PLT stub never is. */
+bool image_symbol_extent(struct image *image, uint64_t offset, struct symbol *symbol);
+
 /** Whether @offset would be the first to be read of a file that is slow to read in any order. */
 bool image_lines_need_sweep(struct image *image, uint64_t offset);
 

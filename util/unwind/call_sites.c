@@ -23,6 +23,7 @@ struct call_sites {
 	VECTOR(struct site_list) lists;
 	struct arena arena;
 	uint64_t hits;
+	struct x86_decoder *x86;  // used directly, it spends no time on text; NULL until needed
 
 	struct interner names;	// of the exports
 	VECTOR(struct exported) exports;
@@ -45,18 +46,33 @@ static bool succeeds(struct error *error)
 	return is_fine;
 }
 
-static void read_sites(struct image *image, const struct symbol *function,
+static struct x86_decoder *x86_for(struct call_sites *sites, const struct code *code)
+{
+	pthread_mutex_lock(&sites->lock);
+	if (!sites->x86)
+		error_free(x86_decoder_new(code->machine == EM_X86_64, false, &sites->x86));
+
+	struct x86_decoder *x86 = sites->x86;
+
+	pthread_mutex_unlock(&sites->lock);
+	return x86;
+}
+
+static void read_sites(struct call_sites *sites, const struct symbol *function,
 		       struct site_vector *found)
 {
-	AUTO_FREE struct x86_decoder *x86 = NULL;  // used directly, it spends no time on text
+	struct x86_decoder *x86 = NULL;
 	struct disassembler *other = NULL;
 	struct code code;
 
 	if (function->size > MAX_FUNCTION_SIZE ||
-	    !succeeds(image_code(image, function->start, function->size, &code)) ||
-	    !succeeds(code.machine == EM_AARCH64
-			      ? disassembler_new(&code, false, &other)
-			      : x86_decoder_new(code.machine == EM_X86_64, false, &x86)))
+	    !succeeds(image_code(sites->image, function->start, function->size, &code)))
+		return;
+	if (code.machine == EM_AARCH64)
+		error_free(disassembler_new(&code, false, &other));
+	else
+		x86 = x86_for(sites, &code);
+	if (!other && !x86)
 		return;
 	for (size_t at = 0; at < code.size;) {
 		struct decoded decoded;
@@ -98,7 +114,7 @@ struct site_list call_sites_of(struct call_sites *sites, const struct symbol *fu
 	if (number == UINT64_MAX) {
 		// Two workers may read one function, but neither waits for the other.
 		pthread_mutex_unlock(&sites->lock);
-		read_sites(sites->image, function, &found);
+		read_sites(sites, function, &found);
 		pthread_mutex_lock(&sites->lock);
 
 		size_t size = found.count * sizeof(*found.items);
@@ -218,5 +234,6 @@ void call_sites_free(struct call_sites *sites)
 	vector_fini(&sites->lists);
 	vector_fini(&sites->exports);
 	arena_fini(&sites->arena);
+	free(sites->x86);
 	free(sites);
 }
