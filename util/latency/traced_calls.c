@@ -50,8 +50,8 @@ static void describe_entry(const struct tracer *tracer, struct sample_view *view
 	step->is_shown = sample_view_take(view, &entry) &&
 			 window_holds(&tracer->answer->window, &entry.head);
 	step->comm = view->task->name;
-	step->number = (int32_t)frame_namer_add(&view->namer,
-						(struct call){ entry.ip, entry.head.misc, false });
+	step->number = (int32_t)frame_namer_add(
+		&view->namer, (struct call){ entry.ip, .cpumode = entry.head.misc });
 }
 
 static void describe_batch(void *context, unsigned worker_number, const struct batch *batch)
