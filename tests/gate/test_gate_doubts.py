@@ -168,7 +168,7 @@ class Blame(DoubtTest):
 
     def test_a_row_that_took_anothers_place_is_held_against_it(self):
         rest = {"main;eval": 6000, "main;emit": 5000, "main": 3000}
-        base = self.run_of({**rest, "main;parse": 4000})
+        base, short = (self.run_of({**rest, "main;parse": 4000}, scale) for scale in (1, 0.001))
         self.assert_regressed(["leaf"], base, self.run_of({**rest, "main;leaf": 4000}))
 
         edited = "int scan(int n) { return n * n + n; }"
@@ -179,6 +179,9 @@ class Blame(DoubtTest):
         row, = self.assert_regressed(["scan"], base, slower)["regressions"]
         self.assertAlmostEqual(row["change_percent"], 30, delta=1)
         self.assert_regressed(["scan"], base, same, "--exact-names")
+        done = self.perfsift(*self.sides(short, self.run_of({**rest, "main;scan": 4000}, 0.001)),
+                             status=None)
+        self.assertNotIn("judged as one", done.stdout)
         for stranger in "leaf", "inflate":
             self.assert_regressed([stranger], base, self.run_of({**rest, f"main;{stranger}": 4000}),
                                   "-s", "symbol")

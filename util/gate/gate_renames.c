@@ -8,6 +8,8 @@
 #define MOST_COST_RATIO 1.5
 // Of the run. Any cold function is seen on one side alone by chance.
 #define LEAST_SHARE 0.005
+// In a short run, so is a function with a good share but fewer samples than this.
+#define LEAST_SAMPLES 6
 
 struct lone_row {
 	uint32_t row;
@@ -30,20 +32,26 @@ static struct lone_rows find_lone_rows(const struct evidence *evidence, const ui
 {
 	size_t runs = evidence->runs->all.count;
 	struct lone_rows found = { 0 };
-	double total = 0;
+	double total = 0, samples = 0;
 
-	for (size_t run = 0; run < runs; run++)
-		if (evidence_side(evidence, run) == side)
-			total += (double)report_total(evidence->report, evidence->table, run)
-					 .period /
-				 evidence_divisor(evidence, run);
+	for (size_t run = 0; run < runs; run++) {
+		struct weight weight = report_total(evidence->report, evidence->table, run);
+
+		if (evidence_side(evidence, run) != side)
+			continue;
+		total += (double)weight.period / evidence_divisor(evidence, run);
+		samples += (double)weight.samples;
+	}
+
+	double least = total * fmax(LEAST_SHARE, LEAST_SAMPLES / fmax(samples, 1));
+
 	for (uint32_t row = 0; row < evidence->table->rows.count; row++) {
 		double costs[2] = { 0 };
 
 		for (size_t run = 0; run < runs; run++)
 			costs[evidence_side(evidence, run)] +=
 				(double)periods[row * runs + run] / evidence_divisor(evidence, run);
-		if (!costs[!side] && costs[side] > total * LEAST_SHARE)
+		if (!costs[!side] && costs[side] > least)
 			vector_push(&found, (struct lone_row){ row, .cost = costs[side] });
 	}
 	vector_sort(&found, compare_costs, NULL);
@@ -91,7 +99,10 @@ static const char *file_of(const struct profile *profile, const struct frame *fr
 	return frame->line_count ? frame_line(profile, frame, frame->line_count - 1)->file : NULL;
 }
 
-/** Only a rebuild renames, and it leaves a function in its binary and its source file. */
+/**
+ * Only a rebuild renames, and it leaves a function in its binary and its source file. A kernel is
+ * seldom what was rebuilt, and often has no build id to say so.
+ */
 static bool may_be_one(const struct profile *profile, const struct frame *old,
 		       const struct frame *new)
 {
@@ -99,7 +110,7 @@ static bool may_be_one(const struct profile *profile, const struct frame *old,
 	const char *old_file = file_of(profile, old), *new_file = file_of(profile, new);
 
 	return old->function.n && new->function.n &&frame_dso(profile, old)->name == dso->name &&
-	       !dso->is_one_build &&
+	       !dso->is_one_build && dso->kind != DSO_KERNEL &&
 	       (!old_file || !new_file || !strcmp(base_name(old_file), base_name(new_file)));
 }
 
