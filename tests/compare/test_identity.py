@@ -264,6 +264,16 @@ class Builds(IdentityTest):
                 {f"main::{{lambda()#{number}}}::operator()": periods
                  for number, periods in ((1, (0, 1)), (2, (75, 75)), (3, (25, 40)))})
 
+    def test_lambdas_are_paired_though_their_parameters_changed(self):
+        source = f"int main() {{ [](TYPE) {BODY}(0); [](TYPE) {{ sink = 1; }}(0); }}"
+        old, new = self.builds(*(source.replace("TYPE", kind) for kind in ("int", "long")),
+                               suffix=".cc")
+        sides = (self.sampled(app, dict(zip(sorted(app[s] for s in app.symbols if "Ul" in s),
+                                            (75, 25))), name)
+                 for app, name in ((old, "a"), (new, "b")))
+        self.assertEqual(self.diff(*sides), {"main::{lambda(long)#1}::operator()": (75, 75),
+                                             "main::{lambda(long)#2}::operator()": (25, 25)})
+
     def test_rusts_closures_are_paired_whatever_their_hashes(self):
         def closure(digit):
             return f"_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h{digit}123456789abcdefE"

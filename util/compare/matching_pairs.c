@@ -230,6 +230,21 @@ static uint64_t by_stem_and_code(const struct individual *one)
 			 : NO_BUCKET;
 }
 
+/** The function that a C++ lambda lies in, however its compiler spells it and its parameters. */
+static uint64_t by_scope(const struct individual *one)
+{
+	static const char *const marks[] = { "::{lambda(", "::$_", "::'lambda" };
+
+	for (size_t i = 0; one->stem && i < ARRAY_LEN(marks); i++) {
+		const char *mark = strstr(one->name, marks[i]);
+
+		if (mark)
+			return hash_pair((uintptr_t)one->dso,
+					 hash_bytes(one->name, mark - one->name));
+	}
+	return NO_BUCKET;
+}
+
 static uint64_t by_size(const struct individual *one)
 {
 	return size_of(one) && !one->is_inlined_elsewhere && !is_address_name(one->name) &&
@@ -263,6 +278,13 @@ static bool may_be_renumbered(const struct individual *old, const struct individ
 	if (is_address_name(old->name))
 		return have_same_size(old, new) && (!is_hot || cost_ratio(old, new) > 0.1);
 	return have_same_size(old, new) || (is_hot && cost_ratio(old, new) > 0.5);
+}
+
+static bool may_be_respelt(const struct individual *old, const struct individual *new)
+{
+	return old->stem != new->stem &&ends_with(old->name, "::operator()") &&
+	       ends_with(new->name, "::operator()") && !lies_elsewhere(old, new) &&
+	       may_be_renumbered(old, new);
 }
 
 /** Twins, and functions whose parameters or file have changed or were not stored. */
@@ -305,6 +327,7 @@ static const struct stage likely_stages[] = {
 	{ by_linkage, may_be_namesake, pair_in_order, .is_exact = true },
 	{ by_name_and_size, may_be_namesake, pair_if_alone, .is_exact = true },
 	{ by_name, may_be_namesake, pair_namesakes, .is_exact = true },
+	{ by_scope, may_be_respelt, pair_in_order, .is_exact = false },
 	{ by_size, may_be_renamed, pair_in_order, .is_exact = false },
 };
 
@@ -341,7 +364,8 @@ static void run_stage(const struct stage *stage, struct individuals *individuals
 		    stage->bucket(one) != NO_BUCKET)
 			vector_push(&members, (struct member){ stage->bucket(one), is_new, one });
 	}
-	vector_sort(&members, compare_members, stage->bucket == by_stem ? &members : NULL);
+	vector_sort(&members, compare_members,
+		    stage->bucket == by_stem || stage->bucket == by_scope ? &members : NULL);
 	vector_each(member, &members) {
 		vector_push(member->is_new ? &new : &old, member->individual);
 		if (member != &vector_last(&members) && member[1].bucket == member->bucket)
