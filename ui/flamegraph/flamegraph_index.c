@@ -12,16 +12,16 @@
 struct index {
 	const struct subject *subject;
 	bool is_chart;
-	struct interner names;	       // of what is shown, so that the filters leave nothing behind
-	struct u32_vector of_routine;  // plus 1
-	struct u32_vector last_set;    // for each name, the number of the last set that had it
+	struct interner names;	     // of what is shown, so that the filters leave nothing behind
+	uint32_t *of_routine;	     // plus 1
+	struct u32_vector last_set;  // for each name, the number of the last set that had it
 	uint32_t set_count;
 };
 
 static void index_fini(struct index *index)
 {
 	interner_fini(&index->names);
-	vector_fini(&index->of_routine);
+	free(index->of_routine);
 	vector_fini(&index->last_set);
 }
 
@@ -65,7 +65,7 @@ static void gather(struct index *index, uint32_t event, struct calltree *tree)
 		add_thread(index, &set, entry);
 		routines_of_entry(&subject->routines, entry, ORDER_CALLER, &stack);
 		vector_each(routine, &stack) {
-			uint32_t *name = &index->of_routine.items[*routine];
+			uint32_t *name = &index->of_routine[*routine];
 
 			*name = *name
 					?: 1 + interner_add_string(
@@ -122,7 +122,7 @@ void flame_add_index(struct text *svg, const struct flame_layout *layout, bool i
 {
 	AUTO(index_fini) struct index index = { layout->subject, .is_chart = is_chart };
 
-	vector_resize(&index.of_routine, layout->subject->routines.all.count);
+	index.of_routine = xcalloc(layout->subject->routines.all.count, sizeof(*index.of_routine));
 	add_stacks(svg, &index, layout->event);
 	if (layout->subject->base_title)
 		add_stacks(svg, &index, subject_base_event(layout->event));

@@ -150,15 +150,17 @@ static void sum_runs(struct subject *sides, const struct answer *answer)
 	const struct comparison *comparison = &answer->comparison;
 	const struct selection *runs = &answer->subject.selection;
 	struct selection *selection = &sides->selection;
+	size_t count = 2 * comparison->event_count;
 
+	assert(count);
 	// The runs of bench are in a file that has no name.
 	sides->title = answer->inputs.items->name ? "candidate" : answer->subject.title;
 	sides->base_title = answer->inputs.items->name ? "baseline" : answer->subject.base_title;
 	sides->profile = comparison->profile;
 	memset(&sides->profile.events, 0, sizeof(sides->profile.events));
-	vector_resize(&sides->profile.events, 2 * comparison->event_count);
-	vector_resize(&selection->totals, 2 * comparison->event_count);
-	vector_resize(&selection->shown, 2 * comparison->event_count);
+	vector_resize(&sides->profile.events, count);
+	vector_resize(&selection->totals, count);
+	vector_resize(&selection->shown, count);
 	for (uint32_t i = 0; i < comparison->profile.events.count; i++) {
 		const struct profile_event *own = &comparison->profile.events.items[i];
 		uint32_t side = event_of_side(comparison, i);
