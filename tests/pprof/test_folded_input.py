@@ -67,6 +67,7 @@ class Folded(TestCase):
         for path in "in", "in.pb.gz":
             self.assertNotIn("<title>[unknown]",
                              self.perfsift("flamegraph", "-i", path, "-o", "-").stdout)
+            self.assertEqual(self.perfsift("report", "--strict", "-i", path).stderr, "")
 
     def test_marks_of_flame_graph_tools(self):
         path = self.write("in", "a_[j];read_[k] 3\na_[i] 2\na 1\n")

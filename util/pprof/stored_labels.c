@@ -209,7 +209,8 @@ void stored_labels_warn(const struct stored_labels *labels, struct diagnostics *
 	vector_each(name, &labels->request->labels) {
 		ptrdiff_t position = profile_find_label(labels->frames->profile, *name);
 
-		if (position < 0 || labels->was_met.items[position] ||
+		// Every view asks for the command, and only folded stacks lack it.
+		if (position < 0 || labels->was_met.items[position] || !strcmp(*name, "comm") ||
 		    !request_needs_label(labels->request, *name))
 			continue;
 		WARN(diagnostics, "no-field/stored", 1, .input = file->path, .subjects = { *name },
