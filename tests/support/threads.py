@@ -16,7 +16,8 @@ EVENTS = (
     Event("cpu-clock", "identifier ip tid time cpu period callchain", SOFTWARE, 0))
 KERNEL_FUNCTIONS = ("_text", "schedule", "futex_wait", "futex_wake", "do_nanosleep", "pipe_read",
                     "pipe_write", "io_schedule", "unix_stream_read_generic", "sock_def_readable",
-                    "ep_poll", "do_wait", "rwsem_down_read_slowpath", "_etext")
+                    "ep_poll", "do_wait", "rwsem_down_read_slowpath", "zap_other_threads",
+                    "_etext")
 KERNEL = {name: KERNEL_TEXT + 0x100 * i for i, name in enumerate(KERNEL_FUNCTIONS)}
 
 

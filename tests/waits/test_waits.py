@@ -88,6 +88,17 @@ class WaitsTest(SceneTest):
             threads.exit(11, end)
             self.assertEqual(path_of(self.waits(threads)), expected)
 
+    def test_the_path_goes_through_the_thread_that_called_exit(self):
+        threads = Threads(self, worker=11)
+        threads.run(11, 0, 100, "eval")
+        threads.run(PID, 0, 99, "main")
+        threads.leave(PID, 99, "main;do_nanosleep")
+        threads.wake(11, 100, "eval;zap_other_threads", PID)
+        threads.exit(11, 100)
+        threads.run(PID, 100, 101, "main")
+        threads.exit(PID, 101)
+        self.assertEqual(path_of(self.waits(threads)), [("eval", 100), ("main", 1)])
+
     def test_a_wait_that_timed_out_is_no_contention(self):
         threads = Threads(self, other=11)
         threads.leave(PID, 0, "main;futex_wait", futex=0x5000, timeout=0x9000)

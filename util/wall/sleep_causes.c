@@ -27,6 +27,7 @@ static const struct {
 	  "?(__libc_|__GI_*|__)@(wait4|waitpid|waitid|vfork)" },
 	{ CAUSE_SIGNAL, "@(*sigsuspend*|*sigtimedwait*|*_sys_pause|signalfd_*|do_signal_stop)",
 	  "*@(sigsuspend|sigtimedwait)" },
+	{ ENDS_PROCESS, "zap_other_threads", "" },
 };
 
 /** A kernel function that is in no row gives CAUSE_OTHER, and any other frame CAUSE_UNKNOWN. */

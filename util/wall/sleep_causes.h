@@ -12,6 +12,9 @@ struct sleep_causes {
 	VECTOR(uint8_t) of_frame;	// plus 1; 0 until first met
 };
 
+/** What a waker's stack gives if it is killing the other threads of its process. */
+#define ENDS_PROCESS CAUSES
+
 /** The innermost frame that tells decides. */
 enum cause sleep_cause_of(struct sleep_causes *causes, stack_id stack);
 

@@ -64,6 +64,7 @@ struct step {
 	// For the caller to fill in.
 	struct entry entry;  // without a leaf unless its place in the code is wanted and known
 	enum cause cause;
+	bool is_kill;  // a wake-up by a thread that is ending the process
 };
 
 struct switch_event {

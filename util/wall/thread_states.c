@@ -190,7 +190,11 @@ static void wake(struct thread_states *states, uint32_t waker, const struct step
 	if ((absence->cause == CAUSE_POLL || !absence->cause) && step->cause &&
 	    step->cause != CAUSE_OTHER)
 		absence->cause = step->cause;
-	if (absence->waker.kind == WAKER_THREAD)
+	// However short this sleep was, a thread that is killed had waited for that all its life.
+	if (absence->waker.kind == WAKER_THREAD && step->is_kill)
+		states->listener.take_handover(states->listener.context, waker, number,
+					       (struct interval){ 0, step->time_ns });
+	else if (absence->waker.kind == WAKER_THREAD)
 		hand_over(states, waker, number, step->time_ns);
 }
 

@@ -83,8 +83,12 @@ static void add_step(const struct pass *pass, struct worker *worker, const union
 	step.entry = tally_entry(&worker->tally, &sample, is_placed,
 				 has_cause || (is_placed && pass->request->stacks));
 	step.entry.weight = (struct weight){ is_placed, sample.period };
-	if (has_cause)
-		step.cause = sleep_cause_of(&worker->causes, step.entry.stack);
+	if (has_cause) {
+		enum cause cause = sleep_cause_of(&worker->causes, step.entry.stack);
+
+		step.is_kill = cause == ENDS_PROCESS;
+		step.cause = step.is_kill ? CAUSE_UNKNOWN : cause;
+	}
 	if (!pass->request->stacks) {
 		step.entry.stack.n = 0;
 		step.entry.is_partial = false;
