@@ -239,7 +239,7 @@ static struct error *run(struct invocation *invocation, struct options *options)
 		return error;
 
 	// Python opens the script itself, unseen by the guard that keeps -o from replacing it.
-	AUTO_CLOSE int script = python->script ? file_open_regular(python->script) : -1;
+	UNUSED AUTO_CLOSE int script = python->script ? file_open_regular(python->script) : -1;
 	struct output *output = invocation_output(invocation);
 
 	if (python->language) {
