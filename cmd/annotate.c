@@ -309,6 +309,10 @@ static struct error *run(struct invocation *invocation, struct options *options)
 	query->needs.stacks = cli_chosen(options->children, true) && !options->data_type;
 	query->most_kept_open = SIZE_MAX;
 	query->itrace = ITRACE_FOR_COUNTS;
+	// Sums are quicker, but their times are too coarse to be tested.
+	query->itrace.sums = !query->filter.times && !query->filter.on_off.on &&
+			     !query->filter.on_off.off && !query->filter.parallelism.count &&
+			     !invocation->given.where.count;
 	error = error ?: prepare_query(invocation) ?: query_open(query, true, answer);
 	// Each sample of a trace is then one run of an instruction, which says more than a share.
 	if (!error && answer->replay.trace && !invocation->given.itrace)

@@ -79,6 +79,8 @@ static void print_command_line(const struct features *features, struct text *tex
 static void print_events(const struct recording *recording, struct text *text)
 {
 	vector_each(event, &recording->events) {
+		if (event->made)
+			continue;
 		text_add(text, "# event : name = ");
 		text_add_visible(text, event->name);
 		text_add(text, ", ");

@@ -224,6 +224,10 @@ struct error *sample_pass_tally(const struct replay *replay, const struct reques
 	}
 	profile_seal(profile);
 	gather_entries(&pass, profile);
+	if (itrace_has_sums(replay->trace))
+		vector_each(entry, &profile->entries)
+			if (replay->recording->events.items[entry->event].made)
+				entry->weight.samples = entry->weight.period;
 	profile->is_incomplete |= malformed > 0;
 	if (malformed)
 		WARN(replay->diagnostics, "damaged-samples", 1, .input = replay->recording->path,

@@ -212,6 +212,11 @@ struct error *itrace_open(struct recording *recording, const struct machine *mac
 	return NULL;
 }
 
+bool itrace_has_sums(const struct trace *trace)
+{
+	return trace && trace->options.sums && trace->maker.next;
+}
+
 void itrace_free(struct trace *trace)
 {
 	if (!trace)

@@ -21,3 +21,6 @@ MUST_CHECK struct error *itrace_open(struct recording *recording, const struct m
 				     const struct itrace_options *options, unsigned jobs,
 				     struct diagnostics *diagnostics, struct trace **result);
 void itrace_free(struct trace *trace);
+
+/** Whether its options were for sums. @trace may be NULL. */
+bool itrace_has_sums(const struct trace *trace);

@@ -13,6 +13,8 @@ struct itrace_options {
 	bool instructions;
 	uint64_t period;  // between their samples; 0 for one that suits the trace's length
 	bool period_is_ns;
+	bool sums;  // with a period of 1 and nothing else: a sample stands for as many as its
+		    // period
 	uint32_t stack_depth, last_branches;  // that each of those samples has; or 0
 
 	bool branches;

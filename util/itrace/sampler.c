@@ -1,5 +1,5 @@
 /** The second pass over a trace: decodes the pieces of a chunk again, and makes their samples. */
-#include "util/itrace/flow.h"
+#include "util/itrace/block_sums.h"
 
 enum {
 	WORDS_PER_BRANCH = 3,
@@ -34,6 +34,7 @@ struct sampler {
 	struct progress progress;
 	uint64_t shown_cycles, shown_instructions;
 
+	struct block_sums sums;
 	size_t run;
 	struct call_stack stack;
 	struct u64_vector chain;
@@ -43,6 +44,11 @@ struct sampler {
 	uint64_t range_source, range_start, range_end;
 };
 
+static uint16_t cpumode_of(uint64_t address)
+{
+	return address_is_kernel(address) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+}
+
 static void fill_head(struct sampler *sampler, struct record_head *head, uint64_t ip)
 {
 	const struct flow *flow = &sampler->flow;
@@ -51,7 +57,7 @@ static void fill_head(struct sampler *sampler, struct record_head *head, uint64_
 	head->moment = (struct moment){ trace->clock.is_timed ? flow->time_ns : trace->untimed_ns,
 					sampler->position++ };
 	head->time_ns = flow->time_ns;
-	head->misc = address_is_kernel(ip) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
+	head->misc = cpumode_of(ip);
 	head->pid = flow->task.pid;
 	head->tid = flow->task.tid;
 	head->cpu = sampler->piece->data->cpu;
@@ -386,12 +392,33 @@ static const union record *make_next(struct sampler *sampler)
 	return record;
 }
 
+/** Gives each instruction of a run once, at the time when the run began. */
+static const union record *make_next_sum(struct sampler *sampler)
+{
+	struct sample *sample = &sampler->sample.sample;
+	const struct step *step = &sampler->step;
+
+	while (!(sample->period = block_sums_take(&sampler->sums, &sample->ip))) {
+		if (step->kind == STEP_END && !next_piece(sampler))
+			return NULL;
+		make_sample(sampler, MADE_INSTRUCTIONS, 0, 0);
+		do {
+			take_step(sampler);
+			block_sums_add(&sampler->sums, step);
+		} while (step->kind != STEP_RUN && step->kind != STEP_END);
+	}
+	sample->head.moment.position = sampler->position++;
+	sample->head.misc = cpumode_of(sample->ip);
+	return &sampler->sample;
+}
+
 static const union record *next_record(struct made_reader *reader)
 {
 	struct sampler *sampler = (struct sampler *)reader;
 
 	while (sampler->piece < sampler->end) {
-		const union record *record = make_next(sampler);
+		const union record *record =
+			sampler->trace->options.sums ? make_next_sum(sampler) : make_next(sampler);
 
 		if (record &&
 		    (record == &sampler->error ? sampler->wants_errors : sampler->wants_samples))
@@ -421,6 +448,7 @@ static void load_chunk(struct made_reader *reader, size_t chunk)
 	const uint64_t *pieces = &trace->chunk_pieces.items[chunk - trace->maker.first_chunk];
 
 	arena_fini(&sampler->arena);
+	block_sums_fini(&sampler->sums);
 	sampler->piece = sampler->end = &trace->pieces.items[pieces[1]];
 	if (!sampler->wants_samples && !sampler->wants_errors)
 		return;
@@ -435,6 +463,7 @@ static void free_sampler(struct made_reader *reader)
 	struct sampler *sampler = (struct sampler *)reader;
 
 	arena_fini(&sampler->arena);
+	block_sums_fini(&sampler->sums);
 	flow_fini(&sampler->flow);
 	vector_fini(&sampler->stack.frames);
 	vector_fini(&sampler->chain);
