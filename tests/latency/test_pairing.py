@@ -153,6 +153,14 @@ class Probes(PairingTest):
             self.latency(Trace(*probes("f")).play("f " * depth + "/f " * 64))
             self.assertEqual("more than 64 deep" in self.warnings, depth > 64)
 
+    def test_no_call_is_timed_by_the_return_of_another(self):
+        # The first return is of the 64th call, and the last of the first.
+        recursed = "f " * 70 + "/f " * 60 + "f /f " + "/f " * 4
+        # A longjmp has left 64 calls, and each later one returns at once.
+        jumped = "f " * 64 + "f /f " * 2
+        for script in recursed, jumped:
+            self.assertEqual(self.times(Trace(*probes("f")).play(script)), {"f": (1, 10, 10)})
+
     def test_counters_of_separate_groups_are_compared(self):
         read = {"read_format": "id group", "flags": "sample_id_all inherit"}
         events = []

@@ -142,7 +142,7 @@ static const struct warning_kind kinds[] = {
 	{ "wall-unknown/turns", "{input}: the wait before {count} of {total} turns on a CPU is unknown, as a switch or a wake-up was not recorded" },
 	{ "unpaired-events/locks", "{input}: {count} of {total} waits for locks are not timed, as their beginnings or ends were not recorded" },
 	{ "unpaired-events", "{count:entry|entries} and {total:exit|exits} are unpaired, and not timed: {detail}" },
-	{ "calls-too-deep", "probed calls were open more than {count} deep, where Linux reports no returns; the times of a function that recursed so deep are wrong" },
+	{ "calls-too-deep", "probed calls were open more than {count} deep, where Linux reports no returns; the calls that were open then are not timed" },
 	{ "unnamed-frames", "{count} of {total} frames of the slowest calls have no name",
 	  "'perfsift info' shows which symbols are missing" },
 

@@ -120,6 +120,26 @@ static void take_entry(struct pairer *pairer, struct lane *lane, const struct pa
 		callee_at(pairer, callee)->unpaired_entries += step->is_shown;
 }
 
+/**
+ * An exit beyond the depth to which Linux reports returns is either that of a namesake within it,
+ * or comes after a longjmp left the calls below. So none of the open calls can be timed.
+ */
+static size_t find_within_reach(struct pairer *pairer, struct lane *lane, size_t position)
+{
+	size_t within = position;
+
+	while (within > MOST_USER_RETURNS)
+		within = lane->calls.items[within - 1].namesake;
+	if (!within || within == position)
+		return position;
+	pairer->went_too_deep = true;
+	vector_each(call, &lane->calls) {
+		callee_at(pairer, call->callee)->unpaired_entries += call->is_shown;
+		call->is_shown = false;
+	}
+	return within;
+}
+
 static void take_exit(struct pairer *pairer, struct lane *lane, const struct pairing_step *step,
 		      uint32_t callee)
 {
@@ -129,8 +149,8 @@ static void take_exit(struct pairer *pairer, struct lane *lane, const struct pai
 		callee_at(pairer, callee)->unpaired_exits += step->is_shown;
 		return;
 	}
-	pairer->went_too_deep |= position > MOST_USER_RETURNS && !pairer->options->start &&
-				 lane->calls.items[position - 1].is_in_user_space;
+	if (!pairer->options->start && lane->calls.items[position - 1].is_in_user_space)
+		position = find_within_reach(pairer, lane, position);
 	lane_drop(&pairer->lanes, lane, position);
 	lane_close(&pairer->lanes, lane);
 }
