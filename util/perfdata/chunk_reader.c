@@ -5,6 +5,10 @@
 
 #define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
+enum {
+	TRACED_IDS = 64	 // the kernel gives out ids in a row, so their low bits differ
+};
+
 struct chunk_reader {
 	union record record;
 	const struct event *previous;  // whose sample `record` was last decoded from, if any
@@ -14,6 +18,10 @@ struct chunk_reader {
 	uint64_t wanted;
 	bool sortable;
 	struct id_memo memo;
+	struct traced_id {
+		uint64_t id;
+		const struct event *event;
+	} traced_ids[TRACED_IDS];  // of samples that have a payload, and otherwise are plain
 	uint64_t malformed;
 
 	const struct chunk *chunk;
@@ -215,6 +223,17 @@ static void begin_sample(struct chunk_reader *reader, const struct event *event)
 		!(event->attr.sample_type & (SAMPLE_TAIL_FIELDS | PERF_SAMPLE_READ));
 }
 
+static void note_if_traced(struct chunk_reader *reader, const struct event *event)
+{
+	uint64_t id = reader->record.sample.id;
+
+	if ((event->attr.sample_type & (SAMPLE_TAIL_FIELDS | PERF_SAMPLE_READ)) ==
+		    PERF_SAMPLE_RAW &&
+	    id == reader->memo.id && !reader->recording->swap && !event->layout.sample_is_in_raw &&
+	    !attr_has(&event->attr, ATTR_DEFER_CALLCHAIN))
+		reader->traced_ids[id % TRACED_IDS] = (struct traced_id){ id, event };
+}
+
 static bool read_sample(struct chunk_reader *reader, struct raw_record record)
 {
 	uint32_t position = sample_find_event(reader->recording, record, &reader->memo);
@@ -228,6 +247,7 @@ static bool read_sample(struct chunk_reader *reader, struct raw_record record)
 		begin_sample(reader, event);
 		decode_fixed_fields(&reader->record.sample, &event->layout, record);
 		set_moment(reader, record);
+		note_if_traced(reader, event);
 		if (decode_varying_fields(reader, event, record))
 			return !reader->readings.count || next_reading(reader);
 	}
@@ -325,11 +345,53 @@ static inline bool read_plain_sample(struct chunk_reader *reader)
 	return true;
 }
 
+/** The next commonest: tracepoints, whose events take turns, but mostly have the same fields. */
+static inline bool read_traced_sample(struct chunk_reader *reader)
+{
+	const struct event *previous = reader->previous;
+	size_t left = reader->buffer.count - reader->offset;
+
+	if (!previous || !previous->layout.sample.id || left < previous->layout.sample.rest)
+		return false;
+
+	const struct record_layout *layout = &previous->layout;
+	struct raw_record record = raw_record_at(reader->buffer.items + reader->offset, false);
+	uint64_t id = load_u64(record.bytes + layout->sample.id, false);
+	struct traced_id known = reader->traced_ids[id % TRACED_IDS];
+	struct sample *sample = &reader->record.sample;
+
+	if (!known.event || known.event->attr.sample_type != previous->attr.sample_type ||
+	    layout->sample_is_in_raw || !sample_is_like(record, left, layout, known.id))
+		return false;
+
+	struct cursor rest = raw_record_from(record, layout->sample.rest);
+
+	if (previous->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		sample->chain = words_take(&rest, cursor_u64(&rest));
+	sample->raw_size = cursor_u32(&rest);
+	sample->raw = cursor_take(&rest, sample->raw_size);
+	if (rest.overrun)
+		return false;
+	reader->offset += record.size;
+	sample->head.event = (uint32_t)(known.event - reader->recording->events.items);
+	sample->period = known.event->attr.sample_period;
+	sample->deferral = DEFERRAL_NONE;
+	decode_fixed_fields(sample, layout, record);
+	set_moment(reader, record);
+	return true;
+}
+
+/** Out of line for the same reason as read_any_record(). */
+__attribute__((noinline)) static const union record *read_other_record(struct chunk_reader *reader)
+{
+	return read_traced_sample(reader) ? &reader->record : read_any_record(reader);
+}
+
 const union record *chunk_reader_next(struct chunk_reader *reader)
 {
 	if (reader->is_made)
 		return reader->recording->maker->next(reader->made);
-	return likely(read_plain_sample(reader)) ? &reader->record : read_any_record(reader);
+	return likely(read_plain_sample(reader)) ? &reader->record : read_other_record(reader);
 }
 
 struct words chunk_reader_peek_chain(const struct chunk_reader *reader)
