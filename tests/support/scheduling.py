@@ -105,20 +105,26 @@ def busy_machine(events, cpus=8, threads=200, seed=1):
     machine = Scheduler(cpus, **{f"worker{tid}": tid for tid in range(100, 100 + threads)})
     dice, ms = random.Random(seed), 0
     running, asleep, ready = [0] * cpus, list(range(100, 100 + threads)), []
-    for step in range(events):
+    records, buffers = machine.data.records, [[] for _ in range(cpus)]
+    for step in range(1, events + 1):
         ms, cpu = ms + dice.randrange(1, 50) / 1000, dice.randrange(cpus)
         tid = running[cpu]
-        if step % 5000 == 0:
-            machine.data.finished_round()
         if asleep and (not ready and not tid or dice.random() < 0.4):
             ready.append(asleep.pop(dice.randrange(len(asleep))))
             machine.wake(ms, tid, ready[-1], cpu)
-            continue
-        running[cpu] = ready.pop(0) if ready else 0
-        sleeps = tid and (not running[cpu] or dice.random() < 0.8)
-        machine.switch(ms, tid, running[cpu], SLEEPING if sleeps else RUNNABLE, cpu)
-        if tid:
-            (asleep if sleeps else ready).append(tid)
+        else:
+            running[cpu] = ready.pop(0) if ready else 0
+            sleeps = tid and (not running[cpu] or dice.random() < 0.8)
+            machine.switch(ms, tid, running[cpu], SLEEPING if sleeps else RUNNABLE, cpu)
+            if tid:
+                (asleep if sleeps else ready).append(tid)
+        # As perf does, write out one CPU's buffer after another, a round at a time.
+        buffers[cpu].append(records.pop())
+        if step % 5000 == 0 or step == events:
+            for buffer in buffers:
+                records += buffer
+                buffer.clear()
+            machine.data.finished_round()
     return machine
 
 

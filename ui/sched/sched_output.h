@@ -8,11 +8,11 @@
 struct thread_label {
 	struct comm comm;
 	int32_t pid, tid;
-	const char *text;
-	size_t size, columns;
+	const char *text;  // padded to the width of its column
+	size_t size, padded_size, columns;
 };
 
-/** Set all but the last three members, which start zeroed. */
+/** Set the members before the table, and zero the rest. */
 struct timehist {
 	struct output *output;
 	enum table_format format;
@@ -24,6 +24,11 @@ struct timehist {
 	struct table *table;
 	VECTOR(struct thread_label) labels;
 	struct interner label_texts;
+	char digits[1000][4],
+		blanked_digits[1000][4];  // "007 " and "  7.", which each line needs many of
+	uint64_t second;
+	char second_text[16];  // which begins the lines of that second
+	size_t second_size;
 };
 
 // The second of each is the `observe` of struct sched_options. After an error there is no

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "ui/sched/sched_output.h"
 
@@ -37,38 +38,106 @@ static void add_name(struct text *text, const struct sched_thread *thread, bool 
 	text_add(text, *thread->comm.text ? "]" : "");
 }
 
-static const struct thread_label *label_of(struct timehist *timehist,
-					   const struct sched_thread *thread)
+static struct thread_label make_label(struct timehist *timehist, const struct sched_thread *thread)
 {
-	if (thread->number >= timehist->labels.count)
-		vector_resize(&timehist->labels, thread->number + 1);
-
-	struct thread_label *label = &timehist->labels.items[thread->number];
-
-	if (label->text && label->pid == thread->pid && label->tid == thread->tid &&
-	    !memcmp(&label->comm, &thread->comm, sizeof(thread->comm)))
-		return label;
-
 	AUTO(text_fini) struct text text = { 0 };
 
 	if (thread->is_idle)
 		text_add(&text, "<idle>");
 	else
 		add_name(&text, thread, true);
-	*label = (struct thread_label){
+
+	size_t size = text.count, columns = text_columns(text.items, size);
+
+	add_spaces(&text, NAME_WIDTH - (ptrdiff_t)columns);
+	return (struct thread_label){
 		thread->comm, thread->pid,
 		thread->tid,  interner_keep(&timehist->label_texts, text_string(&text)),
-		text.count,   text_columns(text.items, text.count)
+		size,	      text.count,
+		columns
 	};
+}
+
+static inline const struct thread_label *label_of(struct timehist *timehist,
+						  const struct sched_thread *thread)
+{
+	if (thread->number >= timehist->labels.count)
+		vector_resize(&timehist->labels, thread->number + 1);
+
+	struct thread_label *label = &timehist->labels.items[thread->number];
+
+	if (!label->text || label->pid != thread->pid || label->tid != thread->tid ||
+	    memcmp(label->comm.text, thread->comm.text, COMM_SIZE) != 0)
+		*label = make_label(timehist, thread);
 	return label;
 }
 
-static void add_label(struct timehist *timehist, const struct sched_thread *thread, int width)
+static inline void add_label(struct timehist *timehist, const struct sched_thread *thread,
+			     bool is_padded)
 {
 	const struct thread_label *label = label_of(timehist, thread);
 
-	text_add_bytes(&timehist->output->text, label->text, label->size);
-	add_spaces(&timehist->output->text, width - (ptrdiff_t)label->columns);
+	if (is_padded && label->padded_size == NAME_WIDTH)  // a constant size is copied in line
+		text_add_bytes(&timehist->output->text, label->text, NAME_WIDTH);
+	else
+		text_add_bytes(&timehist->output->text, label->text,
+			       is_padded ? label->padded_size : label->size);
+}
+
+/** Adds @template, and returns where. A byte more may be written there. */
+static inline char *add_template(struct text *text, const char *template)
+{
+	size_t start = text->count;
+
+	vector_reserve(text, start + strlen(template) + 1);
+	memcpy(text->items + start, template, strlen(template));
+	text->count = start + strlen(template);
+	return text->items + start;
+}
+
+/** As add_milliseconds(), after two spaces. Most of the work of a listing is here. */
+static inline void add_duration(struct timehist *timehist, uint64_t time_ns)
+{
+	struct text *text = &timehist->output->text;
+
+	if (time_ns >= 1000000000) {
+		text_add(text, "  ");
+		add_milliseconds(text, time_ns, TIME_WIDTH);
+		return;
+	}
+
+	uint32_t microseconds = (uint32_t)time_ns / 1000;
+	char *cell = add_template(text, "      0.000");
+
+	memcpy(cell + 4, timehist->blanked_digits[microseconds / 1000], 4);
+	memcpy(cell + 8, timehist->digits[microseconds % 1000], 4);
+}
+
+static inline void add_time_and_cpu(struct timehist *timehist, const struct sched_event *event)
+{
+	struct text *text = &timehist->output->text;
+	uint64_t second = event->time_ns / 1000000000;
+	uint32_t microseconds = (uint32_t)(event->time_ns - second * 1000000000) / 1000;
+
+	if (second != timehist->second || !timehist->second_size) {
+		timehist->second = second;
+		timehist->second_size =
+			(size_t)snprintf(timehist->second_text, sizeof(timehist->second_text),
+					 "%8" PRIu64 ".", second);
+	}
+	text_add_bytes(text, timehist->second_text, sizeof(timehist->second_text));
+	text->count -= sizeof(timehist->second_text) - timehist->second_size;
+	if ((uint32_t)event->cpu >= 1000) {
+		text_printf(text, "%06" PRIu32 " [%04" PRId32 "] ", microseconds, event->cpu);
+		return;
+	}
+
+	char *cells = add_template(text, "000000 [0000] ");
+
+	memcpy(cells, timehist->digits[microseconds / 1000], 4);
+	memcpy(cells + 3, timehist->digits[microseconds % 1000], 4);
+	memcpy(cells + 9, timehist->digits[event->cpu], 4);
+	cells[12] = ']';
 }
 
 static void add_heading(const struct timehist *timehist, const char *const cells[8], char cpu_fill)
@@ -101,6 +170,13 @@ void timehist_text_begin(struct timehist *timehist)
 		  "---------", "-----" },
 	};
 
+	for (unsigned number = 0; number < ARRAY_LEN(timehist->digits); number++) {
+		char both[16];
+
+		snprintf(both, sizeof(both), "%03u %3u.", number, number);
+		memcpy(timehist->digits[number], both, 4);
+		memcpy(timehist->blanked_digits[number], both + 4, 4);
+	}
 	for (size_t i = 0; timehist->has_events && i < ARRAY_LEN(lines); i++)
 		add_heading(timehist, lines[i], "\0 -"[i]);
 }
@@ -122,15 +198,13 @@ static void add_cpu_marks(const struct timehist *timehist, const struct sched_ev
 static void add_turn(struct timehist *timehist, const struct sched_event *turn)
 {
 	struct text *text = &timehist->output->text;
-	const uint64_t times_ns[] = { turn->wait_ns, turn->delay_ns, turn->run_ns };
 
-	add_label(timehist, turn->thread, NAME_WIDTH);
+	add_label(timehist, turn->thread, true);
 	if (timehist->shows_priority)
 		text_printf(text, "  %-8" PRId32, turn->priority);
-	for (size_t i = 0; i < ARRAY_LEN(times_ns); i++) {
-		text_add(text, "  ");
-		add_milliseconds(text, times_ns[i], TIME_WIDTH);
-	}
+	add_duration(timehist, turn->wait_ns);
+	add_duration(timehist, turn->delay_ns);
+	add_duration(timehist, turn->run_ns);
 	text_add_char(text, ' ');
 	if (timehist->shows_state) {
 		add_spaces(text, 5);
@@ -161,10 +235,10 @@ static void add_act(struct timehist *timehist, const struct sched_event *event)
 	if (event->thread->is_idle)
 		text_printf(text, "%-*s", NAME_WIDTH, event->thread->comm.text);
 	else
-		add_label(timehist, event->thread, NAME_WIDTH);
+		add_label(timehist, event->thread, true);
 	add_spaces(text, 3 * (2 + TIME_WIDTH) + 2);
 	text_add(text, event->kind == SCHED_WAKEUP ? "awakened: " : "migrated: ");
-	add_label(timehist, event->other, 0);
+	add_label(timehist, event->other, false);
 	if (event->kind == SCHED_MIGRATION)
 		text_printf(text, " cpu %" PRId32 " => %" PRId32, event->from_cpu, event->to_cpu);
 }
@@ -174,15 +248,7 @@ bool timehist_text_add(void *context, const struct sched_event *event)
 	struct timehist *timehist = context;
 	struct text *text = &timehist->output->text;
 
-	text_add_decimal(text, event->time_ns / 1000000000, 8, ' ');
-	text_add_char(text, '.');
-	text_add_decimal(text, event->time_ns / 1000 % 1000000, 6, '0');
-	text_add(text, " [");
-	if (event->cpu < 0)
-		text_add(text, "-001");
-	else
-		text_add_decimal(text, (uint32_t)event->cpu, 4, '0');
-	text_add(text, "] ");
+	add_time_and_cpu(timehist, event);
 	if (timehist->shows_cpus)
 		add_cpu_marks(timehist, event);
 	text_add_char(text, ' ');
@@ -204,7 +270,7 @@ static void add_thread(struct timehist *timehist, const struct sched_thread *thr
 	const struct durations *runs = &thread->runs;
 
 	add_spaces(text, NAME_WIDTH - (ptrdiff_t)label_of(timehist, thread)->columns);
-	add_label(timehist, thread, 0);
+	add_label(timehist, thread, false);
 	text_printf(text, "   %5" PRId32 "  %9" PRIu64, thread->parent, thread->turns);
 	add_cell(text, 1, runs->count ? runs->total_ns : UNKNOWN_NS, 12);
 	if (timehist->shows_state) {

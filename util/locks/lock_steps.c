@@ -160,6 +160,7 @@ void lock_steps_add(struct lock_steps *steps, const struct lock_reader *reader,
 		step.is_shown = add_stack(steps, reader, view, &step);
 		step.name =
 			reader->uses_lockdep ? values.strings[0] : symbol_of(view, step.address);
+		step.name.size = strnlen(step.name.bytes, step.name.size);
 	}
 	vector_push(&steps->list, step);
 }

@@ -6,55 +6,87 @@
 #include "util/sched/losses.h"
 #include "util/sched/turns.h"
 
+enum {
+	FETCH_LEAD = 8
+};
+
 struct pass {
 	struct trace_table events;
 	struct turns turns;
-	struct sched_steps *workers;
+	struct sched_stacks *workers;
 	struct sample_view *views;  // NULL without stacks
 };
 
-static bool wants_stack(const struct pass *pass, const struct sched_step *step)
+static bool wants_stack(const struct pass *pass, const union record *record)
 {
-	const struct answer *answer = pass->turns.answer;
-	const struct record_head *head = &step->record->head;
+	const struct recording *recording = pass->turns.answer->replay.recording;
+	struct sched_step step;
 
 	// The idle thread's is always the same.
-	return pass->views && step->kind == SCHED_STEP_SWITCH && step->host_tid &&
-	       event_has_stacks(&answer->replay.recording->events.items[head->event]);
+	return sched_step_read(&step, &pass->events, record) &&
+	       step.values.row == SCHED_STEP_SWITCH && step.values.numbers[STEP_HOST_TID] &&
+	       event_has_stacks(&recording->events.items[record->head.event]);
 }
 
-static void make_steps(void *context, unsigned worker, const struct batch *batch)
+static void name_stacks(void *context, unsigned worker, const struct batch *batch)
 {
 	const struct pass *pass = context;
-	struct sched_steps *steps = &pass->workers[worker];
+	struct sched_stacks *stacks = &pass->workers[worker];
 
-	steps->list.count = steps->names.count = 0;
-	for (size_t i = 0; i < batch->count; i++) {
+	stacks->ends.count = stacks->names.count = 0;
+	for (size_t i = 0; pass->views && i < batch->count; i++) {
 		batch_look_ahead(batch, i);
-
-		struct sched_step *step = sched_steps_add(steps, &pass->events, batch->items[i]);
-
-		if (step && wants_stack(pass, step))
-			sched_steps_add_stack(steps, step, &pass->views[worker],
-					      pass->turns.options->max_stack);
+		if (wants_stack(pass, batch->items[i]))
+			sched_stacks_add(stacks, &batch->items[i]->sample, &pass->views[worker],
+					 pass->turns.options->max_stack);
+		vector_push(&stacks->ends, stacks->names.count);
 	}
 }
 
-static bool follow_steps(void *context, unsigned worker, UNUSED const struct batch *batch)
+/** As batch_look_ahead(), but only for the few lines that a step is read from. */
+static inline void fetch_ahead(const struct batch *batch, size_t position)
+{
+	if (position + 2 * FETCH_LEAD >= batch->count)
+		return;
+
+	const union record *far = batch->items[position + 2 * FETCH_LEAD];
+	const union record *near = batch->items[position + FETCH_LEAD];
+
+	__builtin_prefetch(&far->head);
+	__builtin_prefetch(&far->head.cpu);
+	__builtin_prefetch(&far->sample.raw_size);
+	if (near->head.type == PERF_RECORD_SAMPLE && near->sample.raw_size) {
+		__builtin_prefetch(near->sample.raw);
+		__builtin_prefetch(near->sample.raw + near->sample.raw_size - 1);
+	}
+}
+
+/** Reading a step costs less than handing it over from the parallel part would. */
+static bool follow_steps(void *context, unsigned worker, const struct batch *batch)
 {
 	struct pass *pass = context;
-	const struct sched_steps *steps = &pass->workers[worker];
+	const struct sched_stacks *stacks = &pass->workers[worker];
+	struct sched_step step = { 0 };
 
-	vector_each(step, &steps->list)
-		if (!turns_take(&pass->turns, step, steps->names.items))
+	for (size_t i = 0; i < batch->count; i++) {
+		fetch_ahead(batch, i);
+		if (stacks->names.count) {
+			size_t first = i ? stacks->ends.items[i - 1] : 0;
+
+			step.stack = (struct sched_stack){ stacks->names.items + first,
+							   stacks->ends.items[i] - first };
+		}
+		if (sched_step_read(&step, &pass->events, batch->items[i]) &&
+		    !turns_take(&pass->turns, &step))
 			return false;
+	}
 	return true;
 }
 
 /** The whole recording is read, since a turn in the window may have begun outside it. */
 static struct error *run_workers(struct pass *pass, const struct replay *replay)
 {
-	AUTO_FREE struct sched_steps *workers = xcalloc(replay->jobs, sizeof(*workers));
+	AUTO_FREE struct sched_stacks *workers = xcalloc(replay->jobs, sizeof(*workers));
 	const struct filter everything = { 0 };
 
 	pass->workers = workers;
@@ -65,7 +97,7 @@ static struct error *run_workers(struct pass *pass, const struct replay *replay)
 
 	struct error *error =
 		ordered_stream_run(replay, &(struct window){ 0 },
-				   &(struct ordered_consumer){ SCHED_RECORDS, pass, make_steps,
+				   &(struct ordered_consumer){ SCHED_RECORDS, pass, name_stacks,
 							       .finish = follow_steps });
 
 	if (pass->views) {
@@ -73,7 +105,7 @@ static struct error *run_workers(struct pass *pass, const struct replay *replay)
 		sample_views_free(pass->views);
 	}
 	for (unsigned i = 0; i < replay->jobs; i++) {
-		vector_fini(&workers[i].list);
+		vector_fini(&workers[i].ends);
 		vector_fini(&workers[i].names);
 	}
 	return error;

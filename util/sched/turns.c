@@ -29,12 +29,16 @@ static struct sched_thread *thread_at(const struct turns *turns, uint32_t number
 	return &turns->schedule->threads.items[number];
 }
 
-static void set_comm(struct sched_thread *thread, struct interned name)
+static inline void set_comm(struct sched_thread *thread, struct interned name)
 {
-	if (!name.size || thread->is_idle)
+	if (!name.size || !*(const char *)name.bytes || thread->is_idle)
 		return;
+	if (name.size >= COMM_SIZE) {
+		memcpy(thread->comm.text, name.bytes, COMM_SIZE);
+		return;
+	}
 	thread->comm = (struct comm){ 0 };
-	memcpy(thread->comm.text, name.bytes, min_u64(name.size, COMM_SIZE));
+	memcpy(thread->comm.text, name.bytes, name.size);
 }
 
 /** Names a thread as the side-band does, which knows only those that were followed. */
@@ -60,7 +64,7 @@ static uint32_t add_thread(struct turns *turns, struct sched_thread thread)
 	return thread.number;
 }
 
-static uint32_t find_cpu(struct turns *turns, int32_t cpu)
+static uint32_t intern_cpu(struct turns *turns, int32_t cpu)
 {
 	uint32_t position =
 		u64_map_intern(&turns->position_of_cpu, &(struct u64_pair){ .key = (uint32_t)cpu });
@@ -76,30 +80,61 @@ static uint32_t find_cpu(struct turns *turns, int32_t cpu)
 	return position;
 }
 
-static uint32_t find_thread(struct turns *turns, uint32_t host_tid, const struct record_head *head)
+static inline uint32_t find_cpu(struct turns *turns, int32_t cpu)
 {
-	if (!host_tid) {
-		uint32_t cpu = find_cpu(turns, head->cpu);
+	struct turns_memo *memo = &turns->cpu_memos[(uint32_t)cpu % TURNS_MEMO_SIZE];
 
-		return turns->occupancies.items[cpu].idle_thread;
-	}
+	if (unlikely(!memo->value || memo->key != (uint32_t)cpu))
+		*memo = (struct turns_memo){ (uint32_t)cpu, 1 + intern_cpu(turns, cpu) };
+	return memo->value - 1;
+}
 
+static uint32_t intern_thread(struct turns *turns, uint32_t host_tid, struct moment moment)
+{
 	uint64_t *slot = u64_map_at(&turns->thread_of_host_tid, host_tid);
 
 	if (!*slot) {
 		*slot = 1 + add_thread(turns, (struct sched_thread){ .pid = -1,
 								     .tid = (int32_t)host_tid });
 		if (!turns->is_in_namespace)
-			look_up(turns, &vector_last(&turns->schedule->threads), head->moment);
+			look_up(turns, &vector_last(&turns->schedule->threads), moment);
 	}
 	return (uint32_t)*slot - 1;
 }
 
+static inline uint32_t find_thread(struct turns *turns, uint32_t host_tid,
+				   const struct record_head *head)
+{
+	struct turns_memo *memo = &turns->thread_memos[host_tid % TURNS_MEMO_SIZE];
+
+	if (!host_tid) {
+		uint32_t cpu = find_cpu(turns, head->cpu);
+
+		return turns->occupancies.items[cpu].idle_thread;
+	}
+	if (unlikely(!memo->value || memo->key != host_tid))
+		*memo = (struct turns_memo){ host_tid,
+					     1 + intern_thread(turns, host_tid, head->moment) };
+	return memo->value - 1;
+}
+
+/** Whoever has this id next is another thread. */
+static void forget_thread(struct turns *turns, uint32_t host_tid)
+{
+	*u64_map_at(&turns->thread_of_host_tid, host_tid) = 0;
+	turns->thread_memos[host_tid % TURNS_MEMO_SIZE].value = 0;
+}
+
+static uint32_t number_of(const struct sched_step *step, size_t position)
+{
+	return (uint32_t)step->values.numbers[position];
+}
+
 /** The thread in which the step's tracepoint fired. */
-static uint32_t find_actor(struct turns *turns, const struct sched_step *step)
+static inline uint32_t find_actor(struct turns *turns, const struct sched_step *step)
 {
 	const struct record_head *head = &step->record->head;
-	uint32_t number = find_thread(turns, step->host_tid, head);
+	uint32_t number = find_thread(turns, number_of(step, STEP_HOST_TID), head);
 	struct sched_thread *thread = thread_at(turns, number);
 
 	// A thread that has exited, or is outside the namespace, has no ids in its samples.
@@ -109,20 +144,22 @@ static uint32_t find_actor(struct turns *turns, const struct sched_step *step)
 	if (thread->tid != head->tid) {
 		thread->tid = head->tid;
 		turns->is_in_namespace = true;
-		*u64_map_at(&turns->host_tid_of_tid, (uint32_t)head->tid) = step->host_tid;
+		*u64_map_at(&turns->host_tid_of_tid, (uint32_t)head->tid) =
+			number_of(step, STEP_HOST_TID);
 	}
 	return number;
 }
 
-static uint32_t find_other(struct turns *turns, const struct sched_step *step)
+static inline uint32_t find_other(struct turns *turns, const struct sched_step *step)
 {
-	uint32_t number = find_thread(turns, step->other_host_tid, &step->record->head);
+	uint32_t number =
+		find_thread(turns, number_of(step, STEP_OTHER_HOST_TID), &step->record->head);
 
-	set_comm(thread_at(turns, number), step->other_comm);
+	set_comm(thread_at(turns, number), step->values.strings[STEP_OTHER_COMM]);
 	return number;
 }
 
-static bool shows_thread(const struct turns *turns, const struct sched_thread *thread)
+static inline bool shows_thread(const struct turns *turns, const struct sched_thread *thread)
 {
 	const struct filter *filter = &turns->answer->query->filter;
 
@@ -130,7 +167,7 @@ static bool shows_thread(const struct turns *turns, const struct sched_thread *t
 	       filter_shows_task(filter, thread->comm.text, thread->pid, thread->tid);
 }
 
-static bool shows(const struct turns *turns, uint32_t thread, const struct record_head *head)
+static inline bool shows(const struct turns *turns, uint32_t thread, const struct record_head *head)
 {
 	return window_holds(&turns->answer->window, head) &&
 	       shows_thread(turns, thread_at(turns, thread));
@@ -141,9 +178,10 @@ static bool announce(const struct turns *turns, const struct sched_event *event)
 	return !turns->options->observe || turns->options->observe(turns->options->observer, event);
 }
 
-static uint64_t time_between(const struct turns *turns, uint64_t from_ns, uint64_t to_ns)
+static inline uint64_t time_between(const struct turns *turns, uint64_t from_ns, uint64_t to_ns)
 {
-	return !from_ns || to_ns < from_ns || losses_touch(&turns->losses, from_ns, to_ns)
+	return !from_ns || to_ns < from_ns ||
+			       (turns->losses.count && losses_touch(&turns->losses, from_ns, to_ns))
 		       ? UNKNOWN_NS
 		       : to_ns - from_ns;
 }
@@ -161,8 +199,8 @@ static void add_delay(struct delays *delays, uint64_t delay_ns, uint64_t end_ns)
 	delays->total_ns += delay_ns;
 }
 
-static void arrive(struct turns *turns, uint32_t number, const struct record_head *head,
-		   uint32_t cpu)
+static inline void arrive(struct turns *turns, uint32_t number, const struct record_head *head,
+			  uint32_t cpu)
 {
 	struct whereabouts *where = &turns->whereabouts.items[number];
 	struct sched_thread *thread = thread_at(turns, number);
@@ -257,8 +295,7 @@ static void sum_turn(struct turns *turns, struct sched_thread *thread,
 				 (turn->delay_ns == UNKNOWN_NS || turn->wait_ns == UNKNOWN_NS);
 }
 
-static bool take_switch(struct turns *turns, const struct sched_step *step,
-			const char *const *names)
+static bool take_switch(struct turns *turns, const struct sched_step *step)
 {
 	const struct record_head *head = &step->record->head;
 	const struct window *window = &turns->answer->window;
@@ -267,20 +304,23 @@ static bool take_switch(struct turns *turns, const struct sched_step *step,
 	struct sched_thread *thread = thread_at(turns, number);
 	struct whereabouts *where = &turns->whereabouts.items[number];
 	struct occupancy *occupancy = &turns->occupancies.items[cpu];
+	uint32_t priority = number_of(step, STEP_PRIORITY);
+	// Kernels differ in which higher bit marks a preemption.
+	char state = "SDTtXZPIR"[__builtin_ctz(number_of(step, STEP_STATE) | 0x100)];
 	struct sched_event turn = { SCHED_TURN,
 				    head->time_ns,
 				    head->cpu,
 				    thread,
 				    thread_at(turns, next),
-				    .priority = step->priority,
-				    .state = thread->is_idle ? 'I' : step->state,
-				    .stack = step->depth ? names + step->first_name : NULL,
-				    .depth = step->depth };
+				    .priority = (int32_t)priority,
+				    .state = thread->is_idle ? 'I' : state,
+				    .stack = step->stack.names,
+				    .depth = step->stack.depth };
 	bool was_seen_arriving = occupancy->thread == number && where->is_running &&
 				 where->arrived_ns <= head->time_ns;
 	bool goes_on = true;
 
-	set_comm(thread, step->comm);
+	set_comm(thread, step->values.strings[STEP_COMM]);
 	thread->is_followed = occupancy->has_switched = true;
 	turns->sees_idle |= thread->is_idle;
 	measure_turn(turns, where, was_seen_arriving, &turn);
@@ -288,20 +328,19 @@ static bool take_switch(struct turns *turns, const struct sched_step *step,
 		thread->delays.unknown_count++;
 	if (shows_thread(turns, thread) &&
 	    intervals_touch(&window->cpus, (uint32_t)head->cpu, (uint32_t)head->cpu) &&
-	    intervals_touch(&turns->options->priorities, (uint32_t)step->priority,
-			    (uint32_t)step->priority) &&
+	    intervals_touch(&turns->options->priorities, priority, priority) &&
 	    clip(window, &turn)) {
 		sum_turn(turns, thread, where, &turn);
 		goes_on = announce(turns, &turn);
 	}
 	*where = (struct whereabouts){ .was_woken_early =
 					       was_seen_arriving && where->was_woken_early,
-				       .left_as = step->state,
+				       .left_as = state,
 				       .last_cpu = head->cpu,
 				       .left_ns = head->time_ns,
-				       .ready_ns = step->state == 'R' ? head->time_ns : 0 };
-	if (step->host_tid && (step->state == 'X' || step->state == 'Z'))
-		*u64_map_at(&turns->thread_of_host_tid, step->host_tid) = 0;
+				       .ready_ns = state == 'R' ? head->time_ns : 0 };
+	if (number_of(step, STEP_HOST_TID) && (state == 'X' || state == 'Z'))
+		forget_thread(turns, number_of(step, STEP_HOST_TID));
 	arrive(turns, next, head, cpu);
 	return goes_on;
 }
@@ -320,7 +359,8 @@ static bool announce_act(struct turns *turns, const struct sched_step *step, uin
 	return announce(turns,
 			&(struct sched_event){ kind, head->time_ns, head->cpu,
 					       thread_at(turns, actor), thread_at(turns, other),
-					       step->from_cpu, .to_cpu = step->to_cpu });
+					       (int32_t)number_of(step, STEP_FROM_CPU),
+					       .to_cpu = (int32_t)number_of(step, STEP_TO_CPU) });
 }
 
 static bool take_wakeup(struct turns *turns, const struct sched_step *step)
@@ -328,15 +368,14 @@ static bool take_wakeup(struct turns *turns, const struct sched_step *step)
 	uint32_t number = find_other(turns, step);
 	uint64_t time_ns = step->record->head.time_ns;
 
-	if (step->kind == SCHED_STEP_NEW && turns->whereabouts.items[number].left_ns) {
-		*u64_map_at(&turns->thread_of_host_tid, step->other_host_tid) =
-			0;  // it is used again
+	if (step->values.row == SCHED_STEP_NEW && turns->whereabouts.items[number].left_ns) {
+		forget_thread(turns, number_of(step, STEP_OTHER_HOST_TID));
 		number = find_other(turns, step);
 	}
 
 	struct whereabouts *where = &turns->whereabouts.items[number];
 
-	where->is_new |= step->kind == SCHED_STEP_NEW;
+	where->is_new |= step->values.row == SCHED_STEP_NEW;
 	if (where->is_running)
 		where->was_woken_early = true;
 	else if (where->left_as != 'R')
@@ -356,9 +395,9 @@ static void take_runtime(struct turns *turns, const struct sched_step *step)
 {
 	uint32_t number = find_other(turns, step);
 
-	turns->whereabouts.items[number].accounted_ns += step->runtime_ns;
+	turns->whereabouts.items[number].accounted_ns += step->values.numbers[STEP_RUNTIME_NS];
 	if (shows(turns, number, &step->record->head))
-		thread_at(turns, number)->accounted_ns += step->runtime_ns;
+		thread_at(turns, number)->accounted_ns += step->values.numbers[STEP_RUNTIME_NS];
 }
 
 /** A record of --switch-events, which tells of the arrivals that follow other programs' threads. */
@@ -378,14 +417,14 @@ static void take_arrival(struct turns *turns, const struct record_head *head)
 		arrive(turns, number, head, cpu);
 }
 
-bool turns_take(struct turns *turns, const struct sched_step *step, const char *const *names)
+bool turns_take(struct turns *turns, const struct sched_step *step)
 {
 	const struct sideband *record = &step->record->sideband;
 	uint32_t cpu;
 
-	switch (step->kind) {
+	switch (step->values.row) {
 	case SCHED_STEP_SWITCH:
-		return take_switch(turns, step, names);
+		return take_switch(turns, step);
 	case SCHED_STEP_WAKING:
 	case SCHED_STEP_WAKEUP:
 	case SCHED_STEP_NEW:

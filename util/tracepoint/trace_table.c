@@ -1,25 +1,48 @@
 #include "util/tracepoint/trace_table.h"
 
-static bool find_fields(const struct trace_format *format, const char *const *names, size_t count,
-			enum trace_field_kind kind, const struct trace_field **fields)
+static bool find_number(struct trace_match *match, const char *name, struct trace_bits *bits)
 {
-	for (size_t i = 0; i < count && names[i]; i++) {
-		fields[i] = trace_format_find(format, names[i]);
-		if (!fields[i] || fields[i]->kind != kind)
-			return false;
-	}
+	const struct trace_field *field = trace_format_find(match->format, name);
+
+	if (!field || field->kind != TRACE_INTEGER || field->place != TRACE_IN_PLACE ||
+	    (uint64_t)field->offset + field->item_size < sizeof(uint64_t))
+		return false;
+
+	bool is_big_endian = field->swap != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+	uint32_t other_bits = 64 - 8 * field->item_size;
+
+	*bits = (struct trace_bits){ field->offset + field->item_size - sizeof(uint64_t),
+				     is_big_endian ? 0 : other_bits, UINT64_MAX >> other_bits };
+	match->least_size = max_u64(match->least_size, (uint64_t)field->offset + field->item_size);
+	return true;
+}
+
+static bool find_string(struct trace_match *match, const char *name, size_t position)
+{
+	const struct trace_field *field = trace_format_find(match->format, name);
+
+	if (!field || field->kind != TRACE_STRING)
+		return false;
+	match->strings[position] = field;
+	match->fixed_strings[position] = (struct trace_extent){ field->offset, field->size };
+	match->has_fixed_strings &= field->place == TRACE_IN_PLACE && field->size;
+	match->least_size = max_u64(match->least_size, (uint64_t)field->offset + field->size);
 	return true;
 }
 
 static bool fits(const struct trace_row *row, const struct event *event, struct trace_match *match)
 {
 	// Modifiers and terms may follow the name.
-	return starts_with(event->name, row->name) &&
-	       strchr(":/", event->name[strlen(row->name)]) &&
-	       find_fields(match->format, row->numbers, ARRAY_LEN(row->numbers), TRACE_INTEGER,
-			   match->numbers) &&
-	       find_fields(match->format, row->strings, ARRAY_LEN(row->strings), TRACE_STRING,
-			   match->strings);
+	bool is_found =
+		starts_with(event->name, row->name) && strchr(":/", event->name[strlen(row->name)]);
+
+	match->least_size = sizeof(uint64_t);
+	match->has_fixed_strings = true;
+	for (size_t i = 0; i < ARRAY_LEN(row->numbers) && row->numbers[i]; i++)
+		is_found = is_found && find_number(match, row->numbers[i], &match->numbers[i]);
+	for (size_t i = 0; i < ARRAY_LEN(row->strings) && row->strings[i]; i++)
+		is_found = is_found && find_string(match, row->strings[i], i);
+	return is_found;
 }
 
 void trace_table_init(struct trace_table *table, const struct recording *recording,
@@ -49,22 +72,14 @@ void trace_table_fini(struct trace_table *table)
 	tracepoints_free(table->decoder);
 }
 
-bool trace_table_read(const struct trace_table *table, const struct sample *sample,
-		      struct trace_values *values)
+bool trace_match_read_strings(const struct trace_match *match, const struct sample *sample,
+			      struct trace_values *values)
 {
-	const struct trace_match *match = &table->of_event.items[sample->head.event];
-
-	if (!match->format || !trace_format_fits(match->format, sample))
+	if (!trace_format_fits(match->format, sample))
 		return false;
-	*values = (struct trace_values){ .row = match->row };
-	for (size_t i = 0; i < ARRAY_LEN(match->numbers) && match->numbers[i]; i++)
-		values->numbers[i] = trace_field_number(match->numbers[i], sample);
-	for (size_t i = 0; i < ARRAY_LEN(match->strings) && match->strings[i]; i++) {
-		const char *bytes = (const char *)trace_field_bytes(match->strings[i], sample);
-
-		values->strings[i] = (struct interned){
-			bytes, strnlen(bytes, trace_field_count(match->strings[i], sample))
-		};
-	}
+	for (size_t i = 0; i < ARRAY_LEN(match->strings) && match->strings[i]; i++)
+		values->strings[i] =
+			(struct interned){ trace_field_bytes(match->strings[i], sample),
+					   trace_field_count(match->strings[i], sample) };
 	return true;
 }
