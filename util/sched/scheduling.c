@@ -43,8 +43,12 @@ static void name_stacks(void *context, unsigned worker, const struct batch *batc
 	}
 }
 
-/** As batch_look_ahead(), but only for the few lines that a step is read from. */
-static inline void fetch_ahead(const struct batch *batch, size_t position)
+/**
+ * As batch_look_ahead(), but only for the few lines that a step is read from. Unless it is inlined
+ * early, gcc finds that it has no effect, and drops the call.
+ */
+__attribute__((always_inline)) static inline void fetch_ahead(const struct batch *batch,
+							      size_t position)
 {
 	if (position + 2 * FETCH_LEAD >= batch->count)
 		return;
