@@ -124,13 +124,21 @@ static inline struct cached_frame *slot_of(const struct tally *tally, struct cal
 	return &tally->frame_cache[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - tally->cache_bits)];
 }
 
+static inline bool is_cached(const struct tally *tally, struct call call)
+{
+	const struct cached_frame *slot = slot_of(tally, call);
+
+	return slot->address == call.address && slot->context == context_of(tally, call) &&
+	       slot->frame.n;
+}
+
 static inline frame_id add_cached_frame(struct tally *tally, struct call call)
 {
 	uint64_t context = context_of(tally, call);
 	struct cached_frame *slot = slot_of(tally, call);
 
 	tally->lookups++;
-	if (slot->address == call.address && slot->context == context && slot->frame.n)
+	if (is_cached(tally, call))
 		return slot->frame;
 
 	frame_id frame = add_frame(tally, call);
@@ -158,6 +166,29 @@ void tally_foresee(const struct tally *tally, struct words chain)
 	}
 }
 
+/** An unwound stack cannot be foreseen, but its own frames can wait for memory side by side. */
+static void fetch_frames(struct tally *tally, const struct call *calls, size_t count)
+{
+	const struct frame_table *frames = &tally->profile.frames;
+	uint64_t hashes[FORESEEN_CALLS];
+	size_t missed = 0;
+
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(slot_of(tally, calls[i]));
+	for (size_t i = count; i-- > 0 && missed < FORESEEN_CALLS;) {
+		if (is_cached(tally, calls[i]))
+			continue;
+
+		struct frame frame = frame_of(tally, calls[i]);
+
+		hashes[missed] = frame_hash(&frame);
+		table_prefetch_slot(&frames->index, hashes[missed++]);
+	}
+	for (size_t i = 0; i < missed; i++)
+		table_prefetch_item(&frames->index, hashes[i], frames->items,
+				    sizeof(*frames->items));
+}
+
 static void walk_stack(struct tally *tally, const struct task *task, const struct sample *sample,
 		       struct entry *entry)
 {
@@ -169,8 +200,8 @@ static void walk_stack(struct tally *tally, const struct task *task, const struc
 	const struct call *calls = tally->walk.calls.items;
 	size_t count = tally->walk.calls.count;
 
-	for (size_t i = 0; i < count && !sample->chain.count; i++)
-		__builtin_prefetch(slot_of(tally, calls[i]));
+	if (!sample->chain.count)
+		fetch_frames(tally, calls, count);
 	vector_reserve(&tally->frames, count);
 	tally->frames.count = count;
 	for (size_t depth = 0; depth < count; depth++)
