@@ -221,20 +221,6 @@ static void add_frame(struct script_frames *frames, struct call call, uint32_t f
 		replace_addresses(text, start, call.address);
 }
 
-/** Each call misses the processor's cache twice. This way, the misses of all of them overlap. */
-static void prefetch_texts(const struct script_frames *frames, const struct call *calls,
-			   size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		const char *bytes = slot_of(frames, calls[i])->bytes;
-
-		if (bytes) {
-			__builtin_prefetch(bytes);
-			__builtin_prefetch(bytes + CACHE_LINE_SIZE);
-		}
-	}
-}
-
 /** The text of the calls that the last stack had too is copied. */
 void script_frames_add_stack(struct script_frames *frames, uint32_t fields, struct text *text)
 {
@@ -250,7 +236,16 @@ void script_frames_add_stack(struct script_frames *frames, uint32_t fields, stru
 	struct known_call *levels = frames->last_stack.levels.items;
 	size_t shared_size = shared ? levels[shared - 1].result : 0;
 
-	prefetch_texts(frames, view->calls, view->call_count - shared);
+	// Each call misses the processor's cache twice, and this way the misses overlap. gcc would
+	// drop the call of a function that did only this.
+	for (size_t i = 0; i < view->call_count - shared; i++) {
+		const char *bytes = slot_of(frames, view->calls[i])->bytes;
+
+		if (bytes) {
+			__builtin_prefetch(bytes);
+			__builtin_prefetch(bytes + CACHE_LINE_SIZE);
+		}
+	}
 	for (size_t depth = view->call_count; depth-- > shared;) {
 		levels[depth].result = text->count;  // its start, until the end is known
 		add_frame(frames, levels[depth].call, fields, text);

@@ -25,10 +25,20 @@ struct event_style {
 	struct text name;    // padded, with its colon
 };
 
+/** All that the start of a line depends on, which is mostly that of the line before. */
+struct line_start {
+	const char *name;
+	field_set fields;
+	int32_t task_tid, pid, tid, cpu;
+	bool prints_stack;
+};
+
 struct worker {
 	struct sample_view *view;
 	struct script_frames frames;
 	struct text text;
+	struct line_start last_start;
+	struct text start_text;
 	struct insertions insertions;
 	struct record_bytes bytes;
 	GAP_BETWEEN_WORKERS;
@@ -110,21 +120,17 @@ static void add_time(const struct script *script, struct worker *worker, uint64_
 		script_add_time(script->style, time_ns, &worker->text);
 }
 
-static void add_head(const struct script *script, struct worker *worker,
-		     const struct record_head *head)
+static void format_start(const struct event_style *event, const struct task *task,
+			 const struct record_head *head, bool is_narrow, struct text *text)
 {
-	const struct task *task = worker->view->task;
-	struct text *text = &worker->text;
-	bool is_narrow = script->style->is_narrow;
-	const struct event_style *event = &script->events.items[head->event];
 	struct task_name_buffer buffer;
-	size_t start = text->count;
 
+	text->count = 0;
 	if (event->fields & FIELD(COMM)) {
 		text_add_visible(text, task_name(task->name, task->tid, &buffer));
 		if (is_narrow)
-			text_clip(text, start, NARROW_COMM_WIDTH);
-		align_right(text, start,
+			text_clip(text, 0, NARROW_COMM_WIDTH);
+		align_right(text, 0,
 			    is_narrow		  ? NARROW_COMM_WIDTH
 			    : event->prints_stack ? 0
 						  : COMM_WIDTH);
@@ -141,6 +147,25 @@ static void add_head(const struct script *script, struct worker *worker,
 			text_add_decimal(text, head->cpu, 3, '0');
 		text_add(text, "] ");
 	}
+}
+
+static void add_head(const struct script *script, struct worker *worker,
+		     const struct record_head *head)
+{
+	const struct task *task = worker->view->task;
+	struct text *text = &worker->text;
+	const struct event_style *event = &script->events.items[head->event];
+	struct line_start *last = &worker->last_start;
+
+	if (last->name != task->name || last->task_tid != task->tid || last->pid != head->pid ||
+	    last->tid != head->tid || last->cpu != head->cpu || last->fields != event->fields ||
+	    last->prints_stack != event->prints_stack) {
+		*last = (struct line_start){ task->name,	 event->fields, task->tid,
+					     head->pid,		 head->tid,	head->cpu,
+					     event->prints_stack };
+		format_start(event, task, head, script->style->is_narrow, &worker->start_text);
+	}
+	text_add_bytes(text, worker->start_text.items, worker->start_text.count);
 	if (event->fields & FIELD(MISC))
 		add_misc(head, text);
 	if (event->fields & FIELD(TOD))
@@ -405,6 +430,7 @@ struct error *script_text_write(const struct answer *answer, const struct script
 		vector_fini(&worker->insertions);
 		record_bytes_fini(&worker->bytes);
 		text_fini(&worker->text);
+		text_fini(&worker->start_text);
 	}
 
 	vector_each(event, &script.events)
