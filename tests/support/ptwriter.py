@@ -322,9 +322,9 @@ class TracedRecording(Recording):
 
     def turn(self, buffer, tid, steps, pid=PID, **options):
         """Traces the steps on the buffer's CPU, between records of a switch."""
-        self.switch(pid, tid=tid, out=False, time=buffer.now, cpu=buffer.cpu)
+        self.switch(pid, tid=tid, out=False, time=buffer.now, cpu=max(buffer.cpu, 0))
         buffer.wait(100)
         buffer.trace(steps, **options)
         buffer.wait(100)
-        self.switch(pid, tid=tid, out=True, time=buffer.now, cpu=buffer.cpu)
+        self.switch(pid, tid=tid, out=True, time=buffer.now, cpu=max(buffer.cpu, 0))
         buffer.wait(100)

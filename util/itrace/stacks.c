@@ -59,15 +59,16 @@ struct stack_frame call_stack_apply(struct call_stack *stack, const struct stack
 		change->leave_last ? leave(stack, change) : (struct stack_frame){ 0 };
 
 	if (change->enter) {
-		const struct stack_frame *top = call_stack_top(stack);
+		struct stack_frame top = stack->frames.count || stack->base
+						 ? *call_stack_top(stack)
+						 : (struct stack_frame){ 0 };
 
-		vector_push(&stack->frames,
-			    (struct stack_frame){
-				    .address = change->enter,
-				    .depth = top ? top->depth + 1 : 1,
-				    .is_interrupt = change->is_interrupt,
-				    .is_chosen = change->is_chosen || (top && top->is_chosen),
-			    });
+		vector_push(&stack->frames, (struct stack_frame){
+						    .address = change->enter,
+						    .depth = top.depth + 1,
+						    .is_interrupt = change->is_interrupt,
+						    .is_chosen = change->is_chosen || top.is_chosen,
+					    });
 	}
 	return left;
 }
