@@ -274,6 +274,22 @@ class Builds(IdentityTest):
         self.assertEqual(self.diff(*sides), {"main::{lambda(long)#1}::operator()": (75, 75),
                                              "main::{lambda(long)#2}::operator()": (25, 25)})
 
+    def test_scripts_are_paired_in_another_checkout(self):
+        def recorded(pid, folder, line):
+            names = {f"JS:*draw {folder}/net/index.js:{line}:3": 60,
+                     f"JS:*draw {folder}/ui/index.js:{line}:3": 30, f"py::fit:{folder}/a.py": 10}
+            data, places = Recording(), dict(zip(names, range(JIT, JIT + 48, 16)))
+            data.mmap2(pid, JIT, 4096, "//anon", JIT)
+            for name, period in names.items():
+                data.sample(pid, places[name], period=period)
+            self.write(f"tmp/perf-{pid}.map",
+                       "".join(f"{at:x} 10 {n}\n" for n, at in places.items()))
+            return self.write(f"{pid}.data", data), names
+
+        (old, _), (new, names) = recorded(PID, "/ci/base", 4), recorded(PID + 1, "/ci/new/src", 7)
+        self.assertEqual(self.diff(old, new, "--symfs", self.folder),
+                         {name.replace("*", ""): (n, n) for name, n in names.items()})
+
     def test_rusts_closures_are_paired_whatever_their_hashes(self):
         def closure(digit):
             return f"_ZN3app4main28_$u7b$$u7b$closure$u7d$$u7d$17h{digit}123456789abcdefE"

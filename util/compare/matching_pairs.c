@@ -23,6 +23,7 @@ struct stage {
 	bool (*allows)(const struct individual *old, const struct individual *new);  // or NULL
 	void (*pair)(const struct stage *stage, struct lineup old, struct lineup new);
 	bool is_exact;
+	bool sorts_by_name;  // and not by address
 };
 
 static void join(struct individual *old, struct individual *new)
@@ -245,6 +246,17 @@ static uint64_t by_scope(const struct individual *one)
 	return NO_BUCKET;
 }
 
+/** Node and Python put a script's path in the name, and each side may have a checkout of its own.
+ */
+static uint64_t by_script(const struct individual *one)
+{
+	const char *name = one->stem ?: one->name, *folder = strchr(name, '/');
+
+	return one->is_jitted && folder
+		       ? hash_pair(hash_bytes(name, folder - name), hash_string(strrchr(name, '/')))
+		       : NO_BUCKET;
+}
+
 static uint64_t by_size(const struct individual *one)
 {
 	return size_of(one) && !one->is_inlined_elsewhere && !is_address_name(one->name) &&
@@ -323,11 +335,12 @@ static const struct stage sure_stages[] = {
 
 static const struct stage likely_stages[] = {
 	{ by_stem_and_code, has_same_code, pair_if_alone, .is_exact = false },
-	{ by_stem, may_be_renumbered, pair_numbered, .is_exact = false },
+	{ by_stem, may_be_renumbered, pair_numbered, .sorts_by_name = true },
 	{ by_linkage, may_be_namesake, pair_in_order, .is_exact = true },
 	{ by_name_and_size, may_be_namesake, pair_if_alone, .is_exact = true },
 	{ by_name, may_be_namesake, pair_namesakes, .is_exact = true },
-	{ by_scope, may_be_respelt, pair_in_order, .is_exact = false },
+	{ by_scope, may_be_respelt, pair_in_order, .sorts_by_name = true },
+	{ by_script, NULL, pair_in_order, .sorts_by_name = true },
 	{ by_size, may_be_renamed, pair_in_order, .is_exact = false },
 };
 
@@ -364,8 +377,7 @@ static void run_stage(const struct stage *stage, struct individuals *individuals
 		    stage->bucket(one) != NO_BUCKET)
 			vector_push(&members, (struct member){ stage->bucket(one), is_new, one });
 	}
-	vector_sort(&members, compare_members,
-		    stage->bucket == by_stem || stage->bucket == by_scope ? &members : NULL);
+	vector_sort(&members, compare_members, stage->sorts_by_name ? &members : NULL);
 	vector_each(member, &members) {
 		vector_push(member->is_new ? &new : &old, member->individual);
 		if (member != &vector_last(&members) && member[1].bucket == member->bucket)
