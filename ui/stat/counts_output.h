@@ -12,6 +12,6 @@ struct counts_writer {
 	struct table *table;	// from the first round on
 };
 
-/** For the `observe` of struct count_options. */
-void counts_write_round(void *writer, const struct round *round);
+/** For the `observe` of struct count_options, with a writer as its @context. */
+void counts_write_round(void *context, const struct round *round);
 void counts_write_end(struct counts_writer *writer);

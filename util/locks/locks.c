@@ -1,5 +1,6 @@
 #include "util/locks/locks.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -198,11 +199,13 @@ static struct open_waits *waits_of(struct pass *pass, const struct record_head *
 	return &pass->open.items[position];
 }
 
-static struct wait take_out(struct open_waits *open, struct wait *wait)
+static struct wait take_out(struct open_waits *open, size_t position)
 {
-	struct wait taken = *wait;
+	assert(open->items && position < open->count);
 
-	memmove(wait, wait + 1, (size_t)(open->items + --open->count - wait) * sizeof(*wait));
+	struct wait *wait = &open->items[position], taken = *wait;
+
+	memmove(wait, wait + 1, (--open->count - position) * sizeof(*wait));
 	return taken;
 }
 
@@ -216,7 +219,7 @@ static void take_step(struct pass *pass, const struct lock_step *step,
 		earlier = each->site.address == step->address ? each : earlier;
 	if (step->kind == LOCK_END || step->kind == LOCK_ACQUIRED) {
 		if (earlier) {
-			wait = take_out(open, earlier);
+			wait = take_out(open, (size_t)(earlier - open->items));
 			add_wait(pass, &wait, step);
 		}
 		pass->untimed += !earlier && step->kind == LOCK_END;
@@ -226,7 +229,7 @@ static void take_step(struct pass *pass, const struct lock_step *step,
 	    !losses_touch(&pass->losses, earlier->start_ns, step->head->time_ns))
 		return;
 	if (earlier || open->count == MOST_NESTED) {
-		wait = take_out(open, earlier ?: open->items);
+		wait = take_out(open, earlier ? (size_t)(earlier - open->items) : 0);
 		give_up(pass, &wait);
 	}
 	wait = (struct wait){ site_of(pass, step, steps), step->head->time_ns,

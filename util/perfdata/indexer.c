@@ -73,7 +73,11 @@ static void note_sample_times(struct recording *recording, uint64_t first_ns, ui
 /** What `perf stat record` writes, whose events have no period, is all in records of perf's own. */
 static bool is_of_counting(const struct recording *recording, struct raw_record record)
 {
-	return record.type >= RECORD_THREAD_MAP && record.type <= RECORD_EVENT_UPDATE &&
+	struct cursor body = raw_record_body(record);
+	bool is_unit_or_scale = record.type == RECORD_EVENT_UPDATE && cursor_u64(&body) <= 1;
+
+	return (is_unit_or_scale ||
+		(record.type >= RECORD_THREAD_MAP && record.type <= RECORD_STAT_ROUND)) &&
 	       recording->events.count && !recording->events.items[0].attr.sample_period;
 }
 

@@ -48,6 +48,7 @@ bool fuzz_command(struct error *(*run)(struct invocation *invocation), const cha
 					 .output = output_to_stdout() };
 
 	invocation.output.fd = sink;
+	invocation.output.diagnostics = &invocation.diagnostics;
 	diagnostics_init(&invocation.diagnostics);
 
 	struct error *error = run(&invocation);
