@@ -33,13 +33,11 @@ class Tables(TestCase):
             "| self | 0.500 s, 10 MB | 0.500 s, 10 MB | > 50.000 s, 10 MB |  |  |"])
         self.assertEqual(lines[-1], "Geometric mean of 2 time ratios: > 20.0")
 
-    def test_amdahls_law_stays_between_no_gain_and_the_number_of_cores(self):
+    def test_a_speed_up_needs_two_runs_that_ended(self):
         lines = printed("print_scaling", {
-            job: {"--jobs 1": Cost(1, 1, False), "--jobs 2": Cost(seconds, 1, False)}
-            for job, seconds in {"usual": 0.55, "slower": 1.25, "lucky": 0.4}.items()})
-        self.assertEqual(lines[3:], ["| usual | 1.000 s | 0.550 s | 1.82 | 10% | 6.4 | 8.8 |",
-                                     "| slower | 1.000 s | 1.250 s | 0.80 | 100% | 1.0 | 1.0 |",
-                                     "| lucky | 1.000 s | 0.400 s | 2.50 | 0% | 16.0 | 64.0 |"])
+            job: {"--jobs 1": Cost(1, 1, job == "cut"), "--jobs 2": Cost(0.55, 1, False)}
+            for job in ("usual", "cut")})
+        self.assertEqual(lines[3:], ["| usual | 1.000 s | 0.550 s | 1.82 |"])
 
 
 @needs("time")
