@@ -1,6 +1,5 @@
 #include "util/elf/function_bounds.h"
 
-#include <dwarf.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -8,12 +7,12 @@
 #include "util/base/arena.h"
 #include "util/base/leb128.h"
 #include "util/base/radix_sort.h"
+#include "util/elf/eh_pointer.h"
 #include "util/elf/elf_memory.h"
 
 #define PREFIX "fun_"
 
 enum {
-	FORMAT_BITS = 0x0f,
 	SMALLEST_PAGE = 4096,
 };
 
@@ -37,23 +36,12 @@ struct function_bounds {
 static uint64_t read_encoded(const struct function_bounds *bounds, struct cursor *bytes,
 			     uint8_t encoding, uint64_t address)
 {
-	uint64_t base = (encoding & ~FORMAT_BITS) == DW_EH_PE_pcrel ? address : 0;
+	uint64_t base = (encoding & ~EH_FORMAT_BITS) == DW_EH_PE_pcrel ? address : 0;
 	bool is_64_bit = bounds->memory.pointer_size == 8;
+	uint64_t value = base + eh_pointer_read(bytes, encoding, is_64_bit);
 
-	switch (encoding & FORMAT_BITS) {
-	case DW_EH_PE_absptr:
-		return is_64_bit ? base + cursor_u64(bytes) : (uint32_t)(base + cursor_u32(bytes));
-	case DW_EH_PE_udata4:
-		return base + cursor_u32(bytes);
-	case DW_EH_PE_sdata4:
-		return base + (int32_t)cursor_u32(bytes);
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return base + cursor_u64(bytes);
-	default:
-		cursor_fail(bytes);
-		return 0;
-	}
+	return is_64_bit || (encoding & EH_FORMAT_BITS) != DW_EH_PE_absptr ? value
+									   : (uint32_t)value;
 }
 
 /** Without section headers, .eh_frame_hdr says where the table is, and a zero ends it. */
@@ -127,8 +115,8 @@ static uint8_t address_encoding(const struct function_bounds *bounds, struct cur
 
 	uint8_t encoding = *letter ? cursor_u8(&cie) : DW_EH_PE_absptr;
 
-	return cie.overrun || (encoding & ~FORMAT_BITS & ~DW_EH_PE_pcrel) ? DW_EH_PE_omit
-									  : encoding;
+	return cie.overrun || (encoding & ~EH_FORMAT_BITS & ~DW_EH_PE_pcrel) ? DW_EH_PE_omit
+									     : encoding;
 }
 
 static bool is_code(const struct function_bounds *bounds, uint64_t start, uint64_t size)

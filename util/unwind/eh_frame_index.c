@@ -1,9 +1,8 @@
 #include "util/unwind/eh_frame_index.h"
 
-#include <dwarf.h>
+#include "util/elf/eh_pointer.h"
 
 enum {
-	FORMAT_BITS = 0x0f,
 	HEAD_SIZE = 4
 };
 
@@ -13,24 +12,11 @@ static uint64_t read_value(struct eh_frame_index *index, uint8_t encoding, uint8
 {
 	struct cursor *bytes = &index->entries;
 
-	if (!(encoding & ~FORMAT_BITS))
+	if (!(encoding & ~EH_FORMAT_BITS))
 		base = 0;
-	else if ((encoding & ~FORMAT_BITS) != relative)
+	else if ((encoding & ~EH_FORMAT_BITS) != relative)
 		cursor_fail(bytes);
-	switch (encoding & FORMAT_BITS) {
-	case DW_EH_PE_absptr:
-		return base + (index->is_64_bit ? cursor_u64(bytes) : cursor_u32(bytes));
-	case DW_EH_PE_udata4:
-		return base + cursor_u32(bytes);
-	case DW_EH_PE_sdata4:
-		return base + (int32_t)cursor_u32(bytes);
-	case DW_EH_PE_udata8:
-	case DW_EH_PE_sdata8:
-		return base + cursor_u64(bytes);
-	default:
-		cursor_fail(bytes);
-		return 0;
-	}
+	return base + eh_pointer_read(bytes, encoding, index->is_64_bit);
 }
 
 bool eh_frame_index_init(struct eh_frame_index *index, const struct elf_file *file,
