@@ -20,8 +20,6 @@ struct sheet {
 	struct output *output;
 	size_t measure;
 	struct grid grid;
-	VECTOR(struct grid_cell) line;
-	struct text cell;
 };
 
 /** To @digits significant digits, in the unit that suits it. */
@@ -39,47 +37,32 @@ static void add_time(struct text *text, uint64_t time_ns, int digits)
 	text_printf(text, "%.*f %s", unit ? digits - whole_digits : 0, value, units[unit]);
 }
 
-static void end_cell(struct sheet *sheet, const char *column, bool is_number)
-{
-	vector_push(&sheet->line,
-		    grid_cell(&sheet->grid, column, text_string(&sheet->cell), is_number));
-	sheet->cell.count = 0;
-}
-
 static void end_line(struct sheet *sheet, const char *last_column)
 {
-	end_cell(sheet, last_column, false);
-	grid_add_line(&sheet->grid, sheet->line.items, sheet->line.count);
-	sheet->line.count = 0;
-}
-
-static void end_table(struct sheet *sheet)
-{
-	grid_write_text(&sheet->grid, sheet->output);
-	grid_fini(&sheet->grid);
-	sheet->grid = (struct grid){ 0 };
+	grid_end_cell(&sheet->grid, last_column, false);
+	grid_end_line(&sheet->grid);
 }
 
 static void put_count(struct sheet *sheet, const char *column, uint64_t count)
 {
-	quantity_add_count(&sheet->cell, count);
-	end_cell(sheet, column, true);
+	quantity_add_count(&sheet->grid.cell, count);
+	grid_end_cell(&sheet->grid, column, true);
 }
 
 /** A time gets @digits significant digits. */
 static void put_cost(struct sheet *sheet, const char *column, uint64_t cost, int digits)
 {
 	if (sheet->measure)
-		quantity_add_count(&sheet->cell, cost);
+		quantity_add_count(&sheet->grid.cell, cost);
 	else
-		add_time(&sheet->cell, cost, digits);
-	end_cell(sheet, column, true);
+		add_time(&sheet->grid.cell, cost, digits);
+	grid_end_cell(&sheet->grid, column, true);
 }
 
 static void put_share(struct sheet *sheet, const char *column, uint64_t part, uint64_t whole)
 {
-	text_printf(&sheet->cell, "%.2f%%", quantity_percent(part, whole));
-	end_cell(sheet, column, true);
+	text_printf(&sheet->grid.cell, "%.2f%%", quantity_percent(part, whole));
+	grid_end_cell(&sheet->grid, column, true);
 }
 
 static void put_costs(struct sheet *sheet, uint64_t calls, const struct latency_cost *costs)
@@ -103,7 +86,7 @@ static void add_callers(struct sheet *sheet, const struct latency_row *row)
 		if (caller->inclusive[sheet->measure])
 			put_cost(sheet, "Inclusive", caller->inclusive[sheet->measure],
 				 COST_DIGITS);
-		text_printf(&sheet->cell, "  from %s", caller->name ?: "the top level");
+		text_printf(&sheet->grid.cell, "  from %s", caller->name ?: "the top level");
 		end_line(sheet, "Function");
 	}
 }
@@ -116,15 +99,15 @@ static void add_row(struct sheet *sheet, const struct latency_row *row, bool sho
 			put_cost(sheet, quantile_name(quantile),
 				 row->spreads[sheet->measure].quantiles[quantile], COST_DIGITS);
 		} else {
-			text_add_char(&sheet->cell, '-');
-			end_cell(sheet, quantile_name(quantile), true);
+			text_add_char(&sheet->grid.cell, '-');
+			grid_end_cell(&sheet->grid, quantile_name(quantile), true);
 		}
 	}
 	if (shows_unpaired) {
 		put_count(sheet, "Unpaired entries", row->callee.unpaired_entries);
 		put_count(sheet, "Unpaired exits", row->callee.unpaired_exits);
 	}
-	text_add(&sheet->cell, row->callee.name);
+	text_add(&sheet->grid.cell, row->callee.name);
 	end_line(sheet, "Function");
 }
 
@@ -139,7 +122,7 @@ static void add_rows(struct sheet *sheet, bool shows_callers)
 		if (shows_callers)
 			add_callers(sheet, *row);
 	}
-	end_table(sheet);
+	grid_flush_text(&sheet->grid, sheet->output);
 }
 
 static void add_tree(struct sheet *sheet)
@@ -150,15 +133,16 @@ static void add_tree(struct sheet *sheet)
 		const struct latency_path *path = *item;
 
 		put_costs(sheet, path->calls, path->costs);
-		text_add(&sheet->cell, latency_path_id(path).hex);
-		end_cell(sheet, "Id", false);
-		text_repeat(&sheet->cell, ' ', 2 * (ptrdiff_t)min_u64(path->depth, MAX_INDENT));
+		text_add(&sheet->grid.cell, latency_path_id(path).hex);
+		grid_end_cell(&sheet->grid, "Id", false);
+		text_repeat(&sheet->grid.cell, ' ',
+			    2 * (ptrdiff_t)min_u64(path->depth, MAX_INDENT));
 		if (path->depth > MAX_INDENT)
-			text_printf(&sheet->cell, "[%" PRIu32 "] ", path->depth);
-		text_add(&sheet->cell, path->name);
+			text_printf(&sheet->grid.cell, "[%" PRIu32 "] ", path->depth);
+		text_add(&sheet->grid.cell, path->name);
 		end_line(sheet, "Function");
 	}
-	end_table(sheet);
+	grid_flush_text(&sheet->grid, sheet->output);
 }
 
 static void add_histogram(struct sheet *sheet, const struct latency_row *row)
@@ -177,11 +161,11 @@ static void add_histogram(struct sheet *sheet, const struct latency_row *row)
 		put_cost(sheet, "To", bin->high, FINE_DIGITS);
 		put_count(sheet, "Calls", bin->count);
 		put_share(sheet, "Share", bin->count, row->calls);
-		text_repeat(&sheet->cell, '#',
+		text_repeat(&sheet->grid.cell, '#',
 			    (ptrdiff_t)((bin->count * BAR_WIDTH + tallest - 1) / tallest));
 		end_line(sheet, "");
 	}
-	end_table(sheet);
+	grid_flush_text(&sheet->grid, sheet->output);
 }
 
 static void add_measure(const struct latency_listing *listing, size_t measure,
@@ -201,8 +185,6 @@ static void add_measure(const struct latency_listing *listing, size_t measure,
 	vector_each(row, &listing->latency->shown)
 		if (listing->shows_histograms && (*row)->calls)
 			add_histogram(&sheet, *row);
-	vector_fini(&sheet.line);
-	text_fini(&sheet.cell);
 }
 
 static void add_frame(struct text *text, const struct slow_frame *frame)

@@ -21,22 +21,13 @@ struct sheet {
 	struct waits_style style;
 	struct output *output;
 	struct grid grid;
-	VECTOR(struct grid_cell) line;
-	struct text cell, scratch;
+	struct text scratch;
 };
-
-static void end_cell(struct sheet *sheet, const char *column, bool is_number)
-{
-	vector_push(&sheet->line,
-		    grid_cell(&sheet->grid, column, text_string(&sheet->cell), is_number));
-	sheet->cell.count = 0;
-}
 
 static void end_line(struct sheet *sheet, const char *last_column)
 {
-	end_cell(sheet, last_column, false);
-	grid_add_line(&sheet->grid, sheet->line.items, sheet->line.count);
-	sheet->line.count = 0;
+	grid_end_cell(&sheet->grid, last_column, false);
+	grid_end_line(&sheet->grid);
 }
 
 static void add_seconds(const struct sheet *sheet, struct text *text, uint64_t ns)
@@ -48,23 +39,23 @@ static void add_seconds(const struct sheet *sheet, struct text *text, uint64_t n
 static void put_seconds(struct sheet *sheet, const char *column, uint64_t ns)
 {
 	if (ns)
-		add_seconds(sheet, &sheet->cell, ns);
+		add_seconds(sheet, &sheet->grid.cell, ns);
 	else
-		text_add_char(&sheet->cell, '-');
-	end_cell(sheet, column, true);
+		text_add_char(&sheet->grid.cell, '-');
+	grid_end_cell(&sheet->grid, column, true);
 }
 
 static void put_share(struct sheet *sheet, uint64_t part, uint64_t whole)
 {
-	text_printf(&sheet->cell, "%.1f%%", quantity_percent(part, whole));
-	end_cell(sheet, "Share", true);
+	text_printf(&sheet->grid.cell, "%.1f%%", quantity_percent(part, whole));
+	grid_end_cell(&sheet->grid, "Share", true);
 }
 
 static void put_sleeps(struct sheet *sheet, const struct wait_row *row)
 {
 	put_seconds(sheet, "Sleeping", row->total_ns);
-	quantity_add_count(&sheet->cell, row->sleeps);
-	end_cell(sheet, "Sleeps", true);
+	quantity_add_count(&sheet->grid.cell, row->sleeps);
+	grid_end_cell(&sheet->grid, "Sleeps", true);
 }
 
 static void put_states(struct sheet *sheet, const struct wait_row *row)
@@ -73,18 +64,18 @@ static void put_states(struct sheet *sheet, const struct wait_row *row)
 		if (state != STATE_UNKNOWN || sheet->waits->all.state_ns[state])
 			put_seconds(sheet, state_titles[state], row->state_ns[state]);
 	if (row->sleeps)
-		text_add(&sheet->cell, cause_name(wait_row_cause(row)));
-	end_cell(sheet, "Cause", false);
+		text_add(&sheet->grid.cell, cause_name(wait_row_cause(row)));
+	grid_end_cell(&sheet->grid, "Cause", false);
 }
 
 static void put_threads(struct sheet *sheet, const struct wait_row *row)
 {
-	text_add_visible(&sheet->cell, row->key.name ?: NO_LABEL_TEXT);
+	text_add_visible(&sheet->grid.cell, row->key.name ?: NO_LABEL_TEXT);
 	if (row->threads > 1)
-		text_printf(&sheet->cell, " (%" PRIu64 " threads)", row->threads);
+		text_printf(&sheet->grid.cell, " (%" PRIu64 " threads)", row->threads);
 	else if (row->tid != NO_TASK)
-		text_printf(&sheet->cell, " %" PRIu64, row->tid);
-	end_cell(sheet, "Thread", false);
+		text_printf(&sheet->grid.cell, " %" PRIu64, row->tid);
+	grid_end_cell(&sheet->grid, "Thread", false);
 }
 
 static void add_stack(struct sheet *sheet, const struct wait_row *row)
@@ -92,8 +83,8 @@ static void add_stack(struct sheet *sheet, const struct wait_row *row)
 	const char *name;
 
 	for (size_t depth = 0; (name = waits_function(sheet->waits, row, depth)); depth++) {
-		text_add(&sheet->cell, depth ? " < " : "");
-		text_add_visible(&sheet->cell,
+		text_add(&sheet->grid.cell, depth ? " < " : "");
+		text_add_visible(&sheet->grid.cell,
 				 sheet->style.is_whole ? name : short_name(name, &sheet->scratch));
 	}
 }
@@ -114,8 +105,8 @@ static void add_parties(struct sheet *sheet, const struct wait_row *parent, enum
 			put_sleeps(sheet, row);
 		else
 			put_seconds(sheet, "Sleeping", row->total_ns);
-		text_add(&sheet->cell, list == WAIT_WAKERS ? "  woken by" : "  waited in");
-		end_cell(sheet, is_of_futex ? "Address" : "Cause", false);
+		text_add(&sheet->grid.cell, list == WAIT_WAKERS ? "  woken by" : "  waited in");
+		grid_end_cell(&sheet->grid, is_of_futex ? "Address" : "Cause", false);
 		put_threads(sheet, row);
 		add_stack(sheet, row);
 		end_line(sheet, "Stack");
@@ -127,15 +118,14 @@ static void add_thread(struct sheet *sheet, const struct wait_row *row)
 	put_seconds(sheet, "Life", row->total_ns);
 	put_states(sheet, row);
 	put_threads(sheet, row);
-	grid_add_line(&sheet->grid, sheet->line.items, sheet->line.count);
-	sheet->line.count = 0;
+	grid_end_line(&sheet->grid);
 }
 
 static void add_cause(struct sheet *sheet, const struct wait_row *row)
 {
 	put_sleeps(sheet, row);
 	put_share(sheet, row->total_ns, sheet->waits->all.state_ns[STATE_SLEEPING]);
-	text_add(&sheet->cell, cause_name(row->key.cause));
+	text_add(&sheet->grid.cell, cause_name(row->key.cause));
 	end_line(sheet, "Cause");
 }
 
@@ -156,9 +146,9 @@ static void add_place(struct sheet *sheet, const struct wait_row *row)
 static void add_futex(struct sheet *sheet, const struct wait_row *row)
 {
 	put_sleeps(sheet, row);
-	text_add_visible(&sheet->cell, row->key.name);
-	end_cell(sheet, "Address", false);
-	text_printf(&sheet->cell, "process %" PRId64, (int64_t)row->key.task);
+	text_add_visible(&sheet->grid.cell, row->key.name);
+	grid_end_cell(&sheet->grid, "Address", false);
+	text_printf(&sheet->grid.cell, "process %" PRId64, (int64_t)row->key.task);
 	end_line(sheet, "Thread");
 	add_parties(sheet, row, WAIT_WAITERS);
 	add_parties(sheet, row, WAIT_WAKERS);
@@ -194,9 +184,7 @@ static void write_list(struct sheet *sheet, enum wait_list list)
 	rows.count = min_u64(rows.count, sheet->style.limit);
 	vector_each(number, &rows)
 		lists[list].add(sheet, &sheet->waits->rows.items[*number]);
-	grid_write_text(&sheet->grid, sheet->output);
-	grid_fini(&sheet->grid);
-	sheet->grid = (struct grid){ 0 };
+	grid_flush_text(&sheet->grid, sheet->output);
 }
 
 static void write_totals(const struct sheet *sheet, struct wait_rows threads)
@@ -249,7 +237,5 @@ void waits_text_write(const struct waits *waits, struct waits_style style, struc
 	write_blocked(&sheet, threads);
 	for (enum wait_list list = 0; list <= WAIT_PATH; list++)
 		write_list(&sheet, list);
-	vector_fini(&sheet.line);
-	text_fini(&sheet.cell);
 	text_fini(&sheet.scratch);
 }

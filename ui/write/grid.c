@@ -17,6 +17,17 @@ struct grid_cell grid_cell(struct grid *grid, const char *column, const char *te
 void grid_add_line(struct grid *grid, const struct grid_cell *cells, size_t count)
 {
 	vector_extend(&grid->cells, cells, count);
+	grid_end_line(grid);
+}
+
+void grid_end_cell(struct grid *grid, const char *column, bool is_number)
+{
+	vector_push(&grid->cells, grid_cell(grid, column, text_string(&grid->cell), is_number));
+	grid->cell.count = 0;
+}
+
+void grid_end_line(struct grid *grid)
+{
 	vector_push(&grid->line_ends, grid->cells.count);
 }
 
@@ -25,6 +36,7 @@ void grid_fini(struct grid *grid)
 	interner_fini(&grid->columns);
 	vector_fini(&grid->cells);
 	vector_fini(&grid->line_ends);
+	text_fini(&grid->cell);
 	arena_fini(&grid->arena);
 }
 
@@ -104,7 +116,7 @@ static size_t width_of(struct grid_cell cell)
 	return text_columns(cell.text, strlen(cell.text));
 }
 
-void grid_write_text(const struct grid *grid, struct output *output)
+void grid_flush_text(struct grid *grid, struct output *output)
 {
 	size_t columns = interner_count(&grid->columns);
 	AUTO_FREE struct grid_cell *cells = xcalloc(columns, sizeof(*cells));
@@ -138,4 +150,6 @@ void grid_write_text(const struct grid *grid, struct output *output)
 		text_add_char(&output->text, '\n');
 		output_drain(output);
 	}
+	grid_fini(grid);
+	*grid = (struct grid){ 0 };
 }
