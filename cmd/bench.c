@@ -2,6 +2,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "cmd/exit_status.h"
 #include "cmd/gate_options.h"
 #include "cmd/gate_verdict.h"
 #include "cmd/protect.h"
@@ -236,7 +237,7 @@ static struct error *show_output(struct invocation *invocation, struct text *out
 {
 	AUTO_VECTOR struct string_vector lines = { 0 };
 	AUTO(text_fini) struct text shown = { 0 };
-	bool is_for_program = !strcasecmp(getenv("PERFSIFT_MESSAGES") ?: "", "json");
+	bool is_for_program = messages_are_json();
 
 	text_string(output);
 	for (char *rest = output->items, *line; output->count && (line = file_next_line(&rest));)

@@ -9,6 +9,11 @@ enum {
 	EXIT_ERROR = 2
 };
 
+bool messages_are_json(void)
+{
+	return !strcasecmp(getenv("PERFSIFT_MESSAGES") ?: "", "json");
+}
+
 /** A line for @warning or else for @error, in English or as PERFSIFT_MESSAGES asks. */
 static void print_message(const struct warning *warning, const struct error *error)
 {
@@ -18,7 +23,7 @@ static void print_message(const struct warning *warning, const struct error *err
 	AUTO(text_fini) struct text visible = { 0 }, line = { 0 };
 
 	text_add_visible(&visible, warning ? warning->message : error->message);
-	if (strcasecmp(getenv("PERFSIFT_MESSAGES") ?: "", "json") != 0) {
+	if (!messages_are_json()) {
 		fprintf(stderr, "perfsift: %s%s\n", warning ? "warning: " : "",
 			text_string(&visible));
 		return;
@@ -39,7 +44,7 @@ static void print_message(const struct warning *warning, const struct error *err
 	fputs(text_string(&line), stderr);
 }
 
-int verdict_announce(struct invocation *invocation, struct error *error)
+int exit_status_announce(struct invocation *invocation, struct error *error)
 {
 	struct diagnostics *diagnostics = &invocation->diagnostics;
 	bool has_doubts = false;

@@ -24,7 +24,7 @@ struct error *interactive_run(struct invocation *invocation,
 	error = error_first(app_take_error(app), error);
 	// A job cannot be stopped, nor what it uses be freed, and nobody should wait for it.
 	if (app_is_busy(app))
-		_exit(verdict_announce(invocation, error));
+		_exit(exit_status_announce(invocation, error));
 	app_free(app);
 	return error;
 }

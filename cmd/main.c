@@ -171,7 +171,7 @@ int main(int argc, char **argv)
 	if (invocation.is_verbose)
 		verbose_print_meters();
 
-	int status = verdict_announce(&invocation, error);
+	int status = exit_status_announce(&invocation, error);
 
 	arena_fini(&invocation.arena);
 	diagnostics_fini(&invocation.diagnostics);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cmd/exit_status.h"
 #include "ui/write/json.h"
 #include "util/base/meters.h"
 
@@ -78,7 +79,7 @@ void verbose_print_meters(void)
 	const struct meters meters = meters_read();
 	AUTO(text_fini) struct text text = { 0 };
 
-	if (!strcasecmp(getenv("PERFSIFT_MESSAGES") ?: "", "json"))
+	if (messages_are_json())
 		add_json_lines(&meters, &text);
 	else
 		add_table(&meters, &text);
