@@ -4,7 +4,7 @@
 /** Spaces part the words. A row overrules a command's table, so delete an option that you add. */
 static const struct left_out {
 	const char *commands, *options;
-	const char *reason;  // or NULL, if it is only that nobody has written it
+	const char *reason;
 } options_of_perf[] = {
 	{ "annotate diff", "-D --dump-raw-trace", "'perfsift script -D' dumps the records" },
 	{ "script", "--debug-mode", "it serves to debug perf itself" },
@@ -74,5 +74,5 @@ struct error *left_out_refuse(const char *command, const char *option, bool may_
 	if (!row)
 		return NULL;
 	return error_new("%s is an option of perf that perfsift does not support: %s", option,
-			 row->reason ?: "it is not written yet");
+			 row->reason);
 }

@@ -93,8 +93,9 @@ void debug_index_free(struct debug_index *index)
 	free(index);
 }
 
-bool expression_take_address(const struct debug_unit *unit, struct cursor *expression,
-			     uint64_t *address)
+/** Takes an operation that pushes an address; or leaves @expression as it is, and fails. */
+static bool expression_take_address(const struct debug_unit *unit, struct cursor *expression,
+				    uint64_t *address)
 {
 	struct cursor rest = *expression;
 

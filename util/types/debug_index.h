@@ -46,7 +46,3 @@ bool debug_index_complete(struct debug_index *index);
  */
 bool debug_index_variable(struct debug_index *index, uint64_t address, bool is_thread_local,
 			  struct die *die, uint64_t *start);
-
-/** Takes an operation that pushes an address; or leaves @expression as it is, and fails. */
-bool expression_take_address(const struct debug_unit *unit, struct cursor *expression,
-			     uint64_t *address);
