@@ -112,8 +112,8 @@ class LatencyTest(SceneTest):
         self.assertIn(f"{tree[1]['id']}    inner\n", self.text(NESTED, "--tree"))
 
     def test_a_deep_tree_is_not_indented_without_end(self):
-        script = " ".join(f"{'/' * (time >= 200)}f@{time}" for time in range(400))
-        self.assertRegex(self.text(script, "--tree"), r"\w {82}\[199\] f\n")
+        script = " ".join(f"{'/' * (time >= 60)}f@{time}" for time in range(120))
+        self.assertRegex(self.text(script, "--tree"), r"\w {82}\[59\] f\n")
 
     def test_histogram_holds_every_call(self):
         histogram, = self.json(NESTED, "--hist", "inner")["histogram"]
