@@ -1,15 +1,6 @@
 #include "ui/annotate/annotation_output.h"
 
-#include <inttypes.h>
-
 /** A string, as not every reader of JSON keeps 64 bits of a number. */
-static void write_address(struct table *table, const char *name, uint64_t address)
-{
-	AUTO_FREE char *text = xasprintf("0x%" PRIx64, address);
-
-	table_string(table, name, text);
-}
-
 /** The function's own weights are shares of their events, and all others of the function. */
 static void write_costs(struct table *table, const struct annotation *annotation,
 			const struct weight *weights)
@@ -41,12 +32,12 @@ static void write_instruction(struct table *table, const struct annotation *anno
 			      const struct instruction *instruction)
 {
 	table_open_record(table);
-	write_address(table, "address", instruction->address);
+	table_address(table, "address", instruction->address);
 	table_string(table, "text", instruction->text);
 	if (instruction->branch)
 		table_string(table, "branch", instruction->branch == BRANCH_CALL ? "call" : "jump");
 	if (instruction->target)
-		write_address(table, "target", instruction->target);
+		table_address(table, "target", instruction->target);
 	if (instruction->target || instruction->target_name)
 		table_string(table, "target_name", instruction->target_name);
 	table_open_list(table, "source", TABLE_FOLDS);

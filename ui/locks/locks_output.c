@@ -167,8 +167,7 @@ static void add_site(struct table *table, const struct lock_site *site)
 	table_string(table, "caller", site->caller);
 	table_signed(table, "tid", site->tid);
 	table_string(table, "comm", site->comm);
-	text_printf(&text, "0x%" PRIx64, site->address);
-	table_string(table, "address", text_string(&text));
+	table_address(table, "address", site->address);
 	table_string(table, "name", *site->name ? site->name : NULL);
 	table_open_list(table, "stack", TABLE_FOLDS);
 	for (const struct lock_frame *frame = site->stack; frame < site->stack + site->depth;

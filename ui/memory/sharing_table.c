@@ -1,6 +1,4 @@
 /** Contended cache lines as JSON or CSV. */
-#include <inttypes.h>
-
 #include "ui/memory/sharing_output.h"
 
 char sharing_add_cell(const struct sharing *sharing, const char *key, frame_id frame,
@@ -26,13 +24,6 @@ static void add_key(struct table *table, const struct sharing *sharing, const ch
 }
 
 /** As a string, since JSON's numbers cannot hold the kernel's addresses. */
-static void add_address(struct table *table, const char *name, uint64_t address)
-{
-	AUTO_FREE char *text = xasprintf("0x%" PRIx64, address);
-
-	table_string(table, name, text);
-}
-
 static void add_counts(struct table *table, const struct access_counts *counts)
 {
 	for (enum access_count kind = 0; kind < ACCESS_KINDS; kind++)
@@ -68,7 +59,7 @@ static void add_row(struct table *table, const struct sharing *sharing,
 	table_open_record(table);
 	table_count(table, "offset", row->part.address % sharing->line_size);
 	if (by & SHARING_BY_CODE) {
-		add_address(table, "code_address", row->ip);
+		table_address(table, "code_address", row->ip);
 		add_key(table, sharing, "symbol", leaf);
 	}
 	if (by & (SHARING_BY_CODE | SHARING_BY_DSO))
@@ -111,7 +102,7 @@ static void add_lines(struct table *table, const struct sharing *sharing,
 
 		table_open_record(table);
 		table_count(table, "index", line - sharing->lines.items);
-		add_address(table, "address", line->part.address);
+		table_address(table, "address", line->part.address);
 		table_string(table, "data_symbol", object ? object->name : NULL);
 		if (!table_is_flat(table))
 			add_part(table, sharing, &line->part);

@@ -1,7 +1,5 @@
 #include "ui/stacks/stack_output.h"
 
-#include <inttypes.h>
-
 #include "ui/write/routine_fields.h"
 
 struct writer {
@@ -13,12 +11,8 @@ struct writer {
 
 static void add_place(struct table *table, struct site_place place, unsigned fields)
 {
-	if (fields & FRAME_ADDRESS) {
-		// As a string, because many readers of JSON would round a kernel's address.
-		AUTO_FREE char *address = xasprintf("0x%" PRIx64, place.address);
-
-		table_string(table, "address", address);
-	}
+	if (fields & FRAME_ADDRESS)
+		table_address(table, "address", place.address);
 	if (place.has_offset)
 		table_count(table, "offset", place.offset);
 	if (place.file) {

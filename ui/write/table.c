@@ -184,6 +184,13 @@ static void add_number(struct table *table, const char *name, const char *format
 	add_flat(table, name, text_string(&table->value), true);
 }
 
+void table_address(struct table *table, const char *name, uint64_t address)
+{
+	AUTO_FREE char *text = xasprintf("0x%" PRIx64, address);
+
+	table_string(table, name, text);
+}
+
 void table_count(struct table *table, const char *name, uint64_t number)
 {
 	if (add_key(table, name))

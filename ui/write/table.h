@@ -63,6 +63,8 @@ void table_close_record(struct table *table);
 void table_string(struct table *table, const char *name, const char *string);
 void table_count(struct table *table, const char *name, uint64_t number);
 void table_signed(struct table *table, const char *name, int64_t number);
+/** As a string in hex, since many readers of JSON round numbers to 53 bits. */
+void table_address(struct table *table, const char *name, uint64_t address);
 /** Rounded to @decimals. What is not finite is null, or an empty cell. */
 void table_real(struct table *table, const char *name, double number, int decimals);
 void table_bool(struct table *table, const char *name, bool truth);
