@@ -41,8 +41,7 @@ static const struct cli_option option_group[] = {
 	{ "stats", 0, CLI_FLAG, AT(style.only_totals), NULL, "show only the totals" },
 	{ "full-symbols", 0, CLI_FLAG, AT(style.full_symbols), NULL, "do not cut long names" },
 	{ "no-source", 0, CLI_FLAG, AT(style.hides_source), NULL, "leave out the source lines" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print text, which is the default" },
 	{ 0 },
 };

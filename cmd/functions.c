@@ -33,8 +33,7 @@ static const struct cli_option option_group[] = {
 	{ "brief", 'b', CLI_FLAG, AT(brief), NULL, "list no callers, callees or stacks" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
 	  "keep long template names (default: --full-names, except on a terminal)" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

@@ -10,8 +10,7 @@ struct options {
 
 static const struct cli_option option_group[] = {
 	{ "verbose", 'v', CLI_FLAG, AT(style.verbose), NULL, "list every place that was tried" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

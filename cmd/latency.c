@@ -27,8 +27,7 @@ static const struct cli_option option_group[] = {
 	  "show the N longest calls, with their times and stacks" },
 	{ "heatmap", 0, CLI_STRING, AT(heatmap), CLI_FILE,
 	  "also draw the calls as an SVG: time across, latency up" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

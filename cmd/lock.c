@@ -57,8 +57,7 @@ static const struct cli_option option_group[] = {
 	{ "max-stack", 0, CLI_COUNT, AT(wanted.max_stack), CLI_VALUE("N"),
 	  "show N frames of a stack, with -v or in a table (default: 8; 0 for all)" },
 	{ "quiet", 'q', CLI_FLAG, AT(style.is_quiet), NULL, "leave out the heading" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

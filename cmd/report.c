@@ -22,8 +22,7 @@ struct options {
 #define AT(member) offsetof(struct options, member)
 
 static const struct cli_option option_group[] = {
-	{ "format", 0, CLI_STRING, AT(format_name), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format_name)),
 	{ "stdio", 0, CLI_FLAG, AT(stdio), NULL, "print the report as text" },
 	{ "tui", 0, CLI_FLAG, AT(tui), NULL, "browse the report (default: on a terminal)" },
 	{ "stdio-color", 0, CLI_OPTIONAL_STRING, AT(colour),

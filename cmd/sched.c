@@ -57,8 +57,7 @@ static const struct cli_option latency_options[] = {
 };
 
 static const struct cli_option format_option[] = {
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

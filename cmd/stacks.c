@@ -40,8 +40,7 @@ static const struct cli_option option_group[] = {
 	  "put a stack on one line, with SEP between its frames" },
 	{ "full-names", 0, CLI_CHOICE, AT(full_names), NULL,
 	  "keep long template names (default: --full-names, except on a terminal)" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

@@ -19,8 +19,7 @@ static const struct cli_option report_options[] = {
 	  "for each thread that was counted apart" },
 	{ "field-separator", 'x', CLI_STRING, AT(separator), CLI_VALUE("TEXT"),
 	  "part the columns by this, and leave out the headings" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

@@ -28,8 +28,7 @@ static const struct cli_option option_group[] = {
 	  "end the critical path in this thread (default: the last to run)" },
 	{ "full", 0, CLI_FLAG, AT(is_whole), NULL,
 	  "show whole names in text, and all wakers and waiters" },
-	{ "format", 0, CLI_STRING, AT(format), CLI_TABLE_FORMAT,
-	  "(default: by the ending of -o, or text)" },
+	CLI_TABLE_FORMAT_OPTION(AT(format)),
 	{ 0 },
 };
 

@@ -53,6 +53,11 @@ struct cli_value {
 #define CLI_CHOICES(...) .choices = ((const char *const[]){ __VA_ARGS__, NULL })
 #define CLI_ONE_OF(name, ...) CLI_VALUE(name, .kind = CLI_IS_CHOICE, CLI_CHOICES(__VA_ARGS__))
 #define CLI_TABLE_FORMAT CLI_ONE_OF("FORMAT", "text", "json", "csv")
+#define CLI_TABLE_FORMAT_OPTION(offset)                            \
+	{                                                          \
+		"format", 0, CLI_STRING, offset, CLI_TABLE_FORMAT, \
+			"(default: by the ending of -o, or text)"  \
+	}
 #define CLI_N_OR_ALL CLI_VALUE("N|all", CLI_CHOICES("all"), .is_long = true)
 #define CLI_FILE CLI_VALUE("FILE", .kind = CLI_IS_FILE)
 #define CLI_FOLDER CLI_VALUE("DIR", .kind = CLI_IS_FOLDER)
