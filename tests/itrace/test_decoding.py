@@ -21,6 +21,14 @@ class Flow(TraceTestCase):
                 self.assert_same(self.stacks(self.traced(steps, **options)), stacks_of(steps))
                 self.assertEqual(self.done.stderr, "")
 
+    def test_a_longjmp_leaves_a_deep_recursion(self):
+        self.code = Code(main="call deep; work 1; caught: call leaf; syscall", leaf="work 1; ret",
+                         deep="loop on 1500; escape main.caught; on: call deep; ret")
+        steps = self.code.write(self.folder / "deep").run()
+        for psb_every in 40, 10**6:
+            stacks = self.stacks(self.traced(steps, psb_every=psb_every), itrace="i1ig4")
+            self.assertEqual(stacks[-4:], stacks_of(steps[-4:]))
+
     def test_sparse_samples_are_the_same_for_any_jobs(self):
         data = TracedRecording(self.code)
         buffer = data.buffer(psb_every=40)
@@ -236,6 +244,18 @@ class Losses(TraceTestCase):
         self.assert_same(self.ips(data),
                          [ip for ip in ips_of(steps) if self.code.function(ip) != "leaf"])
         self.assertRegex(self.done.stderr, "in 1 place, for want of the code of gone.so")
+
+    def test_code_that_returns_into_a_loss_is_not_blamed_for_it(self):
+        code = Code(main="call lacking; syscall", lacking="pick known; ret",
+                    known="top: work 1; loop top 2; ret").write(self.folder / "present")
+        data = TracedRecording(code)
+        data.mmap2(PID, code.address("lacking"), code.sizes["lacking"], "/gone.so",
+                   time=START - 500)
+        buffer = data.buffer()
+        buffer.trace(code.run())
+        data.flush(buffer)
+        self.assertIn(code.address("known"), self.ips(data))
+        self.assertIn("for want of the code of gone.so;", self.done.stderr)
 
     def test_code_that_goes_round_without_packets_ends(self):
         self.code = Code(main="work 1; top: jump top").write(self.folder / "spin")

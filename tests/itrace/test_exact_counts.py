@@ -24,6 +24,16 @@ class Calls(TraceTestCase):
             self.assertNotIn("partner", self.done.stderr)
         self.assertIn("no times", self.done.stderr)
 
+    def test_a_deep_recursion_is_counted_whole(self):
+        self.code = Code(main="call deep; syscall", deep="loop on 4; ret; on: call deep; ret")
+        steps = self.code.write(self.folder / "deep").run()
+        down, up = steps[1:3], steps[9:10]
+        rows = self.latency(self.traced(steps[:1] + down * 20_000 + steps[1:9] + up * 20_000
+                                        + steps[9:], psb_every=4000))
+        self.assertEqual({name: row["calls"] for name, row in rows.items()},
+                         {"main": "1", "deep": "20004"})
+        self.assertEqual(self.done.stderr, "")
+
     def test_inclusive_and_exclusive_time(self):
         self.code = Code(main="top: pick outer; loop top 3; syscall",
                          outer="work 9; pick inner; ret",

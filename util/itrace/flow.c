@@ -367,6 +367,7 @@ static void note_branch(struct flow *flow, uint64_t end, struct step *step)
 		} else if (block->kind == BLOCK_INDIRECT_JUMP) {  // longjmp, or an exception
 			change->leave_first = step->to - next->function_at + 1;
 			change->leave_last = step->to - next->function_at + next->function_size;
+			change->unwinds = true;
 			step->flags |= TRACED_UNWINDS;
 		}
 	}
@@ -384,10 +385,12 @@ static void run_block(struct flow *flow, struct step *step)
 		if (!resolve_branch(flow, end, step)) {
 			// A return whose call lay in a stretch that was lost for want of code.
 			if (flow->bit_count && block->kind == BLOCK_RETURN &&
-			    flow->loss == TRACE_NO_CODE)
+			    flow->loss == TRACE_NO_CODE) {
 				lose(flow, TRACE_NO_CODE, step);
-			else
+				step->block = block;
+			} else {
 				lose_step(flow, step);
+			}
 			return;
 		}
 	} else if (++flow->unguided > MOST_UNGUIDED) {

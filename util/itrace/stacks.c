@@ -3,8 +3,15 @@
 enum {
 	// How many frames one return may drop. Without a bound, each return to a caller that was
 	// never seen would search the whole stack.
-	MOST_SEARCHED = 1024
+	MOST_SEARCHED = 1024,
+	// Unwinding is rare, and is how a program gets out of the deepest recursions.
+	MOST_UNWOUND = 1 << 20,
 };
+
+static size_t reach_of(const struct stack_change *change)
+{
+	return change->unwinds ? MOST_UNWOUND : MOST_SEARCHED;
+}
 
 static bool is_left(const struct stack_change *change, uint64_t address)
 {
@@ -16,7 +23,7 @@ static bool is_left(const struct stack_change *change, uint64_t address)
 static bool cancel_call(struct stack_changes *changes, size_t first,
 			const struct stack_change *change)
 {
-	for (size_t i = changes->count; i-- > first && changes->count - i <= MOST_SEARCHED;) {
+	for (size_t i = changes->count; i-- > first && changes->count - i <= reach_of(change);) {
 		if (changes->items[i].leave_last)
 			break;
 		if (is_left(change, changes->items[i].enter)) {
@@ -31,7 +38,8 @@ void stack_changes_add(struct stack_changes *changes, size_t first, struct stack
 {
 	if (change.leave_last && !cancel_call(changes, first, &change))
 		vector_push(changes, (struct stack_change){ .leave_first = change.leave_first,
-							    .leave_last = change.leave_last });
+							    .leave_last = change.leave_last,
+							    .unwinds = change.unwinds });
 	change.leave_last = 0;
 	if (change.enter)
 		vector_push(changes, change);
@@ -41,7 +49,7 @@ static struct stack_frame leave(struct call_stack *stack, const struct stack_cha
 {
 	const struct stack_frame *frame = call_stack_top(stack);
 
-	for (size_t dropped = 1; frame && dropped <= MOST_SEARCHED; dropped++) {
+	for (size_t dropped = 1; frame && dropped <= reach_of(change); dropped++) {
 		if (is_left(change, frame->address)) {
 			if (dropped > stack->frames.count)
 				stack->base = frame->caller;

@@ -16,6 +16,7 @@ struct stack_change {
 	uint64_t enter;			   // the return address; or 0
 	bool is_interrupt;		   // which is then that of an instruction yet to run
 	bool is_chosen;			   // the callee is one of the functions asked for
+	bool unwinds;			   // it leaves by longjmp or an exception
 };
 
 /**

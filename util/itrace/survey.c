@@ -87,7 +87,8 @@ static void note_step(struct worker *worker, const struct step *step, struct pie
 	} else if (step->kind == STEP_LOSS) {
 		worker->losses.counts[step->loss]++;
 		piece->records += flow->trace->options.errors;
-		if (step->loss == TRACE_NO_CODE)
+		// Where there is a block, it was the code before it that was missing.
+		if (step->loss == TRACE_NO_CODE && !step->block)
 			vector_push(&worker->lacking, flow_dso_at(flow, step->ip));
 	}
 }

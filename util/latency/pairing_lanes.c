@@ -36,7 +36,10 @@ static void credit(const struct pairing_lanes *lanes, struct lane *lane, size_t 
 
 static void pop(const struct pairing_lanes *lanes, struct lane *lane)
 {
-	lane->places.count = vector_pop(&lane->calls).first_place;
+	struct open_call call = vector_pop(&lane->calls);
+
+	*u64_map_at(&lane->innermost, call.callee) = call.namesake;
+	lane->places.count = call.first_place;
 	lane->costs.count -= ACCOUNTS * clock_count(lanes);
 	lane->stale_calls = min_u64(lane->stale_calls, lane->calls.count);
 }
@@ -61,6 +64,7 @@ static void lane_fini(struct pairing_lanes *lanes, struct lane *lane)
 	vector_fini(&lane->calls);
 	vector_fini(&lane->costs);
 	vector_fini(&lane->places);
+	u64_map_fini(&lane->innermost);
 }
 
 void pairing_lanes_fini(struct pairing_lanes *lanes)
@@ -103,11 +107,7 @@ struct lane *pairing_lanes_get(struct pairing_lanes *lanes, uint64_t id)
 
 size_t lane_find(const struct lane *lane, uint32_t callee)
 {
-	size_t position = lane->calls.count;
-
-	while (position && lane->calls.items[position - 1].callee != callee)
-		position--;
-	return position;
+	return u64_map_get(&lane->innermost, callee, 0);
 }
 
 static uint32_t path_of(struct pairing_lanes *lanes, uint32_t caller, uint32_t callee)
@@ -144,6 +144,7 @@ void lane_open(struct pairing_lanes *lanes, struct lane *lane, uint32_t callee,
 			    .is_in_user_space = !lanes->pairing->callees.items[callee].is_syscall &&
 						record_cpumode(head) == PERF_RECORD_MISC_USER,
 		    });
+	*u64_map_at(&lane->innermost, callee) = lane->calls.count;
 	vector_extend(&lane->places, places->items + step->first_place, step->place_count);
 	vector_resize(&lane->costs, lane->costs.count + ACCOUNTS * clock_count(lanes));
 	credit(lanes, lane, lane->calls.count, WHEN_OPENED, lane_clocks(lane));

@@ -21,6 +21,7 @@ struct lane {
 	VECTOR(struct open_call) calls;	 // outermost first
 	struct u64_vector costs;	 // the clocks, and then the accounts of each call
 	struct places places;
+	struct u64_map innermost;  // by callee, the position of that call; or 0
 	size_t stale_calls;  // the outermost, which were made by a program that exec has replaced
 
 	// As of its last entry or exit.

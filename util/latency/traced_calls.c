@@ -1,7 +1,7 @@
 #include "util/latency/traced_calls.h"
 
 enum {
-	MOST_DEPTH = 1 << 14
+	MOST_DEPTH = 1 << 20  // more than a stack of the usual 8 MiB can hold
 };
 
 struct worker {
