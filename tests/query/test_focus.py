@@ -41,6 +41,11 @@ class Focus(SceneTest):
         self.assertEqual(self.costs(*self.input, "--ignore", "^parse", "--hide", "(?i)EVAL"),
                          {"main": (39, 9), "inflate": (30, 30)})
 
+    def test_a_repeated_pattern_adds_to_the_earlier(self):
+        for option in "--focus", "--ignore", "--hide":
+            self.assertEqual(self.costs(*self.input, option, "^parse$", option, "^inflate$"),
+                             self.costs(*self.input, option, "^(parse|inflate)$"))
+
     def test_inlined_calls_are_frames(self):
         share = self.costs(*PRIMES)["divides (inlined)"][0]
         self.assertEqual(self.costs(*PRIMES, "--focus", "^divides$")["main"][0], share)
