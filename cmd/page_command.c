@@ -66,10 +66,12 @@ void page_command_init(struct page_command *command, struct invocation *invocati
 	const struct cli_option *const groups[] = { filter_option_group, unfold_option_group,
 						    share_option_group, symbol_option_group };
 	bool compares = query_compares(&invocation->query);
+	size_t folders = input_list_telling_folders(&invocation->answer.inputs);
 
 	*command = (struct page_command){ 0 };
 	vector_each(input, &invocation->answer.inputs)
-		vector_push(&command->inputs[!compares || input->side], base_name(input->path));
+		vector_push(&command->inputs[!compares || input->side],
+			    input_short_path(input, folders));
 	for (size_t i = 0; i < ARRAY_LEN(groups); i++)
 		for (const struct cli_option *option = groups[i]; option->name; option++)
 			add_if_given(command, option, invocation);

@@ -73,6 +73,20 @@ class CommandLine(ReviewTest):
         self.show(self.stacks(STACKS), "--base", self.stacks({"main": 1}), tab="symbol?thread=10")
         self.assertRegex(self.run_command_line(), r"\+70.00%.*leaf")
 
+    def test_recordings_of_one_name_are_told_apart(self):
+        for side, stacks in ("old", {"main": 1}), ("new", STACKS):
+            (self.folder / side).mkdir()
+            self.perfsift("export", "-i", self.stacks(stacks), "-o", f"{side}/cpu.pb.gz")
+        self.show(self.folder / "new/cpu.pb.gz", "--base", "old/cpu.pb.gz", tab="symbol")
+        self.assertEqual(self.text("#title"), "old/cpu.pb.gz → new/cpu.pb.gz")
+        self.assertRegex(self.run_command_line(), r"\+70.00%.*leaf")
+
+    def test_it_narrows_what_the_export_chose(self):
+        self.show(self.stacks(STACKS), "--symbols", "leaf,eval", tab="top-down?root=leaf&thread=7")
+        self.assertEqual([name for *_, name in parse_rows(self.run_command_line("-g none -t '|'"),
+                                                          "|")], ["[.] leaf"])
+        self.assertIn("a thread that the page lacks", self.text("#command-notes"))
+
 
 class Sharing(ReviewTest):
     def test_the_address_holds_the_view(self):
@@ -172,6 +186,15 @@ class Sharing(ReviewTest):
             name => name.title.startsWith('level')).map(name => name.getBoundingClientRect().x)""")
         self.assertIn("level59", self.browser.texts(".body .name"))
         self.assertEqual(lefts, sorted(set(lefts)))
+
+    def test_the_search_box_stays_where_it_is(self):
+        for width in 640, 900, 1000:
+            self.show(self.stacks(STACKS), width=width)
+            before = self.browser.box("#search")
+            self.search("eval")
+            after = self.browser.box("#search")
+            self.assertEqual((after["x"], after["y"]), (before["x"], before["y"]))
+            self.assertGreater(after["width"], 100)
 
     def test_source_is_of_the_copy_that_was_zoomed_to(self):
         program = self.compile(TWICE_INLINED)

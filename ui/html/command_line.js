@@ -73,7 +73,10 @@ class CommandLine {
     const isTid = Boolean(this.app.state.thread) && !profile.baseTitle;
     if (this.app.eventMenu.length > 1) this.set("event", profile.events[event].name);
     const chosen = profile.strands.filter((_, i) => strands?.[i]);
-    if (!chosen.length) return;
+    if (!chosen.length) {
+      if (strands) this.notes.push("The address names a thread that the page lacks; this has all.");
+      return;
+    }
     // --comms would take such a name for several, or for a file.
     if (isTid || /,|^file:|\\x|^ | $/.test(chosen[0].comm)) {
       this.set("tid", [...new Set(chosen.map(({ tid }) => tid))].join(","));
@@ -116,6 +119,7 @@ class CommandLine {
     // Neither is to be taken for an option, or for a list of files.
     const [base, inputs] = [this.given.base, this.given.inputs].map((names) =>
       names.map((name) => name.replace(/^[-@]./, "./$&")));
+    if (inputs.includes("-")) this.notes.push("Give it the recording on standard input.");
     const view = views.get(tab);
     const from = inputs.flatMap((name) => ["-i", name]);
     if (base.length === 1 && inputs.length === 1 && tab.id !== "flame") {
@@ -131,20 +135,21 @@ class CommandLine {
     }
     const isRooted = profile.routines.some(({ name }) => name === state.root)
       && !state.root.includes("file://");
+    if (isRooted) this.set("symbols", state.root);
     const graph = { "top-down": "caller", "bottom-up": "callee" }[tab.id] ?? "none";
     return ["report", ...from, "--stdio", "-s", tab.key, "-g", graph,
-      graph === "callee" && !isRooted ? "--no-children" : "--children",
-      ...isRooted ? ["--symbols", state.root] : []];
+      graph === "callee" && !isRooted ? "--no-children" : "--children"];
   }
 
   text() {
+    const view = this.view();
     const options = this.options.flatMap(([name, value]) => value === null ? [`--${name}`]
       : name === "itrace" ? [`--${name}=${value}`] : [`--${name}`, value]);
     const { search, zoom } = this.app.state;
     if (search || (zoom && this.app.tab.id === "flame")) {
       this.notes.push("The search and the zoom are not part of it; the page's address has those.");
     }
-    return ["perfsift", ...this.view(), ...options].map(shellWord).join(" ");
+    return ["perfsift", ...view, ...options].map(shellWord).join(" ");
   }
 }
 

@@ -4,9 +4,9 @@
 #include "ui/html/listings.h"
 #include "util/gate/gate.h"
 
-/** What the page needs to give the command line of a view. It holds no path. */
+/** What the page needs to give the command line of a view. It holds no whole path. */
 struct page_command {
-	struct string_vector inputs[2];	 // base names: the baseline's, and then the others
+	struct string_vector inputs[2];	 // short paths: the baseline's, and then the others
 	struct string_vector options;	 // pairs of a long option's name and its value, or NULL
 	struct string_vector withheld;	 // the options whose values are not to be passed on
 };

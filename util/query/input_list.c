@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "util/base/interner.h"
 #include "util/system/file.h"
 
 /** Stops at the first byte that no list has, as a recording given by mistake may be huge. */
@@ -74,14 +75,51 @@ struct error *input_list_add(struct input_list *inputs, const char *word, uint32
 	return NULL;
 }
 
+const char *input_short_path(const struct input *input, size_t folders)
+{
+	const char *path = input->path, *start = path + strlen(path);
+
+	for (size_t i = 0; i <= folders && start > path; i++) {
+		while (start > path && start[-1] == '/')
+			start--;
+		while (start > path && start[-1] != '/')
+			start--;
+	}
+	return start;
+}
+
+static size_t count_short_paths(const struct input_list *inputs, size_t folders)
+{
+	AUTO(interner_fini) struct interner paths = { 0 };
+
+	vector_each(input, inputs)
+		interner_add_string(&paths, input_short_path(input, folders));
+	return interner_count(&paths);
+}
+
+size_t input_list_telling_folders(const struct input_list *inputs)
+{
+	size_t folders = 0, distinct = count_short_paths(inputs, SIZE_MAX);
+
+	while (count_short_paths(inputs, folders) < distinct)
+		folders++;
+	return folders;
+}
+
 const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena)
 {
 	const char *first = DEFAULT_INPUT;
 	size_t count = 0;
+	bool compares = false;
+
+	vector_each(input, inputs)
+		compares |= input->side != side;
+
+	size_t folders = compares ? input_list_telling_folders(inputs) : 0;
 
 	vector_each(input, inputs)
 		if (input->side == side && !count++)
-			first = strcmp(input->path, "-") ? base_name(input->path)
+			first = strcmp(input->path, "-") ? input_short_path(input, folders)
 							 : "standard input";
 	return count > 1 ? arena_printf(arena, "%s and %zu more", first, count - 1) : first;
 }

@@ -24,6 +24,12 @@ DEFINE_VECTOR(input_list, struct input);
 MUST_CHECK struct error *input_list_add(struct input_list *inputs, const char *word, uint32_t side,
 					struct arena *arena);
 
+/** The name of @input, after the last @folders of its path. */
+const char *input_short_path(const struct input *input, size_t folders);
+
+/** How many folders it takes to tell the inputs apart, as with old/perf.data and new/perf.data. */
+size_t input_list_telling_folders(const struct input_list *inputs);
+
 /** Names the inputs on @side in a few words. */
 const char *input_list_title(const struct input_list *inputs, uint32_t side, struct arena *arena);
 
