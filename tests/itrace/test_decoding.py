@@ -245,6 +245,10 @@ class Losses(TraceTestCase):
                          [ip for ip in ips_of(steps) if self.code.function(ip) != "leaf"])
         self.assertRegex(self.done.stderr, "in 1 place, for want of the code of gone.so")
 
+    def test_a_whole_trace_has_nothing_to_list(self):
+        done = self.perfsift("script", "-i", self.traced(), "--itrace=e")
+        self.assertEqual((done.stdout, done.stderr), ("", ""))
+
     def test_code_that_returns_into_a_loss_is_not_blamed_for_it(self):
         code = Code(main="call lacking; syscall", lacking="pick known; ret",
                     known="top: work 1; loop top 2; ret").write(self.folder / "present")

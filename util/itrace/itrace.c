@@ -217,6 +217,12 @@ bool itrace_has_sums(const struct trace *trace)
 	return trace && trace->options.sums && trace->maker.next;
 }
 
+bool itrace_is_only_checked(const struct trace *trace)
+{
+	return trace && trace->maker.next && !trace->options.instructions &&
+	       !trace->options.branches && !trace->options.power;
+}
+
 void itrace_free(struct trace *trace)
 {
 	if (!trace)

@@ -24,3 +24,6 @@ void itrace_free(struct trace *trace);
 
 /** Whether its options were for sums. @trace may be NULL. */
 bool itrace_has_sums(const struct trace *trace);
+
+/** Whether it was decoded only to list its losses. @trace may be NULL. */
+bool itrace_is_only_checked(const struct trace *trace);

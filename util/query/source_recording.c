@@ -22,7 +22,8 @@ static bool is_empty(const struct replay *replay)
 
 void source_warn_if_empty(const struct source *source)
 {
-	if (is_empty(&source->replay) && !source->replay.recording->incomplete)
+	if (is_empty(&source->replay) && !source->replay.recording->incomplete &&
+	    !itrace_is_only_checked(source->replay.trace))
 		WARN(source->diagnostics, "no-samples", 1, .input = source->name,
 		     .cure = source->replay.recording->record_counts[RECORD_STAT]
 				     ? "'perfsift stat report' shows its counts"
