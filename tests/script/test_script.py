@@ -111,7 +111,7 @@ class Fields(ScriptTest):
                 self.assertEqual(self.lines(data, *options.split()), [line])
         for fields, cause in ("colour", "colour"), ("cpu", "--sample-cpu"), ("ip,+sym", "mixes"):
             self.assert_refused("script", "-F", fields, naming=cause)
-        self.assert_refused("script", "--insn-trace", naming="--insn-trace.*not support")
+        self.assert_refused("script", "--dlfilter", "x.so", naming="--dlfilter.*not support")
 
     def test_source_lines(self):
         self.assertEqual(self.lines(self.one_sample(), "-F", "ip,srcline")[1], "app.c:5")
