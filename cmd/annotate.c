@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "cmd/code_options.h"
-#include "cmd/interactive.h"
-#include "cmd/query_options.h"
+#include "cmd/common/code_options.h"
+#include "cmd/common/interactive.h"
+#include "cmd/common/query_options.h"
 #include "ui/annotate/annotation_output.h"
 #include "ui/memory/type_output.h"
 #include "ui/tui/panes.h"

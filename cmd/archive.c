@@ -1,5 +1,5 @@
-#include "cmd/protect.h"
-#include "cmd/query_options.h"
+#include "cmd/common/protect.h"
+#include "cmd/common/query_options.h"
 #include "util/archive/pack.h"
 
 static const struct cli_option option_group[] = {

@@ -2,10 +2,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "cmd/exit_status.h"
-#include "cmd/gate_options.h"
-#include "cmd/gate_verdict.h"
-#include "cmd/protect.h"
+#include "cmd/common/exit_status.h"
+#include "cmd/common/gate_options.h"
+#include "cmd/common/gate_verdict.h"
+#include "cmd/common/protect.h"
 #include "util/bench/bench.h"
 #include "util/system/compress.h"
 #include "util/system/file.h"

@@ -1,4 +1,4 @@
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "util/elf/elf_file.h"
 #include "util/locate/host_kernel.h"
 

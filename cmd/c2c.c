@@ -1,6 +1,6 @@
 #include <strings.h>
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/memory/sharing_output.h"
 
 enum {

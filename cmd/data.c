@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/script/script_output.h"
 
 static const struct cli_option option_group[] = {

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "cmd/report_plan.h"
+#include "cmd/common/report_plan.h"
 #include "ui/diff/diff_output.h"
 #include "ui/write/colour.h"
 

@@ -1,5 +1,5 @@
 #include "ui/info/evlist.h"
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 
 #define AT(member) offsetof(struct evlist_options, member)
 

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cmd/code_options.h"
-#include "cmd/page_command.h"
-#include "cmd/query_options.h"
+#include "cmd/common/code_options.h"
+#include "cmd/common/page_command.h"
+#include "cmd/common/query_options.h"
 #include "ui/export/exporters.h"
 #include "ui/html/html.h"
 #include "util/fdo/feedback.h"

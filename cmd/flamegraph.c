@@ -1,5 +1,5 @@
 #include "ui/flamegraph/flamegraph.h"
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 
 enum {
 	LEAST_WIDTH = 600,

@@ -1,6 +1,6 @@
 #include <unistd.h>
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/stacks/function_output.h"
 
 enum {

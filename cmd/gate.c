@@ -1,5 +1,5 @@
-#include "cmd/gate_options.h"
-#include "cmd/gate_verdict.h"
+#include "cmd/common/gate_options.h"
+#include "cmd/common/gate_verdict.h"
 
 static const struct cli_option side_option_group[] = {
 	{ "base", 0, CLI_WORDS, offsetof(struct query_words, base), CLI_INPUT("FILE..."),

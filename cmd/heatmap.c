@@ -1,4 +1,4 @@
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/heatmap/subsecond_heatmap.h"
 
 static const struct cli_option option_group[] = {

@@ -1,4 +1,4 @@
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/info/info_output.h"
 
 struct options {

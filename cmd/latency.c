@@ -1,5 +1,5 @@
-#include "cmd/protect.h"
-#include "cmd/query_options.h"
+#include "cmd/common/protect.h"
+#include "cmd/common/query_options.h"
 #include "ui/heatmap/latency_heatmap.h"
 #include "ui/latency/latency_output.h"
 

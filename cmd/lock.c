@@ -1,6 +1,6 @@
 #include "cmd/cli/subcommand.h"
-#include "cmd/query_options.h"
-#include "cmd/task_options.h"
+#include "cmd/common/query_options.h"
+#include "cmd/common/task_options.h"
 #include "ui/locks/locks_output.h"
 
 enum {

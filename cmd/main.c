@@ -2,9 +2,9 @@
 
 #include "cmd/cli/complete.h"
 #include "cmd/cli/help.h"
-#include "cmd/exit_status.h"
-#include "cmd/perf_habits.h"
-#include "cmd/query_options.h"
+#include "cmd/common/exit_status.h"
+#include "cmd/common/perf_habits.h"
+#include "cmd/common/query_options.h"
 #include "cmd/version.h"
 #include "util/base/meters.h"
 #include "util/base/typo.h"

@@ -1,8 +1,8 @@
 #include <unistd.h>
 
-#include "cmd/browse.h"
-#include "cmd/interactive.h"
-#include "cmd/report_recording.h"
+#include "cmd/common/browse.h"
+#include "cmd/common/interactive.h"
+#include "cmd/common/report_recording.h"
 #include "ui/report/report_table.h"
 #include "ui/report/report_text.h"
 #include "ui/write/colour.h"

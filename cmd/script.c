@@ -1,5 +1,5 @@
-#include "cmd/protect.h"
-#include "cmd/script_python.h"
+#include "cmd/common/protect.h"
+#include "cmd/common/script_python.h"
 #include "ui/info/header.h"
 #include "ui/python/python.h"
 #include "util/system/file.h"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/stacks/stack_output.h"
 
 enum {

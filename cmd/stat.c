@@ -1,5 +1,5 @@
 #include "cmd/cli/subcommand.h"
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/stat/counts_output.h"
 
 struct options {

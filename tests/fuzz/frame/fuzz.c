@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "util/system/file.h"
 
 // Nothing lies under /dev/null, not even by way of "..".

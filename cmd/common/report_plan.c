@@ -1,4 +1,4 @@
-#include "cmd/report_plan.h"
+#include "cmd/common/report_plan.h"
 
 #define USUAL_KEYS "comm,dso,symbol"
 #define BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"

@@ -1,4 +1,4 @@
-#include "cmd/code_options.h"
+#include "cmd/common/code_options.h"
 
 #include <limits.h>
 

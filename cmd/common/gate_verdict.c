@@ -1,4 +1,4 @@
-#include "cmd/gate_verdict.h"
+#include "cmd/common/gate_verdict.h"
 
 #include <fnmatch.h>
 

@@ -1,6 +1,6 @@
-#include "cmd/browse.h"
+#include "cmd/common/browse.h"
 
-#include "cmd/interactive.h"
+#include "cmd/common/interactive.h"
 #include "ui/info/header.h"
 #include "ui/tui/report_screen.h"
 

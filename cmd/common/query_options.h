@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/cli/cli.h"
-#include "cmd/verbose.h"
+#include "cmd/common/verbose.h"
 #include "util/latency/pairing.h"
 
 // The values of each of these groups are the invocation itself.

@@ -1,8 +1,8 @@
-#include "cmd/page_command.h"
+#include "cmd/common/page_command.h"
 
 #include <inttypes.h>
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 
 /** A page is passed on, so it names no path, and no code that was taken out of it. */
 static bool is_private(const struct cli_option *option, const char *value)

@@ -1,8 +1,8 @@
-#include "cmd/gate_options.h"
+#include "cmd/common/gate_options.h"
 
 #include <ctype.h>
 
-#include "cmd/report_plan.h"
+#include "cmd/common/report_plan.h"
 #include "ui/write/short_name.h"
 
 #define DEFAULT_KEYS "dso,symbol"

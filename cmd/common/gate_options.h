@@ -1,7 +1,7 @@
 /** The options that gate and bench share, and the way from the query's inputs to a verdict. */
 #pragma once
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "util/gate/gate.h"
 
 struct gate_words {

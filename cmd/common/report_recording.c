@@ -1,4 +1,4 @@
-#include "cmd/report_recording.h"
+#include "cmd/common/report_recording.h"
 
 #include "ui/info/header.h"
 #include "ui/info/tasks.h"

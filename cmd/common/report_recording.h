@@ -1,7 +1,7 @@
 /** The options of report that tell of the recording itself, and not of its samples. */
 #pragma once
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 
 struct recording_options {
 	bool header, header_only, topology, stats, tasks, mmaps, dump, threads;

@@ -1,8 +1,8 @@
 /** The interactive side of report: reads the input once, and plans each sheet that is wanted. */
 #pragma once
 
-#include "cmd/code_options.h"
-#include "cmd/report_plan.h"
+#include "cmd/common/code_options.h"
+#include "cmd/common/report_plan.h"
 
 /** The first input is open and has not been read. @widths is what -w gave. */
 MUST_CHECK struct error *browse(struct invocation *invocation, const struct row_options *rows,

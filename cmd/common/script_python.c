@@ -1,4 +1,4 @@
-#include "cmd/script_python.h"
+#include "cmd/common/script_python.h"
 
 #include <glob.h>
 #include <unistd.h>

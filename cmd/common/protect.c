@@ -1,4 +1,4 @@
-#include "cmd/protect.h"
+#include "cmd/common/protect.h"
 
 #include <elf.h>
 #include <fnmatch.h>

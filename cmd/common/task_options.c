@@ -1,4 +1,4 @@
-#include "cmd/task_options.h"
+#include "cmd/common/task_options.h"
 
 #define AT(member) offsetof(struct invocation, member)
 

@@ -1,8 +1,8 @@
-#include "cmd/interactive.h"
+#include "cmd/common/interactive.h"
 
 #include <unistd.h>
 
-#include "cmd/exit_status.h"
+#include "cmd/common/exit_status.h"
 #include "ui/screen/terminal.h"
 #include "ui/write/colour.h"
 

@@ -1,9 +1,9 @@
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
-#include "cmd/protect.h"
+#include "cmd/common/protect.h"
 
 #define AT(member) offsetof(struct invocation, member)
 

@@ -1,4 +1,4 @@
-#include "cmd/exit_status.h"
+#include "cmd/common/exit_status.h"
 
 #include <stdio.h>
 

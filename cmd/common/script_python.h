@@ -1,7 +1,7 @@
 /** The options of `script` that run, list or start a script in Python. */
 #pragma once
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "ui/script/script_output.h"
 
 struct python_options {

@@ -1,4 +1,4 @@
-#include "cmd/perf_habits.h"
+#include "cmd/common/perf_habits.h"
 
 #define STORE_KEYS "mem,symbol,dso,symbol_daddr,dso_daddr,tlb,locked"
 

@@ -1,9 +1,9 @@
-#include "cmd/verbose.h"
+#include "cmd/common/verbose.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cmd/exit_status.h"
+#include "cmd/common/exit_status.h"
 #include "ui/write/json.h"
 #include "util/base/meters.h"
 

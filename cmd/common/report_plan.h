@@ -1,7 +1,7 @@
 /** From report's options and what the input holds to what is read, analysed and shown. */
 #pragma once
 
-#include "cmd/query_options.h"
+#include "cmd/common/query_options.h"
 #include "util/report/report.h"
 
 /** A zeroed struct holds the defaults, but for a negative percent_limit. */
