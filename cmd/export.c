@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -110,6 +110,7 @@ void json_string(struct json *json, const char *string)
 	size_t start = json->text->count;
 
 	yajl_gen_string(json->generator, (const unsigned char *)string, size);
+	// NOLINTNEXTLINE(bugprone-not-null-terminated-result): the end is not looked for
 	if (memchr(string, 0xe2, size) || memchr(string, 0xd8, size))  // as each of those begins
 		escape_reordering(json->text, start);
 }

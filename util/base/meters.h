@@ -49,7 +49,7 @@ void meters_begin_stage(const char *name);
 void meters_add_aside(const char *name, uint64_t serial_ns);
 
 /** This takes a lock, so a worker counts for itself and calls it once. */
-void meters_count(const char *cache, uint64_t hits, uint64_t misses);
+void meters_count(const char *name, uint64_t hits, uint64_t misses);
 
 /** Ends the last stage. Unused meters have no name. */
 struct meters meters_read(void);

@@ -89,7 +89,7 @@ struct error *disassembler_new(const struct code *code, bool is_intel, struct di
 	disassembler->code = code;
 	disassembler->x86 = x86;
 	disassembler->capstone = capstone;
-	for (size_t i = 0; i < ARRAY_LEN(instruction_sets); i++)
+	for (size_t i = 0; capstone.cs_open && i < ARRAY_LEN(instruction_sets); i++)
 		if (instruction_sets[i].machine == code->machine)
 			start(disassembler, &instruction_sets[i]);
 	*result = disassembler;

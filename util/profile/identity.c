@@ -266,7 +266,7 @@ static void join_jit_copies(struct profile *profile)
 
 		uint32_t method = interner_add(&methods, key.items, key.count);
 
-		assert(method <= models.count);
+		assert(method == models.count || (method < models.count && models.items));
 		if (method == models.count)
 			vector_push(&models, *function);
 		else if (tier_of(function->name) > tier_of(models.items[method].name))

@@ -41,6 +41,8 @@ void identity_share_symbols(struct profile *profile)
 		vector_push(&build_of_dso,
 			    is_fixed ? interner_add(&builds, id->bytes, id->size) + 1 : 0);
 	}
+	if (!build_of_dso.items)
+		return;
 	vector_each(function, &profile->functions)
 		if (function->linkage && build_of_dso.items[function->dso.n])
 			vector_push(&all, (struct known){ build_of_dso.items[function->dso.n],
