@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 from support.gating import SLOW_PARSE, USUAL, GateTest
 from support.harness import DEMO, DEMO_OPTIONS, PERFSIFT, parse_rows
@@ -294,6 +295,19 @@ class Written(GateTest):
         self.assertEqual(self.head()["command"], {
             "base": [], "inputs": ["input2.data"], "withheld": ["comms", "hide", "symfs"],
             "options": ["max-stack", "9", "no-inline", None]})
+
+    def test_code_has_its_samples_however_many_hotter_functions_lack_code(self):
+        data = self.stacks({"main": 1})
+        data.mmap2(PID, 0x7e0000000000, 0x10000, "//anon", 0x7e0000000000)
+        addresses = range(0x7e0000000000, 0x7e0000000090, 16)
+        self.write(f"tmp/perf-{PID}.map", "".join(f"{at:x} 10 jit{at}\n" for at in addresses))
+        for at in addresses:
+            data.sample(PID, at, period=100)
+        self.write(str(self.app.path).lstrip("/"), Path(self.app.path).read_bytes())
+        self.perfsift("export", "-i", data, "--symfs", self.folder, "--annotate", 1, "-o", "x.html")
+        head = self.head()
+        self.assertEqual(len(head["gaps"]), len(addresses))
+        self.assertEqual([listing["costs"] for listing in head["listings"]], [[[0, 1, 1, 1, 1]]])
 
     def test_a_verdict_is_withdrawn_but_an_export_is_kept(self):
         base = self.runs_of(USUAL)

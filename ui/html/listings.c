@@ -299,11 +299,18 @@ static void add_hottest(struct json *json, const struct subject *subject,
 			     .is_passed_on = true },
 	};
 
-	hot_functions_init(&hot, &subject->profile, &subject->selection);
+	hot_functions_rank(&hot, &subject->profile, &subject->selection);
 	vector_sort(&hot.all, compare_interest, NULL);
 	for (uint32_t i = 0; i < tree->routines.count; i++)
 		waiting[tree->routines.items[i]] = i + 1;
-	for (size_t i = 0, count = 0; i < hot.all.count && count < options->limit; i++) {
+	for (size_t i = 0, count = 0, ready = 0; i < hot.all.count && count < options->limit; i++) {
+		// Some will have no code, so take more than are wanted, and more again each time.
+		if (i == ready) {
+			ready += min_u64(hot.all.count - i,
+					 2 * min_u64(options->limit, hot.all.count) + i);
+			hot_functions_add_hits(&hot, i, ready - i);
+		}
+
 		const struct routine *routine = find_routine(subject, hot.all.items[i].function);
 
 		if (!routine || !waiting[routine - routines->items])

@@ -15,6 +15,8 @@ struct layout {
 	size_t item_count;
 	size_t *places;	 // of each function in the list, plus 1
 	uint64_t next_sample;
+	bool ranks;  // or else only the functions that have places count
+	bool keeps_hits;
 };
 
 /** The stack of the callers of the entry's own function. */
@@ -60,7 +62,7 @@ static void add_hit(struct layout *layout, const struct item *item, uint32_t col
 	const struct function *function = frame_function(hot->profile, frame);
 	size_t *place = &layout->places[frame->function.n];
 
-	if (!function)
+	if (!function || (!*place && !layout->ranks))
 		return;
 	if (!*place) {
 		vector_push(&hot->all, (struct hot_function){ .function = function });
@@ -73,10 +75,13 @@ static void add_hit(struct layout *layout, const struct item *item, uint32_t col
 	double share =
 		(double)item->weight.period / (double)(hot_event_total(hot, column).period ?: 1);
 
+	if (layout->keeps_hits)
+		vector_push(&owner->hits, hit);
+	if (!layout->ranks)
+		return;
 	owner->has_own_samples |= hit.is_own;
 	owner->heat += hit.is_own ? share : 0;
 	owner->total_heat += hit_is_new(&hit, &owner->counted) ? share : 0;
-	vector_push(&owner->hits, hit);
 }
 
 static void lay_out(struct layout *layout, uint32_t column)
@@ -104,21 +109,52 @@ static int compare_heat(const void *left, const void *right, UNUSED void *contex
 	return COMPARE(b->heat, a->heat) ?: COMPARE(b->has_own_samples, a->has_own_samples) ?: COMPARE(b->total_heat, a->total_heat) ?: COMPARE(a->function, b->function);
 }
 
-void hot_functions_init(struct hot_functions *hot, const struct profile *profile,
-			const struct selection *selection)
+static void lay_out_events(struct layout layout)
 {
-	size_t count = profile->stacks.count + selection->entries.count;
+	const struct hot_functions *hot = layout.hot;
+	size_t count = hot->profile->stacks.count + hot->selection->entries.count;
 	AUTO_FREE struct item *items = xcalloc(count, sizeof(*items));
+
+	layout.items = items;
+	layout.item_count = count;
+	for (uint32_t column = 0; column < hot->events.count; column++)
+		lay_out(&layout, column);
+}
+
+static void rank(struct hot_functions *hot, const struct profile *profile,
+		 const struct selection *selection, bool keeps_hits)
+{
 	AUTO_FREE size_t *places = xcalloc(profile->functions.count, sizeof(*places));
-	struct layout layout = { hot, items, count, places, 0 };
 
 	*hot = (struct hot_functions){ .profile = profile, .selection = selection };
 	for (uint32_t event = 0; event < profile->events.count; event++)
 		if (selection->shown.items[event].samples)
 			vector_push(&hot->events, event);
-	for (uint32_t column = 0; column < hot->events.count; column++)
-		lay_out(&layout, column);
+	lay_out_events(
+		(struct layout){ hot, .places = places, .ranks = true, .keeps_hits = keeps_hits });
 	vector_sort(&hot->all, compare_heat, NULL);
+}
+
+void hot_functions_init(struct hot_functions *hot, const struct profile *profile,
+			const struct selection *selection)
+{
+	rank(hot, profile, selection, true);
+}
+
+void hot_functions_rank(struct hot_functions *hot, const struct profile *profile,
+			const struct selection *selection)
+{
+	rank(hot, profile, selection, false);
+}
+
+void hot_functions_add_hits(struct hot_functions *hot, size_t first, size_t count)
+{
+	const struct profile *profile = hot->profile;
+	AUTO_FREE size_t *places = xcalloc(profile->functions.count, sizeof(*places));
+
+	for (size_t i = first; i < first + count; i++)
+		places[hot->all.items[i].function - profile->functions.items] = i + 1;
+	lay_out_events((struct layout){ hot, .places = places, .keeps_hits = true });
 }
 
 void hot_functions_fini(struct hot_functions *hot)

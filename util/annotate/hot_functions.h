@@ -48,6 +48,14 @@ void hot_functions_init(struct hot_functions *hot, const struct profile *profile
 			const struct selection *selection);
 void hot_functions_fini(struct hot_functions *hot);
 
+/** As hot_functions_init(), but without the hits, of which there is one for every stack. */
+void hot_functions_rank(struct hot_functions *hot, const struct profile *profile,
+			const struct selection *selection);
+
+/** Adds the hits of @count of the ranked functions from @first on, in whatever order they now are.
+ */
+void hot_functions_add_hits(struct hot_functions *hot, size_t first, size_t count);
+
 /**
  * Keeps those that are called one of @names. A name that none has stands for all that hold it.
  * Without names, it keeps those that have samples of their own. Each must reach @least_percent
