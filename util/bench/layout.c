@@ -119,6 +119,8 @@ static bool move_file(struct layout_shuffler *shuffler, const char *path)
 	bool stayed = !access(path, W_OK) && is_mostly_cached(fd, status.st_size);
 
 	occupy(shuffler, status.st_size);
+	// Reading ahead would take large folios, and so the very ones that were just freed.
+	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
 	while (read(fd, buffer, sizeof(buffer)) > 0)
 		continue;
 	return !stayed;
