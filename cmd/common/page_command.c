@@ -68,7 +68,8 @@ void page_command_init(struct page_command *command, struct invocation *invocati
 	bool compares = query_compares(&invocation->query);
 	size_t folders = input_list_telling_folders(&invocation->answer.inputs);
 
-	*command = (struct page_command){ 0 };
+	*command = (struct page_command){ .prefers_branches =
+						  invocation->answer.traits.prefers_branches };
 	vector_each(input, &invocation->answer.inputs)
 		vector_push(&command->inputs[!compares || input->side],
 			    input_short_path(input, folders));

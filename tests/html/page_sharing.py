@@ -10,7 +10,7 @@ from pathlib import Path
 from support.gating import SLOW_PARSE, USUAL, GateTest
 from support.harness import DEMO, DEMO_OPTIONS, PERFSIFT, parse_rows
 from support.page import PageTest
-from support.perfwriter import SECOND, Event
+from support.perfwriter import SECOND, Branch, Event
 from support.scene import CHAINS, KERNEL_TEXT, PID
 from support.threads import contention
 
@@ -81,6 +81,15 @@ class CommandLine(ReviewTest):
         self.show(self.folder / "new/cpu.pb.gz", "--base", "old/cpu.pb.gz", tab="symbol")
         self.assertEqual(self.text("#title"), "old/cpu.pb.gz → new/cpu.pb.gz")
         self.assertRegex(self.run_command_line(), r"\+70.00%.*leaf")
+
+    def test_it_counts_samples_and_not_branches(self):
+        data = self.recording(Event(fields=CHAINS + " branch_stack"))
+        data.sample(PID, self.app["leaf"], callers=[self.app["main"]],
+                    branches=[Branch(self.app["parse"], self.app["eval"])])
+        data.feature("branch_stack")
+        self.show(data, tab="symbol")
+        self.assertIn("parse", self.perfsift("report", "-i", data).stdout)
+        self.assert_command_line_agrees()
 
     def test_it_narrows_what_the_export_chose(self):
         self.show(self.stacks(STACKS), "--symbols", "leaf,eval", tab="top-down?root=leaf&thread=7")
@@ -294,7 +303,7 @@ class Written(GateTest):
                       "--symfs", "/", "--annotate", 0, "-o", "x.html")
         self.assertEqual(self.head()["command"], {
             "base": [], "inputs": ["input2.data"], "withheld": ["comms", "hide", "symfs"],
-            "options": ["max-stack", "9", "no-inline", None]})
+            "options": ["max-stack", "9", "no-inline", None], "prefersBranches": False})
 
     def test_code_has_its_samples_however_many_hotter_functions_lack_code(self):
         data = self.stacks({"main": 1})

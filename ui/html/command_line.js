@@ -136,6 +136,7 @@ class CommandLine {
     const isRooted = profile.routines.some(({ name }) => name === state.root)
       && !state.root.includes("file://");
     if (isRooted) this.set("symbols", state.root);
+    if (this.given.prefersBranches) this.set("no-branch-stack", null);
     const graph = { "top-down": "caller", "bottom-up": "callee" }[tab.id] ?? "none";
     return ["report", ...from, "--stdio", "-s", tab.key, "-g", graph,
       graph === "callee" && !isRooted ? "--no-children" : "--children"];

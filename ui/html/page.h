@@ -9,6 +9,7 @@ struct page_command {
 	struct string_vector inputs[2];	 // short paths: the baseline's, and then the others
 	struct string_vector options;	 // pairs of a long option's name and its value, or NULL
 	struct string_vector withheld;	 // the options whose values are not to be passed on
+	bool prefers_branches;	// `report` would count those, and not samples as the page does
 };
 
 struct page {

@@ -93,6 +93,7 @@ static void add_command(struct json *json, const struct page_command *command)
 	add_words(json, "inputs", &command->inputs[1]);
 	add_words(json, "options", &command->options);
 	add_words(json, "withheld", &command->withheld);
+	JSON_MEMBER(json, "prefersBranches", bool, command->prefers_branches);
 	json_close_object(json);
 }
 

@@ -3,8 +3,8 @@
 /**
  * @typedef {"user" | "kernel" | "jit" | "inlined"} Kind
  * @typedef {{name: string, dso: string, file: string, kind: Kind, tag?: string}} Routine
- * @typedef {{base: string[], inputs: string[], options: (string | null)[], withheld: string[]}
- *   } PageCommand as in page.h
+ * @typedef {{base: string[], inputs: string[], options: (string | null)[], withheld: string[],
+ *   prefersBranches: boolean}} PageCommand as in page.h
  *
  * @typedef {object} Strand as in postings.h
  * @property {number} tid
