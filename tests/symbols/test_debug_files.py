@@ -167,7 +167,8 @@ class Stores(SymbolCase):
         self.write(f"downloads/{self.hex}/executable", self.app.path.read_bytes())
         with socket.create_server(("127.0.0.1", 0)) as silent:
             env = {"DEBUGINFOD_URLS": f"http://127.0.0.1:{silent.getsockname()[1]}",
-                   "DEBUGINFOD_CACHE_PATH": self.folder / "downloads", "DEBUGINFOD_MAXTIME": "1"}
+                   "DEBUGINFOD_CACHE_PATH": self.folder / "downloads", "DEBUGINFOD_MAXTIME": "1",
+                   "LSAN_OPTIONS": "detect_leaks=0"}  # libdebuginfod leaks when it times out
             done = self.perfsift("report", "-i", data, "--jobs", 1, env=env)
         self.assertIn("[.] hidden", done.stdout)
         self.assertIn("in first (debuginfod timed out)", done.stderr)
