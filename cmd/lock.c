@@ -111,13 +111,13 @@ static struct error *run(struct invocation *invocation, struct options *options,
 	if (error)
 		return error;
 	options->style.shows_stacks = invocation->is_verbose;
-	if (format == TABLE_TEXT)
+	if (format == TABLE_TEXT) {
 		subcommand_write_to_stderr(invocation);
-	if (format == TABLE_TEXT)
 		locks_text_write(&locks, &options->style, invocation_output(invocation));
-	else
+	} else {
 		locks_table_write(&locks, options->wanted.grouping, format,
 				  invocation_output(invocation));
+	}
 	return NULL;
 }
 
